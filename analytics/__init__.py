@@ -1,0 +1,1 @@
+"""Graphs and arrays in, results out. No files, database or printing."""

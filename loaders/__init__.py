@@ -1,0 +1,1 @@
+"""Files to clean tables, presence to groups, and the simulated world."""

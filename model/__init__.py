@@ -1,0 +1,1 @@
+"""The words that every other folder shares: time, table shapes, limits, errors and progress."""

@@ -1,0 +1,19 @@
+"""Stated limits, set above what real games bring, so that a mistake fails fast."""
+
+FIELD_LENGTH = 1_000
+"""Characters in one id, name or other field that is kept."""
+
+GROUP_SIZE = 1_000
+"""Players in one session. Its ties grow with the square of this."""
+
+ZONE_CROWD = 10_000
+"""Players in one instanced zone in one sweep."""
+
+SESSION_HOURS = 24
+"""Length of one logged session."""
+
+WINDOWS = 100_000
+"""Windows in one detection: hourly steps for eleven years."""
+
+LOAD_BYTES = 400_000_000
+"""Compressed rows in one load, which is accepted in a single transaction."""

@@ -1,0 +1,77 @@
+"""Shapes of the tables that pass between folders, as pandas column types.
+
+Times are whole UTC seconds. Ids are text. A guild is `NO_GUILD` where the player is known to have
+none, and missing where the source does not say.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import pandas as pd
+
+Shape = Mapping[str, str]
+
+NO_GUILD = ""
+
+# What loaders make of files. These rows are kept, and the graph derives from them.
+
+PRESENCE: Shape = {
+    "time": "int64",
+    "player": "str",
+    "zone": "str",
+    "guild": "str",
+    "level": "Int64",
+    "race": "str",
+    "class": "str",
+}
+
+SESSION_LOG: Shape = {
+    "session": "str",
+    "player": "str",
+    "activity": "str",
+    "zone": "str",
+    "start": "int64",
+    "end": "int64",
+}
+
+INTERACTIONS: Shape = {"time": "int64", "source": "str", "target": "str", "count": "float64"}
+
+ROSTER: Shape = {"time": "int64", "player": "str", "guild": "str", "layout": "str"}
+"""`layout` is `members` (a snapshot), `changes` (one join or departure) or `groups` (a snapshot of
+guilds without ids, each named here by its least member id)."""
+
+ZONES: Shape = {"zone": "str", "activity": "str", "size": "Int64"}
+"""`activity` is `world` for open zones. `size` is the largest group, missing if there is no limit."""
+
+# What derives from those rows.
+
+PLAYED: Shape = {
+    "run": "int64",
+    "session": "str",
+    "activity": "str",
+    "zone": "str",
+    "player": "str",
+    "start": "int64",
+    "end": "int64",
+}
+"""One player's part in one session. `run` numbers the sessions within the table, since games may
+reuse a session id. A session lasts from its least `start` to its greatest `end`."""
+
+ONLINE: Shape = {"day": "int64", "player": "str", "seconds": "int64"}
+"""`day` is the second at which a UTC day starts."""
+
+OBSERVED: Shape = {"start": "int64", "end": "int64"}
+"""Stretches in which the game was being watched. Between them, absence is no evidence."""
+
+MEMBERSHIPS: Shape = {"player": "str", "guild": "str", "start": "int64", "end": "int64"}
+"""`end` is `FOREVER` while a membership lasts."""
+
+
+def table(shape: Shape, columns: Mapping[str, Any] | None = None) -> pd.DataFrame:
+    """A frame of this shape, from its columns or else empty."""
+    return pd.DataFrame(columns, columns=list(shape)).astype(dict(shape))
+
+
+def stack(shape: Shape, frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """The frames one below another, in this shape even if there are none."""
+    return pd.concat([table(shape), *frames], ignore_index=True)

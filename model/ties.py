@@ -1,0 +1,40 @@
+"""Ties between numbered players: what the detectors take."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+UNIT = 1000
+"""The weight of one message, or of one minute together. Weights are integers so that sums are
+exact in any order, and a tie that leaves a window cancels to zero."""
+
+
+@dataclass(frozen=True, slots=True)
+class Ties:
+    """Undirected weighted ties. A pair may repeat, either way round, and its weights add up.
+
+    As a change to a graph, a negative weight takes away what an earlier change added.
+    """
+
+    source: NDArray[np.int32]
+    target: NDArray[np.int32]
+    weight: NDArray[np.int64]
+
+    @classmethod
+    def join(cls, parts: Sequence["Ties"]) -> "Ties":
+        return cls(
+            np.concatenate([np.empty(0, np.int32), *(part.source for part in parts)]),
+            np.concatenate([np.empty(0, np.int32), *(part.target for part in parts)]),
+            np.concatenate([np.empty(0, np.int64), *(part.weight for part in parts)]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.weight)
+
+    def __neg__(self) -> "Ties":
+        return Ties(self.source, self.target, -self.weight)
+
+    def __getitem__(self, rows: slice | NDArray[np.intp] | NDArray[np.bool_]) -> "Ties":
+        return Ties(self.source[rows], self.target[rows], self.weight[rows])
