@@ -41,7 +41,7 @@ ROSTER: Shape = {"time": "int64", "player": "str", "guild": "str", "layout": "st
 guilds without ids, each named here by its least member id)."""
 
 ZONES: Shape = {"zone": "str", "activity": "str", "size": "Int64"}
-"""`activity` is `world` for open zones. `size` is the largest group, missing if there is no limit."""
+"""`activity` is `world` for open zones. `size` is the largest group, if there is a limit."""
 
 # What derives from those rows.
 

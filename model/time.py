@@ -1,4 +1,4 @@
-"""Moments, durations and periods. Inside guildgraph they are whole seconds, counted from 1970 UTC."""
+"""Moments, durations and periods. Inside guildgraph they are whole seconds from 1970 UTC."""
 
 import re
 from dataclasses import dataclass
