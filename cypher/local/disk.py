@@ -1,0 +1,41 @@
+"""File handling that a kill, a second process or a full disk cannot leave in a bad state."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...model import progress
+from ...model.errors import DatabaseError
+
+
+@contextmanager
+def exclusive(folder: Path) -> Iterator[None]:
+    """Have a folder to ourselves. The operating system frees the lock if its holder dies."""
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / "lock")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            with progress.task("Waiting for another guildgraph command"):
+                lock.acquire()
+        yield
+    except OSError as error:
+        place = error.filename or folder
+        raise DatabaseError(f"Cannot use {place}: {error.strerror or error}.") from error
+    finally:
+        lock.release()
+
+
+def write_private(path: Path, content: bytes) -> None:
+    """Write a file that only the user can read, whole or not at all."""
+    part = path.with_name(path.name + ".part")
+    try:
+        with open(part, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(content)
+        part.replace(path)
+    finally:
+        part.unlink(missing_ok=True)

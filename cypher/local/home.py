@@ -1,0 +1,27 @@
+"""Where the local server keeps what, under GUILDGRAPH_HOME."""
+
+from pathlib import Path
+
+from ..settings import Settings
+
+HOST = "127.0.0.1"
+USERNAME = "neo4j"
+DATABASE = "neo4j"
+
+
+class Home:
+    def __init__(self, root: Path) -> None:
+        self.root = root
+        self.password = root / "password"
+        self.overrides = root / "neo4j.conf"  # the user's own settings, if any
+        self.log = root / "neo4j.log"
+        self.ports = root / "ports.json"
+        self.record = root / "running.json"
+        self.neo4j = root / "neo4j"  # what Neo4j calls its home
+        self.data = self.neo4j / "data"
+        self.plugins = self.neo4j / "plugins"
+        self.web = self.neo4j / "web"
+
+    def settings(self, bolt: int) -> Settings:
+        password = self.password.read_text(encoding="utf-8").strip()
+        return Settings(f"bolt://{HOST}:{bolt}", USERNAME, password, DATABASE)

@@ -1,0 +1,162 @@
+"""One start of the local server. Each step can be killed at any point and simply run again."""
+
+import hashlib
+import json
+import logging
+import os
+import re
+import secrets
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from string import Template
+
+import neo4j
+
+from ...model import progress
+from ...model.errors import DatabaseError
+from . import browser, jars, java
+from .disk import write_private
+from .home import HOST, USERNAME, Home
+
+log = logging.getLogger("guildgraph")
+
+START_SECONDS = 900
+"""Long enough to recover a large store after a crash, on a busy machine."""
+
+ROOM_BYTES = 50_000_000
+"""With less free space than this, the disk is what a failure is blamed on."""
+
+
+def launch(home: Home) -> tuple[int, int, int]:
+    """Start the server and wait until it answers. Returns its pid, Bolt port and HTTP port."""
+    jars.fetch(jars.pinned(), jars.cache())
+    with progress.task("Starting Neo4j"):
+        _prepare_store(home)
+        browser.install(home)
+        bolt, http = choose_ports(home.ports)
+        heap = _configure(home, bolt, http)
+        class_path = [home.web, home.plugins / "*", jars.cache() / "*"]
+        arguments = [
+            f"-Xmx{heap}",
+            f"--class-path={os.pathsep.join(map(str, class_path))}",
+            "org.neo4j.server.CommunityEntryPoint",
+            f"--home-dir={home.neo4j}",
+            f"--config-dir={home.neo4j / 'conf'}",
+            "--console-mode",
+        ]
+        process = java.spawn(home.neo4j, arguments, home.log)
+        try:
+            _await_start(home, process)
+            _check_database(home, bolt)
+        except BaseException:
+            process.kill()
+            process.wait()
+            raise
+        _unfinished(home).unlink(missing_ok=True)
+    return process.pid, bolt, http
+
+
+def _unfinished(home: Home) -> Path:
+    """Marks a store that has never been up. Neo4j cannot recover one that it only half created."""
+    return home.neo4j / "unfinished"
+
+
+def _prepare_store(home: Home) -> None:
+    home.neo4j.mkdir(mode=0o700, exist_ok=True)
+    if not home.data.exists():
+        _unfinished(home).touch()
+    elif _unfinished(home).exists():
+        shutil.rmtree(home.data)
+    if not home.password.exists():
+        forget_accounts(home.data)
+        write_private(home.password, secrets.token_hex(16).encode())
+    (home.data / "dbms").mkdir(parents=True, exist_ok=True)
+    write_private(home.data / "dbms" / "auth.ini", _initial_account(home.password.read_bytes()))
+
+
+def forget_accounts(data: Path) -> None:
+    """Drop the system database, which Neo4j then makes anew with the initial account."""
+    for folder in (data / "databases" / "system", data / "transactions" / "system"):
+        if folder.exists():
+            shutil.rmtree(folder)
+
+
+def _initial_account(password: bytes) -> bytes:
+    """What `neo4j-admin dbms set-initial-password` writes, without the seconds that Java takes."""
+    salt, rounds = secrets.token_bytes(32), 1024
+    digest = salt + password.strip()
+    for _ in range(rounds):
+        digest = hashlib.sha256(digest).digest()
+    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n".encode()
+
+
+def choose_ports(remembered: Path) -> list[int]:
+    """Two free ports: the last ones if possible, so that bookmarks and notebooks keep working."""
+    ports = []
+    with ExitStack() as held:
+        for wanted in json.loads(remembered.read_bytes()) if remembered.exists() else [0, 0]:
+            try:
+                listener = socket.create_server((HOST, wanted))
+            except OSError:
+                listener = socket.create_server((HOST, 0))
+                log.warning("Port %d is taken, so the local Neo4j moves to a free one.", wanted)
+            ports.append(held.enter_context(listener).getsockname()[1])
+    write_private(remembered, json.dumps(ports).encode())
+    return ports
+
+
+def _configure(home: Home, bolt: int, http: int) -> str:
+    """Write our settings overlaid with the user's. Returns the heap size, which Java is told."""
+    ours = Template(Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8"))
+    text = ours.substitute(bolt=bolt, http=http)
+    if home.overrides.exists():
+        text += home.overrides.read_text(encoding="utf-8-sig")
+    settings = dict(re.findall(r"^[ \t]*([\w.]+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))
+    lines = [f"{key}={value}\n" for key, value in settings.items()]
+    (home.neo4j / "conf").mkdir(exist_ok=True)
+    write_private(home.neo4j / "conf" / "neo4j.conf", "".join(lines).encode())
+    return str(settings["server.memory.heap.max_size"])
+
+
+def _await_start(home: Home, process: subprocess.Popen[bytes]) -> None:
+    # An open port proves nothing: it may be another program's, which must not get the password.
+    deadline = time.monotonic() + START_SECONDS
+    while not re.search(rb"INFO +Started\.", home.log.read_bytes()):
+        if process.poll() is not None or time.monotonic() > deadline:
+            raise DatabaseError(f"Neo4j did not start: {failure(home.log)}")
+        time.sleep(0.05)
+
+
+def _check_database(home: Home, bolt: int) -> None:
+    settings = home.settings(bolt)
+    auth = (settings.username, settings.password)
+    try:
+        with (
+            neo4j.GraphDatabase.driver(settings.uri, auth=auth) as driver,
+            driver.session(database=settings.database) as session,
+        ):
+            session.run("RETURN 1").consume()
+    except neo4j.exceptions.AuthError:
+        raise DatabaseError(
+            f"Neo4j refuses the password in {home.password}. If you changed it, write the new one "
+            "there. Or delete that file to get another; the graph is kept."
+        ) from None
+    except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
+        cause = failure(home.neo4j / "logs" / "debug.log")
+        raise DatabaseError(f"Neo4j cannot open its database: {cause}") from error
+
+
+def failure(output: Path) -> str:
+    """Why a Java process failed, from the output that it left."""
+    text = output.read_text(encoding="utf-8", errors="replace")
+    if shutil.disk_usage(output.parent).free < ROOM_BYTES:
+        return f"the disk that holds {output.parent} is full."
+    if taken := re.search(r"Address \S+:(\d+) is already in use", text):
+        return f"another program took port {taken[1]}. Try again, and a free one is chosen."
+    causes = re.findall(r"^Caused by: (?:[\w.$]+: )*(.+)", text, re.MULTILINE)
+    lines = causes or re.findall(r" ERROR (.+)", text) or text.strip().splitlines()
+    return f"{lines[-1].strip() if lines else 'it was ended from outside.'} (See {output}.)"
