@@ -3,6 +3,12 @@
 FIELD_LENGTH = 1_000
 """Characters in one id, name or other field that is kept."""
 
+LINE_LENGTH = 10_000_000
+"""Characters on one line of a text file."""
+
+INTERACTION_COUNT = 1_000_000_000
+"""The count on one row of interactions. Sums of many must fit a 64-bit weight."""
+
 GROUP_SIZE = 1_000
 """Players in one session. Its ties grow with the square of this."""
 

@@ -1,0 +1,267 @@
+"""Each format as a `Table`."""
+
+import gzip
+import json
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ...model.errors import InputError
+from . import text
+from .header import Fields, assume_header, find_header, plain
+from .options import ReadOptions
+from .table import (
+    BATCH_ROWS,
+    BadRow,
+    Batch,
+    EmptyError,
+    Record,
+    Table,
+    UnrecognisedError,
+    batched,
+    cell_text,
+    is_blank,
+)
+
+_KAGGLE = ["char", "level", "race", "charclass", "zone", "guild", "timestamp"]
+_ARCHIVE = ["-", "time", "-", "player", "guild", "level", "race", "class", "zone"]
+_ARCHIVE_ROW = re.compile(r'\s*(?:\[\d+\]\s*=\s*)?"(.*)"\s*,?\s*(?:--.*)?$')
+_DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
+
+
+def suffix(path: Path) -> str:
+    """The ending that tells the format, whether or not `.gz` follows it."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    """The file's table, or one for each sheet of a workbook that holds such data."""
+    if suffix(path) in (".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"):
+        raise InputError(f"{path} is packed in a way that is not read. Unpack it, or use gzip.")
+    return READERS.get(suffix(path), _text)(path, fields, options)
+
+
+def _text(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    if "zone" in fields.required and suffix(path) in (".txt", ".lua"):
+        # Only the start is decoded here: the archive has thousands of files.
+        _, start = next(text.blocks(path, options.encoding, 200), (1, ""))
+        if re.match(r"\s*Persist[ae]nt_Storage\s*=", start):
+            return [_archive(path, options)]
+    table = text.delimited(path, fields, options)
+    if [plain(name) for name in table.header] == _KAGGLE:
+        table = replace(table, format="WoWAH, Kaggle edition", month_first=True)
+    return [table]
+
+
+def _archive(path: Path, options: ReadOptions) -> Table:
+    """One sweep of the original WoWAH archive: a Lua list of comma-separated strings."""
+
+    def records() -> Iterator[Record | BadRow]:
+        for at, line in text.lines(path, options.encoding):
+            if row := _ARCHIVE_ROW.match(line):
+                yield at, row[1].replace("\\", "").split(",")[: len(_ARCHIVE)]
+            elif "}" in line:
+                return
+            elif "{" not in line:
+                yield BadRow(at, "not a row of the WoWAH archive", [line.strip()])
+        yield BadRow(at, "the file ends before its list is closed", [])
+
+    return Table(
+        str(path), "WoWAH archive", _ARCHIVE, lambda: batched(records(), _ARCHIVE), month_first=True
+    )
+
+
+def open_groups(path: Path, options: ReadOptions) -> list[Table]:
+    """One guild a line, named after its least member, at the date in the file's name."""
+    date = _DATE_IN_NAME.search(path.name) or _DATE_IN_NAME.fullmatch(path.parent.name)
+    if date is None:
+        raise UnrecognisedError(
+            f"{path} has no date in its name. --layout groups takes it from there, as in "
+            "guilds-2009-12-01.txt."
+        )
+    if READERS.get(suffix(path), _text) is not _text:
+        raise InputError(f"{path} is not text. --layout groups reads one guild a line.")
+    day = "-".join(date.groups())
+    header = ["time", "player", "guild"]
+
+    def records() -> Iterator[Record]:
+        for at, line in text.lines(path, options.encoding):
+            separator = r"[,;\t]" if re.search(r"[,;\t]", line.strip()) else r"\s"
+            members = [name for cell in re.split(separator, line) if (name := cell.strip(' "\n'))]
+            if members and not members[0].startswith("#"):
+                least = min(members)
+                yield from ((at, (day, member, least)) for member in members)
+
+    return [Table(str(path), "one guild a line", header, lambda: batched(records(), header))]
+
+
+def _json_lines(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    # Numbers stay as they were written, so that long ids keep every digit.
+    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+
+    def objects() -> Iterator[tuple[int, Any, str]]:
+        for at, line in text.lines(path, options.encoding):
+            try:
+                yield at, decode(line), line
+            except (ValueError, RecursionError):
+                yield at, None, line
+
+    # Writers leave out empty values, so a key may first appear on the last line.
+    keys: dict[str, Any] = {}
+    for _, value, _ in objects():
+        if isinstance(value, dict):
+            keys |= value
+        if len(keys) > 10_000:
+            raise InputError(f"{path} is not a table: its objects have over 10,000 different keys.")
+    if not keys:
+        text.head(path, options.encoding)
+        raise UnrecognisedError(f"{path} is not JSON Lines, which has one object on each line.")
+    header = list(keys)
+
+    def records() -> Iterator[Record | BadRow]:
+        for at, value, line in objects():
+            if isinstance(value, dict):
+                yield at, [cell_text(value.get(key, "")) for key in header]
+            else:
+                yield BadRow(at, "not a JSON object", [line.strip()])
+
+    return [Table(str(path), "JSON Lines", header, lambda: batched(records(), header))]
+
+
+def _parquet(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    from pyarrow.parquet import ParquetFile
+
+    def batches() -> Iterator[Batch]:
+        first = 1
+        with path.open("rb") as file:
+            for batch in ParquetFile(file).iter_batches(BATCH_ROWS, use_threads=False):
+                yield Batch(batch.columns, np.arange(first, first + len(batch)))
+                first += len(batch)
+
+    with path.open("rb") as file:
+        names = ParquetFile(file).schema_arrow.names
+    header = ["" if name.startswith("__index_level_") else name for name in names]
+    return [Table(str(path), "Parquet", header, batches, unit="row")]
+
+
+def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
+    if any(level is not None and level not in frame for level in frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    header = options.columns or [str(column) for column in frame.columns]
+    if len(header) != frame.shape[1]:
+        raise InputError(f"{name} has {frame.shape[1]} columns, but --columns names {len(header)}.")
+
+    def column(values: "pd.Series[Any]") -> pa.Array:
+        if values.dtype == object:
+            return pa.array(map(cell_text, values), pa.string())
+        array = pa.array(values)
+        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+
+    def batches() -> Iterator[Batch]:
+        for first in range(0, len(frame), BATCH_ROWS):
+            part = frame.iloc[first : first + BATCH_ROWS]
+            columns = [column(values) for _, values in part.items()]
+            yield Batch(columns, np.arange(first, first + len(part)))
+
+    return Table(name, "pandas frame", header, batches, unit="position")
+
+
+def _workbook(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    try:
+        with CalamineWorkbook.from_path(path) as book:
+            sheets = {
+                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for sheet in book.sheets_metadata
+                if sheet.visible == SheetVisibleEnum.Visible
+            }
+    except CalamineError as error:
+        raise InputError(f"{path} is damaged or is not a workbook: {error}.") from None
+    tables, failures = [], {}
+    for title, rows in sheets.items():
+        name = f"{path}, sheet {title!r}" if len(sheets) > 1 else str(path)
+        every = ((at, [cell_text(cell) for cell in row]) for at, row in enumerate(rows, 1))
+        if records := [record for record in every if not is_blank(record[1])]:
+            try:
+                tables.append(_sheet(name, records, fields, options))
+            except InputError as error:
+                failures[title] = error
+    if not tables:
+        raise next(iter(failures.values()), EmptyError(f"{path} is empty."))
+    tables[0].notes += [f"ignored sheet {title!r}, which lacks the columns" for title in failures]
+    return tables
+
+
+def _sheet(name: str, records: Sequence[Record], fields: Fields, options: ReadOptions) -> Table:
+    sample = records[: text.SAMPLE_LINES]
+    header = find_header(sample, fields, options) or assume_header(
+        name, sample, fields, options, listing=False
+    )
+    rows = [record for record in records if record[0] > header.line]
+    return Table(
+        name,
+        "workbook",
+        header.names,
+        lambda: batched(rows, header.names),
+        unit="row",
+        notes=list(header.notes),
+    )
+
+
+def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
+    """The edges of a GML or GraphML file if interactions are wanted, and otherwise its nodes."""
+    import networkx as nx
+
+    try:
+        graph = _gml(path, options) if suffix(path) == ".gml" else _graphml(path)
+    except (nx.NetworkXError, SyntaxError, ValueError, KeyError, RecursionError) as error:
+        raise InputError(f"{path} is not valid {suffix(path)[1:].upper()}: {error}.") from None
+    if "source" in fields.required:
+        unit, rows = "edge", []
+        for *ends, data in graph.edges(data=True):
+            source, target = ends if graph.is_directed() else sorted(ends, key=str)
+            weight = data.pop("weight", data.get("count", data.get("value", 1)))
+            rows.append(data | {"source": source, "target": target, "count": weight})
+    else:
+        unit, rows = "node", [data | {"player": node} for node, data in graph.nodes(data=True)]
+    if not rows:
+        raise EmptyError(f"{path} has no {unit}s.")
+    header = list({key: None for row in rows for key in row})
+    records = [(at, [cell_text(row.get(key)) for key in header]) for at, row in enumerate(rows, 1)]
+    return [Table(str(path), "graph", header, lambda: batched(records, header), unit=unit)]
+
+
+def _gml(path: Path, options: ReadOptions) -> Any:
+    import networkx as nx
+
+    source = "".join(block for _, block in text.blocks(path, options.encoding))
+    if not re.search(
+        r"\bmultigraph\s+1", source
+    ):  # Published files repeat edges without saying so.
+        source = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", source, count=1)
+    graph = nx.parse_gml(source, label="id")
+    labels = nx.get_node_attributes(graph, "label")
+    return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
+
+
+def _graphml(path: Path) -> Any:
+    import networkx as nx
+
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        return nx.read_graphml(file, force_multigraph=True)
+
+
+READERS = {
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".edges", ".edgelist"), _text),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), _json_lines),
+    **dict.fromkeys((".parquet", ".pq"), _parquet),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook),
+    **dict.fromkeys((".gml", ".graphml"), _graph),
+}

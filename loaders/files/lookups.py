@@ -1,0 +1,141 @@
+"""The rules for the two undated tables: players' attributes, and zones."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...model.errors import InputError
+from ...model.limits import FIELD_LENGTH
+from ..merge import distinct, narrowed
+from .header import Fields, plain
+from .kinds import to_frame
+from .options import ReadOptions
+from .rows import NO_NUMBER, NUMBER, Column, Rows
+from .spool import Spool
+from .table import Table
+from .trace import Kind
+
+_OWNED = re.compile(
+    r"world|id|seconds_online|(leave|quit)_probability|(community|predicted|forecast|recommended)_.*",
+    re.IGNORECASE,
+)
+_CODE = r"^(0\d+|\d{16,})$"
+"""Digits that a number would not give back: 007, or an account id past a float's precision."""
+
+_OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "event", "open world"])
+
+
+class Players(Kind):
+    fields = Fields(("player",), ("level", "race", "class"), attributes=True)
+
+    def __init__(self) -> None:
+        self._numeric: dict[str, bool] = {}
+        self._first_seen: dict[str, str] = {}
+
+    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+        places = super().places(table, options)
+        for place, name in enumerate(table.header):
+            if place not in places.values() and name not in ("", "-"):
+                if name in places:
+                    raise InputError(f"{table.name} has two columns named {name!r}. Rename one.")
+                places[name] = place
+        for name in places:
+            if _OWNED.fullmatch(name):
+                raise InputError(
+                    f"{table.name} has a column {name!r}, a property that guildgraph sets. "
+                    f"Load it under another name, as in --map my_{name}={name}."
+                )
+            if len(name) > FIELD_LENGTH or not name.isprintable():
+                raise InputError(f"{table.name}: {name[:60]!r} cannot be an attribute's name.")
+        if len(places) == 1:
+            raise InputError(f"{table.name} has players but no attributes.")
+        self._choose_types(table, places)
+        return places
+
+    def _choose_types(self, table: Table, places: Mapping[str, int]) -> None:
+        """An attribute is numeric if at least half its values are. The rest are then bad rows."""
+        counts = {name: np.zeros(3, int) for name in places if name != "player"}
+        for batch in table.batches():
+            for name, count in counts.items():
+                column = Column.of(batch.columns[places[name]])
+                numeric = column.matches(NUMBER + r"|^[-+]?\d[\d.]*,[\d,.]+$")
+                masks = (~column.matches(NO_NUMBER), numeric, column.matches(_CODE))
+                count += [np.count_nonzero(mask[column.codes]) for mask in masks]
+        for name, (filled, numbers, codes) in counts.items():
+            numeric_here = bool(2 * numbers >= filled and not codes)
+            if filled and self._numeric.setdefault(name, numeric_here) != numeric_here:
+                raise InputError(
+                    f"{name!r} holds numbers in one of {self._first_seen[name]} and {table.name}, "
+                    "and text in the other."
+                )
+            if filled:
+                self._first_seen.setdefault(name, table.name)
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        columns = {"player": rows.name("player")}
+        for name in rows.places:
+            if self._numeric.get(name):
+                columns[name] = pa.array(rows.number(name), from_pandas=True)
+            elif name in self._numeric:
+                columns[name] = rows.text(name)
+            elif name != "player":
+                columns[name] = pa.nulls(len(rows))
+        return columns
+
+    def span(self, rows: pa.Table) -> tuple[Any, Any]:
+        return super().span(rows.select(["player"]))  # An attribute may be named `time`.
+
+    def check(self, spool: Spool, names: Sequence[str]) -> None:
+        for _, rows in spool:
+            _refuse_clashes(rows.to_pandas(), "player", names)
+
+    def combine(self, rows: pa.Table) -> pd.DataFrame:
+        frame = rows.to_pandas().groupby("player").first()
+        return narrowed(frame.sort_index(axis="columns")).reset_index()
+
+
+class Zones(Kind):
+    fields = Fields(("zone", "activity"), ("size",))
+
+    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+        places = super().places(table, options)
+        keys = [plain(name) for name in table.header]
+        if "zonename" in keys:  # Beside it, Kaggle's list has the surrounding `Zone`.
+            places["zone"] = keys.index("zonename")
+        return places
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        zone, activity = rows.name("zone"), pc.utf8_lower(rows.name("activity"))
+        size = rows.whole_number("size")
+        too_small = pc.less(size, 1).fill_null(False).to_numpy(zero_copy_only=False)
+        rows.refuse(too_small, rows.about("size", "is not above zero"))
+        activity = pc.if_else(pc.is_in(activity, _OPEN_WORLD), "world", activity)
+        return {"zone": zone, "activity": activity, "size": size}
+
+    def check(self, spool: Spool, names: Sequence[str]) -> None:
+        for _, rows in spool:
+            _refuse_clashes(to_frame(rows), "zone", names)
+
+    def combine(self, rows: pa.Table) -> pd.DataFrame:
+        return distinct(to_frame(rows), ["zone", "activity", "size"]).drop_duplicates(
+            "zone", keep="last", ignore_index=True
+        )
+
+
+def _refuse_clashes(rows: pd.DataFrame, key: str, names: Sequence[str]) -> None:
+    """Rows may repeat a key, but not disagree about it."""
+    repeated = rows[rows.duplicated(key, keep=False)]
+    for column, counts in repeated.groupby(key).nunique().items():
+        if (counts > 1).any():
+            which = counts.idxmax()
+            values = repeated.loc[repeated[key] == which, str(column)].dropna().unique().tolist()
+            where = names[0] if len(names) == 1 else "The files"
+            raise InputError(
+                f"{where}: {key} {which!r} has both {values[0]!r} and {values[1]!r} as {column}. "
+                f"Keep one row for each {key}."
+            )

@@ -1,0 +1,26 @@
+"""What a caller may say about how files are to be read."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+Source = str | os.PathLike[str] | pd.DataFrame
+"""A file, a folder of files, or a frame."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: Sequence[str] | None = None
+    """Names for the columns of a file without a header. `-` leaves a column out."""
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    """Our name for a column, to the file's."""
+    encoding: str = "utf-8"
+    timezone: str = "UTC"
+    """The zone of times that do not state their own."""
+    time_format: str | None = None
+    skip_bad_rows: bool = False
+    rejects: Path | None = None
+    """Where skipped rows are saved. By default `NAME.rejects.csv` in the working folder."""

@@ -1,0 +1,84 @@
+"""From what the user named to the tables in it."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from ...model.errors import InputError, UsageError
+from . import rejects
+from .formats import READERS, suffix
+from .options import Source
+
+_NOT_DATA = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
+_HIDDEN = (".", "~$", "__MACOSX")
+
+
+@dataclass(frozen=True)
+class Input:
+    name: str
+    content: Path | pd.DataFrame
+    in_folder: bool = False
+
+
+def gather(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
+    """Every frame and data file, each once, and the files in folders that hold no data."""
+    listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    if not listed:
+        raise UsageError("Name at least one file or folder to read.")
+    inputs: dict[object, Input] = {}
+    strays = []
+    for number, source in enumerate(listed, 1):
+        if isinstance(source, pd.DataFrame):
+            inputs[number] = Input(f"Frame {number}" if len(listed) > 1 else "The frame", source)
+            continue
+        path = Path(source).expanduser()
+        with readable(str(path)):
+            if path.is_dir():
+                files = list(_walk(path))
+                data = [file for file in files if _is_data(file)]
+                if not data:
+                    raise InputError(f"{path} holds no files ending in {', '.join(READERS)}.")
+                strays += [str(file) for file in files if not _is_data(file)]
+                inputs |= {file: Input(str(file), file, in_folder=True) for file in data}
+            elif path.is_file():
+                inputs[path] = Input(str(path), path)
+            elif path.exists():
+                raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
+            else:
+                raise InputError(f"{path} does not exist.")
+    return list(inputs.values()), strays
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    def fail(error: OSError) -> None:
+        raise error
+
+    for parent, folders, files in os.walk(folder, onerror=fail):
+        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
+        yield from (Path(parent, name) for name in sorted(files) if not name.startswith(_HIDDEN))
+
+
+def _is_data(file: Path) -> bool:
+    name = file.name
+    return suffix(file) in READERS and not (name.endswith(rejects.SUFFIX) or _NOT_DATA.match(name))
+
+
+@contextmanager
+def readable(name: str) -> Iterator[None]:
+    """Report the ways in which the libraries fail on a file as the user's to mend."""
+    try:
+        yield
+    except (EOFError, zlib.error) as error:
+        raise InputError(f"{name} is cut short or damaged: {error}.") from None
+    except UnicodeError as error:
+        raise InputError(f"{name} is not in the encoding that --encoding names: {error}.") from None
+    except (OSError, pa.ArrowException) as error:
+        cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        raise InputError(f"{name} cannot be read: {cause}.") from None

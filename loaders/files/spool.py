@@ -1,0 +1,78 @@
+"""Clean rows filed by day, in memory while they are few and in a temporary file after that."""
+
+import io
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ...model.errors import GuildgraphError
+from ...model.time import DAY
+
+MEMORY = 100_000_000
+"""Bytes of rows held before they move to disk."""
+
+
+class Spool:
+    def __init__(self) -> None:
+        self._held: defaultdict[int, list[pa.Table]] = defaultdict(list)
+        self._held_bytes = 0
+        self._spilled: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
+        self._file: IO[bytes] | None = None
+
+    def add(self, rows: pa.Table, times: NDArray[np.int64]) -> None:
+        days = times // DAY * DAY
+        if np.any(days[1:] < days[:-1]):
+            order = np.argsort(days, kind="stable")
+            rows, days = rows.take(order), days[order]
+        starts = [0, *(np.flatnonzero(np.diff(days)) + 1)]
+        for start, end in zip(starts, [*starts[1:], len(days)], strict=True):
+            self._held[int(days[start])].append(rows[start:end])
+        self._held_bytes += rows.get_total_buffer_size()
+        if self._held_bytes > MEMORY:
+            try:
+                self._spill()
+            except OSError as error:
+                raise GuildgraphError(
+                    f"Cannot keep rows in {tempfile.gettempdir()} while reading: {error}. "
+                    "Free some space there, or set TMPDIR to another folder."
+                ) from None
+
+    def _spill(self) -> None:
+        # The file has no name, so even a killed process leaves nothing behind.
+        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
+        options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
+        for day, parts in self._held.items():
+            rows = _joined(parts).combine_chunks()
+            sink = pa.BufferOutputStream()
+            with pa.ipc.new_stream(sink, rows.schema, options=options) as writer:
+                writer.write_table(rows)
+            start = self._file.seek(0, io.SEEK_END)
+            self._spilled[day].append((start, self._file.write(sink.getvalue())))
+        self._file.flush()
+        self._held.clear()
+        self._held_bytes = 0
+
+    def __iter__(self) -> Iterator[tuple[int, pa.Table]]:
+        for day in sorted(self._held.keys() | self._spilled.keys()):
+            parts = [self._read(*extent) for extent in self._spilled.get(day, [])]
+            yield day, _joined(parts + self._held.get(day, []))
+
+    def _read(self, start: int, size: int) -> pa.Table:
+        assert self._file is not None
+        self._file.seek(start)
+        return pa.ipc.open_stream(self._file.read(size)).read_all()
+
+    def close(self) -> None:
+        self._held.clear()
+        if self._file is not None:
+            self._file.close()
+
+
+def _joined(parts: list[pa.Table]) -> pa.Table:
+    # Files of players need not all have the same attributes.
+    return pa.concat_tables(parts, promote_options="default")

@@ -1,0 +1,239 @@
+"""Delimited text: CSV, TSV and lists separated by spaces, gzipped or not."""
+
+import csv
+import gzip
+import io
+import re
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from ...model.errors import InputError, LimitError, UsageError
+from ...model.limits import LINE_LENGTH
+from .header import Fields, Header, assume_header, find_header
+from .options import ReadOptions
+from .table import BadRow, Batch, EmptyError, Record, Table, batched
+
+BLOCK = 4_000_000
+"""Characters parsed at a time."""
+
+SAMPLE_LINES = 50
+SPACES = " "
+_DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
+_NETWORKX_DATA = re.compile(r"\{(?:.*'weight': ([^,}]+))?.*\}$")
+
+
+def check_encoding(encoding: str) -> None:
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise UsageError(
+            f"--encoding must be a name such as utf-8, utf-16 or cp1252, not {encoding!r}."
+        ) from None
+
+
+def _open(path: Path, encoding: str) -> TextIO:
+    # Bytes that do not decode are let through as surrogates, so that `blocks` can name their line.
+    if path.suffix.lower() == ".gz":
+        return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape")
+    return path.open(encoding=encoding, errors="surrogateescape")
+
+
+def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
+    """The text in runs of whole lines, each with the number of its first line."""
+    line = 1
+    with _open(path, encoding) as file:
+        while text := file.read(size):
+            rest = file.readline(LINE_LENGTH)
+            if len(rest) == LINE_LENGTH:
+                line += text.count("\n")
+                raise LimitError(f"{path}, line {line}: over {LINE_LENGTH:,} characters long.")
+            text += rest
+            flaw = text.find("\0")
+            if not text.isascii():
+                text = text.replace("\ufeff", "")  # Joined files have one at each seam.
+                try:
+                    text.encode()
+                except UnicodeEncodeError as error:
+                    flaw = error.start
+            if flaw >= 0:
+                line += text.count("\n", 0, flaw)
+                raise InputError(
+                    f"{path}, line {line}: not {encoding} text. Name the file's encoding, as in "
+                    "--encoding cp1252 or --encoding utf-16."
+                )
+            yield line, text if text.endswith("\n") else text + "\n"
+            line += text.count("\n")
+
+
+def numbered(first: int, text: str) -> Iterator[tuple[int, str]]:
+    return enumerate(io.StringIO(text), first)
+
+
+def lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+    """Every line that is not blank, with its number."""
+    for first, text in blocks(path, encoding):
+        yield from ((at, line) for at, line in numbered(first, text) if not line.isspace())
+
+
+def head(path: Path, encoding: str) -> list[tuple[int, str]]:
+    """The first lines that are not blank."""
+    every = (line for block in blocks(path, encoding, 8192) for line in numbered(*block))
+    sample = list(islice((line for line in every if not line[1].isspace()), SAMPLE_LINES))
+    if not sample:
+        raise EmptyError(f"{path} is empty.")
+    return sample
+
+
+def delimited(path: Path, fields: Fields, options: ReadOptions) -> Table:
+    sample = head(path, options.encoding)
+    delimiter, header = _understand(path, sample, fields, options)
+    return Table(
+        str(path),
+        f"text separated by {_DELIMITERS[delimiter]}",
+        header.names,
+        lambda: _batches(blocks(path, options.encoding), delimiter, header),
+        notes=list(header.notes),
+    )
+
+
+def _understand(
+    path: Path, sample: Sequence[tuple[int, str]], fields: Fields, options: ReadOptions
+) -> tuple[str, Header]:
+    """The delimiter that reveals a header or, failing that, splits most lines alike."""
+    content = [(at, line) for at, line in sample if not _is_comment(line)]
+    if not content and len(sample) == SAMPLE_LINES:
+        every = lines(path, options.encoding)
+        content = list(islice((line for line in every if not _is_comment(line[1])), SAMPLE_LINES))
+
+    def split(text: Sequence[tuple[int, str]], delimiter: str) -> list[Record]:
+        return [(at, _cells(line, delimiter)) for at, line in text]
+
+    def agreement(delimiter: str) -> float:
+        widths = Counter(len(cells) for _, cells in split(content, delimiter) if len(cells) > 1)
+        return max(widths.values(), default=0) / max(len(content), 1)
+
+    shares = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS if delimiter != SPACES}
+    candidates = sorted((each for each in shares if shares[each]), key=lambda each: -shares[each])
+    if max(shares.values()) < 0.5:
+        candidates.append(SPACES)
+    for delimiter in candidates:
+        text = content if delimiter == SPACES else sample
+        if header := find_header(split(text, delimiter), fields, options):
+            return delimiter, header
+    if not content:
+        raise EmptyError(f"{path} has no rows.")
+    delimiter = SPACES if SPACES in candidates else candidates[0]
+    listing = delimiter == SPACES or (delimiter == "\t" and ".tsv" not in path.suffixes)
+    return delimiter, assume_header(str(path), split(content, delimiter), fields, options, listing)
+
+
+def _is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "% "))
+
+
+def _cells(line: str, delimiter: str) -> list[str]:
+    """The cells of a line taken alone."""
+    if delimiter == SPACES:
+        if "{" in line:
+            line = _NETWORKX_DATA.sub(lambda data: data[1] or "1", line.rstrip())
+        if "#" in line:
+            line = re.sub(r"\s#\s.*", "", line)
+        if '"' not in line:
+            return line.split()
+        line = line.strip()
+    with suppress(csv.Error):
+        return next(csv.reader([line.rstrip("\n")], delimiter=delimiter, skipinitialspace=True))
+    return [line]
+
+
+def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) -> Iterator[Batch]:
+    for first, block in text:
+        if first <= header.line:
+            *skipped, block = block.split("\n", header.line - first + 1)
+            first += len(skipped)
+        if batch := _regular(first, block, delimiter, header):
+            yield batch
+        elif delimiter == SPACES:
+            content = (line for line in numbered(first, block) if not _is_comment(line[1]))
+            yield from batched(((at, _cells(line, SPACES)) for at, line in content), header.names)
+        else:
+            yield from batched(
+                _records(deque(numbered(first, block)), text, delimiter, header), header.names
+            )
+
+
+def _regular(first: int, block: str, delimiter: str, header: Header) -> Batch | None:
+    """The block parsed by Arrow, if it has exactly one row on each line. That is 10 times faster
+    than `_records`, and line numbers follow from row numbers."""
+    if '"' in block and (block.count('"') % 2 or f'{delimiter} "' in block):
+        return None
+    if any(mark in block and f"\n{mark}" in f"\n{block}" for mark in "#%"):
+        return None
+    if delimiter == SPACES and any(mark in block for mark in ("{", "\t", "  ", " \n", "\n ")):
+        return None
+    names = [str(place) for place in range(len(header.names))]
+    data = block.encode()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(data) + 1
+            ),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")):
+        return None
+    columns = [column.combine_chunks() for column in table.columns]
+    return Batch(columns, np.arange(first, first + len(table)))
+
+
+def _records(
+    pending: deque[tuple[int, str]], more: Iterator[tuple[int, str]], delimiter: str, header: Header
+) -> Iterator[Record | BadRow]:
+    """The records that start in the pending lines. A quoted field may run on into `more` blocks."""
+    taken: list[tuple[int, str]] = []
+
+    def feed() -> Iterator[str]:
+        while True:
+            if not pending:
+                pending.extend(numbered(*next(more, (0, ""))))
+            if not pending:
+                return
+            taken.append(pending.popleft())
+            yield taken[-1][1]
+
+    reader = None
+    while pending:
+        at, line = pending[0]
+        # Below a header, a line that starts with # but has the right width is a row.
+        if _is_comment(line) and not (
+            header.written and len(_cells(line, delimiter)) == len(header.names)
+        ):
+            pending.popleft()
+            continue
+        taken.clear()
+        reader = reader or csv.reader(
+            feed(), delimiter=delimiter, skipinitialspace=True, strict=True
+        )
+        try:
+            yield at, next(reader)
+        except csv.Error:
+            # Only the line at fault is lost. Those that its quote swallowed are read again.
+            pending.extendleft(reversed(taken[1:]))
+            reader = None
+            if line.count('"') % 2 or '"' not in line:
+                reason = "a quote is not closed" if '"' in line else "a field is too long"
+                yield BadRow(at, reason, [line.rstrip("\n")])
+            else:
+                yield at, _cells(line, delimiter)

@@ -1,0 +1,196 @@
+"""Times as people write them, to UTC seconds. What could mean two moments is never guessed."""
+
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime, tzinfo
+from functools import lru_cache
+from typing import Literal
+from zoneinfo import ZoneInfo
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from ...model.errors import UsageError
+from ...model.time import HOUR, MINUTE
+
+# Times outside these years are placeholders or slips. The span is also narrow enough that a Unix
+# time's size tells its unit.
+EARLIEST = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
+LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
+
+Order = Literal["day first", "month first"]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+YEAR_LAST = r"^(?:[A-Za-z]+,? )?(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?\d\d(?:\d\d)?(?:\D|$)"
+_MOMENT = re.compile(
+    r"(?P<date>.+?)"
+    r"(?:(?:T|,? +(?:at )?|_)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d)(?:[.,]\d+)?)?"
+    r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?)?",
+    re.IGNORECASE,
+)
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
+_CLEAR_DATES = ["%Y %m %d"] + [
+    spelling.replace("%b", month)
+    for spelling in ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y")
+    for month in ("%b", "%B")
+]
+_ORDERED_DATES = {"day first": "%d %m", "month first": "%m %d"}
+
+
+def parse_timezone(name: str) -> tzinfo:
+    if name.upper() in ("UTC", "Z"):
+        return UTC
+    with suppress(ValueError):
+        return datetime.strptime(name.removeprefix("UTC"), "%z").tzinfo or UTC
+    try:
+        return ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise UsageError(
+            f"--timezone must be a name such as Europe/Berlin or an offset such as +08:00, "
+            f"not {name!r}."
+        ) from None
+
+
+def check_time_format(pattern: str | None) -> None:
+    if pattern in (None, "%s"):
+        return
+    try:
+        if "%" not in str(pattern):
+            raise ValueError
+        pd.to_datetime(["?"], format=pattern, errors="coerce")
+    except (ValueError, re.error):
+        raise UsageError(
+            f"--time-format must be a strptime pattern such as '%d/%m/%Y %H:%M', not {pattern!r}."
+        ) from None
+
+
+def looks_like_time(text: str) -> bool:
+    values = pa.array([text.strip()])
+    return bool(re.match(YEAR_LAST, text.strip())) or not Clock().read(values)[1]
+
+
+def find_order(columns: Iterable[pa.Array]) -> Order | None:
+    """Whether dates such as 03/04/2008 put the day first, if some date in the columns proves it."""
+    swappable = False
+    for values in columns:
+        parts = pc.extract_regex(values, YEAR_LAST).drop_null()
+        a, b = (parts.field(name).cast(pa.int64()).to_numpy() for name in "ab")
+        day_first, month_first = np.sum((a > 12) & (b <= 12)), np.sum((b > 12) & (a <= 12))
+        if day_first != month_first:
+            return "day first" if day_first > month_first else "month first"
+        swappable |= bool(np.any(a != b))
+    return None if swappable else "day first"
+
+
+@dataclass(frozen=True)
+class Clock:
+    zone: tzinfo = UTC
+    pattern: str | None = None
+    order: Order | None = None
+
+    def read(self, values: pa.Array) -> tuple[NDArray[np.int64], dict[str, Mask]]:
+        """Each value in seconds, and which values cannot be used, by reason."""
+        seconds, local = self._parse(values)
+        hint = f"match --time-format {self.pattern!r}" if self.pattern else "have a known spelling"
+        problems = {
+            f"is not a time: it must exist and {hint}"
+            + ("" if self.pattern else ", or one given with --time-format"): np.isnan(seconds),
+            "is not between 1980 and 2100": (seconds < EARLIEST) | (seconds >= LATEST),
+        }
+        usable = (seconds >= EARLIEST) & (seconds < LATEST)
+        whole = np.where(usable, seconds, EARLIEST).astype(np.int64)
+        if self.zone is not UTC and (local := local & usable).any():
+            wall = pd.DatetimeIndex(whole[local].astype("datetime64[s]"))
+            moments = wall.tz_localize(self.zone, ambiguous="NaT", nonexistent="NaT")
+            unclear = np.zeros(len(values), bool)
+            unclear[local] = moments.isna()
+            whole[local] = moments.to_numpy("datetime64[s]").astype(np.int64)
+            problems[
+                f"happens twice or never in {self.zone}, as the clocks change then; write times "
+                "with their offset, or give --timezone a fixed one such as +01:00"
+            ] = unclear
+        return whole, {reason: mask for reason, mask in problems.items() if mask.any()}
+
+    def _parse(self, values: pa.Array) -> tuple[Floats, Mask]:
+        """Seconds or NaN, and whether they are on the local clock rather than UTC."""
+        seconds, local = np.full(len(values), np.nan), np.ones(len(values), bool)
+        if self.pattern and self.pattern != "%s":
+            moments = pd.to_datetime(
+                values.to_pylist(), format=self.pattern, errors="coerce", utc=True
+            )
+            seconds[:] = (moments.as_unit("s") - pd.Timestamp(0, tz=UTC)).total_seconds()
+            local[:] = "%z" not in self.pattern.lower()
+            if self.pattern.startswith("%Y-%d"):  # Its misfits would pass for ISO 8601.
+                return seconds, local
+        for parse in (_unix, _iso, self._spelled):
+            if len(todo := np.flatnonzero(np.isnan(seconds))):
+                seconds[todo], local[todo] = parse(values.take(todo))
+        return seconds, local
+
+    def _spelled(self, values: pa.Array) -> tuple[Floats, Mask]:
+        parsed = np.array([_spelled(text, self.order) for text in values.to_pylist()])
+        return parsed[:, 0], parsed[:, 1].astype(bool)
+
+
+def _unix(values: pa.Array) -> tuple[Floats, bool]:
+    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.\d{9,}e\+\d\d$")
+    numbers = pc.if_else(numeric, values, "nan").cast(pa.float64()).to_numpy()
+    seconds = np.full(len(values), np.nan)
+    for unit in (1, 1e3, 1e6, 1e9):
+        fits = (numbers >= EARLIEST * unit) & (numbers < LATEST * unit)
+        seconds[fits] = numbers[fits] // unit
+    return seconds, False
+
+
+def _iso(values: pa.Array) -> tuple[Floats, bool]:
+    """The usual case at Arrow's speed: all are ISO 8601, and all or none have an offset."""
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            values[:1].cast(pa.timestamp("ns", zone))  # Failing on a whole column is slow.
+            nanoseconds = values.cast(pa.timestamp("ns", zone)).cast(pa.int64()).to_numpy()
+            return nanoseconds // 10**9, zone is None
+    return np.full(len(values), np.nan), True
+
+
+def _spelled(text: str, order: Order | None) -> tuple[float, bool]:
+    if re.fullmatch(r"\d{12}|\d{14}", text):
+        text = f"{text[:8]}T{text[8:]}"
+    if re.match(r"\d{4}-\d\d-\d\d(?:[T ]|$)|\d{8}(?:T|$)", text):
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(text)
+            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), not moment.tzinfo
+    parts = _MOMENT.fullmatch(text) if len(text) < 80 else None
+    if parts is None:
+        return np.nan, False
+    date, h, m, s, half, utc, offset = parts.groups()
+    hour, minute, second = int(h or 0), int(m or 0), int(s or 0)
+    if hour > (12 if half else 23) or minute > 59 or second > 60:
+        return np.nan, False
+    if half:
+        hour = hour % 12 + 12 * (half.upper() == "PM")
+    seconds = _midnight(date, order) + hour * HOUR + minute * MINUTE + second
+    if offset:
+        ahead = int(offset[1:3]) * HOUR + int(offset[3:].lstrip(":") or 0) * MINUTE
+        seconds -= ahead if offset[0] == "+" else -ahead
+    return seconds, not (utc or offset)
+
+
+@lru_cache(maxsize=4096)
+def _midnight(date: str, order: Order | None) -> float:
+    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", date))
+    words = " ".join(re.split(r"[-/.,\s]+", words)).strip()
+    spellings = list(_CLEAR_DATES)
+    if order:
+        spellings.append(f"{_ORDERED_DATES[order]} %Y")
+        if "-" not in date:  # 24-04-13 may well start with its year.
+            spellings.append(f"{_ORDERED_DATES[order]} %y")
+    for spelling in spellings:
+        with suppress(ValueError):
+            return datetime.strptime(words, spelling).replace(tzinfo=UTC).timestamp()
+    return np.nan

@@ -1,0 +1,112 @@
+"""Join the rows of a new load to those already kept, so that the order of loads does not matter.
+
+Each merge is commutative, associative and idempotent, and returns rows in one canonical order.
+The exceptions are undated roster rows and players' attributes, where the newer load wins.
+`new` is a day of a `Trace`, which is canonical already.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ..model.tables import PRESENCE, SESSION_LOG
+from ..model.time import UNDATED
+
+
+def merge_presence(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+    return new if stored is None else distinct(pd.concat([stored, new]), list(PRESENCE))
+
+
+def merge_sessions(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+    return new if stored is None else distinct(pd.concat([stored, new]), list(SESSION_LOG))
+
+
+def merge_interactions(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+    """Where loads overlap, the largest count wins."""
+    if stored is None:
+        return new
+    return greatest(pd.concat([stored, new]), ["time", "source", "target"], "count")
+
+
+def merge_roster(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+    """Where loads disagree about a player at one time, the guild that sorts last wins. So a join
+    outweighs a departure in the same second."""
+    if stored is None:
+        return new
+    restated = new.loc[new["time"] == UNDATED, "player"]
+    stored = stored[(stored["time"] != UNDATED) | ~stored["player"].isin(restated)]
+    return greatest(pd.concat([stored, new]), ["time", "player", "layout"], "guild")
+
+
+def merge_players(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+    """The new load replaces the attributes that it has, for the players that it names."""
+    if stored is None:
+        return new
+    old, fresh = stored.set_index("player"), new.set_index("player")
+    merged = old.reindex(old.index.union(fresh.index))
+    for name, values in fresh.items():
+        if name in old and len(others := old[name].drop(fresh.index, errors="ignore").dropna()):
+            parts = [others, values.dropna()] if values.notna().any() else [others]
+            numeric = all(map(pd.api.types.is_numeric_dtype, parts))
+            values = pd.concat([part.astype("float64" if numeric else "str") for part in parts])
+        merged[name] = values
+    return narrowed(merged.sort_index().sort_index(axis="columns")).reset_index()
+
+
+def narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
+    """Give each column the type that its values call for: Int64, float64 or text."""
+
+    def kind(values: "pd.Series[float]") -> str:
+        known = values.dropna()
+        if len(known) and not pd.api.types.is_numeric_dtype(known):
+            return "str"
+        numbers = known.to_numpy(float)
+        return "Int64" if np.all((numbers % 1 == 0) & (np.abs(numbers) < 2**53)) else "float64"
+
+    return attributes.astype({name: kind(values) for name, values in attributes.items()})
+
+
+def distinct(rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
+    """One row for each key, in the order of the keys."""
+    _, first = np.unique(_ranks(rows, key), return_index=True)
+    return rows.take(first).reset_index(drop=True)
+
+
+def greatest(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
+    """For each key, in order, the row with the greatest value."""
+    order, starts = _runs(rows, key, value)
+    return rows.take(order[np.roll(starts, -1)]).reset_index(drop=True)
+
+
+def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
+    """For each key, in order, the sum of its values. Adding them from least to greatest makes
+    the rounding the same in any order of rows."""
+    order, starts = _runs(rows, key, value)
+    sums = np.add.reduceat(rows[value].to_numpy()[order], np.flatnonzero(starts))
+    return rows.take(order[starts]).assign(**{value: sums}).reset_index(drop=True)
+
+
+def _runs(
+    rows: pd.DataFrame, key: Sequence[str], value: str
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The order of the rows by key and value, and where in that order each key starts."""
+    ranks = _ranks(rows, key)
+    order = np.lexsort([_ranks(rows, [value]), ranks])
+    return order, np.diff(ranks[order], prepend=-1) != 0
+
+
+def _ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
+    """One integer a row that sorts as these columns do, missing values first. Sorting it is
+    several times faster than comparing text."""
+    ranks, size = np.zeros(len(rows), np.int64), 1
+    for column in columns:
+        if rows[column].isna().all():
+            continue
+        codes, values = pd.factorize(rows[column], sort=True)
+        if size * (len(values) + 1) >= 2**63:
+            ranks, size = np.unique(ranks, return_inverse=True)[1], len(rows)
+        ranks = ranks * (len(values) + 1) + codes + 1
+        size *= len(values) + 1
+    return ranks
