@@ -66,7 +66,8 @@ def _blocks(zone: Ints, start: Ints, end: Ints) -> Ints:
     ended = np.searchsorted(np.sort(end), moments, side="right")
     quietest_first = moments[np.lexsort((begun - ended, moments // HALF_DAY))]
     cuts = quietest_first[changes(quietest_first // HALF_DAY)]
-    return np.searchsorted(cuts, end)
+    block: Ints = np.searchsorted(cuts, end)
+    return block
 
 
 @njit(cache=True, nogil=True)

@@ -121,7 +121,7 @@ def _played(trace: _Trace) -> pd.DataFrame:
 
 
 def _hash(frame: pd.DataFrame) -> NDArray[np.uint64]:
-    return pd.util.hash_pandas_object(frame, index=False).to_numpy(np.uint64)
+    return np.asarray(pd.util.hash_pandas_object(frame, index=False), np.uint64)
 
 
 def _digest(*columns: NDArray[np.uint64] | Ints) -> NDArray[np.uint64]:

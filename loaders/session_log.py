@@ -56,4 +56,4 @@ def _stretches(rows: pd.DataFrame, keys: list[str], pause: int) -> "pd.Series[in
     """Number the stretches of rows that share `keys` and have no `pause` between them."""
     new_key = (rows[keys] != rows[keys].shift()).any(axis=1)
     busy_until = rows["end"].groupby(new_key.cumsum()).cummax().shift(fill_value=0)
-    return (new_key | (rows["start"] >= busy_until + pause)).cumsum()
+    return (new_key | (rows["start"] >= busy_until + pause)).astype(int).cumsum()

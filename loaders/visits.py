@@ -107,4 +107,5 @@ def changes(*columns: Ints) -> NDArray[np.bool_]:
 def ranks(opens: NDArray[np.bool_]) -> Ints:
     """Count from zero, starting again wherever `opens` is true."""
     position = np.arange(len(opens))
-    return position - position[opens][np.cumsum(opens) - 1]
+    position -= np.maximum.accumulate(position * opens)
+    return position

@@ -23,3 +23,6 @@ WINDOWS = 100_000
 
 LOAD_BYTES = 400_000_000
 """Compressed rows in one load, which is accepted in a single transaction."""
+
+SIMULATED_PLAYER_DAYS = 50_000_000
+"""Players times days in a simulated world."""

@@ -1,0 +1,6 @@
+"""A seeded, simulated game world whose guilds and teams are known, to try and to test with."""
+
+from .traits import Skills
+from .world import SimulatedWorld, simulate
+
+__all__ = ["SimulatedWorld", "Skills", "simulate"]

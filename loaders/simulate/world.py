@@ -1,0 +1,198 @@
+"""The simulated world as the frames that a user would load, beside what was planted in it."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from typing import get_args
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...model import limits
+from ...model.errors import LimitError, UsageError
+from ...model.tables import NO_GUILD
+from ...model.time import DAY, HOUR, Period, parse_moment
+from ..sweeps import Ints
+from .contacts import form_habits, launch_attacks, send_messages
+from .play import OFFLINE, PASTIMES, SWEEPS, ZONES, form_teams, play_day
+from .society import NONE, found_society
+from .traits import CLASSES, RACES, SKILLS, Skills, draw_skills, name_guilds
+
+_FIRST_MIDNIGHT = parse_moment("2024-01-01", "")
+_DAWN = 4 * HOUR
+_INTERVAL = DAY // SWEEPS
+_FEWEST_PLAYERS = 10
+
+
+def simulate(
+    players: int = 600, days: int = 21, seed: int = 0, skills: Skills = "diversity"
+) -> "SimulatedWorld":
+    """A world of this size. `skills` is the pattern planted in guild-mates' skills."""
+    if players < _FEWEST_PLAYERS or days < 1:
+        raise UsageError(
+            f"A simulated world needs --players {_FEWEST_PLAYERS} and --days 1, or more."
+        )
+    if players * max(days, 30) > limits.SIMULATED_PLAYER_DAYS:
+        raise LimitError(
+            f"--players times --days, counted as at least 30, may be at most "
+            f"{limits.SIMULATED_PLAYER_DAYS:,}."
+        )
+    if skills not in get_args(Skills):
+        raise UsageError(f"skills must be one of {', '.join(get_args(Skills))}, not {skills!r}.")
+    return SimulatedWorld(players, days, seed, skills)
+
+
+class SimulatedWorld:
+    """Each frame is made when first asked for, and does not depend on which others were."""
+
+    def __init__(self, players: int, days: int, seed: int, skills: Skills) -> None:
+        self.days = days
+        self.period = Period(_FIRST_MIDNIGHT + _DAWN, _FIRST_MIDNIGHT + days * DAY)
+        evening = self._dawn(days // 3) + 17 * HOUR
+        self.outage = Period(evening, evening + 7 * HOUR if days >= 3 else evening)
+        """When presence was not recorded, though play went on."""
+        self._seed = seed
+        self._skills = skills
+        self._society = found_society(players, days, self._random("society"))
+        self._teams = {
+            activity: form_teams(self._society, activity, self._random(activity))
+            for activity in PASTIMES
+        }
+        width = len(str(players))
+        self._ids = pd.Index(
+            [f"p{number + 1:0{width}}" for number in range(players)], name="player"
+        )
+        names = name_guilds(self._society.guilds, self._random("names"))
+        self._guild_names = pd.Index([*names, NO_GUILD])  # Last, where `NONE` points.
+
+    # What a user would load.
+
+    @cached_property
+    def presence(self) -> pd.DataFrame:
+        """time, player, zone, guild, level, race, class. For a large world, use `presence_days`."""
+        return pd.concat(self.presence_days(), ignore_index=True)
+
+    def presence_days(self) -> Iterator[pd.DataFrame]:
+        """`presence` a day at a time, in the memory of one day."""
+        society, looks = self._society, self._random("looks")
+        races = pd.Index(RACES)[looks.integers(len(RACES), size=society.players)]
+        classes = pd.Index(CLASSES)[looks.integers(len(CLASSES), size=society.players)]
+        # Like real ones, a sweep takes minutes, and now and then misses a player.
+        turn = looks.integers(48, size=society.players) * 5
+        for day in range(self.days):
+            random = self._random("play", day)
+            _, where = play_day(society, self._teams, day, random)
+            sweep, player = np.nonzero(where.T != OFFLINE)
+            time = self._dawn(day) + sweep * _INTERVAL + turn[player]
+            seen = (time < self.period.end) & (random.random(len(time)) > 0.005)
+            seen &= (time < self.outage.start) | (time >= self.outage.end)
+            kept = np.flatnonzero(seen)[np.argsort(time[seen], kind="stable")]
+            time, sweep, player = time[kept], sweep[kept], player[kept]
+            yield pd.DataFrame(
+                {
+                    "time": _datetimes(time),
+                    "player": self._ids[player],
+                    "zone": pd.Index(ZONES)[where[player, sweep]],
+                    "guild": self._guild_names[society.guild[day, player]],
+                    "level": society.level(day)[player],
+                    "race": races[player],
+                    "class": classes[player],
+                }
+            )
+
+    @cached_property
+    def messages(self) -> pd.DataFrame:
+        """time, source, target."""
+        habits = form_habits(self._society.players, self._random("habits"))
+        return self._interactions("messages", partial(send_messages, self._society, habits))
+
+    @cached_property
+    def attacks(self) -> pd.DataFrame:
+        """time, source, target."""
+        return self._interactions("attacks", partial(launch_attacks, self._society))
+
+    @cached_property
+    def players(self) -> pd.DataFrame:
+        """player and a column for each skill. The pattern is planted in the last day's guilds."""
+        skills = draw_skills(self._society.guild[-1], self._skills, self._random("skills"))
+        return pd.DataFrame(skills, self._ids, list(SKILLS)).reset_index()
+
+    @cached_property
+    def roster(self) -> pd.DataFrame:
+        """time, player, guild: a snapshot a day, for use without presence."""
+        day, player = np.nonzero(self._society.guild != NONE)
+        return pd.DataFrame(
+            {
+                "time": _datetimes(self.period.start + day * DAY),
+                "player": self._ids[player],
+                "guild": self._guild_names[self._society.guild[day, player]],
+            }
+        )
+
+    # What was planted.
+
+    @cached_property
+    def sessions(self) -> pd.DataFrame:
+        """session, player, activity, zone, start, end: the true runs behind `presence`."""
+        days = []
+        for day in range(self.days):
+            stays, _ = play_day(self._society, self._teams, day, self._random("play", day))
+            start = self._dawn(day) + stays["first"].to_numpy() * _INTERVAL
+            end = self._dawn(day) + stays["end"].to_numpy() * _INTERVAL
+            columns = {
+                "session": (stays["activity"] + f"-{day}-" + stays["run"].astype("str")).array,
+                "player": self._ids[stays["player"].to_numpy()],
+                "activity": stays["activity"].array,
+                "zone": pd.Index(ZONES)[stays["zone"].to_numpy()],
+                "start": _datetimes(start),
+                "end": _datetimes(np.minimum(end, self.period.end)),
+            }
+            days.append(pd.DataFrame(columns).iloc[np.flatnonzero(start < self.period.end)])
+        return pd.concat(days, ignore_index=True)
+
+    def guilds(self, day: int = -1) -> "pd.Series[str]":
+        """The guild of each player who has one, by default on the last day."""
+        guild = self._society.guild[day]
+        members = np.flatnonzero(guild != NONE)
+        return pd.Series(self._guild_names[guild[members]], self._ids[members], name="guild")
+
+    def teams(self, activity: str, day: int = -1) -> "pd.Series[str]":
+        """The raid team, party circle or battleground crew of each player who has one.
+
+        The community planted in `messages` is the guild.
+        """
+        if activity == "messages":
+            return self.guilds(day).rename("team")
+        if activity not in self._teams:
+            raise UsageError(f"No teams are planted in {activity!r}.")
+        team = self._teams[activity].of(self._society.guild[day])
+        members = np.flatnonzero(team != NONE)
+        names = [f"{activity}-{number}" for number in team[members]]
+        return pd.Series(names, self._ids[members], name="team")
+
+    def _interactions(
+        self, name: str, draw: Callable[[int, Generator], tuple[Ints, Ints]]
+    ) -> pd.DataFrame:
+        days = []
+        for day in range(self.days):
+            random = self._random(name, day)
+            source, target = draw(day, random)
+            dawn = self._dawn(day)
+            time = np.sort(random.integers(dawn, min(dawn + DAY, self.period.end), len(source)))
+            order = random.permutation(len(source))
+            days.append(np.stack([time, source[order], target[order]]))
+        time, source, target = np.hstack(days)
+        return pd.DataFrame(
+            {"time": _datetimes(time), "source": self._ids[source], "target": self._ids[target]}
+        )
+
+    def _dawn(self, day: int) -> int:
+        return self.period.start + day * DAY
+
+    def _random(self, purpose: str, day: int = 0) -> Generator:
+        return np.random.default_rng([self._seed % 2**64, day, *purpose.encode()])
+
+
+def _datetimes(seconds: NDArray[np.integer]) -> pd.DatetimeIndex:
+    return pd.DatetimeIndex(seconds.astype("datetime64[s]"), tz="UTC")
