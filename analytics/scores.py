@@ -1,0 +1,70 @@
+"""How good a division into communities is. A label of -1 counts as a community of one."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from ..model.ties import Ties
+from .compiled import Int32s, Int64s, kernel
+from .graph import Rows
+
+
+def nmi(first: ArrayLike, second: ArrayLike) -> float:
+    """Mutual information over the mean of the two entropies: 1 for the same division."""
+    from sklearn.metrics import normalized_mutual_info_score
+
+    return float(normalized_mutual_info_score(_numbered(first), _numbered(second)))
+
+
+def ami(first: ArrayLike, second: ArrayLike) -> float:
+    """Like `nmi`, but 0 on average for unrelated divisions, however many parts they have."""
+    from sklearn.metrics import adjusted_mutual_info_score
+
+    return float(adjusted_mutual_info_score(_numbered(first), _numbered(second)))
+
+
+def modularity(ties: Ties, labels: ArrayLike) -> float:
+    """The share of weight inside communities, less the share expected by chance.
+
+    `labels` has an entry for each player. Ties of a player to themselves are left out.
+
+    Newman and Girvan, "Finding and evaluating community structure in networks", 2004.
+    """
+    ties, community = ties[ties.source != ties.target], _numbered(labels)
+    source, target = community[ties.source], community[ties.target]
+    volume = np.bincount(np.concatenate([source, target]), np.tile(ties.weight, 2))
+    return _modularity(2 * int(ties.weight[source == target].sum()), volume.astype(np.int64))
+
+
+def graph_modularity(rows: Rows, label: Int32s) -> float:
+    """`modularity` of a graph's rows, in which everyone who has a tie has a label."""
+    volume = np.zeros(label.max() + 1, np.int64)
+    inside = _tally(rows, label, volume)
+    return _modularity(inside, volume)
+
+
+def _modularity(inside: int, volume: Int64s) -> float:
+    # Python's integers make the result exact, and so the same however labels are numbered.
+    volumes = volume[volume != 0].tolist()
+    total: int = sum(volumes)
+    squares: int = sum(each * each for each in volumes)
+    return (inside * total - squares) / (total * total) if total else 0.0
+
+
+@kernel
+def _tally(rows: Rows, label: Int32s, volume: Int64s) -> int:
+    inside = 0
+    for player in range(len(label)):
+        for at in range(rows.start[player], rows.start[player] + rows.degree[player]):
+            volume[label[player]] += rows.weight[at]
+            inside += rows.weight[at] * (label[rows.neighbour[at]] == label[player])
+    return inside
+
+
+def _numbered(labels: ArrayLike) -> Int64s:
+    """Labels of any type as numbers from 0, with one of its own for each -1 or missing value."""
+    values = np.asarray(labels)
+    numbers, names = pd.factorize(values)
+    alone = np.isin(numbers, [-1, *np.flatnonzero(pd.Index(names) == -1)])
+    numbers[alone] = len(names) + np.arange(alone.sum())
+    return numbers
