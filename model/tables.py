@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from .time import FOREVER
+
 Shape = Mapping[str, str]
 
 NO_GUILD = ""
@@ -66,6 +68,22 @@ OBSERVED: Shape = {"start": "int64", "end": "int64"}
 MEMBERSHIPS: Shape = {"player": "str", "guild": "str", "start": "int64", "end": "int64"}
 """`end` is `FOREVER` while a membership lasts."""
 
+# What a detection stores.
+
+WINDOWS: Shape = {
+    "start": "int64",
+    "end": "int64",
+    "players": "int64",
+    "communities": "int64",
+    "modularity": "float64",
+    "largest_share": "float64",
+    "converged": "bool",
+}
+
+STAYS: Shape = {"player": "str", "community": "int64", "start": "int64", "end": "int64"}
+"""A stay starts at the end of the first window that put the player in the community. It ends at
+the end of the first window that did not, and at `FOREVER` if there is none yet."""
+
 
 def table(shape: Shape, columns: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """A frame of this shape, from its columns or else empty."""
@@ -75,3 +93,11 @@ def table(shape: Shape, columns: Mapping[str, Any] | None = None) -> pd.DataFram
 def stack(shape: Shape, frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The frames one below another, in this shape even if there are none."""
     return pd.concat([table(shape), *frames], ignore_index=True)
+
+
+def with_datetimes(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
+    """The frame as users get it: these columns as UTC times, missing where they are `FOREVER`."""
+    seconds = {name: frame[name].where(frame[name] != FOREVER) for name in columns}
+    return frame.assign(
+        **{name: pd.to_datetime(column, unit="s", utc=True) for name, column in seconds.items()}
+    )

@@ -1,0 +1,121 @@
+"""One connection to Neo4j, whose failures all become guildgraph's own errors."""
+
+import atexit
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+import neo4j
+from neo4j import exceptions
+
+from ..model.errors import DatabaseError, ServerDownError
+from .settings import Settings, resolve
+from .statements import statement, statements
+
+FORMAT = 1
+"""The version of the stored graph that this release reads and writes."""
+
+T = TypeVar("T")
+
+
+class Transaction:
+    """Runs named statements inside one open transaction."""
+
+    def __init__(self, inner: neo4j.Transaction | neo4j.ManagedTransaction) -> None:
+        self._inner = inner
+
+    def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return list(self._inner.run(statement(name), parameters))
+
+
+class Database:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                settings.uri,
+                auth=(settings.username, settings.password),
+                connection_timeout=10,
+                max_transaction_retry_time=5,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (exceptions.ConfigurationError, ValueError):
+            # The driver's own message repeats the address, which may hold a password.
+            raise DatabaseError(
+                "NEO4J_URI must look like neo4j://host:7687, with no user name or password in it."
+            ) from None
+        atexit.register(self._driver.close)
+
+    @contextmanager
+    def session(self, *, read_only: bool = False) -> Iterator[neo4j.Session]:
+        try:
+            with self._driver.session(
+                database=self.settings.database,
+                default_access_mode=neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS,
+                bookmark_manager=self._driver.execute_query_bookmark_manager,
+            ) as session:
+                yield session
+        except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            raise self._explain(error) from error
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        with self.session(read_only=True) as session:
+            return list(session.run(statement(name), parameters))
+
+    def write(self, work: Callable[[Transaction], T]) -> T:
+        """Do `work` in one transaction. The driver may repeat it after a deadlock."""
+        with self.session() as session:
+            return session.execute_write(lambda inner: work(Transaction(inner)))
+
+    def _explain(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError:
+        uri = self.settings.uri
+        match error:
+            case exceptions.AuthError():
+                return DatabaseError(
+                    f"Neo4j at {uri} refused the user name or password. "
+                    "Check NEO4J_USERNAME and NEO4J_PASSWORD."
+                )
+            case (
+                exceptions.ServiceUnavailable()
+                | exceptions.SessionExpired()
+                | exceptions.DatabaseUnavailable()
+            ):
+                return ServerDownError(
+                    f"Cannot reach Neo4j at {uri}: the server is down or the address is wrong."
+                )
+            case exceptions.Neo4jError():
+                return DatabaseError(f"Neo4j: {error.message}")
+        return DatabaseError(f"Neo4j: {error}")
+
+
+def connect(settings: Settings | None = None) -> Database:
+    """The database that the environment names, checked for its format and given its schema."""
+    database = _database(settings or resolve())
+    stored = database.read("store.format")[0]["format"]
+    if stored is None:
+        _create_schema(database)
+    elif stored > FORMAT:
+        raise DatabaseError(
+            f"This database has format version {stored}, which is newer than version {FORMAT} "
+            "that this guildgraph reads. Nothing was changed. Upgrade guildgraph."
+        )
+    return database
+
+
+_database = cache(Database)
+
+
+def _create_schema(database: Database) -> None:
+    def declare(transaction: Transaction) -> None:
+        for name in statements("schema"):
+            transaction.run(f"schema.{name}")
+
+    def stamp(transaction: Transaction) -> None:
+        transaction.run("store.lock", names=["format"])
+        transaction.run("store.set_format", format=FORMAT)
+
+    database.write(declare)
+    database.read("store.await_indexes")
+    database.write(stamp)

@@ -1,0 +1,164 @@
+"""Jobs: the only way to change a world.
+
+A job's locks belong to a transaction that stays open, so Neo4j frees them when the client dies.
+Each write also holds one of the world's lanes. A new job passes through all lanes first, and so
+waits for any commit that a killed job left in flight.
+"""
+
+import json
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from itertools import cycle
+from threading import Lock
+from typing import Any, TypeVar
+from uuid import uuid4
+
+import neo4j
+from neo4j import exceptions
+
+from ..model.errors import BusyError, ServerDownError
+from .columns import BATCH
+from .database import Database, Transaction
+from .statements import statement
+
+T = TypeVar("T")
+
+RESULTS = ("predict", "forecast")
+"""Jobs that write results of their own to a world's players."""
+
+_LANES = 2
+_BACKLOG = 32
+_PATIENCE_SECONDS = 3
+_TIMED_OUT = (
+    "Neo.ClientError.Transaction.LockClientStopped",
+    "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration",
+)
+
+
+class Job:
+    def __init__(self, database: Database, world: str, holder: neo4j.Transaction) -> None:
+        self.database = database
+        self.world = world
+        self._holder = Transaction(holder)
+        self._holder_in_use = Lock()
+        self._lanes = [ThreadPoolExecutor(1) for _ in range(_LANES)]
+        self._turns = cycle(range(_LANES))
+        self._backlog: deque[Future[Any]] = deque()
+
+    def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        return self.database.read(name, world=self.world, **parameters)
+
+    def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """Run one writing statement now, in a transaction of its own."""
+        return self.write(lambda transaction: transaction.run(name, world=self.world, **parameters))
+
+    def repeat(self, name: str, /, **parameters: Any) -> int:
+        """Run a statement that does at most `$limit` things until it runs out. Returns how many."""
+        total = 0
+        while (done := self.run(name, limit=BATCH, **parameters)[0]["done"]) == BATCH:
+            total += done
+        return int(total + done)
+
+    def write(self, work: Callable[[Transaction], T], lane: int = 0) -> T:
+        """Do `work` now, in one transaction that commits only if the locks are still held."""
+
+        def fenced(transaction: Transaction) -> T:
+            transaction.run("store.lock", names=self._names("lane", [lane]))
+            result = work(transaction)
+            self._check_held()
+            return result
+
+        return self.database.write(fenced)
+
+    def run_later(self, name: str, /, **parameters: Any) -> None:
+        """Queue a statement that may run beside, and in any order with, others so queued."""
+        self.write_later(
+            lambda transaction: transaction.run(name, world=self.world, **parameters),
+            next(self._turns),
+        )
+
+    def write_later(self, work: Callable[[Transaction], object], lane: int = 0) -> None:
+        self._backlog.append(self._lanes[lane].submit(self.write, work, lane))
+        self.wait(backlog=_BACKLOG)
+
+    def wait(self, backlog: int = 0) -> None:
+        """Wait for queued writes, and raise the failure of any."""
+        while len(self._backlog) > backlog:
+            self._backlog.popleft().result()
+
+    def lock(self, kind: str, names: Sequence[str]) -> None:
+        """Take more locks, or raise `BusyError` if another job keeps one of them."""
+        wanted = self._names(kind, names)
+        with self.database.session() as session:
+            try:
+                with session.begin_transaction(timeout=_PATIENCE_SECONDS) as probe:
+                    probe.run(statement("store.lock"), names=wanted).consume()
+                    probe.rollback()
+            except exceptions.ClientError as error:
+                if error.code not in _TIMED_OUT:
+                    raise
+                raise BusyError(
+                    f"Another job is working on world {self.world!r}. Try again when it has ended."
+                ) from None
+        self._holder.run("store.lock", names=wanted)
+        lanes = self._names("lane", range(_LANES))
+        self.database.write(lambda transaction: transaction.run("store.lock", names=lanes))
+
+    def _names(self, kind: str, names: Sequence[str | int]) -> list[str]:
+        return [json.dumps([self.world, kind, name]) for name in names]
+
+    def _check_held(self) -> None:
+        with self._holder_in_use:
+            try:
+                self._holder.run("store.ping")
+            except (exceptions.Neo4jError, exceptions.DriverError) as error:
+                raise ServerDownError(
+                    "The connection to Neo4j was lost in mid-job. Run the command again."
+                ) from error
+
+    def _stop_lanes(self) -> None:
+        for future in self._backlog:
+            future.cancel()
+        for lane in self._lanes:
+            lane.shutdown()
+
+
+@contextmanager
+def _job(database: Database, world: str) -> Iterator[Job]:
+    with database.session() as session:
+        holder = session.begin_transaction(timeout=0)
+        # A cold server plans slowly, and that must not be taken for a lock that is held.
+        Transaction(holder).run("store.lock", names=[uuid4().hex])
+        job = Job(database, world, holder)
+        try:
+            yield job
+            job.wait()
+        finally:
+            job._stop_lanes()
+
+
+@contextmanager
+def world_job(database: Database, world: str) -> Iterator[Job]:
+    """A job that keeps every other out of the world: a load or a drop."""
+    with _job(database, world) as job:
+        job.lock("world", ["all", *RESULTS])
+        job.lock("activity", [row["name"] for row in job.read("worlds.activity_names")])
+        yield job
+
+
+@contextmanager
+def activity_job(database: Database, world: str, activity: str) -> Iterator[Job]:
+    """A job that owns one activity's communities."""
+    with _job(database, world) as job:
+        job.lock("activity", [activity])
+        yield job
+
+
+@contextmanager
+def results_job(database: Database, world: str, results: str) -> Iterator[Job]:
+    """A job that owns one kind of `RESULTS`."""
+    with _job(database, world) as job:
+        job.lock("world", [results])
+        yield job

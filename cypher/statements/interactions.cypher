@@ -1,0 +1,26 @@
+//: in_period
+MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
+WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id) AS target,
+       collect(r.count) AS count
+
+//: any
+MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()
+WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+RETURN 1 LIMIT 1
+
+//: create
+UNWIND range(0, size($time) - 1) AS i
+MATCH (s) WHERE elementId(s) = $source[i]
+MATCH (t) WHERE elementId(t) = $target[i]
+CREATE (s)-[:INTERACTED {
+    world: $world, activity: $activity, at: datetime({epochSeconds: $time[i]}), count: $count[i]
+}]->(t)
+
+//: recount
+// $counts maps a second, then a source, then a target to the new count.
+MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
+WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+WITH r, $counts[toString(r.at.epochSeconds)][s.id][t.id] AS count
+WHERE count IS NOT NULL
+SET r.count = count

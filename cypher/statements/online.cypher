@@ -1,0 +1,32 @@
+// Time online, as one OnlineDay with two parallel lists, and as a total on each player.
+
+//: days
+MATCH (d:OnlineDay {world: $world})
+WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
+RETURN d.day.epochSeconds AS day, d.players AS players, d.seconds AS seconds
+ORDER BY day
+
+//: coverage
+MATCH (d:OnlineDay {world: $world})
+WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
+RETURN d.sweep_seconds AS interval,
+       [t IN d.observed_from | t.epochSeconds] AS starts, [t IN d.observed_to | t.epochSeconds] AS ends
+ORDER BY d.day
+
+//: replace
+OPTIONAL MATCH (old:OnlineDay {world: $world})
+WHERE datetime({epochSeconds: $start}) <= old.day < datetime({epochSeconds: $end})
+DELETE old
+WITH count(*) AS deleted
+UNWIND $days AS d
+CREATE (:OnlineDay {
+    world: $world, day: datetime({epochSeconds: d.day}), sweep_seconds: d.interval,
+    players: d.players, seconds: d.seconds,
+    observed_from: [t IN d.starts | datetime({epochSeconds: t})],
+    observed_to: [t IN d.ends | datetime({epochSeconds: t})]
+})
+
+//: add_to_totals
+UNWIND range(0, size($player) - 1) AS i
+MATCH (p) WHERE elementId(p) = $player[i]
+SET p.seconds_online = nullIf(coalesce(p.seconds_online, 0) + $seconds[i], 0)

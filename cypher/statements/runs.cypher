@@ -1,0 +1,114 @@
+// A run's history. `until` repeats `end`, or is the year 9999, because an index skips nulls.
+
+//: get
+MATCH (r:Run {world: $world, activity: $activity})
+RETURN r {.method, .seed, .version, .window_seconds, .step_seconds, start: r.start.epochSeconds}
+           AS options,
+       r.reached.epochSeconds AS reached, r.finished AS finished,
+       r.outdated_from.epochSeconds AS outdated_from, r.revision AS revision
+
+//: mark_outdated
+MATCH (r:Run {world: $world, activity: $activity})
+WITH r, datetime({epochSeconds: $since}) AS since
+WHERE since < r.reached AND (r.outdated_from IS NULL OR since < r.outdated_from)
+SET r.outdated_from = since
+
+//: begin
+MERGE (r:Run {world: $world, activity: $activity})
+SET r += $options, r.start = datetime({epochSeconds: $options.start}),
+    r.reached = datetime({epochSeconds: $reached}), r.finished = false, r.outdated_from = null,
+    r.revision = randomUUID()
+
+//: forget_later_stays
+MATCH ()-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c)
+WHERE m.until > datetime({epochSeconds: $reached}) AND m.start > datetime({epochSeconds: $reached})
+WITH m, c LIMIT $limit
+DELETE m
+WITH c, count(*) AS stays
+CALL (c) {
+    WITH c WHERE NOT EXISTS { (c)<-[:IN_COMMUNITY]-() }
+    DETACH DELETE c
+}
+RETURN sum(stays) AS done
+
+//: reopen_stays
+MATCH ()-[m:IN_COMMUNITY {world: $world, activity: $activity}]->()
+WHERE datetime({epochSeconds: $reached}) < m.until < datetime({epochSeconds: $forever})
+WITH m LIMIT $limit
+SET m.end = null, m.until = datetime({epochSeconds: $forever})
+RETURN count(*) AS done
+
+//: forget_later_windows
+MATCH (w:RunWindow {world: $world, activity: $activity})
+WHERE w.end > datetime({epochSeconds: $reached})
+WITH w LIMIT $limit
+DELETE w
+RETURN count(*) AS done
+
+//: forget_later_lineage
+MATCH ()-[b:BECAME {world: $world, activity: $activity}]->()
+WHERE b.at > datetime({epochSeconds: $reached})
+WITH b LIMIT $limit
+DELETE b
+RETURN count(*) AS done
+
+//: stays
+MATCH (p)-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c)
+WHERE m.until > datetime({epochSeconds: $after})
+RETURN collect(p.id) AS player, collect(c.id) AS community,
+       collect(m.start.epochSeconds) AS start, collect(m.until.epochSeconds) AS end
+
+//: windows
+MATCH (w:RunWindow {world: $world, activity: $activity})
+WHERE datetime({epochSeconds: $first_end}) <= w.end <= datetime({epochSeconds: $last_end})
+WITH w ORDER BY w.end
+RETURN collect(w.start.epochSeconds) AS start, collect(w.end.epochSeconds) AS end,
+       collect(w.players) AS players, collect(w.communities) AS communities,
+       collect(w.modularity) AS modularity, collect(w.largest_share) AS largest_share,
+       collect(w.converged) AS converged
+
+//: checkpoint
+MATCH (w:RunWindow {world: $world, activity: $activity, end: datetime({epochSeconds: $end})})
+RETURN w.checkpoint AS checkpoint
+
+//: close_stays
+MATCH (p)-[m:IN_COMMUNITY {
+    world: $world, activity: $activity, until: datetime({epochSeconds: $forever})
+}]->()
+WITH m, $ends[p.id] AS second WHERE second IS NOT NULL
+WITH m, datetime({epochSeconds: second}) AS end
+SET m.end = end, m.until = end
+
+//: add_stays
+MATCH (run:Run {world: $world, activity: $activity})
+UNWIND range(0, size($community) - 1) AS i
+MERGE (c:Community {world: $world, activity: $activity, id: $community[i]})
+ON CREATE SET c.start = datetime({epochSeconds: $start[$first[i]]})
+FOREACH (born IN CASE WHEN c.start.epochSeconds > run.reached.epochSeconds THEN [1] ELSE [] END |
+    CREATE (c)-[:FOUND_BY]->(run))
+WITH c, i
+UNWIND range($first[i], $first[i + 1] - 1) AS j
+MATCH (p) WHERE elementId(p) = $player[j]
+WITH c, p, j, datetime({epochSeconds: $end[j]}) AS until
+CREATE (p)-[:IN_COMMUNITY {
+    world: $world, activity: $activity, start: datetime({epochSeconds: $start[j]}), until: until,
+    end: CASE WHEN $end[j] < $forever THEN until END
+}]->(c)
+
+//: add_windows
+MATCH (run:Run {world: $world, activity: $activity})
+SET run.reached = datetime({epochSeconds: $windows[-1].end})
+WITH run
+UNWIND $windows AS window
+CREATE (w:RunWindow {world: $world, activity: $activity})
+SET w += window {
+    .*, start: datetime({epochSeconds: window.start}), end: datetime({epochSeconds: window.end})
+}
+
+//: finish
+MATCH (r:Run {world: $world, activity: $activity})
+SET r.finished = true
+
+//: delete
+MATCH (r:Run {world: $world, activity: $activity})
+DETACH DELETE r

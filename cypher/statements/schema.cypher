@@ -1,0 +1,65 @@
+// Every constraint and index. All but the lock's name `world`, so other nodes are not touched.
+
+//: lock
+CREATE CONSTRAINT guildgraph_lock IF NOT EXISTS
+FOR (n:GuildgraphLock) REQUIRE n.name IS UNIQUE
+
+//: world
+CREATE CONSTRAINT guildgraph_world IF NOT EXISTS
+FOR (n:World) REQUIRE n.world IS UNIQUE
+
+//: player
+CREATE CONSTRAINT guildgraph_player IF NOT EXISTS
+FOR (n:Player) REQUIRE (n.world, n.id) IS UNIQUE
+
+//: guild
+CREATE CONSTRAINT guildgraph_guild IF NOT EXISTS
+FOR (n:Guild) REQUIRE (n.world, n.id) IS UNIQUE
+
+//: activity
+CREATE CONSTRAINT guildgraph_activity IF NOT EXISTS
+FOR (n:Activity) REQUIRE (n.world, n.name) IS UNIQUE
+
+//: trace_day
+CREATE CONSTRAINT guildgraph_trace_day IF NOT EXISTS
+FOR (n:TraceDay) REQUIRE (n.world, n.source, n.activity, n.day) IS UNIQUE
+
+//: online_day
+CREATE CONSTRAINT guildgraph_online_day IF NOT EXISTS
+FOR (n:OnlineDay) REQUIRE (n.world, n.day) IS UNIQUE
+
+//: run
+CREATE CONSTRAINT guildgraph_run IF NOT EXISTS
+FOR (n:Run) REQUIRE (n.world, n.activity) IS UNIQUE
+
+//: community
+CREATE CONSTRAINT guildgraph_community IF NOT EXISTS
+FOR (n:Community) REQUIRE (n.world, n.activity, n.id) IS UNIQUE
+
+//: pending_day
+CREATE INDEX guildgraph_pending_day IF NOT EXISTS
+FOR (n:TraceDay) ON (n.world, n.pending)
+
+//: session
+CREATE INDEX guildgraph_session IF NOT EXISTS
+FOR (n:Session) ON (n.world, n.activity, n.end)
+
+//: run_window
+CREATE INDEX guildgraph_run_window IF NOT EXISTS
+FOR (n:RunWindow) ON (n.world, n.activity, n.end)
+
+//: interacted
+CREATE INDEX guildgraph_interacted IF NOT EXISTS
+FOR ()-[r:INTERACTED]-() ON (r.world, r.activity, r.at)
+
+//: member_of
+CREATE INDEX guildgraph_member_of IF NOT EXISTS
+FOR ()-[r:MEMBER_OF]-() ON (r.world, r.until)
+
+//: in_community
+CREATE INDEX guildgraph_in_community IF NOT EXISTS
+FOR ()-[r:IN_COMMUNITY]-() ON (r.world, r.activity, r.until)
+
+//: became
+CREATE INDEX guildgraph_became IF NOT EXISTS
+FOR ()-[r:BECAME]-() ON (r.world, r.activity, r.at)

@@ -1,0 +1,17 @@
+//: format
+MATCH (g:Guildgraph) RETURN max(g.format) AS format
+
+//: await_indexes
+CALL db.awaitIndexes(600)
+
+//: set_format
+MERGE (g:Guildgraph) SET g.format = $format
+
+//: lock
+// Creating a unique node locks its name until the transaction ends. Nothing is left to clear.
+UNWIND $names AS name
+MERGE (lock:GuildgraphLock {name: name})
+DELETE lock
+
+//: ping
+RETURN 1

@@ -1,0 +1,81 @@
+"""What worlds exist, what each covers, and dropping one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from ..model import progress
+from ..model.time import UNDATED, Period
+from . import kept
+from .database import Database
+from .jobs import Job
+from .runs import RunWriter
+from .statements import statements
+
+
+@dataclass(frozen=True)
+class State:
+    state: str
+    """`ready`, or else `loading` or `dropping` until that job has been run to its end."""
+    revision: int
+
+
+@dataclass(frozen=True)
+class Activity:
+    name: str
+    has_sessions: bool
+    """Whether ties come from time spent together."""
+    has_interactions: bool
+    extent: Period
+    """What its sources cover, whether or not anyone took part at the edges."""
+
+    @property
+    def undated(self) -> bool:
+        return self.extent.end == UNDATED + 1
+
+
+def read_state(database: Database, world: str) -> State | None:
+    records = database.read("worlds.state", world=world)
+    return State(*records[0]) if records else None
+
+
+def read_states(database: Database) -> dict[str, str]:
+    return {record["world"]: record["state"] for record in database.read("worlds.names")}
+
+
+def read_extent(database: Database, world: str, stream: kept.Stream) -> Period | None:
+    name = "worlds.observed_extent" if stream == kept.PRESENCE else "worlds.kept_extent"
+    records = database.read(name, world=world, **vars(stream))
+    return Period(*records[0]) if records else None
+
+
+def read_activities(database: Database, world: str) -> dict[str, Activity]:
+    of_sessions = [read_extent(database, world, s) for s in (kept.PRESENCE, kept.SESSIONS)]
+    activities = {}
+    for name, has_sessions in database.read("worlds.activity_names", world=world):
+        own = read_extent(database, world, kept.interactions(name))
+        if extent := span([own, *of_sessions] if has_sessions else [own]):
+            activities[name] = Activity(name, has_sessions, own is not None, extent)
+    return activities
+
+
+def span(periods: Iterable[Period | None]) -> Period | None:
+    """The shortest period that covers all of these."""
+    known = [period for period in periods if period]
+    return Period(min(p.start for p in known), max(p.end for p in known)) if known else None
+
+
+def delete_idle_activities(job: Job) -> None:
+    """A new zone table can take away all of an activity's sessions. Its results go with them."""
+    job.wait()
+    for name, has_sessions in job.read("worlds.activity_names"):
+        if not has_sessions and not read_extent(job.database, job.world, kept.interactions(name)):
+            RunWriter(job, name).erase()
+            job.run("worlds.delete_activity", activity=name)
+
+
+def drop(job: Job) -> None:
+    job.run("worlds.begin_drop")
+    with progress.task(f"Dropping {job.world}") as advance:
+        for step in statements("drop"):
+            advance(job.repeat(f"drop.{step}"))
+    job.run("worlds.end_drop")

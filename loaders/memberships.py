@@ -1,0 +1,100 @@
+"""Sightings of players in guilds, and rosters, to membership intervals."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..model.tables import MEMBERSHIPS, NO_GUILD, table
+from ..model.time import FOREVER, to_datetime
+
+_SAME_GUILD_JACCARD = 1 / 3
+
+
+class MembershipReplay:
+    """Follows who is in which guild, a day at a time.
+
+    A membership starts when a player is first seen in a guild, and ends when they are first seen
+    in another or in none, or are missing from a full roster. At one and the same second a roster
+    outranks presence, and a guild outranks no guild.
+    """
+
+    def __init__(self, stored: pd.DataFrame, since: int) -> None:
+        """Take up the `MEMBERSHIPS` that were open just before `since`."""
+        held = stored[(stored["start"] < since) & (stored["end"] >= since)]
+        self._guild: dict[str, str] = dict(zip(held["player"], held["guild"], strict=True))
+        self._start: dict[str, int] = dict(zip(held["player"], held["start"], strict=True))
+        self._ended: list[tuple[str, str, int, int]] = []
+
+    def add_day(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
+        is_change = roster["layout"] == "changes"
+        sightings = presence.loc[presence["guild"].notna(), ["time", "player", "guild"]]
+        if is_change.any():
+            sightings = pd.concat([sightings.assign(rank=0), roster[is_change].assign(rank=1)])
+        for _, snapshot in roster[~is_change].groupby("time"):
+            time = int(snapshot["time"].iloc[0])
+            self._follow(sightings[sightings["time"] < time])
+            sightings = sightings[sightings["time"] > time]
+            self._adopt(time, snapshot)
+        self._follow(sightings)
+
+    def intervals(self) -> pd.DataFrame:
+        lasting = [(p, guild, self._start[p], FOREVER) for p, guild in self._guild.items()]
+        rows = pd.DataFrame(self._ended + lasting, columns=list(MEMBERSHIPS))
+        return table(MEMBERSHIPS, dict(rows))
+
+    def _follow(self, sightings: pd.DataFrame) -> None:
+        # Nearly all sightings repeat a player's only guild of the day, and need no sorting.
+        firsts = sightings.sort_values("time").drop_duplicates(["player", "guild"])
+        torn = firsts["player"].duplicated(keep=False)
+        rest = sightings[sightings["player"].isin(firsts.loc[torn, "player"])]
+        order = [column for column in ("time", "rank", "guild") if column in rest]
+        rest = rest.sort_values(order).drop_duplicates(["time", "player"], keep="last")
+        for rows in firsts[~torn], rest:
+            columns = (rows[name].tolist() for name in ("time", "player", "guild"))
+            for time, player, guild in zip(*columns, strict=True):
+                self._see(time, player, guild)
+
+    def _adopt(self, time: int, snapshot: pd.DataFrame) -> None:
+        snapshot = snapshot.sort_values(["layout", "guild"]).drop_duplicates("player", keep="last")
+        guilds = dict(zip(snapshot["player"], snapshot["guild"].fillna(NO_GUILD), strict=True))
+        nameless = {p: guilds[p] for p in snapshot.loc[snapshot["layout"] == "groups", "player"]}
+        names = match_groups(self._guild, nameless)
+        for player, group in nameless.items():
+            guilds[player] = names.get(group) or f"{to_datetime(time):%Y-%m-%d}-{group}"
+        for player in self._guild.keys() | guilds.keys():
+            self._see(time, player, guilds.get(player, NO_GUILD))
+
+    def _see(self, time: int, player: str, guild: str) -> None:
+        if self._guild.get(player, NO_GUILD) == guild:
+            return
+        if player in self._guild:
+            self._ended.append((player, self._guild.pop(player), self._start.pop(player), time))
+        if guild != NO_GUILD:
+            self._guild[player], self._start[player] = guild, time
+
+
+def match_groups(guilds: Mapping[str, str], groups: Mapping[str, str]) -> dict[str, str]:
+    """Which of yesterday's guilds each of today's nameless groups is, if any.
+
+    Pairs are taken by falling Jaccard index. A pair must share a third of its players, or else
+    each must be the other's largest overlap, as when a guild doubles or dwindles overnight.
+    """
+    guild_size, group_size = Counter(guilds.values()), Counter(groups.values())
+    shared = Counter((guilds[p], group) for p, group in groups.items() if p in guilds)
+    most_of_guild: Counter[str] = Counter()
+    most_of_group: Counter[str] = Counter()
+    pairs = []
+    for (guild, group), count in shared.items():
+        most_of_guild[guild] = max(most_of_guild[guild], count)
+        most_of_group[group] = max(most_of_group[group], count)
+        pairs.append((count / (guild_size[guild] + group_size[group] - count), guild, group))
+
+    names: dict[str, str] = {}
+    taken = set()
+    for jaccard, guild, group in sorted(pairs, reverse=True):
+        mutual = shared[guild, group] == most_of_guild[guild] == most_of_group[group]
+        if (jaccard >= _SAME_GUILD_JACCARD or mutual) and guild not in taken and group not in names:
+            names[group] = guild
+            taken.add(guild)
+    return names
