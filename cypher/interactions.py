@@ -13,7 +13,9 @@ from .runs import mark_outdated
 _KEY = ["time", "source", "target"]
 
 
-def read_interactions(database: Database, world: str, activity: str, period: Period) -> pd.DataFrame:
+def read_interactions(
+    database: Database, world: str, activity: str, period: Period
+) -> pd.DataFrame:
     records = database.read(
         "interactions.in_period", world=world, activity=activity, start=period.start, end=period.end
     )

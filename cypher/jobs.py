@@ -45,7 +45,8 @@ class Job:
         self._holder_in_use = Lock()
         self._lanes = [ThreadPoolExecutor(1) for _ in range(_LANES)]
         self._turns = cycle(range(_LANES))
-        self._backlog: deque[Future[Any]] = deque()
+        self._backlog: deque[Future[None]] = deque()
+        self._failure: Exception | None = None
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.database.read(name, world=self.world, **parameters)
@@ -80,7 +81,18 @@ class Job:
         )
 
     def write_later(self, work: Callable[[Transaction], object], lane: int = 0) -> None:
-        self._backlog.append(self._lanes[lane].submit(self.write, work, lane))
+        """Queue `work` behind the lane's earlier work. After a failure, nothing more is done."""
+
+        def unless_failed() -> None:
+            if self._failure:
+                raise self._failure
+            try:
+                self.write(work, lane)
+            except Exception as error:
+                self._failure = error
+                raise
+
+        self._backlog.append(self._lanes[lane].submit(unless_failed))
         self.wait(backlog=_BACKLOG)
 
     def wait(self, backlog: int = 0) -> None:

@@ -83,7 +83,7 @@ class RunWriter:
     def append(
         self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: pd.DataFrame
     ) -> None:
-        """Store some windows in one transaction.
+        """Queue some windows, to be stored in one transaction.
 
         `ends` says when players' open stays end. `stays` are the new ones, with `player` holding
         element ids.
@@ -102,10 +102,12 @@ class RunWriter:
             transaction.run("runs.add_stays", **run, **new)
             transaction.run("runs.add_windows", **run, windows=windows)
 
-        self._job.write(work)
+        self._job.wait(backlog=1)
+        self._job.write_later(work)
 
     def finish(self, labels: "pd.Series[int]") -> None:
         """Publish the last window's labels as the players' properties."""
+        self._job.wait()
         rows = differences(self._job, labels.to_frame(self._label))
 
         def work(transaction: Transaction) -> None:
@@ -120,5 +122,10 @@ class RunWriter:
         self._job.run("runs.delete", **self._run)
 
     def _rewind(self, reached: int) -> None:
-        for step in "forget_later_lineage", "forget_later_stays", "reopen_stays", "forget_later_windows":
+        for step in (
+            "forget_later_lineage",
+            "forget_later_stays",
+            "reopen_stays",
+            "forget_later_windows",
+        ):
             self._job.repeat(f"runs.{step}", **self._run, reached=reached)

@@ -20,7 +20,9 @@ def read_played(database: Database, world: str, activity: str, period: Period) -
         "sessions.played", world=world, activity=activity, start=period.start, end=period.end
     )
     run = np.repeat(np.arange(len(record["node"])), [len(group) for group in record["player"]])
-    of_sessions = {name: np.array(record[name], object)[run] for name in ("session", "zone", "node")}
+    of_sessions = {
+        name: np.array(record[name], object)[run] for name in ("session", "zone", "node")
+    }
     of_players = {name: list(chain(*record[name])) for name in ("player", "start", "end")}
     columns = {"run": run, "activity": activity, **of_sessions, **of_players}
     return table({**PLAYED, "node": "object"}, columns)
@@ -63,7 +65,11 @@ def _create(job: Job, players: PlayerNodes, activity: str, played: pd.DataFrame)
         "start": np.minimum.reduceat(arrived, first).tolist(),
         "end": np.maximum.reduceat(left, first).tolist(),
     }
-    parts = {"player": players.of(played["player"]), "arrived": arrived.tolist(), "left": left.tolist()}
+    parts = {
+        "player": players.of(played["player"]),
+        "arrived": arrived.tolist(),
+        "left": left.tolist(),
+    }
     cuts = np.unique(first // (BATCH // 2), return_index=True)[1]
     first = np.append(first, len(played))
     for low, high in pairwise([*cuts, len(heads)]):

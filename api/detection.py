@@ -1,0 +1,250 @@
+"""Finding communities, window by window."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.sliding import SlidingWindow
+from ..analytics.tracking import Step, Tracker
+from ..cypher import runs, worlds
+from ..cypher.database import connect
+from ..cypher.jobs import Job, activity_job
+from ..cypher.settings import Settings
+from ..cypher.worlds import Activity
+from ..model import VERSION, progress
+from ..model.errors import NoDataError
+from ..model.tables import STAYS, table, with_datetimes
+from ..model.ties import Ties
+from ..model.time import DAY, FOREVER, UNDATED, WEEK, Duration, Moment, Period, parse_duration
+from ..model.windows import Windows
+from .parallel import run_all, stop_if_interrupted
+from .world import World
+
+log = logging.getLogger("guildgraph")
+
+_COLLAPSE_SHARE = 0.5
+_COLLAPSE_PLAYERS = 50
+_BATCH_WINDOWS = 200
+
+
+@dataclass(frozen=True)
+class _Request:
+    """One activity's detection, in a form that can be sent to another machine."""
+
+    settings: Settings
+    world: str
+    activity: str
+    method: str
+    seed: int
+    period: Period
+    length: int | None
+    step: int
+
+    def windows(self, activity: Activity) -> Windows:
+        if activity.undated:
+            return Windows.whole(Period(), activity.extent)
+        if self.length is None:
+            return Windows.whole(self.period, activity.extent)
+        return Windows.sliding(self.period, activity.extent, self.length, self.step)
+
+
+def detect(
+    *,
+    world: str | Sequence[str] | None = "default",
+    activities: str | Sequence[str] | None = None,
+    window: Duration = "7d",
+    step: Duration | None = None,
+    method: str = "propagation",
+    start: Moment | None = None,
+    end: Moment | None = None,
+    seed: int = 0,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
+    """Find each activity's communities in every window, and store labels and history.
+
+    `world` may be several, or None for all. `window` is a length or `all`; `step` is a day, or
+    the window if that is shorter. With unchanged options the last run is continued, and only
+    windows that new data outdates are redone. Returns a row for each world and activity, which
+    describes the last window.
+    """
+    period = Period.parse(start, end)
+    length = None if window == "all" else parse_duration(window, "--window")
+    stride = min(length or DAY, DAY) if step is None else parse_duration(step, "--step")
+    Tracker([], method, seed)  # Refuses a wrong method before any run is touched.
+    database = connect()
+    names = [world] if isinstance(world, str) else world or list(worlds.read_states(database))
+
+    requests, empty = [], []
+    for name in dict.fromkeys(names or ["default"]):
+        source = World(database, name)
+        for activity in source.choose(activities):
+            request = _Request(
+                database.settings, name, activity.name, method, seed, period, length, stride
+            )
+            if source.has_rows(activity, period) and source.has_rows(
+                activity, request.windows(activity).covered
+            ):
+                requests.append(request)
+            else:
+                empty.append(
+                    f"The windows from {period} are empty for {activity.name!r} in world {name!r}, "
+                    f"whose data runs from {activity.extent}."
+                )
+    if empty and (activities or not requests):
+        raise NoDataError(empty[0])
+    for message in empty:
+        log.warning(message)
+
+    rows = run_all(_detect_activity, requests, jobs=jobs, scheduler=scheduler)
+    for row in rows:
+        _warn_of_trouble(row)
+    summary = pd.DataFrame(rows).drop(columns=["capped", "collapsed"])
+    return with_datetimes(summary, "window_start", "window_end")
+
+
+def _warn_of_trouble(row: dict[str, Any]) -> None:
+    what = f"{row['activity']!r} in world {row['world']!r}"
+    if row["collapsed"]:
+        log.warning(
+            "Communities of %s collapsed in %d window(s): one holds over half of the players. "
+            "Try %s.",
+            what,
+            row["collapsed"],
+            "a shorter --window" if row["method"] == "propagation" else "--method propagation",
+        )
+    if row["capped"]:
+        log.warning("Labels of %s hit the cap on work in %d window(s).", what, row["capped"])
+
+
+def _detect_activity(request: _Request) -> dict[str, Any]:
+    database = connect(request.settings)
+    with activity_job(database, request.world, request.activity) as job:
+        world = World(database, request.world)
+        (activity,) = world.choose(request.activity)
+        windows = request.windows(activity)
+        options = runs.RunOptions(
+            request.method, request.seed, VERSION, windows.start, windows.length, windows.step
+        )
+        run = world.run(activity)
+        done = 0
+        if run and run.options == options:
+            valid_to = run.reached if run.outdated_from is None else run.outdated_from
+            done = windows.ended_by(min(valid_to, run.reached))
+        if not (
+            run and run.finished and done == windows.count and run.reached == windows.covered.end
+        ):
+            _Detection(world, job, activity, windows, options).continue_after(done)
+
+        # Warnings concern the new windows, or else the last, so a quiet night reads little.
+        first_new = windows[min(done, windows.count - 1)]
+        found = runs.read_windows(database, world.name, activity.name, first_new.end, FOREVER)
+    last = found.iloc[-1]
+    collapsed = (found["largest_share"] > _COLLAPSE_SHARE) & (found["players"] >= _COLLAPSE_PLAYERS)
+    return {
+        "world": world.name,
+        "activity": activity.name,
+        "method": request.method,
+        "windows": windows.count,
+        "window_start": last["start"],
+        "window_end": last["end"],
+        **last[["players", "communities", "modularity", "largest_share"]].to_dict(),
+        "collapsed": int(collapsed.sum()),
+        "capped": int((~found["converged"]).sum()),
+    }
+
+
+class _Detection:
+    """Pulls, detects and writes batches of windows, with the three overlapping in time."""
+
+    def __init__(
+        self, world: World, job: Job, activity: Activity, windows: Windows, options: runs.RunOptions
+    ) -> None:
+        self._world = world
+        self._activity = activity
+        self._windows = windows
+        self._options = options
+        self._writer = runs.RunWriter(job, activity.name)
+        self._sliding = SlidingWindow()
+        self._tracker = Tracker(
+            world.players.tolist(), options.method, options.seed, timed=activity.has_sessions
+        )
+
+    def continue_after(self, done: int) -> None:
+        last = self._windows[done - 1] if done else None
+        self._writer.begin(self._options, reached=last.end if last else UNDATED)
+        if last:
+            self._restore(last)
+        title = f"Detecting {self._activity.name} in {self._world.name}"
+        with progress.task(title, self._windows.count - done) as advance:
+            for batch in self._pulled_batches(done):
+                self._detect(batch)
+                advance(len(batch))
+        communities = pd.Series(self._tracker.communities, self._world.players)
+        self._writer.finish(communities[communities >= 0])
+
+    def _restore(self, window: Period) -> None:
+        world = self._world
+        stays = runs.read_stays(world.database, world.name, self._activity.name, after=window.end)
+        communities = np.full(len(world.players), -1)
+        communities[world.numbers(stays["player"])] = stays["community"]
+        self._sliding.extend(*world.dated_ties(self._activity, window))
+        ties = self._sliding.move_to(window)
+        self._tracker.restore(ties, communities, self._writer.checkpoint(window.end))
+
+    def _pulled_batches(self, done: int) -> Iterator[list[Period]]:
+        """Batches of windows whose ties are in hand. The next batch's are pulled meanwhile."""
+        windows = self._windows
+        size = max(1, min(_BATCH_WINDOWS, WEEK // windows.step))
+        firsts = range(done, windows.count, size)
+
+        def pull(first: int) -> tuple[Any, Ties]:
+            start = max(windows[first].start, windows[first - 1].end if first else UNDATED)
+            end = windows[min(first + size, windows.count) - 1].end
+            return self._world.dated_ties(self._activity, Period(start, end))
+
+        with ThreadPoolExecutor(1) as puller:
+            pulls = (puller.submit(pull, first) for first in firsts)
+            coming = next(pulls, None)
+            for first in firsts:
+                assert coming is not None
+                pulled, coming = coming.result(), next(pulls, None)
+                self._sliding.extend(*pulled)
+                yield [windows[i] for i in range(first, min(first + size, windows.count))]
+
+    def _detect(self, batch: list[Period]) -> None:
+        steps, summaries = [], []
+        for window in batch:
+            stop_if_interrupted()
+            step = self._tracker.update(self._sliding.move_to(window), window.end)
+            steps.append(step)
+            summaries.append(
+                asdict(window)
+                | asdict(self._tracker.summary())
+                | {"converged": step.converged, "checkpoint": self._tracker.checkpoint()}
+            )
+        self._writer.append(summaries, *self._as_stays(steps, batch))
+
+    def _as_stays(
+        self, steps: list[Step], batch: list[Period]
+    ) -> tuple[dict[str, int], pd.DataFrame]:
+        """When each mover's earlier stay ends, and the stays that the moves begin."""
+        moves = pd.DataFrame(
+            {
+                "player": np.concatenate([step.players for step in steps]),
+                "community": np.concatenate([step.communities for step in steps]),
+                "start": np.repeat([w.end for w in batch], [len(step.players) for step in steps]),
+            }
+        )
+        moves["end"] = moves.groupby("player")["start"].shift(-1, fill_value=FOREVER)
+        firsts = moves.drop_duplicates("player")
+        movers = self._world.players[firsts["player"].to_numpy()]
+        stays = moves[moves["community"] >= 0]
+        nodes = self._world.nodes.to_numpy()[stays["player"]]
+        ends = dict(zip(movers.tolist(), firsts["start"].tolist(), strict=True))
+        return ends, table(STAYS, dict(stays.assign(player=nodes)))

@@ -1,0 +1,61 @@
+"""`guildgraph detect`."""
+
+from typing import Annotated, Literal
+
+import typer
+
+from .. import api
+from .options import Activities, End, Format, Jobs, Output, Scheduler, Seed, Start
+from .output import show
+
+Window = Annotated[str, typer.Option(metavar="LENGTH", help="Such as 12h or 7d, or all.")]
+Step = Annotated[
+    str | None,
+    typer.Option(metavar="LENGTH", help="Between windows. [default: 1d, or a shorter window]"),
+]
+Method = Annotated[
+    Literal["propagation", "pang-chen", "game"], typer.Option(help="How to find communities.")
+]
+
+
+def detect(
+    activities: Activities = None,
+    window: Window = "7d",
+    step: Step = None,
+    method: Method = "propagation",
+    worlds: Annotated[
+        list[str] | None,
+        typer.Option("--world", metavar="NAME", help="Repeat for several. [default: default]"),
+    ] = None,
+    all_worlds: Annotated[bool, typer.Option("--all-worlds", help="Cover every world.")] = False,
+    start: Start = None,
+    end: End = None,
+    seed: Seed = 0,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Find communities in each window, and store their history.
+
+    With the same options as last time it continues where it stopped. It prints the figures of
+    each activity's last window.
+
+    Example: guildgraph detect --activity raid --window 14d --step 7d
+    """
+    if all_worlds and worlds:
+        raise typer.BadParameter("Give either --world or --all-worlds.")
+    found = api.detect(
+        world=None if all_worlds else worlds or "default",
+        activities=activities,
+        window=window,
+        step=step,
+        method=method,
+        start=start,
+        end=end,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    if output is Format.TABLE:
+        found = found.drop(columns=["method", "window_start"])
+    show(found, output)

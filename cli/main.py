@@ -1,0 +1,41 @@
+"""The `guildgraph` command."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ..model import VERSION
+from ..model.errors import GuildgraphError, UsageError
+from . import detect, export, load, query, status, worlds
+from .options import group
+
+app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
+app.add_typer(load.app, name="load")
+app.command()(detect.detect)
+app.add_typer(export.app, name="export")
+app.command()(query.query)
+app.add_typer(worlds.app, name="worlds")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"guildgraph {VERSION}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    status.start()
+
+
+def main() -> None:
+    try:
+        app(prog_name="guildgraph")
+    except (GuildgraphError, OSError) as error:
+        status.notice(f"Error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -1,0 +1,60 @@
+"""Options that mean the same in every command."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+from ..model.errors import UsageError
+
+
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+World = Annotated[str, typer.Option("--world", metavar="NAME", help="A realm, server or data set.")]
+Activities = Annotated[
+    list[str] | None,
+    typer.Option("--activity", metavar="NAME", help="Repeat for several. [default: all]"),
+]
+Start = Annotated[
+    str | None, typer.Option("--from", metavar="TIME", help="Start of the period, in ISO 8601.")
+]
+End = Annotated[
+    str | None, typer.Option("--to", metavar="TIME", help="End of the period, which it excludes.")
+]
+Seed = Annotated[
+    int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="Fixes all random choices.")
+]
+Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Jobs = Annotated[
+    int | None,
+    typer.Option("--jobs", min=1, metavar="N", help="Tasks to run at once. [default: one a core]"),
+]
+Scheduler = Annotated[
+    str | None,
+    typer.Option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),
+]
+
+
+def group(description: str) -> typer.Typer:
+    """A set of commands, with plain help: Rich's would double the time that `--help` takes."""
+    return typer.Typer(
+        help=description,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        add_completion=False,
+    )
+
+
+def pairs(values: Sequence[str] | None, flag: str) -> dict[str, str]:
+    """The values of a repeatable KEY=VALUE option."""
+    parts = [value.partition("=") for value in values or []]
+    for key, equals, _ in parts:
+        if not (key and equals):
+            raise UsageError(f"{flag} takes KEY=VALUE, not {key!r}.")
+    return {key.strip(): value for key, _, value in parts}

@@ -1,0 +1,70 @@
+"""The options that say how to read files, which every command that loads shares."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from .options import pairs
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders of them.")]
+Zones = Annotated[
+    Path | None,
+    typer.Option(
+        "--zones",
+        metavar="FILE",
+        help="A table of zone, activity, size. [default: World of Warcraft]",
+    ),
+]
+Reading = dict[str, Any]
+
+
+def _reading(
+    columns: Annotated[
+        str | None, typer.Option(metavar="A,B,...", help="The columns of a file without a header.")
+    ] = None,
+    mapping: Annotated[
+        list[str] | None,
+        typer.Option("--map", metavar="OURS=THEIRS", help="Name a column, as in player=toon."),
+    ] = None,
+    encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as cp1252.")] = "utf-8",
+    timezone: Annotated[
+        str, typer.Option(metavar="NAME", help="Of times that name none, such as Asia/Taipei.")
+    ] = "UTC",
+    time_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="Such as '%d/%m/%Y %H:%M'.")
+    ] = None,
+    skip_bad_rows: Annotated[
+        bool, typer.Option("--skip-bad-rows", help="Load the good rows and save the others.")
+    ] = False,
+    rejects: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to save the skipped rows.")
+    ] = None,
+) -> Reading:
+    return {
+        "columns": None if columns is None else [name.strip() for name in columns.split(",")],
+        "mapping": pairs(mapping, "--map"),
+        "encoding": encoding,
+        "timezone": timezone,
+        "time_format": time_format,
+        "skip_bad_rows": skip_bad_rows,
+        "rejects": rejects,
+    }
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command those options, and hand them to it together as its `reading` argument."""
+    shared = inspect.signature(_reading).parameters
+    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
+
+    @wraps(command)
+    def with_reading(**given: Any) -> None:
+        reading = _reading(**{name: given.pop(name) for name in shared})
+        command(reading=reading, **given)
+
+    with_reading.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
+    with_reading.__annotations__ = command.__annotations__ | _reading.__annotations__
+    return with_reading

@@ -1,0 +1,76 @@
+"""Progress, warnings and errors, all on standard error."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import TYPE_CHECKING
+
+from ..model import progress
+from .output import printable
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+_bars_in_use = Lock()
+
+
+def start() -> None:
+    progress.show_with(_bar if sys.stderr.isatty() else _line)
+    log = logging.getLogger("guildgraph")
+    log.handlers = [_Notices()]
+    log.setLevel(logging.INFO)
+    # The driver logs each retry and lost connection. What matters arrives as one error.
+    logging.getLogger("neo4j").setLevel(logging.CRITICAL)
+
+
+def notice(text: str) -> None:
+    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+
+
+class _Notices(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "" if record.levelno == logging.INFO else f"{record.levelname.capitalize()}: "
+        notice(prefix + record.getMessage())
+
+
+@contextmanager
+def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
+    with _bars_in_use:
+        notice(f"{description}...")
+    yield lambda steps: None
+
+
+@contextmanager
+def _bar(description: str, total: int | None) -> Iterator[progress.Advance]:
+    with _bars_in_use:
+        bars = _bars()
+        bars.start()
+        task = bars.add_task(printable(description), total=total)
+    try:
+        yield lambda steps: bars.advance(task, steps)
+    finally:
+        with _bars_in_use:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+
+@cache
+def _bars() -> Progress:
+    from rich import progress as rich
+    from rich.console import Console
+
+    return rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TimeElapsedColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    )
