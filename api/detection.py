@@ -153,7 +153,7 @@ def _detect_activity(request: _Request) -> dict[str, Any]:
         "windows": windows.count,
         "window_start": last["start"],
         "window_end": last["end"],
-        **last[["players", "communities", "modularity", "largest_share"]].to_dict(),
+        **{name: last[name] for name in ("players", "communities", "modularity", "largest_share")},
         "collapsed": int(collapsed.sum()),
         "capped": int((~found["converged"]).sum()),
     }

@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import asdict
-from os import PathLike
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
@@ -14,6 +12,7 @@ from ..cypher import kept, worlds
 from ..cypher.database import connect
 from ..cypher.jobs import Job, world_job
 from ..loaders import merge, read
+from ..loaders.read import Source, Sources
 from ..loaders.zones import unknown_zones, wow_zones
 from ..model import limits, progress
 from ..model.errors import BusyError, InputError, LimitError, UsageError
@@ -23,9 +22,6 @@ from .building import build_pending
 from .world import World
 
 log = logging.getLogger("guildgraph")
-
-Source = str | PathLike[str] | pd.DataFrame
-Sources = Source | Sequence[Source]
 
 _MERGE: Mapping[str, Callable[[pd.DataFrame | None, pd.DataFrame], pd.DataFrame]] = {
     "presence": merge.merge_presence,
@@ -61,8 +57,8 @@ def load_presence(
     `zones` replaces the world's zone table, for what is already loaded too. Like every loader,
     this returns one row that sums up the load or, in a dry run, one for each file.
     """
-    table = None if zones is None else read.read_zones(zones)
-    trace = read.read_presence(_listed(sources), read.ReadOptions(**reading))
+    table = None if zones is None else read.read_zones(zones, reading.get("encoding", "utf-8"))
+    trace = read.read_presence(sources, read.ReadOptions(**reading))
     return _load(trace, world, kept.PRESENCE, dry_run, table)
 
 
@@ -70,7 +66,7 @@ def load_sessions(
     sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """Load groups that the game logged itself."""
-    trace = read.read_sessions(_listed(sources), read.ReadOptions(**reading))
+    trace = read.read_sessions(sources, read.ReadOptions(**reading))
     return _load(trace, world, kept.SESSIONS, dry_run)
 
 
@@ -84,7 +80,7 @@ def load_interactions(
 ) -> pd.DataFrame:
     """Load messages, trades or any other dealings between two players, or a graph without times."""
     _check_name(activity, "--activity")
-    trace = read.read_interactions(_listed(sources), read.ReadOptions(**reading))
+    trace = read.read_interactions(sources, read.ReadOptions(**reading))
     return _load(trace, world, kept.interactions(activity), dry_run)
 
 
@@ -97,7 +93,7 @@ def load_roster(
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """Load who is in which guild."""
-    trace = read.read_roster(_listed(sources), read.ReadOptions(**reading), layout)
+    trace = read.read_roster(sources, read.ReadOptions(**reading), layout)
     return _load(trace, world, kept.ROSTER, dry_run)
 
 
@@ -105,12 +101,8 @@ def load_players(
     sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """Load players' attributes, such as skills. Each column becomes a property."""
-    trace = read.read_players(_listed(sources), read.ReadOptions(**reading))
+    trace = read.read_players(sources, read.ReadOptions(**reading))
     return _load(trace, world, kept.PLAYERS, dry_run)
-
-
-def _listed(sources: Sources) -> list[Source]:
-    return [sources] if isinstance(sources, str | PathLike | pd.DataFrame) else list(sources)
 
 
 def _check_name(name: str, flag: str) -> None:
@@ -127,10 +119,14 @@ def _load(
 ) -> pd.DataFrame:
     _check_name(world, "--world")
     with reader as trace:
+        for warning in trace.warnings:
+            log.warning(warning)
         if trace.rejects:
             log.warning("Bad rows were skipped and saved in %s.", trace.rejects)
         if dry_run:
-            return pd.DataFrame(asdict(reading) for reading in trace.files)
+            if trace.period:
+                log.info("Would load %s rows, from %s.", f"{trace.rows_kept:,}", trace.period)
+            return pd.DataFrame(map(_understood, trace.files))
         with world_job(connect(), world) as job:
             changed = _accept(job, stream, trace, zones)
             build_pending(job)
@@ -213,6 +209,17 @@ def _covers(rows: pd.DataFrame) -> Period:
     if "time" in rows:
         return Period(int(rows["time"].min()), int(rows["time"].max()) + 1)
     return Period(UNDATED, UNDATED + 1)
+
+
+def _understood(file: read.FileReading) -> dict[str, object]:
+    return {
+        "file": file.name,
+        "format": file.format,
+        "rows": file.rows,
+        "columns": ", ".join(f"{ours}={theirs}" for ours, theirs in file.columns.items()),
+        "ignored": ", ".join(file.ignored),
+        "notes": "; ".join(file.notes),
+    }
 
 
 def _summary(world: World, stream: kept.Stream, trace: read.Trace, changed: int) -> pd.DataFrame:

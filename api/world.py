@@ -10,11 +10,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..cypher import kept, online, players, runs, worlds
+from ..cypher import kept, players, runs, worlds
 from ..cypher.database import Database, connect
 from ..cypher.interactions import read_interactions
 from ..cypher.jobs import Job, results_job
 from ..cypher.memberships import read_memberships
+from ..cypher.online import Coverage, read_coverage, read_online
 from ..cypher.sessions import read_played
 from ..cypher.worlds import Activity
 from ..model.errors import BusyError, NoDataError
@@ -141,10 +142,10 @@ class World:
 
     def online(self, period: Period) -> pd.DataFrame:
         """The `ONLINE` rows of every UTC day that the period touches."""
-        return online.read_online(self.database, self.name, period)
+        return read_online(self.database, self.name, period)
 
-    def coverage(self, period: Period) -> online.Coverage:
-        return online.read_coverage(self.database, self.name, period)
+    def coverage(self, period: Period) -> Coverage:
+        return read_coverage(self.database, self.name, period)
 
     def gaps(self, stream: kept.Stream, period: Period) -> list[Period]:
         """Outages between sweeps of presence, or whole days without a row of another stream."""
@@ -241,6 +242,7 @@ def _ready_state(database: Database, name: str) -> worlds.State:
     if state.state != "ready":
         job = "load" if state.state == "loading" else "drop"
         raise BusyError(
-            f"A {job} of world {name!r} has not finished. Wait for it, or run it again to finish it."
+            f"A {job} of world {name!r} has not finished. "
+            "Wait for it, or run it again to finish it."
         )
     return state

@@ -9,7 +9,7 @@ from .time import FOREVER, UNDATED, Period, spell_duration
 
 @dataclass(frozen=True)
 class Windows:
-    """`count` windows of `length` seconds, the first from `start` and each `step` after the last."""
+    """`count` windows of `length` seconds, one from `start` and then one every `step`."""
 
     start: int
     length: int
@@ -44,7 +44,7 @@ class Windows:
         if count > limits.WINDOWS:
             raise LimitError(
                 f"A step of {spell_duration(step)} makes {count:,} windows, and the limit is "
-                f"{limits.WINDOWS:,}. Give a longer --step, or a shorter period with --from and --to."
+                f"{limits.WINDOWS:,}. Give a longer --step, or narrow --from and --to."
             )
         return cls(start, length, step, count)
 
