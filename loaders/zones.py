@@ -17,8 +17,9 @@ WORLD = "world"
 def wow_zones() -> pd.DataFrame:
     """World of Warcraft through Wrath of the Lich King, with a row for each spelling.
 
-    The table is model-compiled. A zone whose size differs between wings, modes or versions of the
-    game has the largest. Battlegrounds and arenas have the size of one side.
+    The table is model-compiled. Dungeons have the size of a party, and a raid whose size differs
+    between modes or versions of the game has the largest. Battlegrounds and arenas have
+    the size of one side.
     """
     with files(__package__).joinpath("wow_zones.csv").open(encoding="utf-8") as text:
         listed = pd.read_csv(text, keep_default_na=False, na_values={"size": [""]})

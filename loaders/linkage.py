@@ -1,0 +1,151 @@
+"""Average linkage of cohorts under a limit on the players present at once.
+
+A group bears the number of its weightiest cohort, its founder. In each round, every group joins the
+weightier group that is most like it, if that one has room and is like it enough. The bar falls from
+round to round, so that places go to the surest candidates first.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from ..model import limits
+from .sweeps import Ints
+
+_BARS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+
+_TEAM_BAR = 0.4
+"""The larger both sides are, the nearer the bar stays to this: a lone player with odd times is
+probably a latecomer, but five with the same odd times are a team of their own."""
+
+_MOMENTS = 20
+"""Times closer than this fraction of a run are about the same, however fine the sweeps are."""
+
+_END = -1
+
+
+class Cohorts(NamedTuple):
+    """Visits with the same first and last sweep: by block, and within it the weightiest first."""
+
+    block: Ints
+    first: Ints
+    last: Ints
+    arrival_evidence: NDArray[np.float64]
+    departure_evidence: NDArray[np.float64]
+    players: Ints
+    size_limit: Ints
+
+
+class _Hosts(NamedTuple):
+    """For each sweep, a linked list of the groups whose founders were there, the newest first."""
+
+    newest: Ints
+    group: Ints
+    older: Ints
+
+
+def link(cohorts: Cohorts) -> Ints:
+    """Each cohort's group."""
+    number = np.arange(len(cohorts.block))
+    group, players, following = number.copy(), cohorts.players.copy(), np.full_like(number, _END)
+    sweeps, entries = cohorts.last.max() + 1, (cohorts.last - cohorts.first + 1).sum()
+    present = np.zeros(sweeps, np.int64)
+    for bar in _BARS:
+        hosts = _Hosts(np.full(sweeps, _END), *np.empty((2, entries), np.int64))
+        _merge(cohorts, group, players, following, hosts, present, bar, limits.GROUP_SIZE)
+        group = group[group]
+    return group
+
+
+@njit(cache=True, nogil=True, error_model="numpy")
+def _merge(
+    cohorts: Cohorts,
+    group: Ints,
+    players: Ints,
+    following: Ints,
+    hosts: _Hosts,
+    present: Ints,
+    bar: float,
+    most_players: int,
+) -> None:
+    """One round. `following` chains each group's cohorts, and `players` counts them by founder."""
+    entries = 0
+    for guest in range(len(group)):
+        if group[guest] != guest:
+            continue
+        best = bar
+        entry = hosts.newest[(cohorts.first[guest] + cohorts.last[guest]) // 2]
+        while entry != _END and cohorts.block[hosts.group[entry]] == cohorts.block[guest]:
+            host, entry = hosts.group[entry], hosts.older[entry]
+            if (
+                cohorts.players[host] == cohorts.size_limit[host]
+                or players[guest] + players[host] > most_players
+            ):
+                continue
+            likeness = _total_likeness(cohorts, following, guest, host)
+            likeness /= players[guest] * players[host]
+            if (
+                likeness >= best
+                and likeness >= _TEAM_BAR * (1 - 1 / min(players[guest], players[host]))
+                and _peak(cohorts, following, guest, host, present) <= cohorts.size_limit[host]
+            ):
+                group[guest], best = host, likeness
+
+        host = group[guest]
+        if host == guest:
+            for sweep in range(cohorts.first[guest], cohorts.last[guest] + 1):
+                hosts.group[entries], hosts.older[entries] = guest, hosts.newest[sweep]
+                hosts.newest[sweep] = entries
+                entries += 1
+        else:
+            players[host] += players[guest]
+            while following[host] != _END:
+                host = following[host]
+            following[host] = guest
+
+
+@njit(inline="always")
+def _total_likeness(cohorts: Cohorts, following: Ints, guest: int, host: int) -> float:
+    """The likeness of two groups, summed over all pairs of their players."""
+    total = 0.0
+    while guest != _END:
+        other = host
+        while other != _END:
+            total += (
+                cohorts.players[guest] * cohorts.players[other] * _likeness(cohorts, guest, other)
+            )
+            other = following[other]
+        guest = following[guest]
+    return total
+
+
+@njit(inline="always")
+def _likeness(cohorts: Cohorts, one: int, other: int) -> float:
+    """From 0 to 1. Either a shared arrival or a shared departure is evidence enough."""
+    first, last = cohorts.first, cohorts.last
+    together = min(last[one], last[other]) - max(first[one], first[other]) + 1
+    if together <= 0:
+        return 0.0
+    arrivals, departures = abs(first[one] - first[other]), abs(last[one] - last[other])
+    moment = max(1.0, (together + arrivals + departures) / _MOMENTS)
+    arrival = min(cohorts.arrival_evidence[one], cohorts.arrival_evidence[other])
+    departure = min(cohorts.departure_evidence[one], cohorts.departure_evidence[other])
+    doubt = 1 - arrival / (1 + (arrivals / moment) * (arrivals / moment))
+    doubt *= 1 - departure / (1 + (departures / moment) * (departures / moment))
+    return float((1 - doubt) * together / (together + min(arrivals, departures)))
+
+
+@njit(inline="always")
+def _peak(cohorts: Cohorts, following: Ints, guest: int, host: int, present: Ints) -> int:
+    """The most players of both groups in any one sweep. `present` is zero before and after."""
+    peak = 0
+    for sign in (1, -1):
+        for cohort in (guest, host):
+            while cohort != _END:
+                for sweep in range(cohorts.first[cohort], cohorts.last[cohort] + 1):
+                    present[sweep] += sign * cohorts.players[cohort]
+                    peak = max(peak, present[sweep])
+                cohort = following[cohort]
+    return peak
