@@ -12,9 +12,9 @@ Ints = NDArray[np.integer]
 def session_ties(run: Ints, player: Ints, start: Ints, end: Ints) -> tuple[NDArray[np.int64], Ties]:
     """The ties within each session, and for each tie its session's last second.
 
-    The arguments have an entry for each stay of a player in a session. Two stays are tied by their
-    minutes together, discounted by the share of their joint span that this is: players who came and
-    went together are surely team-mates, while those who only overlapped may not be.
+    The arguments have an entry for each stay of a player in a session. A tie weighs the minutes that
+    two players were there together, so a latecomer counts for less and a replacement is not tied to
+    the player they replaced.
     """
     order = np.argsort(run, kind="stable")
     run, player = run[order], player[order].astype(np.int32)
@@ -27,7 +27,5 @@ def session_ties(run: Ints, player: Ints, start: Ints, end: Ints) -> tuple[NDArr
     other = one + 1 + np.arange(len(one)) - (np.cumsum(later) - later)[one]
     together = np.minimum(end[one], end[other]) - np.maximum(start[one], start[other])
     tied = (together > 0) & (player[one] != player[other])
-    one, other, together = one[tied], other[tied], together[tied]
-    span = np.maximum(end[one], end[other]) - np.minimum(start[one], start[other])
-    weight = np.maximum(together * together * UNIT // (span * MINUTE), 1)
-    return last_second[one], Ties(player[one], player[other], weight)
+    one, other = one[tied], other[tied]
+    return last_second[one], Ties(player[one], player[other], together[tied] * UNIT // MINUTE)
