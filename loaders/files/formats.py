@@ -4,7 +4,6 @@ import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +13,8 @@ import pyarrow as pa
 
 from ...model.errors import InputError
 from . import text
-from .header import Fields, assume_header, find_header, plain
+from .header import Fields, assume_header, find_header
+from .layouts import archive_table, is_archive
 from .options import ReadOptions
 from .table import (
     BATCH_ROWS,
@@ -28,11 +28,6 @@ from .table import (
     cell_text,
     is_blank,
 )
-
-_KAGGLE = ["char", "level", "race", "charclass", "zone", "guild", "timestamp"]
-_ARCHIVE = ["-", "time", "-", "player", "guild", "level", "race", "class", "zone"]
-_ARCHIVE_ROW = re.compile(r'\s*(?:\[\d+\]\s*=\s*)?"(.*)"\s*,?\s*(?:--.*)?$')
-_DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 
 
 def suffix(path: Path) -> str:
@@ -48,57 +43,9 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
 
 
 def _text(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    if "zone" in fields.required and suffix(path) in (".txt", ".lua"):
-        # Only the start is decoded here: the archive has thousands of files.
-        _, start = next(text.blocks(path, options.encoding, 200), (1, ""))
-        if re.match(r"\s*Persist[ae]nt_Storage\s*=", start):
-            return [_archive(path, options)]
-    table = text.delimited(path, fields, options)
-    if [plain(name) for name in table.header] == _KAGGLE:
-        table = replace(table, format="WoWAH, Kaggle edition", month_first=True)
-    return [table]
-
-
-def _archive(path: Path, options: ReadOptions) -> Table:
-    """One sweep of the original WoWAH archive: a Lua list of comma-separated strings."""
-
-    def records() -> Iterator[Record | BadRow]:
-        for at, line in text.lines(path, options.encoding):
-            if row := _ARCHIVE_ROW.match(line):
-                yield at, row[1].replace("\\", "").split(",")[: len(_ARCHIVE)]
-            elif "}" in line:
-                return
-            elif "{" not in line:
-                yield BadRow(at, "not a row of the WoWAH archive", [line.strip()])
-        yield BadRow(at, "the file ends before its list is closed", [])
-
-    return Table(
-        str(path), "WoWAH archive", _ARCHIVE, lambda: batched(records(), _ARCHIVE), month_first=True
-    )
-
-
-def open_groups(path: Path, options: ReadOptions) -> list[Table]:
-    """One guild a line, named after its least member, at the date in the file's name."""
-    date = _DATE_IN_NAME.search(path.name) or _DATE_IN_NAME.fullmatch(path.parent.name)
-    if date is None:
-        raise UnrecognisedError(
-            f"{path} has no date in its name. --layout groups takes it from there, as in "
-            "guilds-2009-12-01.txt."
-        )
-    if READERS.get(suffix(path), _text) is not _text:
-        raise InputError(f"{path} is not text. --layout groups reads one guild a line.")
-    day = "-".join(date.groups())
-    header = ["time", "player", "guild"]
-
-    def records() -> Iterator[Record]:
-        for at, line in text.lines(path, options.encoding):
-            separator = r"[,;\t]" if re.search(r"[,;\t]", line.strip()) else r"\s"
-            members = [name for cell in re.split(separator, line) if (name := cell.strip(' "\n'))]
-            if members and not members[0].startswith("#"):
-                least = min(members)
-                yield from ((at, (day, member, least)) for member in members)
-
-    return [Table(str(path), "one guild a line", header, lambda: batched(records(), header))]
+    if "zone" in fields.required and suffix(path) == ".txt" and is_archive(path, options):
+        return [archive_table(path, options)]
+    return [text.delimited(path, fields, options)]
 
 
 def _json_lines(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -147,15 +94,21 @@ def _parquet(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     with path.open("rb") as file:
         names = ParquetFile(file).schema_arrow.names
     header = ["" if name.startswith("__index_level_") else name for name in names]
-    return [Table(str(path), "Parquet", header, batches, unit="row")]
+    return [Table(str(path), "Parquet", _named(str(path), header, options), batches, unit="row")]
+
+
+def _named(source: str, header: Sequence[str], options: ReadOptions) -> Sequence[str]:
+    if options.columns and len(options.columns) != len(header):
+        raise InputError(
+            f"{source} has {len(header)} columns, but --columns names {len(options.columns)}."
+        )
+    return options.columns or header
 
 
 def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
     if any(level is not None and level not in frame for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    header = options.columns or [str(column) for column in frame.columns]
-    if len(header) != frame.shape[1]:
-        raise InputError(f"{name} has {frame.shape[1]} columns, but --columns names {len(header)}.")
+    header = _named(name, [str(column) for column in frame.columns], options)
 
     def column(values: "pd.Series[Any]") -> pa.Array:
         if values.dtype == object:

@@ -10,7 +10,10 @@ from .options import ReadOptions
 from .table import Record, UnrecognisedError, is_blank
 from .times import looks_like_time
 
-_PLAYER = "player char character avatar toon user member"
+LEFT_OUT = "-"
+"""In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
+
+_PLAYER = "player char character avatar user member"
 _SYNONYMS = {
     # Best first. Each also matches with `id` or `name` after it.
     "time": "time timestamp datetime ts at eventtime unixtime epoch createdat sentat seenat "
@@ -52,8 +55,6 @@ class Header:
     names: Sequence[str]
     line: int
     """The last line before the rows."""
-    written: bool
-    """The file has a header line of its own."""
     notes: Sequence[str] = ()
 
 
@@ -84,7 +85,7 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
     places = {
         ours: names.index(theirs) if theirs in names else keys.index(plain(theirs))
         for ours, theirs in mapping.items()
-        if plain(theirs) in keys
+        if theirs != LEFT_OUT and plain(theirs) in keys
     }
     for field in fields.names:
         if field not in mapping:
@@ -101,12 +102,12 @@ def require(
     places = match(names, fields, mapping)
     listed = _listed(names)
     for ours, theirs in mapping.items():
-        if ours not in places:
+        if ours not in places and theirs != LEFT_OUT:
             raise InputError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
             )
     if missing := [field for field in fields.required if field not in places]:
-        raise (InputError if places else UnrecognisedError)(
+        raise (UnrecognisedError if 2 * len(missing) > len(fields.required) else InputError)(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "
             f"with --map {missing[0]}=NAME or, if there is no header, name them all in order, as "
             f"in --columns {','.join(fields.required)}."
@@ -116,7 +117,7 @@ def require(
         rivals = [name for name, key in zip(names, keys, strict=True) if key == keys[place]]
         if len(rivals) > 1 and rivals.count(mapping.get(field, "")) != 1:
             raise InputError(
-                f"{source} has {len(rivals)} columns named {names[place]!r}. Rename all but one."
+                f"{source} has {len(rivals)} columns named {rivals[0]!r}. Rename all but one."
             )
     return places
 
@@ -138,7 +139,7 @@ def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) 
     line, names = max(headers, key=lambda header: sum(map(bool, header[1])))
     above = sum(at < line and not is_blank(cells) for at, cells in sample)
     notes = [f"skipped {above} line(s) above the header"] if above else []
-    return Header(options.columns or names, line, True, notes)
+    return Header(options.columns or names, line, notes)
 
 
 def assume_header(
@@ -149,18 +150,23 @@ def assume_header(
     They come from `--columns`, or else from the shape of the rows if it allows one reading only.
     A `listing` is a format that has no header by custom, such as an edge list.
     """
+    comments = sample[0][0] - 1
+    notes = [f"skipped {comments} line(s) above the rows"] if comments else []
     if options.columns:
-        return Header(options.columns, 0, False)
+        return Header(options.columns, comments, notes)
     rows = [cells for _, cells in sample if not is_blank(cells)]
+    while rows and all(len(cells) > 1 and not cells[-1].strip() for cells in rows):
+        rows = [cells[:-1] for cells in rows]
     if not options.mapping and (names := _names_by_shape(rows, fields, listing)):
-        return Header(names, 0, False, [f"no header, so read as {','.join(names)}"])
-    if "guild" in fields.required and listing and len({len(cells) for cells in rows}) > 1:
+        return Header(names, comments, [*notes, f"no header, so read as {','.join(names)}"])
+    nearest = max(rows, key=lambda cells: len(match(cells, fields, options.mapping)), default=[])
+    ragged = len({len(cells) for cells in rows}) > 1
+    if "guild" in fields.required and ragged and not match(nearest, fields, options.mapping):
         raise UnrecognisedError(
             f"{source} has no header and lines of different lengths. If each line lists one "
             "guild's members, load it with --layout groups. Otherwise name the columns, as in "
             "--columns player,guild."
         )
-    nearest = max(rows, key=lambda cells: len(match(cells, fields, options.mapping)), default=[])
     require(source, nearest, fields, options.mapping)
     raise AssertionError("find_header would have accepted this line")
 

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model import tables
-from ...model.errors import InputError, LimitError
-from ...model.limits import GROUP_SIZE, INTERACTION_COUNT, SESSION_HOURS
-from ...model.time import HOUR, iso
+from ...model.errors import InputError
+from ...model.limits import INTERACTION_COUNT, SESSION_HOURS
+from ...model.time import HOUR
 from ..merge import distinct, greatest, summed
-from .header import Fields
+from ..session_log import check_group_sizes
+from .header import LEFT_OUT, Fields
 from .options import ReadOptions
-from .rows import Column, Rows
+from .rows import Column, Rows, mask
 from .spool import Spool
 from .table import Table
 from .times import looks_like_time
@@ -32,7 +33,7 @@ def to_frame(rows: pa.Table) -> pd.DataFrame:
 def spare_columns(table: Table, places: Mapping[str, int]) -> dict[str, list[str]]:
     """The first values of each column that no field uses, unless `--columns` left it out."""
     spare = [
-        at for at, name in enumerate(table.header) if at not in places.values() and name != "-"
+        at for at, name in enumerate(table.header) if at not in places.values() and name != LEFT_OUT
     ]
     batch = next(table.batches(), None) if spare else None
     if batch is None:
@@ -41,18 +42,22 @@ def spare_columns(table: Table, places: Mapping[str, int]) -> dict[str, list[str
     return {name: [text for text in each.to_pylist() if text] for name, each in values.items()}
 
 
-def refuse_unnamed_time(table: Table, places: Mapping[str, int]) -> None:
-    """Times are optional in some files, but a column of them must not be overlooked."""
-    if "time" in places:
-        return
+def spare_times(table: Table, places: Mapping[str, int]) -> str | None:
+    """The name of an unused column that holds times."""
     for name, values in spare_columns(table, places).items():
         # Long ids pass for Unix times, but their names give them away.
         if values and not name.lower().endswith("id") and all(map(looks_like_time, values[:5])):
-            listed = ",".join("-" if each == name else each for each in table.header)
-            raise InputError(
-                f"{table.name} has no time column, but {name!r} holds times. Use it with "
-                f"--map 'time={name}', or load the rows as undated with --columns '{listed}'."
-            )
+            return name
+    return None
+
+
+def refuse_overlooked_times(table: Table, places: Mapping[str, int], options: ReadOptions) -> None:
+    """Times are optional in some files, but a column of them must not be missed for its name."""
+    if "time" not in {*places, *options.mapping} and (name := spare_times(table, places)):
+        raise InputError(
+            f"{table.name} has no time column, but {name!r} holds times. Use it with "
+            f"--map 'time={name}', or load the rows as undated with --map time={LEFT_OUT}."
+        )
 
 
 class Presence(Kind):
@@ -90,21 +95,8 @@ class Sessions(Kind):
         return rows["start"].to_numpy(), rows["end"].to_numpy() - 1
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
-        """Refuse a crowd. Games reuse ids, so only those who play at the same moment count."""
         for _, rows in spool:
-            counts = pc.value_counts(rows["session"])
-            large = counts.filter(pc.greater(counts.field("counts"), GROUP_SIZE)).field("values")
-            if not len(large):
-                continue
-            suspects = self.combine(rows.filter(pc.is_in(rows["session"], large)))
-            for (session, _), parts in suspects.groupby(["session", "activity"]):
-                starts, ends = np.sort(parts["start"]), np.sort(parts["end"])
-                present = np.arange(1, len(parts) + 1) - np.searchsorted(ends, starts, "right")
-                if min(present.max(), parts["player"].nunique()) > GROUP_SIZE:
-                    raise LimitError(
-                        f"Session {session!r} has {present.max():,} players at "
-                        f"{iso(starts[present.argmax()])}. The limit is {GROUP_SIZE:,}."
-                    )
+            check_group_sizes(to_frame(rows))
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         return distinct(to_frame(rows), list(tables.SESSION_LOG))
@@ -115,7 +107,7 @@ class Interactions(Kind):
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
-        refuse_unnamed_time(table, places)
+        refuse_overlooked_times(table, places, options)
         if "time" not in places:
             table.notes.append("no times, so the ties hold for all time")
         return places
@@ -126,7 +118,7 @@ class Interactions(Kind):
         rows.refuse(~(count > 0), rows.about("count", "is not above zero"))
         too_many = f"is over the limit of {INTERACTION_COUNT:,}"
         rows.refuse(count > INTERACTION_COUNT, rows.about("count", too_many))
-        rows.drop(pc.equal(source, target).to_numpy(zero_copy_only=False), "self-interaction")
+        rows.drop(mask(pc.equal(source, target)), "self-interaction")
         origins = np.full(len(rows), origin, np.int32)
         return {"time": time, "source": source, "target": target, "count": count, "origin": origins}
 

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
 from ..merge import distinct, narrowed
-from .header import Fields, plain
+from .header import LEFT_OUT, Fields, plain
 from .kinds import to_frame
 from .options import ReadOptions
-from .rows import NO_NUMBER, NUMBER, Column, Rows
+from .rows import NO_NUMBER, NUMBER, Column, Rows, mask
 from .spool import Spool
 from .table import Table
 from .trace import Kind
@@ -27,7 +27,8 @@ _OWNED = re.compile(
 _CODE = r"^(0\d+|\d{16,})$"
 """Digits that a number would not give back: 007, or an account id past a float's precision."""
 
-_OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "event", "open world"])
+_TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
+_OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
 
 
 class Players(Kind):
@@ -40,7 +41,7 @@ class Players(Kind):
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
         for place, name in enumerate(table.header):
-            if place not in places.values() and name not in ("", "-"):
+            if place not in places.values() and name not in ("", LEFT_OUT):
                 if name in places:
                     raise InputError(f"{table.name} has two columns named {name!r}. Rename one.")
                 places[name] = place
@@ -65,7 +66,7 @@ class Players(Kind):
                 column = Column.of(batch.columns[places[name]])
                 numeric = column.matches(NUMBER + r"|^[-+]?\d[\d.]*,[\d,.]+$")
                 masks = (~column.matches(NO_NUMBER), numeric, column.matches(_CODE))
-                count += [np.count_nonzero(mask[column.codes]) for mask in masks]
+                count += [np.count_nonzero(each[column.codes]) for each in masks]
         for name, (filled, numbers, codes) in counts.items():
             numeric_here = bool(2 * numbers >= filled and not codes)
             if filled and self._numeric.setdefault(name, numeric_here) != numeric_here:
@@ -78,6 +79,8 @@ class Players(Kind):
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = {"player": rows.name("player")}
+        if len(rows) and re.fullmatch(_TOTAL, last := columns["player"][-1].as_py()):
+            rows.table.warnings.append(f"the last row, {last!r}, is read as a player")
         for name in rows.places:
             if self._numeric.get(name):
                 columns[name] = pa.array(rows.number(name), from_pandas=True)
@@ -101,20 +104,30 @@ class Players(Kind):
 
 class Zones(Kind):
     fields = Fields(("zone", "activity"), ("size",))
+    _kaggle = False
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
         keys = [plain(name) for name in table.header]
-        if "zonename" in keys:  # Beside it, Kaggle's list has the surrounding `Zone`.
+        self._kaggle = {"zonename", "continent", "subzone"} <= set(keys)
+        if self._kaggle:  # Its `Zone` is the region around the place.
             places["zone"] = keys.index("zonename")
+            table.warnings.append(
+                "Kaggle's list has no raids, so a dungeon for over five players is read as one. "
+                "It mistypes some zones; without --zones, the built-in table is used"
+            )
         return places
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         zone, activity = rows.name("zone"), pc.utf8_lower(rows.name("activity"))
         size = rows.whole_number("size")
-        too_small = pc.less(size, 1).fill_null(False).to_numpy(zero_copy_only=False)
+        too_small = mask(pc.less(size, 1).fill_null(False))
         rows.refuse(too_small, rows.about("size", "is not above zero"))
         activity = pc.if_else(pc.is_in(activity, _OPEN_WORLD), "world", activity)
+        if self._kaggle:
+            by_size = pc.if_else(pc.greater(size.fill_null(5), 5), "raid", "party")
+            activity = pc.if_else(pc.equal(activity, "dungeon"), by_size, activity)
+            activity = pc.if_else(pc.equal(activity, "event"), "world", activity)
         return {"zone": zone, "activity": activity, "size": size}
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:

@@ -5,29 +5,37 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...model.errors import InputError
+from ...model.errors import InputError, UsageError
+from .options import ReadOptions
 from .table import NESTED, BadRow, Table
 
 SUFFIX = ".rejects.csv"
 _LISTED = 5
 
 
-def describe(table: Table, rows: Sequence[BadRow]) -> str:
-    lines = [f"{table.name}, {table.unit} {row.line}: {row.reason}." for row in rows[:_LISTED]]
-    if len(rows) > _LISTED:
-        lines.append(f"At least {len(rows) - _LISTED:,} more rows are bad.")
-    return "\n".join(lines)
+def _describe(table: Table, rows: Sequence[BadRow]) -> str:
+    listed = [f"{table.name}, {table.unit} {row.line}: {row.reason}." for row in rows[:_LISTED]]
+    more = len(rows) - _LISTED
+    return "\n".join(listed) + (f" At least {more:,} more rows are bad." if more > 0 else "")
 
 
 class Rejects:
-    """A CSV file of skipped rows. It is made when the first is saved."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
+    def __init__(self, options: ReadOptions, sources: Sequence[object]) -> None:
+        files = [source for source in sources if isinstance(source, Path)]
+        stem = files[0].name.split(".")[0] if files else "frame"
+        self.path = Path(options.rejects or stem + SUFFIX)
         self.first: str | None = None
         """A description of the first rows saved."""
+        self._skip = options.skip_bad_rows
+        if self.path.exists() and any(map(self.path.samefile, filter(Path.exists, files))):
+            raise UsageError(f"{self.path} is being read. Give --rejects another file.")
 
-    def save(self, table: Table, rows: Sequence[BadRow]) -> None:
+    def take(self, table: Table, rows: Sequence[BadRow]) -> None:
+        if not self._skip:
+            raise InputError(
+                f"{_describe(table, rows)} Nothing was loaded. "
+                "--skip-bad-rows loads the rest and saves the bad rows."
+            )
         try:
             with self.path.open("a" if self.first else "w", encoding="utf-8", newline="") as file:
                 writer = csv.writer(file)
@@ -42,7 +50,7 @@ class Rejects:
                 f"Cannot save the bad rows to {self.path}: {error.strerror}. "
                 "Choose another file with --rejects."
             ) from None
-        self.first = self.first or describe(table, rows)
+        self.first = self.first or _describe(table, rows)
 
 
 def _joined(cells: Sequence[str]) -> str:

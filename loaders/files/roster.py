@@ -13,11 +13,11 @@ from ...model.errors import InputError
 from ...model.tables import NO_GUILD
 from ...model.time import UNDATED, iso
 from ..merge import distinct, greatest
-from .formats import open_groups
 from .header import Fields, plain
-from .kinds import refuse_unnamed_time, spare_columns, to_frame
+from .kinds import refuse_overlooked_times, spare_columns, spare_times, to_frame
+from .layouts import groups_table
 from .options import ReadOptions
-from .rows import Rows
+from .rows import Rows, mask
 from .spool import Spool
 from .table import Table
 from .trace import Kind
@@ -44,44 +44,40 @@ def _event_column(table: Table, places: Mapping[str, int]) -> str | None:
 class _Roster(Kind):
     layout: Layout
 
-    def guilds(self, rows: Rows) -> pa.Array:
-        return rows.guild()
-
-    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+    def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         return {
             "time": rows.time("time"),
             "player": rows.name("player"),
-            "guild": self.guilds(rows),
+            "guild": rows.name("guild") if self.layout == "groups" else rows.guild(),
             "origin": np.full(len(rows), origin, np.int32),
         }
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         # NO_GUILD sorts first, so a join outweighs a departure in the same second.
-        frame = greatest(to_frame(rows.drop_columns("origin")), ["time", "player"], "guild")
+        key = ["time", "player"]
+        frame = greatest(to_frame(rows.select([*key, "guild"])), key, "guild")
         return frame.assign(layout=self.layout)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
-        """Refuse a player who is in two guilds at once."""
         for _, rows in spool:
-            frame = to_frame(rows)
-            if self.layout == "changes":
-                frame = frame[frame["guild"] != NO_GUILD]
-            frame = frame.drop_duplicates(["time", "player", "guild"])
-            clashes = frame[frame.duplicated(["time", "player"], keep=False)]
-            if len(clashes):
-                one, other = distinct(clashes, list(frame)).head(2).to_dict("records")
-                files = " and ".join(dict.fromkeys(names[row["origin"]] for row in (one, other)))
-                guilds = " and in ".join(
-                    f"guild {row['guild']!r}" if row["guild"] else "no guild"
-                    for row in (one, other)
-                )
-                when = "" if one["time"] == UNDATED else f" at {iso(one['time'])}"
-                problem = f"{files}: player {one['player']!r} is in {guilds}{when}."
-                if self.layout == "groups":
-                    problem = f"{files}: player {one['player']!r} is on two lines{when}."
-                elif self.layout == "members":
-                    problem += f" A roster has one guild for a player at a time. {_USE_CHANGES}"
-                raise InputError(problem)
+            _refuse_two_guilds(to_frame(rows), names, self.layout)
+
+
+def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: Layout) -> None:
+    rows = rows.drop_duplicates(["time", "player", "guild"])
+    clashes = rows[rows.duplicated(["time", "player"], keep=False)]
+    if clashes.empty:
+        return
+    pair = distinct(clashes, ["time", "player", "guild"]).head(2)
+    time, player = pair["time"].iloc[0], pair["player"].iloc[0]
+    files = " and ".join(dict.fromkeys(names[origin] for origin in pair["origin"]))
+    guilds = " and in ".join(f"guild {name!r}" if name else "no guild" for name in pair["guild"])
+    raise InputError(
+        f"{files}: player {player!r} is in {'two groups' if layout == 'groups' else guilds}"
+        + ("" if time == UNDATED else f" at {iso(time)}")
+        + ". A player has one guild at a time."
+        + (f" {_USE_CHANGES}" if layout == "members" else "")
+    )
 
 
 class Members(_Roster):
@@ -92,7 +88,7 @@ class Members(_Roster):
         places = super().places(table, options)
         if event := _event_column(table, places):
             raise InputError(f"{table.name} says join or leave in {event!r}. {_USE_CHANGES}")
-        refuse_unnamed_time(table, places)
+        refuse_overlooked_times(table, places, options)
         return places
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
@@ -124,23 +120,52 @@ class Changes(_Roster):
     layout = "changes"
     fields = Fields(("time", "player", "guild"), ("event",))
 
+    def __init__(self) -> None:
+        self._stale = pd.MultiIndex.from_arrays([[], []])
+
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
-        if "event" not in places and (event := _event_column(table, places)):
+        if "event" not in {*places, *options.mapping} and (event := _event_column(table, places)):
             places["event"] = table.header.index(event)
+        if unused := spare_times(table, places):
+            table.warnings.append(f"the times in {unused!r} are not used; a departure needs a row")
         return places
 
-    def guilds(self, rows: Rows) -> pa.Array:
-        guilds = rows.guild()
-        if "event" not in rows.places:
-            return guilds
-        events = rows["event"]
-        words = [plain(value) for value in events.values.to_pylist()]
-        joins, leaves = (np.array([w in each for w in words], bool) for each in (_JOINS, _LEAVES))
-        rows.refuse_values("event", ~(joins | leaves), "is neither join nor leave")
-        nameless = pc.equal(guilds, NO_GUILD).to_numpy(zero_copy_only=False)
-        rows.refuse(joins[events.codes] & nameless, "a join names no guild")
-        return pc.if_else(leaves[events.codes], NO_GUILD, guilds)
+    def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
+        """A departure's `guild` is none, and `left` is the one that it names."""
+        columns = super().clean(rows, origin)
+        guilds, leaving = columns["guild"], np.zeros(len(rows), bool)
+        if "event" in rows.places:
+            events = rows["event"]
+            words = [plain(value) for value in events.values.to_pylist()]
+            unknown = np.array([word not in _JOINS | _LEAVES for word in words], bool)
+            rows.refuse_values("event", unknown, "is neither join nor leave")
+            leaving = np.array([word in _LEAVES for word in words], bool)[events.codes]
+            rows.refuse(~leaving & mask(pc.equal(guilds, NO_GUILD)), "a join names no guild")
+        return columns | {
+            "guild": pc.if_else(leaving, NO_GUILD, guilds),
+            "left": pc.if_else(leaving, guilds, NO_GUILD),
+        }
+
+    def check(self, spool: Spool, names: Sequence[str]) -> None:
+        if not (days := [rows for _, rows in spool]):
+            return
+        log = to_frame(pa.concat_tables(days)).sort_values(
+            ["time", "guild"], ascending=[True, False]
+        )
+        joins = log["guild"] != NO_GUILD
+        _refuse_two_guilds(log[joins], names, self.layout)
+        # Games often log a switch as the join and, a moment later, the departure from the old
+        # guild. That departure must not end the new membership.
+        joined = log["guild"].where(joins).groupby(log["player"]).ffill()
+        stale = (log["left"] != NO_GUILD) & joined.notna() & (log["left"] != joined)
+        stale = stale.groupby([log["time"], log["player"]]).all()
+        self._stale = pd.MultiIndex.from_frame(stale[stale].index.to_frame())
+
+    def combine(self, rows: pa.Table) -> pd.DataFrame:
+        frame = super().combine(rows)
+        stale = pd.MultiIndex.from_frame(frame[["time", "player"]]).isin(self._stale)
+        return frame[~stale].reset_index(drop=True)
 
 
 class Groups(_Roster):
@@ -148,10 +173,7 @@ class Groups(_Roster):
     fields = Fields(("time", "player", "guild"))
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
-        return open_groups(path, options)
-
-    def guilds(self, rows: Rows) -> pa.Array:
-        return rows.name("guild")
+        return [groups_table(path, options)]
 
 
 LAYOUTS = {kind.layout: kind for kind in (Members, Changes, Groups)}

@@ -14,7 +14,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
 from ...model.tables import NO_GUILD
 from ...model.time import UNDATED
@@ -22,6 +21,7 @@ from .table import NESTED, BadRow, Batch, Table, column_text, is_blank
 from .times import YEAR_LAST, Clock, Floats, Mask, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_CELL_ERROR = r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|null|none|\\N)$"
 
 
@@ -43,10 +43,10 @@ class Column:
         return cls(values, encoded.indices.to_numpy())
 
     def matches(self, pattern: str) -> Mask:
-        return _mask(pc.match_substring_regex(self.values, pattern))
+        return mask(pc.match_substring_regex(self.values, pattern))
 
 
-def _mask(flags: pa.Array) -> Mask:
+def mask(flags: pa.Array) -> Mask:
     return np.asarray(flags.to_numpy(zero_copy_only=False))
 
 
@@ -65,16 +65,9 @@ class TableClock:
         self.clock = replace(clock, order="month first") if known else clock
 
     def for_column(self, column: Column) -> Clock:
-        if self.clock.order or self.clock.pattern or not (dated := column.matches(YEAR_LAST)).any():
+        if self.clock.order or self.clock.pattern or not column.matches(YEAR_LAST).any():
             return self.clock
-        order = find_order(self._all_times())
-        if order is None:
-            example = column.values[int(dated.argmax())].as_py()
-            raise InputError(
-                f"{self.table.name}: day and month could be swapped in times such as "
-                f"{_shown(example)}. Say which comes first with --time-format, as in "
-                "'%d/%m/%Y %H:%M:%S' or '%m/%d/%Y %H:%M:%S'."
-            )
+        order = find_order(self.table.name, self._all_times())
         self.table.notes.append(f"dates are {order}")
         self.clock = replace(self.clock, order=order)
         return self.clock
@@ -94,7 +87,6 @@ class Rows:
         self.places = places
         self.kept = np.ones(len(batch.lines), bool)
         self.dropped: dict[str, int] = {}
-        self.blank = 0
         self._batch = batch
         self._clock = clock
         self._columns = {field: Column.of(batch.columns[at]) for field, at in places.items()}
@@ -113,10 +105,9 @@ class Rows:
         for field, column in self._columns.items():
             for rows, text in ((blank, ""), (header, self.table.header[self.places[field]])):
                 if rows.any():
-                    rows &= _mask(pc.equal(column.values, text))[column.codes]
+                    rows &= mask(pc.equal(column.values, text))[column.codes]
         suspects = np.flatnonzero(blank)
         blank[suspects] = [is_blank(cells) for cells in self._cells(suspects)]
-        self.blank = int(blank.sum())
         self.kept &= ~blank
         self.drop(header, "repeated header")
 
@@ -160,7 +151,7 @@ class Rows:
     def name(self, field: str) -> pa.Array:
         """An id or a name, which every row must have."""
         values = self._names(field)
-        self.refuse_values(field, _mask(pc.equal(values, "")), "is empty")
+        self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
         return values.take(self[field].codes)
 
     def guild(self) -> pa.Array:
@@ -169,16 +160,16 @@ class Rows:
         values = self._names("guild")
         none = pc.is_in(values, pa.array(["-1", "\\N"]))
         for word in values.filter(self["guild"].matches("^(NULL|null|None|nan|NaN)$")).to_pylist():
-            note = f"{word!r} is read as a guild's name; no guild is written as empty or -1"
-            if note not in self.table.warnings:
-                self.table.warnings.append(note)
+            self.table.warnings.append(
+                f"{word!r} is read as a guild's name; no guild is written as empty or -1"
+            )
         return pc.if_else(none, NO_GUILD, values).take(self["guild"].codes)
 
     def _checked(self, field: str) -> pa.Array:
         column = self[field]
-        too_long = _mask(pc.greater(pc.utf8_length(column.values), FIELD_LENGTH))
+        too_long = mask(pc.greater(pc.utf8_length(column.values), FIELD_LENGTH))
         self.refuse_values(field, too_long, f"is over the limit of {FIELD_LENGTH:,} characters")
-        self.refuse_values(field, _mask(pc.starts_with(column.values, NESTED)), "is not one value")
+        self.refuse_values(field, mask(pc.starts_with(column.values, NESTED)), "is not one value")
         if pc.all(pc.string_is_ascii(column.values)).as_py() is not False:
             return column.values
         # The same accented name is one code point on Windows and two on a Mac.
@@ -186,8 +177,9 @@ class Rows:
 
     def _names(self, field: str) -> pa.Array:
         column, values = self[field], self._checked(field)
-        if not column.matches(r"[.\n]").any():
+        if not column.matches(r"[.\n#]").any():
             return values
+        self.refuse_values(field, column.matches(_CELL_ERROR), "is a spreadsheet's error")
         self.refuse_values(field, column.matches(r"\n"), "runs over two lines; is a quote astray?")
         self.refuse_values(
             field,
@@ -210,10 +202,15 @@ class Rows:
         if field not in self.places:
             return np.full(len(self), np.nan)
         column = self[field]
+        # 1,234 and 1.234 have two readings, unless other values show which mark is decimal.
+        grouped = column.matches(r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$")
+        comma, point = column.matches(r"^[-+]?\d+,\d+$"), column.matches(r"^[-+]?\d*\.\d+$")
+        by_comma, by_point = (comma & ~grouped).any(), (point & ~grouped).any()
+        by_point |= not (by_comma or self.table.decimal_comma)
         self.refuse_values(
             field,
-            column.matches(r"^[-+]?[1-9]\d{0,2},\d{3}$"),
-            "could have a decimal comma or a thousands separator; write it without the comma",
+            grouped & ((comma & ~by_comma) | (point & ~by_point)),
+            "could have a decimal mark or a thousands separator; write it as 1234 or as 1.2340",
         )
         values = pc.replace_substring_regex(column.values, r"^([-+]?\d+),(\d+)$", r"\1.\2")
         numeric = pc.match_substring_regex(values, NUMBER)

@@ -55,6 +55,8 @@ class Table:
     unit: str = "line"
     month_first: bool = False
     """The layout is known to write the month before the day."""
+    decimal_comma: bool = False
+    """It may come from a place that writes 1.234,5."""
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it."""
     warnings: list[str] = field(default_factory=list)

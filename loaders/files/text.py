@@ -100,6 +100,7 @@ def delimited(path: Path, fields: Fields, options: ReadOptions) -> Table:
         f"text separated by {_DELIMITERS[delimiter]}",
         header.names,
         lambda: _batches(blocks(path, options.encoding), delimiter, header),
+        decimal_comma=delimiter == ";",
         notes=list(header.notes),
     )
 
@@ -108,10 +109,10 @@ def _understand(
     path: Path, sample: Sequence[tuple[int, str]], fields: Fields, options: ReadOptions
 ) -> tuple[str, Header]:
     """The delimiter that reveals a header or, failing that, splits most lines alike."""
-    content = [(at, line) for at, line in sample if not _is_comment(line)]
+    content = [(at, line) for at, line in sample if not is_comment(line)]
     if not content and len(sample) == SAMPLE_LINES:
         every = lines(path, options.encoding)
-        content = list(islice((line for line in every if not _is_comment(line[1])), SAMPLE_LINES))
+        content = list(islice((line for line in every if not is_comment(line[1])), SAMPLE_LINES))
 
     def split(text: Sequence[tuple[int, str]], delimiter: str) -> list[Record]:
         return [(at, _cells(line, delimiter)) for at, line in text]
@@ -135,8 +136,8 @@ def _understand(
     return delimiter, assume_header(str(path), split(content, delimiter), fields, options, listing)
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "% "))
+def is_comment(line: str) -> bool:
+    return line.lstrip().startswith(("#", "% ", "sep="))
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -162,7 +163,7 @@ def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) ->
         if batch := _regular(first, block, delimiter, header):
             yield batch
         elif delimiter == SPACES:
-            content = (line for line in numbered(first, block) if not _is_comment(line[1]))
+            content = (line for line in numbered(first, block) if not is_comment(line[1]))
             yield from batched(((at, _cells(line, SPACES)) for at, line in content), header.names)
         else:
             yield from batched(
@@ -216,10 +217,8 @@ def _records(
     reader = None
     while pending:
         at, line = pending[0]
-        # Below a header, a line that starts with # but has the right width is a row.
-        if _is_comment(line) and not (
-            header.written and len(_cells(line, delimiter)) == len(header.names)
-        ):
+        # Among the rows, a line that starts with # but has their width is one of them.
+        if is_comment(line) and len(_cells(line, delimiter)) != len(header.names):
             pending.popleft()
             continue
         taken.clear()

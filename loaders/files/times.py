@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...model.errors import UsageError
+from ...model.errors import InputError, UsageError
 from ...model.time import HOUR, MINUTE
 
 # Times outside these years are placeholders or slips. The span is also narrow enough that a Unix
@@ -75,17 +75,26 @@ def looks_like_time(text: str) -> bool:
     return bool(re.match(YEAR_LAST, text.strip())) or not Clock().read(values)[1]
 
 
-def find_order(columns: Iterable[pa.Array]) -> Order | None:
-    """Whether dates such as 03/04/2008 put the day first, if some date in the columns proves it."""
-    swappable = False
+def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
+    """Whether dates such as 03/04/2008 put the day first. Some other date must prove it."""
+    swappable = None
     for values in columns:
-        parts = pc.extract_regex(values, YEAR_LAST).drop_null()
-        a, b = (parts.field(name).cast(pa.int64()).to_numpy() for name in "ab")
+        dates = values.filter(pc.match_substring_regex(values, YEAR_LAST))
+        a, b = (
+            part.cast(pa.int64()).to_numpy()
+            for part in pc.extract_regex(dates, YEAR_LAST).flatten()
+        )
         day_first, month_first = np.sum((a > 12) & (b <= 12)), np.sum((b > 12) & (a <= 12))
         if day_first != month_first:
             return "day first" if day_first > month_first else "month first"
-        swappable |= bool(np.any(a != b))
-    return None if swappable else "day first"
+        if swappable is None and np.any(a != b):
+            swappable = dates[int(np.argmax(a != b))].as_py()
+    if swappable:
+        raise InputError(
+            f"{source}: day and month could be swapped in times such as {swappable[:40]!r}. Say "
+            "which comes first with --time-format, as in '%d/%m/%Y %H:%M' or '%m/%d/%y %H:%M:%S'."
+        )
+    return "day first"
 
 
 @dataclass(frozen=True)
@@ -97,10 +106,13 @@ class Clock:
     def read(self, values: pa.Array) -> tuple[NDArray[np.int64], dict[str, Mask]]:
         """Each value in seconds, and which values cannot be used, by reason."""
         seconds, local = self._parse(values)
-        hint = f"match --time-format {self.pattern!r}" if self.pattern else "have a known spelling"
+        unreadable = (
+            f"does not match --time-format {self.pattern!r}"
+            if self.pattern
+            else "is not a time, or needs --time-format"
+        )
         problems = {
-            f"is not a time: it must exist and {hint}"
-            + ("" if self.pattern else ", or one given with --time-format"): np.isnan(seconds),
+            unreadable: np.isnan(seconds),
             "is not between 1980 and 2100": (seconds < EARLIEST) | (seconds >= LATEST),
         }
         usable = (seconds >= EARLIEST) & (seconds < LATEST)
@@ -139,7 +151,7 @@ class Clock:
 
 
 def _unix(values: pa.Array) -> tuple[Floats, bool]:
-    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.\d{9,}e\+\d\d$")
+    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.\d{9,}[eE]\+\d\d$")
     numbers = pc.if_else(numeric, values, "nan").cast(pa.float64()).to_numpy()
     seconds = np.full(len(values), np.nan)
     for unit in (1, 1e3, 1e6, 1e9):

@@ -13,13 +13,14 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ...model.errors import InputError, UsageError
+from ...model.errors import InputError
 from ...model.progress import task
 from ...model.time import UNDATED, Period
-from . import rejects
 from .formats import frame_table, open_tables, suffix
-from .header import Fields, check_mapping, require
+from .header import LEFT_OUT, Fields, check_mapping, plain, require
+from .layouts import recognised
 from .options import ReadOptions, Source
+from .rejects import Rejects
 from .rows import Rows, TableClock
 from .sources import Input, gather, readable
 from .spool import Spool
@@ -40,7 +41,12 @@ class Kind(ABC):
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         """The column that holds each field."""
-        return require(table.name, table.header, self.fields, options.mapping)
+        places = require(table.name, table.header, self.fields, options.mapping)
+        name = table.header[places["player"]] if "player" in places else ""
+        rivals = len(places) < len(table.header) and not self.fields.attributes
+        if rivals and plain(name) in ("id", "name") and "player" not in options.mapping:
+            table.warnings.append(f"{name!r} is read as the player; --map player=NAME changes that")
+        return places
 
     @abstractmethod
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
@@ -71,12 +77,7 @@ class FileReading:
     ignored: Sequence[str]
     rows: int
     notes: Sequence[str]
-
-    def __str__(self) -> str:
-        used = [ours if ours == its else f"{ours}={its}" for ours, its in self.columns.items()]
-        ignored = [f"ignored {', '.join(self.ignored)}"] if self.ignored else []
-        parts = [f"{self.rows:,} rows of {self.format}", ", ".join(used), *ignored, *self.notes]
-        return f"{self.name}: {'; '.join(parts)}"
+    """The period found, and what was assumed in reading it."""
 
 
 class Trace:
@@ -101,105 +102,105 @@ class Trace:
     def days(self) -> Iterator[tuple[int, pd.DataFrame]]:
         """Each UTC day's start and rows, ascending. Undated rows come under `UNDATED`."""
         for day, rows in self._spool:
-            yield day, self._kind.combine(rows)
-
-    def _keep(self, rows: pa.Table) -> None:
-        first, last = self._kind.span(rows)
-        self._spool.add(rows, last)
-        self.rows_kept += len(rows)
-        if last[0] != UNDATED:
-            start, end = int(first.min()), int(last.max()) + 1
-            so_far = self.period or Period(start, end)
-            self.period = Period(min(start, so_far.start), max(end, so_far.end))
+            if len(frame := self._kind.combine(rows)):
+                yield day, frame
 
 
 @contextmanager
 def read(kind: Kind, sources: Source | Sequence[Source], options: ReadOptions) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         trace = Trace(kind, spool)
-        _Reader(kind, options, trace, *gather(sources)).read_all()
+        _Reader(kind, options, trace, spool).read_all(*gather(sources))
         kind.check(spool, [file.name for file in trace.files])
         yield trace
 
 
 class _Reader:
-    def __init__(
-        self, kind: Kind, options: ReadOptions, trace: Trace, inputs: list[Input], strays: list[str]
-    ) -> None:
+    """Fills a trace and its spool."""
+
+    def __init__(self, kind: Kind, options: ReadOptions, trace: Trace, spool: Spool) -> None:
         check_encoding(options.encoding)
         check_time_format(options.time_format)
         check_mapping(kind.fields, options.mapping)
-        self.kind, self.options, self.trace = kind, options, trace
-        self.inputs, self.strays = inputs, strays
+        self.kind, self.options, self.trace, self.spool = kind, options, trace, spool
         self.clock = Clock(parse_timezone(options.timezone), options.time_format)
-        files = [each.content for each in inputs if isinstance(each.content, Path)]
-        stem = files[0].name.split(".")[0] if files else "frame"
-        self.rejects = rejects.Rejects(Path(options.rejects or stem + rejects.SUFFIX))
-        if self.rejects.path.exists() and any(map(self.rejects.path.samefile, files)):
-            raise UsageError(f"{self.rejects.path} is being read. Give --rejects another file.")
 
-    def read_all(self) -> None:
+    def read_all(self, inputs: Sequence[Input], strays: Sequence[str]) -> None:
+        rejects = Rejects(self.options, [each.content for each in inputs])
         passed_over: list[InputError] = []
-        with task("Reading", len(self.inputs) if len(self.inputs) > 1 else None) as advance:
-            for each in self.inputs:
+        with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
+            for each in inputs:
                 try:
                     with readable(each.name):
-                        self._read_input(each)
+                        self._read_input(each, rejects)
                 except (EmptyError, UnrecognisedError) as error:
                     if not self._may_pass_over(each, error):
                         raise
                     passed_over.append(error)
                 advance(1)
-        if not self.trace.rows_kept:
-            if self.rejects.first:
-                raise InputError(f"{self.rejects.first}\nNo row is good, so nothing was loaded.")
-            if not self.trace.rows_read:
-                raise passed_over[0]
-        self.trace.warnings += _first_few([f"Passed over: {error}" for error in passed_over])
-        self.trace.warnings += _first_few([f"Passed over: {name}" for name in self.strays])
+        if not self.trace.rows_read:
+            raise passed_over[0]
+        if rejects.first and not self.trace.rows_kept:
+            raise InputError(f"{rejects.first} No row is good, so nothing was loaded.")
+        self.trace.rejects = rejects.path if rejects.first else None
+        self.trace.warnings = [
+            *_first_few(self.trace.warnings),
+            *_first_few([f"Passed over: {error}" for error in passed_over]),
+            *_first_few([f"Passed over: {name} is not a data file." for name in strays]),
+        ]
 
     def _may_pass_over(self, each: Input, error: InputError) -> bool:
         if isinstance(error, EmptyError):
             return each.in_folder or self.options.skip_bad_rows
         return each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
 
-    def _read_input(self, each: Input) -> None:
+    def _read_input(self, each: Input, rejects: Rejects) -> None:
         if isinstance(each.content, Path):
             tables = self.kind.open(each.content, self.options)
         else:
             tables = [frame_table(each.content, each.name, self.options)]
-        if not sum(self._read_table(table) for table in tables):
+        if not sum(self._read_table(recognised(table), rejects) for table in tables):
             raise EmptyError(f"{each.name} has no rows.")
 
-    def _read_table(self, table: Table) -> int:
+    def _read_table(self, table: Table, rejects: Rejects) -> int:
         trace = self.trace
         places = self.kind.places(table, self.options)
         clock = TableClock(table, places, self.clock)
-        before = trace.rows_read
+        before, period = trace.rows_read, None
         for batch in table.batches():
             rows = Rows(table, batch, places, clock)
             clean = rows.finish(self.kind.clean(rows, len(trace.files)))
             if bad := rows.bad_rows():
-                if not self.options.skip_bad_rows:
-                    raise InputError(
-                        f"{rejects.describe(table, bad)}\nNothing was loaded. "
-                        "--skip-bad-rows loads the rest and saves the bad rows."
-                    )
-                self.rejects.save(table, bad)
-                trace.rejects = self.rejects.path
+                rejects.take(table, bad)
                 trace.dropped["bad row"] += len(bad)
             trace.dropped.update(rows.dropped)
             if len(clean):
-                trace._keep(clean)
-        count = trace.rows_read - before
-        names = dict(enumerate(table.header))
-        used = {field: names.pop(place) for field, place in places.items()}
-        ignored = [name for name in names.values() if name not in ("", "-")]
-        trace.files.append(FileReading(table.name, table.format, used, ignored, count, table.notes))
-        trace.warnings += [f"{table.name}: {warning}." for warning in table.warnings]
-        return count
+                first, last = self.kind.span(clean)
+                self.spool.add(clean, last)
+                trace.rows_kept += len(clean)
+                if last[0] != UNDATED:
+                    period = _covering(period, Period(int(first.min()), int(last.max()) + 1))
+        if period:
+            trace.period = _covering(trace.period, period)
+        trace.files.append(_reading(table, places, trace.rows_read - before, period))
+        trace.warnings += [f"{table.name}: {warning}." for warning in dict.fromkeys(table.warnings)]
+        return trace.rows_read - before
 
 
-def _first_few(warnings: list[str], limit: int = 5) -> list[str]:
-    more = len(warnings) - limit
-    return warnings[:limit] + [f"Passed over {more:,} more files."] * (more > 0)
+def _covering(one: Period | None, other: Period) -> Period:
+    return Period(min(one.start, other.start), max(one.end, other.end)) if one else other
+
+
+def _reading(
+    table: Table, places: Mapping[str, int], rows: int, period: Period | None
+) -> FileReading:
+    used = {field: table.header[at] for field, at in sorted(places.items(), key=lambda p: p[1])}
+    spare = [name for at, name in enumerate(table.header) if at not in places.values()]
+    ignored = [name for name in spare if name not in ("", LEFT_OUT)]
+    notes = [*table.notes, str(period)] if period else table.notes
+    return FileReading(table.name, table.format, used, ignored, rows, notes)
+
+
+def _first_few(warnings: list[str], listed: int = 5) -> list[str]:
+    more = len(warnings) - listed
+    return warnings[:listed] + ([f"There are {more:,} more such warnings."] if more > 0 else [])

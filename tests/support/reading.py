@@ -1,0 +1,32 @@
+"""Read files through `loaders.read` and look at what comes out."""
+
+from datetime import UTC, datetime
+
+import pandas as pd
+
+from guildgraph.loaders.read import ReadOptions
+
+
+def utc(text):
+    return int(datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp())
+
+
+def write(folder, content, name="data.csv"):
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def load(reader, sources, layout=None, **options):
+    """The trace and all its rows."""
+    with reader(sources, ReadOptions(**options), *filter(None, [layout])) as trace:
+        return trace, pd.concat([rows for _, rows in trace.days()], ignore_index=True)
+
+
+def frame(reader, sources, layout=None, **options):
+    return load(reader, sources, layout, **options)[1]
+
+
+def records(rows, *columns):
+    return list(rows[list(columns or rows)].itertuples(index=False, name=None))
