@@ -20,6 +20,7 @@ from .scores import graph_modularity
 METHODS = {
     "propagation": ("propagation", "Propagation"),
     "pang-chen": ("pang_chen", "PangChen"),
+    "game": ("game.detector", "FormationGame"),
 }
 """Each method's module and `Detector`. Only the one in use is imported."""
 

@@ -6,6 +6,9 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import NoDataError as NoDataError
 from .errors import UsageError as UsageError
+from .evaluation import evaluate as evaluate
+from .evaluation import evaluate_communities as evaluate_communities
+from .evaluation import evaluate_network as evaluate_network
 from .exporting import communities as communities
 from .housekeeping import drop_world as drop_world
 from .housekeeping import worlds as worlds
@@ -14,5 +17,7 @@ from .loading import load_players as load_players
 from .loading import load_presence as load_presence
 from .loading import load_roster as load_roster
 from .loading import load_sessions as load_sessions
+from .prediction import explain as explain
+from .prediction import predict as predict
 from .querying import named_queries as named_queries
 from .querying import query as query

@@ -7,12 +7,14 @@ import typer
 
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
-from . import detect, export, load, query, status, worlds
+from . import detect, export, load, predict, query, status, worlds
 from .options import group
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
 app.add_typer(load.app, name="load")
 app.command()(detect.detect)
+app.command()(predict.predict)
+app.add_typer(predict.evaluate, name="evaluate")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
 app.add_typer(worlds.app, name="worlds")

@@ -26,3 +26,6 @@ LOAD_BYTES = 400_000_000
 
 SIMULATED_PLAYER_DAYS = 50_000_000
 """Players times days in a simulated world."""
+
+PAPER_SKILL_PLAYERS = 20_000
+"""Players with skills in the paper's game, where every round compares every pair."""

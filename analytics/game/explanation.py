@@ -1,0 +1,38 @@
+"""Why one player was given their guild."""
+
+import numpy as np
+import pandas as pd
+
+from ..compiled import Int32s
+from .kernel import NONE
+from .prediction import Prediction
+
+_BY_SKILLS = 3
+
+
+def candidates(prediction: Prediction, seeds: Int32s, player: int) -> pd.DataFrame:
+    """The groups that the player weighed, best first, with the contacts in each, closest first.
+
+    They are the player's own group, those of contacts, and the best few that skills recommend.
+    """
+    game, groups, graph = prediction.game, prediction.groups, prediction.closeness
+    row = slice(graph.indptr[player], graph.indptr[player + 1])
+    contacts = graph.indices[row][np.argsort(-graph.data[row], kind="stable")]
+    utility = game.utilities(groups, player)
+    network = game.without_skills().utilities(groups, player)
+    best = np.argsort(-utility, kind="stable")[:_BY_SKILLS]
+    options = np.unique([groups[player], *groups[contacts], *best[utility[best] > 0]])
+    options = options[options != NONE]
+    options = options[np.argsort(-utility[options], kind="stable")]
+    members = [contacts[groups[contacts] == group] for group in options]
+    return pd.DataFrame(
+        {
+            "guild": np.where(np.isin(options, seeds), options, NONE),
+            "chosen": options == groups[player],
+            "utility": utility[options],
+            "network": network[options],
+            "skills": (utility - network)[options],
+            "known_contacts": np.array([(seeds[some] != NONE).sum() for some in members], np.int64),
+            "contacts": pd.Series(members, dtype=object),
+        }
+    )

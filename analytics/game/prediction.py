@@ -1,0 +1,192 @@
+"""Naming everyone's guild from a few known members of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...model.errors import UsageError
+from ...model.ties import UNIT, Ties
+from ..compiled import Flags, Int32s
+from .confidence import Rehearsals, confidence
+from .graphs import Adjacency, degrees, owners, reweigh
+from .kernel import NONE, Floats, Network
+from .layers import Layer, blend, union
+from .play import Game, Outcome
+from .rules import Rules, paper_game, weighted_game
+
+_KNOWN_TIE = 4.0
+"""How much more a tie to a known member counts: theirs is the one guild that is not a guess."""
+
+_SELECTIVITY = 4
+"""An activity that keeps to guilds half as well as the best gets a sixteenth of its weight."""
+
+_STEADINESS = 4.0
+"""The shape of the gamma law that resamples contacts. Each then varies by about half."""
+
+_BLIND_SAMPLE = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Prediction:
+    """`guilds` are the seeds' or `NONE`. `groups` also numbers those that players founded."""
+
+    guilds: Int32s
+    groups: Int32s
+    confidence: Floats
+    converged: bool
+    weights: dict[str, float]
+    closeness: Adjacency
+    game: Game
+
+
+def predict(
+    layers: Sequence[Layer],
+    seeds: Int32s,
+    rules: Rules,
+    *,
+    levels: Floats | None = None,
+    seed: int = 0,
+) -> Prediction:
+    """Play the game with `seeds`, each player's known guild or `NONE`, held in place.
+
+    The weighted game lets players join only the seeds' guilds, and starts from the choices made
+    most often in rehearsals. In the paper's, everyone else starts alone and may stay out of those.
+    With no seeds at all, players found their own guilds in either.
+
+    `levels` has a row of skills for each player, with NaN where one is missing.
+    """
+    rng = np.random.default_rng(seed % 2**64)
+    seeded = bool((seeds != NONE).any())
+    weights = _weights(layers, seeds, rules, rng)
+    graph = _favour_known(blend(layers, weights), seeds != NONE)
+    if rules.game == "paper":
+        game = paper_game(union(layers), rules, levels)
+    else:
+        game = weighted_game(graph, rules, levels)
+    table = _Table(rules, degrees(graph) > 0, rules.game == "paper" or not seeded, rng)
+
+    def named(groups: Int32s) -> Int32s:
+        return np.where(np.isin(groups, seeds), groups, NONE).astype(np.int32)
+
+    def rehearse(shown: Int32s) -> Int32s:
+        resampled = game if rules.game == "paper" else _resample(game, rng)
+        return named(table.play(resampled, shown, thorough=False).guilds)
+
+    if not seeded:
+        outcome, sure = table.play(game, seeds), np.zeros(len(seeds))
+    else:
+        rehearsals = Rehearsals.hold(seeds, rehearse, rng)
+        start = None if table.founding else np.where(seeds == NONE, rehearsals.favourite(), seeds)
+        outcome = table.play(game, seeds, start)
+        guilds = named(outcome.guilds)
+        sure = confidence(graph, seeds, guilds, rehearsals, _blind_rate(game, guilds, rng))
+    return Prediction(
+        guilds=named(outcome.guilds),
+        groups=outcome.guilds,
+        confidence=sure,
+        converged=outcome.converged,
+        weights={layer.activity: weight for layer, weight in zip(layers, weights, strict=True)},
+        closeness=graph,
+        game=game,
+    )
+
+
+def warm_up() -> None:
+    """Compile the default game's kernels, or load them from disk, by playing it on a toy graph."""
+    ends = np.array([[0, 1], [1, 2]], np.int32)
+    layer = Layer.of("", [Ties(ends[0], ends[1], np.full(2, UNIT, np.int64))], players=3)
+    predict([layer], np.array([0, NONE, NONE], np.int32), Rules())
+
+
+@dataclass(frozen=True, slots=True)
+class _Table:
+    """Who plays, and how."""
+
+    rules: Rules
+    tied: Flags
+    founding: bool
+    rng: np.random.Generator
+
+    def play(
+        self, game: Game, seeds: Int32s, start: Int32s | None = None, *, thorough: bool = True
+    ) -> Outcome:
+        # Only the tied draw lots, so that a game with skills has the luck of the one without.
+        order = self.rng.permutation(np.flatnonzero(self.tied & (seeds == NONE)))
+        if skills := game.spread or game.distances:
+            order = np.append(order, np.flatnonzero(skills.has & ~self.tied & (seeds == NONE)))
+        order = order.astype(np.int32)
+        if start is None and game.spread is not None and self.rules.alpha > 0:
+            # Or else players whom no guild has reached yet would choose by skills alone.
+            start = game.without_skills().play(seeds, order, founding=self.founding).guilds
+        return game.play(
+            seeds if start is None else start,
+            order,
+            founding=self.founding,
+            threshold=self.rules.threshold,
+            max_rounds=self.rules.max_rounds,
+            thorough=thorough,
+        )
+
+
+def _favour_known(graph: Adjacency, known: Flags) -> Adjacency:
+    to_known = np.repeat(known, degrees(graph)) | known[graph.indices]
+    return reweigh(graph, np.where(to_known, _KNOWN_TIE * graph.data, graph.data))
+
+
+def _resample(game: Game, rng: np.random.Generator) -> Game:
+    """The game with each player counting for a random amount: a Bayesian bootstrap of contacts."""
+    start, neighbour, pull, mass = game.network
+    tied = np.flatnonzero(mass)
+    amount = np.ones(game.players)
+    amount[tied] = rng.gamma(_STEADINESS, 1 / _STEADINESS, len(tied))
+    pull = pull * amount.take(neighbour)
+    pull *= np.repeat(amount, np.diff(start))
+    return replace(game, network=Network(start, neighbour, pull, mass * amount))
+
+
+def _weights(
+    layers: Sequence[Layer], seeds: Int32s, rules: Rules, rng: np.random.Generator
+) -> list[float]:
+    """The user's weights, or else weights by how well each activity keeps within guilds.
+
+    That is its modularity under the guilds of a trial game in which all have an equal say.
+    """
+    if any(layer.weight is not None for layer in layers):
+        if rules.game == "paper":
+            raise UsageError("The paper's game has no weights. Leave them out of --activity.")
+        return [1.0 if layer.weight is None else layer.weight for layer in layers]
+    if len(layers) == 1 or rules.game == "paper":
+        return [1.0] * len(layers)
+    known = seeds != NONE
+    graph = _favour_known(blend(layers, [1 / (each.total.nnz or 1) for each in layers]), known)
+    trial = _Table(Rules(), degrees(graph) > 0, not known.any(), rng)
+    guilds = trial.play(weighted_game(graph / graph.data.mean(), Rules()), seeds).guilds
+    fit = np.array([max(_modularity(layer.total, guilds), 0.01) for layer in layers])
+    return [float(weight) for weight in (fit / fit.max()) ** _SELECTIVITY]
+
+
+def _modularity(graph: Adjacency, guilds: Int32s) -> float:
+    """Of unweighted ties between players who have a guild."""
+    mine, theirs = guilds[owners(graph)], guilds[graph.indices]
+    placed = (mine != NONE) & (theirs != NONE)
+    if not placed.any():
+        return 0.0
+    shares = np.bincount(mine[placed]) / placed.sum()
+    return float((mine == theirs)[placed].mean() - shares @ shares)
+
+
+def _blind_rate(game: Game, guilds: Int32s, rng: np.random.Generator) -> float:
+    """How often skills alone would pick the guild of a player who was placed by ties as well."""
+    skills = game.spread or game.distances
+    if skills is None:
+        return 0.0
+    placed = np.flatnonzero(skills.has & (guilds != NONE) & (game.network.mass > 0))
+    sample = rng.permutation(placed)[:_BLIND_SAMPLE]
+    plain = game.without_skills()
+    right = sum(
+        np.argmax(game.utilities(guilds, player) - plain.utilities(guilds, player))
+        == guilds[player]
+        for player in sample.tolist()
+    )
+    return float(right / (len(sample) + 1))

@@ -1,0 +1,234 @@
+"""`guildgraph predict` and `guildgraph evaluate`."""
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from ..model.errors import UsageError
+from . import options
+from .options import End, Format, Jobs, Output, Scheduler, Seed, Start, World
+from .output import show
+
+_CENTRALITIES = "degree|betweenness|eigenvector|random"
+_SKILLS = "diversity|homophily"
+
+Activities = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--activity",
+        metavar="NAME[=WEIGHT]",
+        help="Repeat for several. [default: all but hostile ones, with learned weights]",
+    ),
+]
+MinMessages = Annotated[
+    float, typer.Option(metavar="N", help="Ignore pairs with fewer interactions in an activity.")
+]
+GuildedOnly = Annotated[
+    bool, typer.Option("--guilded-only", help="Drop players without a guild, as the paper does.")
+]
+Game = Annotated[str, typer.Option(metavar="weighted|paper", help="Which utility players have.")]
+Attributes = Annotated[
+    list[str] | None,
+    typer.Option("--attribute", metavar="NAME", help="A skill to use. [default: all numeric]"),
+]
+Threshold = Annotated[float, typer.Option(metavar="GAIN", help="Move only to gain more than this.")]
+MaxRounds = Annotated[int, typer.Option(metavar="N", help="Stop and warn after this many rounds.")]
+Plot = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
+]
+
+
+def predict(
+    world: World = "default",
+    activities: Activities = None,
+    start: Start = None,
+    end: End = None,
+    explain: Annotated[
+        str | None,
+        typer.Option(metavar="PLAYER", help="Show one player's candidate guilds. Stores nothing."),
+    ] = None,
+    min_messages: MinMessages = 0,
+    known: Annotated[
+        int | None,
+        typer.Option(metavar="M", help="Use only M members of each guild. [default: all]"),
+    ] = None,
+    centrality: Annotated[
+        str | None, typer.Option(metavar=_CENTRALITIES, help="Chooses those M. [default: degree]")
+    ] = None,
+    game: Game = "weighted",
+    skills: Annotated[
+        str | None, typer.Option(metavar=_SKILLS, help="What players seek in guild-mates' skills.")
+    ] = None,
+    attributes: Attributes = None,
+    alpha: Annotated[
+        float | None,
+        typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
+    ] = None,
+    threshold: Threshold = 0.0,
+    max_rounds: MaxRounds = 200,
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Name every player's guild from the members that the roster knows.
+
+    Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
+    """
+    job = api.predict if explain is None else partial(api.explain, explain)
+    table = job(
+        world=world,
+        activities=_weighted(activities),
+        start=start,
+        end=end,
+        min_messages=min_messages,
+        known=known,
+        centrality=centrality,
+        game=game,
+        skills=skills,
+        attributes=attributes,
+        alpha=alpha,
+        threshold=threshold,
+        max_rounds=max_rounds,
+        seed=seed,
+    )
+    show(table, output)
+
+
+evaluate = options.group("Score predictions or detected communities against the roster.")
+evaluate.info.no_args_is_help = False
+
+
+@evaluate.callback(invoke_without_command=True)
+def _predictions(
+    context: typer.Context,
+    world: World = "default",
+    activities: Activities = None,
+    start: Start = None,
+    end: End = None,
+    min_messages: MinMessages = 0,
+    guilded_only: GuildedOnly = False,
+    experiment: Annotated[
+        str | None, typer.Option(metavar="seeds|alpha", help="Run one of the paper's experiments.")
+    ] = None,
+    known: Annotated[
+        list[int] | None,
+        typer.Option(metavar="M", help="Members of each guild to reveal. [default: 1, 4, 10]"),
+    ] = None,
+    centrality: Annotated[
+        list[str] | None,
+        typer.Option(metavar=_CENTRALITIES, help="Chooses them. [default: degree]"),
+    ] = None,
+    game: Game = "weighted",
+    skills: Annotated[
+        list[str] | None, typer.Option(metavar=_SKILLS, help="What players seek in skills.")
+    ] = None,
+    attributes: Attributes = None,
+    alpha: Annotated[
+        list[float] | None,
+        typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
+    ] = None,
+    threshold: Threshold = 0.0,
+    max_rounds: MaxRounds = 200,
+    runs: Annotated[
+        int | None,
+        typer.Option(metavar="N", help="Runs of each setting. [default: 1; 5 in an experiment]"),
+    ] = None,
+    seed: Seed = 0,
+    plot: Plot = None,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Hide part of the roster, predict it and score the result.
+
+    Repeat --known, --centrality, --skills or --alpha to compare values.
+
+    Example: guildgraph evaluate --experiment seeds --plot seeds.png
+    """
+    if command := context.invoked_subcommand:
+        sources = (context.get_parameter_source(name) for name in context.params)
+        if any(source and source.name == "COMMANDLINE" for source in sources):
+            raise UsageError(f"Options go after `evaluate {command}`.")
+        return
+    table = api.evaluate(
+        world=world,
+        activities=_weighted(activities),
+        start=start,
+        end=end,
+        min_messages=min_messages,
+        guilded_only=guilded_only,
+        experiment=experiment,
+        known=known,
+        centrality=centrality,
+        game=game,
+        skills=skills,
+        attributes=attributes,
+        alpha=alpha,
+        threshold=threshold,
+        max_rounds=max_rounds,
+        runs=runs,
+        seed=seed,
+        plot=plot,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    show(table, output)
+
+
+@evaluate.command()
+def communities(
+    world: World = "default",
+    activities: options.Activities = None,
+    start: Start = None,
+    end: End = None,
+    by_window: Annotated[bool, typer.Option("--by-window", help="A row for each window.")] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Score the latest detection, by any method, against the roster.
+
+    Example: guildgraph evaluate communities --activity messages --by-window
+    """
+    table = api.evaluate_communities(
+        world=world, activities=activities, start=start, end=end, by_window=by_window
+    )
+    show(table, output)
+
+
+@evaluate.command()
+def network(
+    world: World = "default",
+    activities: Activities = None,
+    start: Start = None,
+    end: End = None,
+    min_messages: MinMessages = 0,
+    guilded_only: GuildedOnly = False,
+    plot: Plot = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Count guilds by size and players by degree.
+
+    Example: guildgraph evaluate network --guilded-only --min-messages 25 --plot network.png
+    """
+    table = api.evaluate_network(
+        world=world,
+        activities=_weighted(activities),
+        start=start,
+        end=end,
+        min_messages=min_messages,
+        guilded_only=guilded_only,
+        plot=plot,
+    )
+    show(table, output)
+
+
+def _weighted(activities: list[str] | None) -> dict[str, float | None]:
+    weights: dict[str, float | None] = {}
+    for activity in activities or []:
+        name, equals, weight = activity.rpartition("=")
+        try:
+            weights[name if equals else activity] = float(weight) if equals else None
+        except ValueError:
+            raise UsageError(f"--activity takes NAME or NAME=WEIGHT, not {activity!r}.") from None
+    return weights
