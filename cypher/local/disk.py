@@ -1,12 +1,20 @@
 """File handling that a kill, a second process or a full disk cannot leave in a bad state."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from ...model import progress
 from ...model.errors import DatabaseError
+
+ROOM_BYTES = 50_000_000
+"""The least free space that is worth starting Neo4j on."""
+
+
+def is_full(folder: Path) -> bool:
+    return shutil.disk_usage(folder).free < ROOM_BYTES
 
 
 @contextmanager

@@ -25,3 +25,7 @@ class Home:
     def settings(self, bolt: int) -> Settings:
         password = self.password.read_text(encoding="utf-8").strip()
         return Settings(f"bolt://{HOST}:{bolt}", USERNAME, password, DATABASE)
+
+    def stopped_cleanly(self) -> bool:
+        output = self.log.read_bytes() if self.log.exists() else b""
+        return b"Started." in output and output.rstrip().endswith(b"Stopped.")

@@ -71,7 +71,8 @@ def _download(jars: Sequence[Jar], folder: Path, repository: str | None) -> None
     # jgo's own download opens two connections a jar, and neither checks nor renames what it writes.
     import requests
     from jgo.constants import MAVEN_CENTRAL_URL
-    from requests.adapters import HTTPAdapter, Retry
+    from requests.adapters import HTTPAdapter
+    from urllib3 import Retry
 
     def download(jar: Jar) -> None:
         url = f"{repository or MAVEN_CENTRAL_URL}/{jar.repository_path}"

@@ -1,12 +1,9 @@
 """One start of the local server. Each step can be killed at any point and simply run again."""
 
-import hashlib
 import json
 import logging
 import os
 import re
-import secrets
-import shutil
 import socket
 import subprocess
 import time
@@ -14,28 +11,23 @@ from contextlib import ExitStack
 from pathlib import Path
 from string import Template
 
-import neo4j
-
 from ...model import progress
 from ...model.errors import DatabaseError
-from . import browser, jars, java
-from .disk import write_private
-from .home import HOST, USERNAME, Home
+from . import browser, jars, java, store
+from .disk import is_full, write_private
+from .home import HOST, Home
 
 log = logging.getLogger("guildgraph")
 
 START_SECONDS = 900
 """Long enough to recover a large store after a crash, on a busy machine."""
 
-ROOM_BYTES = 50_000_000
-"""With less free space than this, the disk is what a failure is blamed on."""
-
 
 def launch(home: Home) -> tuple[int, int, int]:
     """Start the server and wait until it answers. Returns its pid, Bolt port and HTTP port."""
     jars.fetch(jars.pinned(), jars.cache())
     with progress.task("Starting Neo4j"):
-        _prepare_store(home)
+        store.prepare(home)
         browser.install(home)
         bolt, http = choose_ports(home.ports)
         heap = _configure(home, bolt, http)
@@ -50,48 +42,16 @@ def launch(home: Home) -> tuple[int, int, int]:
         ]
         process = java.spawn(home.neo4j, arguments, home.log)
         try:
+            import neo4j  # noqa: F401 (slow to import, so done while Java starts)
+
             _await_start(home, process)
             _check_database(home, bolt)
         except BaseException:
             process.kill()
             process.wait()
             raise
-        _unfinished(home).unlink(missing_ok=True)
+        store.mark_finished(home)
     return process.pid, bolt, http
-
-
-def _unfinished(home: Home) -> Path:
-    """Marks a store that has never been up. Neo4j cannot recover one that it only half created."""
-    return home.neo4j / "unfinished"
-
-
-def _prepare_store(home: Home) -> None:
-    home.neo4j.mkdir(mode=0o700, exist_ok=True)
-    if not home.data.exists():
-        _unfinished(home).touch()
-    elif _unfinished(home).exists():
-        shutil.rmtree(home.data)
-    if not home.password.exists():
-        forget_accounts(home.data)
-        write_private(home.password, secrets.token_hex(16).encode())
-    (home.data / "dbms").mkdir(parents=True, exist_ok=True)
-    write_private(home.data / "dbms" / "auth.ini", _initial_account(home.password.read_bytes()))
-
-
-def forget_accounts(data: Path) -> None:
-    """Drop the system database, which Neo4j then makes anew with the initial account."""
-    for folder in (data / "databases" / "system", data / "transactions" / "system"):
-        if folder.exists():
-            shutil.rmtree(folder)
-
-
-def _initial_account(password: bytes) -> bytes:
-    """What `neo4j-admin dbms set-initial-password` writes, without the seconds that Java takes."""
-    salt, rounds = secrets.token_bytes(32), 1024
-    digest = salt + password.strip()
-    for _ in range(rounds):
-        digest = hashlib.sha256(digest).digest()
-    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n".encode()
 
 
 def choose_ports(remembered: Path) -> list[int]:
@@ -126,12 +86,15 @@ def _await_start(home: Home, process: subprocess.Popen[bytes]) -> None:
     # An open port proves nothing: it may be another program's, which must not get the password.
     deadline = time.monotonic() + START_SECONDS
     while not re.search(rb"INFO +Started\.", home.log.read_bytes()):
-        if process.poll() is not None or time.monotonic() > deadline:
-            raise DatabaseError(f"Neo4j did not start: {failure(home.log)}")
+        # On a full disk Neo4j neither starts nor exits.
+        if process.poll() is not None or is_full(home.root) or time.monotonic() > deadline:
+            raise DatabaseError(f"Neo4j did not start: {java.failure(home.log)}")
         time.sleep(0.05)
 
 
 def _check_database(home: Home, bolt: int) -> None:
+    import neo4j
+
     settings = home.settings(bolt)
     auth = (settings.username, settings.password)
     try:
@@ -146,17 +109,5 @@ def _check_database(home: Home, bolt: int) -> None:
             "there. Or delete that file to get another; the graph is kept."
         ) from None
     except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
-        cause = failure(home.neo4j / "logs" / "debug.log")
+        cause = java.failure(home.neo4j / "logs" / "debug.log")
         raise DatabaseError(f"Neo4j cannot open its database: {cause}") from error
-
-
-def failure(output: Path) -> str:
-    """Why a Java process failed, from the output that it left."""
-    text = output.read_text(encoding="utf-8", errors="replace")
-    if shutil.disk_usage(output.parent).free < ROOM_BYTES:
-        return f"the disk that holds {output.parent} is full."
-    if taken := re.search(r"Address \S+:(\d+) is already in use", text):
-        return f"another program took port {taken[1]}. Try again, and a free one is chosen."
-    causes = re.findall(r"^Caused by: (?:[\w.$]+: )*(.+)", text, re.MULTILINE)
-    lines = causes or re.findall(r" ERROR (.+)", text) or text.strip().splitlines()
-    return f"{lines[-1].strip() if lines else 'it was ended from outside.'} (See {output}.)"

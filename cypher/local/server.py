@@ -61,12 +61,18 @@ class LocalServer:
             return self._halt()
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
-        """Keep the server stopped for a while, and then leave it as it was found."""
+    def paused(self, *, recovered: bool = False) -> Iterator[None]:
+        """Keep the server stopped for a while, and then leave it as it was found.
+
+        With `recovered`, a server that crashed is first run once, to bring its files up to date.
+        """
         with exclusive(self.home.root):
             was_running = self.running() is not None
             self._halt()
             try:
+                if recovered and not self.home.stopped_cleanly():
+                    self._launch()
+                    self._halt()
                 yield
             finally:
                 if was_running:

@@ -1,0 +1,71 @@
+"""The files of the local database. Change them only while the server is stopped."""
+
+import hashlib
+import secrets
+import shutil
+from pathlib import Path
+
+from .disk import write_private
+from .home import DATABASE, USERNAME, Home
+
+_UNFINISHED = "unfinished"
+"""Marks a store that has never been up. Neo4j cannot recover one that it only half created."""
+
+
+def exists(home: Home) -> bool:
+    made = (home.data / "databases" / DATABASE).exists() and not (home.data / _UNFINISHED).exists()
+    return made or _incoming(home).exists()
+
+
+def prepare(home: Home) -> None:
+    """Make the store and its one account ready for a start."""
+    _take_incoming(home)
+    home.neo4j.mkdir(mode=0o700, exist_ok=True)
+    (home.data / "dbms").mkdir(parents=True, exist_ok=True)
+    if not exists(home):
+        (home.data / _UNFINISHED).touch()
+        _drop(home, DATABASE)
+    if (home.data / _UNFINISHED).exists() or not home.password.exists():
+        _drop(home, "system")  # it holds the accounts, and is made anew from auth.ini
+    if not home.password.exists():
+        write_private(home.password, secrets.token_hex(16).encode())
+    write_private(home.data / "dbms" / "auth.ini", _account(home.password.read_bytes().strip()))
+
+
+def mark_finished(home: Home) -> None:
+    (home.data / _UNFINISHED).unlink(missing_ok=True)
+
+
+def replace(home: Home, data: Path) -> None:
+    """Put another data folder in the store's place. One rename decides; a start can do the rest."""
+    _take_incoming(home)
+    home.neo4j.mkdir(mode=0o700, exist_ok=True)
+    home.log.unlink(missing_ok=True)  # how the old store was stopped says nothing of the new one
+    data.rename(_incoming(home))
+    _take_incoming(home)
+
+
+def _incoming(home: Home) -> Path:
+    return home.data.with_name("data.incoming")
+
+
+def _take_incoming(home: Home) -> None:
+    if _incoming(home).exists():
+        if home.data.exists():
+            shutil.rmtree(home.data)
+        _incoming(home).rename(home.data)
+
+
+def _drop(home: Home, database: str) -> None:
+    for folder in (home.data / "databases" / database, home.data / "transactions" / database):
+        if folder.exists():
+            shutil.rmtree(folder)
+
+
+def _account(password: bytes) -> bytes:
+    """What `neo4j-admin dbms set-initial-password` writes, without the seconds that Java takes."""
+    salt, rounds = secrets.token_bytes(32), 1024
+    digest = salt + password
+    for _ in range(rounds):
+        digest = hashlib.sha256(digest).digest()
+    return f"{USERNAME}:SHA-256,{digest.hex()},{salt.hex()},{rounds}:\n".encode()
