@@ -21,3 +21,4 @@ from .prediction import explain as explain
 from .prediction import predict as predict
 from .querying import named_queries as named_queries
 from .querying import query as query
+from .watching import watch as watch

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.sliding import SlidingWindow
-from ..analytics.tracking import Step, Tracker
+from ..analytics.tracking import METHODS, Step, Tracker
 from ..cypher import runs, worlds
 from ..cypher.database import connect
 from ..cypher.jobs import Job, activity_job
 from ..cypher.settings import Settings
 from ..cypher.worlds import Activity
 from ..model import VERSION, progress
-from ..model.errors import NoDataError
+from ..model.errors import NoDataError, UsageError
 from ..model.tables import STAYS, table, with_datetimes
 from ..model.ties import Ties
 from ..model.time import DAY, FOREVER, UNDATED, WEEK, Duration, Moment, Period, parse_duration
@@ -74,9 +74,7 @@ def detect(
     describes the last window.
     """
     period = Period.parse(start, end)
-    length = None if window == "all" else parse_duration(window, "--window")
-    stride = min(length or DAY, DAY) if step is None else parse_duration(step, "--step")
-    Tracker([], method, seed)  # Refuses a wrong method before any run is touched.
+    length, stride = check_options(window, step, method)
     database = connect()
     names = [world] if isinstance(world, str) else world or list(worlds.read_states(database))
 
@@ -106,6 +104,14 @@ def detect(
         _warn_of_trouble(row)
     summary = pd.DataFrame(rows).drop(columns=["capped", "collapsed"])
     return with_datetimes(summary, "window_start", "window_end")
+
+
+def check_options(window: Duration, step: Duration | None, method: str) -> tuple[int | None, int]:
+    """The seconds in a window, if it is not `all`, and in a step."""
+    if method not in METHODS:
+        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
+    length = None if window == "all" else parse_duration(window, "--window")
+    return length, min(length or DAY, DAY) if step is None else parse_duration(step, "--step")
 
 
 def _warn_of_trouble(row: dict[str, Any]) -> None:
@@ -171,15 +177,21 @@ class _Detection:
         self._options = options
         self._writer = runs.RunWriter(job, activity.name)
         self._sliding = SlidingWindow()
-        self._tracker = Tracker(
-            world.players.tolist(), options.method, options.seed, timed=activity.has_sessions
-        )
+        self._tracker = self._new_tracker()
+
+    def _new_tracker(self) -> Tracker:
+        players, timed = self._world.players.tolist(), self._activity.has_sessions
+        return Tracker(players, self._options.method, self._options.seed, timed)
 
     def continue_after(self, done: int) -> None:
         last = self._windows[done - 1] if done else None
         self._writer.begin(self._options, reached=last.end if last else UNDATED)
-        if last:
-            self._restore(last)
+        if last and not self._restore(last):
+            log.warning(
+                "The graph of %r was edited, so detection starts over.", self._activity.name
+            )
+            done, self._sliding, self._tracker = 0, SlidingWindow(), self._new_tracker()
+            self._writer.begin(self._options, reached=UNDATED)
         title = f"Detecting {self._activity.name} in {self._world.name}"
         with progress.task(title, self._windows.count - done) as advance:
             for batch in self._pulled_batches(done):
@@ -188,14 +200,19 @@ class _Detection:
         communities = pd.Series(self._tracker.communities, self._world.players)
         self._writer.finish(communities[communities >= 0])
 
-    def _restore(self, window: Period) -> None:
+    def _restore(self, window: Period) -> bool:
+        """Take up the run after this window, unless its labels no longer fit its ties."""
         world = self._world
         stays = runs.read_stays(world.database, world.name, self._activity.name, after=window.end)
         communities = np.full(len(world.players), -1)
         communities[world.numbers(stays["player"])] = stays["community"]
         self._sliding.extend(*world.dated_ties(self._activity, window))
         ties = self._sliding.move_to(window)
-        self._tracker.restore(ties, communities, self._writer.checkpoint(window.end))
+        try:
+            self._tracker.restore(ties, communities, self._writer.checkpoint(window.end))
+        except ValueError:
+            return False
+        return True
 
     def _pulled_batches(self, done: int) -> Iterator[list[Period]]:
         """Batches of windows whose ties are in hand. The next batch's are pulled meanwhile."""

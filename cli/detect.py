@@ -1,12 +1,15 @@
 """`guildgraph detect`."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from .. import api
 from .options import Activities, End, Format, Jobs, Output, Scheduler, Seed, Start
 from .output import show
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Window = Annotated[str, typer.Option(metavar="LENGTH", help="Such as 12h or 7d, or all.")]
 Step = Annotated[
@@ -56,6 +59,10 @@ def detect(
         jobs=jobs,
         scheduler=scheduler,
     )
+    show_detection(found, output)
+
+
+def show_detection(found: "pd.DataFrame", output: Format) -> None:
     if output is Format.TABLE:
         found = found.drop(columns=["method", "window_start"])
     show(found, output)

@@ -7,7 +7,7 @@ import typer
 
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
-from . import detect, export, load, predict, query, status, worlds
+from . import detect, export, load, predict, query, status, watch, worlds
 from .options import group
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
@@ -17,6 +17,7 @@ app.command()(predict.predict)
 app.add_typer(predict.evaluate, name="evaluate")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
+app.command()(watch.watch)
 app.add_typer(worlds.app, name="worlds")
 
 

@@ -37,6 +37,7 @@ class Database:
                 settings.uri,
                 auth=(settings.username, settings.password),
                 connection_timeout=10,
+                liveness_check_timeout=1,
                 max_transaction_retry_time=5,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,

@@ -1,0 +1,42 @@
+# Everything here needs only Python 3.11 or later and make. Set-up goes into .venv.
+
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := analytics api cli cypher loaders model report
+
+# A strict editable install links each file, so it is redone when files come or go.
+FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
+LINKED := .venv/linked-$(FILES)
+INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
+
+.PHONY: install demo test lint bench
+
+install: $(LINKED)
+
+demo: $(LINKED)
+	$(BIN)/guildgraph demo
+
+test: $(LINKED) .venv/group-dev
+	$(BIN)/pytest
+
+lint: $(LINKED) .venv/group-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(LINKED) .venv/group-dev .venv/group-bench
+	$(BIN)/python -m benchmarks $(BENCH)
+
+$(BIN)/uv:
+	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed.")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
+
+$(LINKED): pyproject.toml | $(BIN)/uv
+	$(INSTALL) --editable . --reinstall-package guildgraph --config-settings editable_mode=strict
+	rm -f .venv/linked-*
+	touch $@
+
+.venv/group-%: pyproject.toml | $(BIN)/uv
+	$(INSTALL) --requirements pyproject.toml --all-extras --group $*
+	touch $@
