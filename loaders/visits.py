@@ -23,8 +23,9 @@ class Sightings:
 
     player: Ints
     zone: Ints
-    time: Ints
     sweep: Ints
+    wait: Ints
+    """Seconds from the player's row before to their first in this sweep."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +48,10 @@ def find_sightings(player: Ints, time: Ints, zone: Ints) -> tuple[Sightings, Swe
     player, moment, zone = np.unravel_index(np.sort(packed), shape)
     sweeps, sweep_of_moment = find_sweeps(times, player, moment)
     sweep = sweep_of_moment[moment]
-    latest = np.roll(changes(player, sweep), -1)
-    sightings = Sightings(
-        player[latest], zone[latest] + OPEN_WORLD, times[moment[latest]], sweep[latest]
-    )
-    return sightings, sweeps
+    earliest = changes(player, sweep)
+    latest = np.roll(earliest, -1)
+    wait = np.diff(times[moment], prepend=0)[earliest]
+    return Sightings(player[latest], zone[latest] + OPEN_WORLD, sweep[latest], wait), sweeps
 
 
 def find_visits(sightings: Sightings, sweeps: Sweeps) -> Visits:
@@ -82,7 +82,7 @@ def find_time_online(sightings: Sightings, sweeps: Sweeps) -> tuple[Ints, Ints, 
     """Player, start and end of each unbroken stretch online, cut at midnights."""
     start, end = sweeps.start[sightings.sweep], sweeps.end[sightings.sweep]
     # A punctual heartbeat may still skip a sweep, by falling just before and just after it.
-    missed = np.diff(sightings.time) > LATE * sweeps.interval[sightings.sweep[:-1]]
+    missed = sightings.wait[1:] > LATE * sweeps.interval[sightings.sweep[:-1]]
     opens = changes(sightings.player)
     opens[1:] |= missed & (start[1:] > end[:-1])
     stretch, start, end = cut_at_midnights(start[opens], end[np.roll(opens, -1)])

@@ -1,0 +1,152 @@
+"""Who is found to have played together."""
+
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from guildgraph.loaders.linkage import Cohorts, link
+from guildgraph.loaders.presence import check_crowds, derive
+from guildgraph.model import limits
+from guildgraph.model.errors import LimitError
+from guildgraph.model.tables import ZONES as ZONES_SHAPE
+from guildgraph.model.tables import table
+from support.traces import ZONES, derived, groups, most_at_once, presence, stay, team, watched
+
+A, B = team("a", 5), team("b", 5)
+WATCHED = watched(0, 60)
+
+
+def test_two_teams_in_one_zone_stay_apart_even_if_they_would_fit_together():
+    assert groups(stay(A, "Molten Core", 2, 14) + stay(B, "Molten Core", 5, 20) + WATCHED) == [A, B]
+
+
+def test_the_size_limit_parts_teams_with_nearly_the_same_times():
+    assert groups(stay(A, "The Nexus", 2, 9) + stay(B, "The Nexus", 2, 10) + WATCHED) == [A, B]
+
+
+def test_a_raid_that_leaves_in_two_waves_is_one_group():
+    assert groups(stay(A, "Karazhan", 2, 20) + stay(B, "Karazhan", 2, 21) + WATCHED) == [A + B]
+
+
+def test_a_latecomer_joins_the_team_they_leave_with():
+    rows = stay(A, "Karazhan", 2, 20) + stay(B, "Karazhan", 6, 25) + stay(["z"], "Karazhan", 9, 25)
+    assert groups(rows + WATCHED) == [A, [*B, "z"]]
+
+
+def test_a_replacement_takes_the_place_of_who_left_and_no_more_get_in():
+    rows = stay(A[:4], "The Nexus", 2, 12) + stay(A[4:], "The Nexus", 2, 6) + WATCHED
+    assert groups(rows + stay(["z"], "The Nexus", 6, 12)) == [[*A, "z"]]
+    assert len(groups(rows + stay(["z"], "The Nexus", 4, 12))) == 2
+
+
+def test_a_passer_by_has_a_session_of_their_own():
+    rows = stay(A, "Karazhan", 2, 24) + stay(["z"], "Karazhan", 12, 13) + WATCHED
+    assert groups(rows) == [A, ["z"]]
+
+
+@pytest.mark.parametrize(("one", "other"), [((2, 20), (8, 20)), ((20, 32), (20, 40))])
+def test_an_outage_is_no_evidence(one, other):
+    rows = stay(A, "Karazhan", *one) + stay(B, "Karazhan", *other)
+    assert groups(rows + WATCHED) == [A + B]
+    edge = watched(0, 20) if one[0] < 20 else watched(20, 60)
+    assert groups(rows + edge) == [A, B]
+
+
+def test_a_raid_across_midnight_is_one_session():
+    rows = stay(A, "Karazhan", 30, 44) + stay(["z"], "Karazhan", 30, 35) + WATCHED
+    assert groups(rows) == [[*A, "z"]]
+
+
+def test_open_and_unknown_zones_make_no_session():
+    assert groups(stay(A, "Orgrimmar", 0, 9) + stay(B, "Atlantis", 0, 9)) == []
+
+
+def test_guilds_are_no_evidence():
+    rows = presence(stay(A + B, "The Nexus", 2, 9))
+    guilded = rows.assign(guild=rows["player"].str[0])
+    pd.testing.assert_frame_equal(derive(guilded, ZONES).played, derive(rows, ZONES).played)
+
+
+def test_a_session_id_follows_from_all_that_the_session_holds():
+    variants = [
+        stay(A, "The Nexus", 2, 9),
+        stay(A, "The Nexus", 2, 10),
+        stay(A, "Gundrak", 2, 9),
+        stay(A[1:], "The Nexus", 2, 9),
+    ]
+    assert len({derived(rows).played["session"][0] for rows in variants}) == len(variants)
+
+
+def test_a_zone_without_a_size_is_held_to_the_stated_limit():
+    zones = table(ZONES_SHAPE, {"zone": ["Siege"], "activity": ["siege"]})
+    found = groups(stay(team("p", 2500), "Siege", 0, 2), zones)
+    assert sorted(map(len, found)) == [500, limits.GROUP_SIZE, limits.GROUP_SIZE]
+
+
+def test_only_a_crowd_in_an_instance_at_one_time_is_refused():
+    crowd = team("p", limits.ZONE_CROWD + 1)
+    check_crowds(presence(stay(crowd, "Orgrimmar", 0, 1)), ZONES)
+    in_turn = stay(crowd[1:], "Karazhan", 0, 1) + stay(crowd[:1], "Karazhan", 1, 2)
+    check_crowds(presence(in_turn), ZONES)
+    with pytest.raises(LimitError, match=r"10,001 players are in 'Karazhan'.*--zones"):
+        check_crowds(presence(stay(crowd, "Karazhan", 0, 1)), ZONES)
+
+
+def test_no_group_in_a_busy_zone_passes_its_size():
+    random = np.random.default_rng(0)
+    rows = []
+    for player in team("p", 1500):
+        first = random.integers(40)
+        rows += stay([player], "Karazhan", first, first + random.integers(1, 12))
+    played = derived(rows).played
+    assert played["player"].is_unique
+    assert most_at_once(played).max() == 10
+
+
+def plain_linkage(cohorts):
+    """The rules of `link` for one block of short visits, written for reading."""
+    _, first, last, arrival, departure, players, size_limit = cohorts
+
+    def likeness(a, b):
+        together = min(last[a], last[b]) - max(first[a], first[b]) + 1
+        arrivals, departures = abs(first[a] - first[b]), abs(last[a] - last[b])
+        came = min(arrival[a], arrival[b]) / (1 + arrivals**2)
+        went = min(departure[a], departure[b]) / (1 + departures**2)
+        if together <= 0:
+            return 0
+        return (1 - (1 - came) * (1 - went)) * together / (together + min(arrivals, departures))
+
+    def score(guest, host):
+        sizes = players[found[guest]].sum(), players[found[host]].sum()
+        pairs = itertools.product(found[guest], found[host])
+        mean = sum(players[a] * players[b] * likeness(a, b) for a, b in pairs) / np.prod(sizes)
+        both = found[guest] + found[host]
+        peak = max(sum(players[c] for c in both if first[c] <= s <= last[c]) for s in first[both])
+        meet = first[host] <= (first[guest] + last[guest]) // 2 <= last[host]
+        return mean * (meet and peak <= size_limit[host] and mean >= 0.4 * (1 - 1 / min(sizes)))
+
+    found = {cohort: [cohort] for cohort in range(len(first))}
+    for bar, guest in itertools.product([0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1], range(len(first))):
+        if guest in found:
+            scores = {host: score(guest, host) for host in found if host < guest}
+            if max(scores.values(), default=0) >= bar:
+                found[max(scores, key=scores.get)] += found.pop(guest)
+    return {cohort: group for group, members in found.items() for cohort in members}
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_linkage_agrees_with_its_rules_written_plainly(seed):
+    random, count = np.random.default_rng(seed), 30
+    first = random.integers(8, size=count)
+    cohorts = Cohorts(
+        np.zeros(count, np.int64),
+        first,
+        first + random.integers(10, size=count),
+        random.uniform(0.2, 0.6, count),
+        random.uniform(0.2, 0.6, count),
+        random.geometric(0.4, count).clip(1, 10),
+        np.full(count, 10),
+    )
+    assert dict(enumerate(link(cohorts))) == plain_linkage(cohorts)
