@@ -1,3 +1,9 @@
+from .analysis import Bridges as Bridges
+from .analysis import bridges as bridges
+from .analysis import crews as crews
+from .analysis import engagement as engagement
+from .analysis import layers as layers
+from .analysis import overlap as overlap
 from .detection import detect as detect
 from .errors import BusyError as BusyError
 from .errors import DatabaseError as DatabaseError
@@ -10,8 +16,11 @@ from .evaluation import evaluate as evaluate
 from .evaluation import evaluate_communities as evaluate_communities
 from .evaluation import evaluate_network as evaluate_network
 from .exporting import communities as communities
+from .graphs import export_graph as export_graph
+from .graphs import graph as graph
 from .housekeeping import drop_world as drop_world
 from .housekeeping import worlds as worlds
+from .lineage import events as events
 from .loading import load_interactions as load_interactions
 from .loading import load_players as load_players
 from .loading import load_presence as load_presence
@@ -21,4 +30,5 @@ from .prediction import explain as explain
 from .prediction import predict as predict
 from .querying import named_queries as named_queries
 from .querying import query as query
+from .reporting import report as report
 from .watching import watch as watch

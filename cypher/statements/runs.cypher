@@ -42,7 +42,7 @@ RETURN count(*) AS done
 MATCH (w:RunWindow {world: $world, activity: $activity})
 WHERE w.end > datetime({epochSeconds: $reached})
 WITH w LIMIT $limit
-DELETE w
+DETACH DELETE w
 RETURN count(*) AS done
 
 //: forget_later_lineage

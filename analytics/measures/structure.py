@@ -1,0 +1,118 @@
+"""The shape of one undirected network: its pieces, its distances and its triangles.
+
+Every function takes a symmetric sparse matrix and ignores its weights.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components, depth_first_order
+
+from ...model.ties import Ties
+
+Graph: TypeAlias = "csr_array[np.int64, tuple[int, int]]"
+
+SAMPLE = 512
+"""Mean path and clustering are exact up to this many players, and use a sample of it above."""
+
+_BATCH = 64  # the bits of a machine word
+
+
+def adjacency(ties: Ties, players: int) -> Graph:
+    """The ties as a symmetric matrix, with repeated pairs added up and none to oneself."""
+    ties = ties[ties.source != ties.target]
+    one_way = csr_array((ties.weight, (ties.source, ties.target)), shape=(players, players))
+    return csr_array(one_way + one_way.T)
+
+
+def pairs(graph: Graph) -> Ties:
+    """The inverse of `adjacency`: each tied pair once."""
+    source = np.repeat(np.arange(graph.shape[0], dtype=np.int32), degrees(graph))
+    ties = Ties(source, graph.indices.astype(np.int32), graph.data)
+    return ties[ties.source < ties.target]
+
+
+def degrees(graph: Graph) -> NDArray[np.int64]:
+    return np.diff(graph.indptr).astype(np.int64)
+
+
+def among(graph: Graph, players: NDArray[np.intp]) -> Graph:
+    """The network of just these players, renumbered in their order."""
+    return graph[players][:, players]
+
+
+def components(graph: Graph) -> tuple[int, NDArray[np.intp]]:
+    """The number of connected pieces, and the players of the largest."""
+    # In a symmetric matrix the strong components are the ordinary ones, and need no transpose.
+    count, piece = connected_components(graph, connection="strong")
+    return count, np.flatnonzero(piece == np.bincount(piece, minlength=1).argmax())
+
+
+def sample(players: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
+    if len(players) <= SAMPLE:
+        return players
+    return np.random.default_rng(seed).choice(players, SAMPLE, replace=False)
+
+
+def mean_path(connected: Graph, seed: int) -> float:
+    """The mean number of ties on the shortest path between two players of a connected network.
+
+    Breadth-first searches run 64 at a time, one to a bit (Then et al., "The More the Merrier:
+    Efficient Multi-Source Graph Traversal", 2014).
+    """
+    players = connected.shape[0]
+    if players < 2:
+        return float("nan")
+    sources = sample(np.arange(players), seed)
+    neighbours = connected.indices.astype(np.intp)
+    total = 0
+    for first in range(0, len(sources), _BATCH):
+        batch = sources[first : first + _BATCH]
+        reached = np.zeros(players, np.uint64)
+        reached[batch] = np.uint64(1) << np.arange(len(batch), dtype=np.uint64)
+        # A pair at distance d is counted in each of the d rounds that it stays unreached.
+        while unreached := len(batch) * players - int(np.bitwise_count(reached).sum()):
+            total += unreached
+            reached |= np.bitwise_or.reduceat(reached.take(neighbours), connected.indptr[:-1])
+    return total / (len(sources) * (players - 1))
+
+
+def local_clustering(graph: Graph, players: NDArray[np.intp]) -> NDArray[np.float64]:
+    """For each of these players, the share of pairs of their contacts who are tied themselves.
+
+    It is 0 for a player with fewer than two contacts (Watts and Strogatz, 1998).
+    """
+    plain = csr_array((np.ones(graph.nnz, np.int32), graph.indices, graph.indptr), graph.shape)
+    closed = np.zeros(len(players))
+    for first in range(0, len(players), _BATCH):  # two steps from a hub reach nearly everyone
+        rows = plain[players[first : first + _BATCH]]
+        closed[first : first + _BATCH] = (rows @ plain).multiply(rows).sum(axis=1)
+    contacts = degrees(graph)[players]
+    closed /= np.maximum(contacts * (contacts - 1), 1)
+    return closed
+
+
+def cut_off(connected: Graph) -> NDArray[np.int64]:
+    """For each player, how many others fall away from the largest piece if only they leave.
+
+    A branch of a depth-first tree hangs on its parent if none of its ties reaches higher
+    (Hopcroft and Tarjan, 1973).
+    """
+    players = connected.shape[0]
+    order, parents = depth_first_order(connected, 0)
+    visit = np.argsort(order)
+    highest = np.minimum.reduceat(visit[connected.indices], connected.indptr[:-1])
+    branch = np.ones(players, np.int64)
+    hanging = np.zeros(players, np.int64)
+    largest_hanging = np.zeros(players, np.int64)
+    for child in order[:0:-1]:
+        parent = parents[child]
+        branch[parent] += branch[child]
+        highest[parent] = min(highest[parent], highest[child])
+        if highest[child] >= visit[parent]:
+            hanging[parent] += branch[child]
+            largest_hanging[parent] = max(largest_hanging[parent], branch[child])
+    others = players - 1
+    return others - np.maximum(others - hanging, largest_hanging)

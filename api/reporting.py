@@ -1,0 +1,125 @@
+"""The report: each function here gathers the results for one of its sections."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ..analytics.measures.bridges import bridge_impact, bridge_players
+from ..analytics.measures.layers import (
+    community_ties,
+    describe_communities,
+    describe_layers,
+    members,
+)
+from ..analytics.measures.overlap import overlaps
+from ..model import progress
+from ..model.time import DAY, UNDATED, Moment, Period
+from ..report.page import Section, render
+from ..report.sections import coverage, crews, engagement, flow, guild_fit, networks, overlap
+from .analysis import CREW_DAYS
+from .lineage import events_in
+from .study import Study, studying
+
+
+def report(
+    out: str | os.PathLike[str],
+    *,
+    world: str = "default",
+    start: Moment | None = None,
+    end: Moment | None = None,
+    seed: int = 0,
+) -> Path:
+    """Write a period's report as one HTML file that works offline. Nothing is stored in Neo4j."""
+    with (
+        progress.task("Writing the report"),
+        studying(world=world, start=start, end=end, seed=seed) as study,
+    ):
+        layers = describe_layers(study.network)
+        communities = describe_communities(study.network)
+        activities = layers.head(len(study.network.layers))
+        sections = [
+            _networks(study, layers, communities),
+            _overlap(study, communities),
+            _flow(study, Period.parse(start, end)),
+            guild_fit.guild_fit(activities),
+            _crews(study),
+            engagement.engagement(study.engagement() if study.minutes.any() else None),
+            _coverage(study, activities),
+        ]
+    path = Path(out)
+    path.write_text(render(world, study.period, sections), encoding="utf-8")
+    return path
+
+
+def _networks(study: Study, layers: pd.DataFrame, communities: pd.DataFrame) -> Section:
+    network = study.network
+    activities = [
+        networks.Activity(
+            members(layer, network),
+            communities[communities["activity"] == layer.activity],
+            community_ties(layer),
+        )
+        for layer in network.layers_and_whole
+    ]
+    return networks.networks(activities, layers)
+
+
+def _overlap(study: Study, communities: pd.DataFrame) -> Section:
+    network = study.network
+    if len(network.layers) == 1:
+        return overlap.no_overlap()
+    return overlap.overlap(
+        communities[communities["activity"] != network.whole.activity],
+        overlaps(network, top=None),
+        bridge_players(network),
+        bridge_impact(network),
+    )
+
+
+def _flow(study: Study, period: Period) -> Section:
+    histories = []
+    for activity in study.world.choose(list(study.dated_ties)):
+        run = study.world.run(activity)
+        if not (run and run.finished):
+            continue
+        history = study.world.history(activity)
+        windows = history.windows
+        ends = windows["end"][(windows["start"] >= period.start) & (windows["end"] <= period.end)]
+        if len(ends) > 1:
+            events = events_in(history, Period(ends.min(), ends.max()))["event"].value_counts()
+            histories.append(
+                flow.History(
+                    activity.name,
+                    run.options.window_seconds,
+                    ends.tolist(),
+                    history.stays,
+                    events,
+                    outdated=run.outdated_from is not None,
+                )
+            )
+    return flow.flow(histories, study.guilds)
+
+
+def _crews(study: Study) -> Section:
+    return crews.crews(study.crews(CREW_DAYS) if study.guilds.notna().any() else None, CREW_DAYS)
+
+
+def _coverage(study: Study, activities: pd.DataFrame) -> Section:
+    players = len(study.world.players)
+    spans, days, player_days = [], [], []
+    for times, ties in study.dated_ties.values():
+        dated = times != UNDATED
+        day = times[dated] // DAY
+        spans.append(Period(times[dated][0], times[-1] + 1) if dated.any() else None)
+        days.append(len(pd.unique(day)))
+        player_days += [pd.unique(day * players + end[dated]) for end in (ties.source, ties.target)]
+    daily = pd.Series(pd.unique(np.concatenate(player_days)) // players * DAY).value_counts()
+    observed = study.world.coverage(study.period).observed
+    return coverage.coverage(
+        study.period,
+        activities.assign(period=pd.Series(spans, dtype=object), days=days),
+        daily.sort_index(),
+        [Period(*stretch) for stretch in observed.to_numpy().tolist()],
+    )

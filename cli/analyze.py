@@ -1,0 +1,117 @@
+"""`guildgraph analyze`."""
+
+from typing import Annotated
+
+import typer
+
+from .. import api
+from .options import Activities, End, Format, Output, Start, World, group
+from .output import say, show
+from .scope import Scope, takes_scope
+
+app = group("Measure a period: its networks, overlaps, crews and changes.")
+
+_BRIDGES_IN_A_TABLE = 20
+
+
+@app.command()
+@takes_scope
+def layers(
+    scope: Scope,
+    by_community: Annotated[
+        bool, typer.Option("--by-community", help="Print a row for each community instead.")
+    ] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Each activity's size, shape and guild fit, and those of all together.
+
+    Example: guildgraph analyze layers --min-level 60 --min-minutes 240 --top-guilds 5
+    """
+    table = api.layers(by_community=by_community, **scope)
+    if output is Format.TABLE and not by_community:
+        # With a column for each measure, it would be wider than a terminal.
+        table = table.set_index("activity").astype(object).T.reset_index(names="")
+    show(table, output)
+
+
+@app.command()
+@takes_scope
+def overlap(
+    scope: Scope,
+    top: Annotated[
+        int, typer.Option(metavar="N", help="Pairs of communities for each two activities.")
+    ] = 3,
+    output: Output = Format.TABLE,
+) -> None:
+    """How the communities of one activity overlap those of another.
+
+    Example: guildgraph analyze overlap --activity raid --activity battleground --top 10
+    """
+    show(api.overlap(top=top, **scope), output)
+
+
+@app.command()
+@takes_scope
+def bridges(
+    scope: Scope,
+    impact: Annotated[
+        bool, typer.Option("--impact", help="Print only what comes apart without them.")
+    ] = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """The players who join the activities, and what comes apart without them.
+
+    Example: guildgraph analyze bridges --from 2008-04-01 --format csv
+    """
+    found = api.bridges(**scope)
+    if impact or output is not Format.TABLE:
+        show(found.impact if impact else found.players, output)
+        return
+    show(found.players.head(_BRIDGES_IN_A_TABLE))
+    if len(found.players) > _BRIDGES_IN_A_TABLE:
+        say(f"... of {len(found.players):,}. With --format csv, all are listed.")
+    say("")
+    show(found.impact)
+
+
+@app.command()
+@takes_scope
+def engagement(scope: Scope, output: Output = Format.TABLE) -> None:
+    """Players and their time online, by their number of activities.
+
+    Example: guildgraph analyze engagement --min-minutes 30
+    """
+    show(api.engagement(**scope), output)
+
+
+@app.command()
+@takes_scope
+def crews(
+    scope: Scope,
+    min_days: Annotated[
+        int, typer.Option(metavar="N", help="Days on which a crew must have met.")
+    ] = 3,
+    output: Output = Format.TABLE,
+) -> None:
+    """Lasting crews whose members are in several guilds, by name.
+
+    Example: guildgraph analyze crews --activity battleground
+    """
+    show(api.crews(min_days=min_days, **scope), output)
+
+
+@app.command()
+def events(
+    activities: Activities = None,
+    world: World = "default",
+    start: Start = None,
+    end: End = None,
+    output: Output = Format.TABLE,
+) -> None:
+    """Communities that are born, grow, shrink, merge, split and end.
+
+    It reads the latest detection, and stores the events so that Cypher can follow a lineage.
+
+    Example: guildgraph analyze events --activity raid
+    """
+    show(api.events(world=world, activities=activities, start=start, end=end), output)

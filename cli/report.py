@@ -1,0 +1,41 @@
+"""`guildgraph report` and `guildgraph export graph`: the results that are files."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from .options import End, Seed, Start, World
+from .output import say
+from .scope import Scope, takes_scope
+
+
+def report(
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to write it.")
+    ] = Path("report.html"),
+    world: World = "default",
+    start: Start = None,
+    end: End = None,
+    seed: Seed = 0,
+) -> None:
+    """Write findings, pictures and tables as one HTML file that works offline.
+
+    Example: guildgraph report --out april.html --from 2008-04-01 --to 2008-05-01
+    """
+    say(f"Wrote {api.report(out, world=world, start=start, end=end, seed=seed)}")
+
+
+@takes_scope
+def graph(
+    out: Annotated[
+        Path, typer.Option(metavar="FILE", dir_okay=False, help="A .graphml or .gexf file.")
+    ],
+    scope: Scope,
+) -> None:
+    """Write a period's network, with guilds and communities, for Gephi.
+
+    Example: guildgraph export graph --activity raid --out raids.gexf
+    """
+    say(f"Wrote {api.export_graph(out, **scope)}")

@@ -1,0 +1,34 @@
+"""The options that say what to analyse, which `analyze` and `export graph` share."""
+
+from typing import Annotated, Any
+
+import typer
+
+from .detect import Method
+from .option_sets import option_set
+from .options import Activities, End, Seed, Start, World
+
+Scope = dict[str, Any]
+
+
+def _scope(
+    activities: Activities = None,
+    world: World = "default",
+    start: Start = None,
+    end: End = None,
+    min_level: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep players of this level or more.")
+    ] = None,
+    min_minutes: Annotated[
+        float | None, typer.Option(metavar="N", help="Keep players online this long a week.")
+    ] = None,
+    top_guilds: Annotated[
+        int | None, typer.Option(metavar="N", help="Keep members of the N largest guilds.")
+    ] = None,
+    method: Method = "propagation",
+    seed: Seed = 0,
+) -> Scope:
+    return locals()
+
+
+takes_scope = option_set("scope", _scope)

@@ -1,0 +1,24 @@
+// The events of a run's communities. Each hangs on its window, and goes when that is redone.
+
+//: forget
+MATCH (c:Community {world: $world, activity: $activity}) WHERE c.id IS NOT NULL
+MATCH (c)-[r:CHANGED|BECAME]->()
+DELETE r
+
+//: add_events
+UNWIND range(0, size($at) - 1) AS i
+WITH i, datetime({epochSeconds: $at[i]}) AS at
+MATCH (c:Community {world: $world, activity: $activity, id: $community[i]})
+MATCH (w:RunWindow {world: $world, activity: $activity, end: at})
+CREATE (c)-[:CHANGED {
+    kind: $event[i], at: at, players_before: $players_before[i], players_after: $players_after[i]
+}]->(w)
+
+//: add_links
+UNWIND range(0, size($at) - 1) AS i
+MATCH (earlier:Community {world: $world, activity: $activity, id: $earlier[i]})
+MATCH (later:Community {world: $world, activity: $activity, id: $later[i]})
+CREATE (earlier)-[:BECAME {
+    world: $world, activity: $activity, kind: $kind[i], at: datetime({epochSeconds: $at[i]}),
+    players: $players[i]
+}]->(later)

@@ -1,0 +1,124 @@
+"""Pictures, drawn with Matplotlib.
+
+No text is drawn into them. Labels are laid over a picture in HTML, where the template escapes them
+and the reader's own fonts cover any script.
+"""
+
+import base64
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, Patch, PathPatch, Rectangle
+from matplotlib.path import Path
+from matplotlib.transforms import Affine2D
+
+from .layout import Floats, Points
+
+WIDTH = 1000
+"""A picture's width on the page, in pixels, when there is room."""
+
+PALETTE = (
+    *("#2f6fde", "#f08a24", "#1a9e6e", "#d6384f", "#8a55d1", "#e3bb1c", "#1fb3cf"),
+    *("#ec74b8", "#8a5a34", "#8dbf2e", "#1b3a8c", "#8f1d5e", "#f7ae8c", "#9db8f5"),
+)
+DARK, MID, LIGHT, PAPER = "#4a5363", "#aab1bd", "#dde1e7", "#f6f7f9"
+
+
+@dataclass(frozen=True)
+class Label:
+    """Text at a point. Lengths are shares of the picture, from its top left corner."""
+
+    left: float
+    top: float
+    width: float
+    title: str
+    note: str
+    centred: bool
+
+
+@dataclass(frozen=True)
+class Picture:
+    address: str
+    labels: Sequence[Label]
+
+
+class Canvas:
+    """A drawing of the rectangle between two corners, scaled to the page's width."""
+
+    def __init__(self, low: complex, high: complex) -> None:
+        self._low, self._size = low, high - low
+        self.pixel = self._size.real / WIDTH
+        self._figure = Figure(figsize=(WIDTH / 72, self._size.imag / self.pixel / 72), dpi=72)
+        self._transform = Affine2D().translate(-low.real, -low.imag).scale(1 / self.pixel)
+        self._labels: list[Label] = []
+
+    @classmethod
+    def around(cls, centres: Points, radii: Floats, least_width: float) -> "Canvas":
+        """A landscape canvas that holds these discs, with room for labels at its edges."""
+        low = complex((centres.real - radii).min(), (centres.imag - radii).min())
+        high = complex((centres.real + radii).max(), (centres.imag + radii).max())
+        size, middle = high - low, (low + high) / 2
+        width = max(size.real * 1.08, size.imag * 1.45, least_width)
+        half = complex(width, size.imag + 0.06 * width) / 2
+        return cls(middle - half, middle + half)
+
+    def disc(self, centre: complex, radius: float, fill: str, edge: str = "none") -> None:
+        self._add(Circle((centre.real, centre.imag), radius, facecolor=fill, edgecolor=edge))
+
+    def box(self, low: complex, size: complex, fill: str) -> None:
+        self._add(Rectangle((low.real, low.imag), size.real, size.imag, facecolor=fill))
+
+    def lines(
+        self, starts: Points, ends: Points, colour: str, pixels: float, alpha: float = 1
+    ) -> None:
+        path = _path(
+            np.column_stack([starts, ends]).ravel(), [Path.MOVETO, Path.LINETO] * len(ends)
+        )
+        self._add(
+            PathPatch(path, fill=False, color=colour, lw=pixels, alpha=alpha, capstyle="round")
+        )
+
+    def join(self, centres: Points, weights: Floats, colour: str) -> None:
+        """A line for each tie in a symmetric matrix, as wide as it is strong."""
+        for one, other in np.argwhere(np.triu(weights)):
+            pixels = 1 + 8 * weights[one, other] / weights.max()
+            self.lines(centres[[one]], centres[[other]], colour, pixels, alpha=0.5)
+
+    def dots(self, centres: Points, diameter: float, colour: str) -> None:
+        # As very short lines with round ends, they are one element however many there are.
+        self.lines(centres, centres + self.pixel / 100, colour, diameter / self.pixel)
+
+    def ribbon(self, start: complex, end: complex, height: float, fill: str) -> None:
+        """A band of even height that eases from one lower corner to another."""
+        bend = (end.real - start.real) / 2
+        edge = np.array([start, start + bend, end - bend, end])
+        codes = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3]
+        path = _path(np.concatenate([edge, edge[::-1] + 1j * height]), codes)
+        self._add(PathPatch(path, facecolor=fill, edgecolor="none", alpha=0.4))
+
+    def label(
+        self, point: complex, width: float, title: str, note: str, *, centred: bool = True
+    ) -> None:
+        offset = point - self._low
+        left, top = offset.real / self._size.real, 1 - offset.imag / self._size.imag
+        self._labels.append(Label(left, top, width / self._size.real, title, note, centred))
+
+    def picture(self) -> Picture:
+        svg = io.BytesIO()
+        with mpl.rc_context({"savefig.bbox": None, "path.simplify": False, "path.snap": False}):
+            unsigned = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+            self._figure.savefig(svg, format="svg", metadata=unsigned)
+        address = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        return Picture(address, self._labels)
+
+    def _add(self, patch: Patch) -> None:
+        patch.set_transform(self._transform)
+        self._figure.add_artist(patch)
+
+
+def _path(points: Points, codes: Sequence[np.uint8]) -> Path:
+    return Path(np.column_stack([points.real, points.imag]), codes)
