@@ -7,8 +7,10 @@ As with presence, the sessions whose last second falls in a day depend only on t
 import numpy as np
 import pandas as pd
 
+from ..model import limits
+from ..model.errors import LimitError
 from ..model.tables import PLAYED, table
-from ..model.time import DAY, HOUR
+from ..model.time import DAY, HOUR, iso
 
 IDLE = 3 * HOUR
 """An id that nobody has used for this long names a new session when it is used again."""
@@ -33,6 +35,21 @@ def derive_logged(rows: pd.DataFrame) -> pd.DataFrame:
     stay = _stretches(rows, ["run", "player"], 1)
     rows["end"] = rows["end"].groupby(stay).transform("max")
     return table(PLAYED, dict(rows[~stay.duplicated()].reset_index(drop=True)))
+
+
+def check_group_sizes(rows: pd.DataFrame) -> None:
+    """Refuse `SESSION_LOG` rows that put more than `limits.GROUP_SIZE` players in one session."""
+    if not (rows["session"].value_counts() > limits.GROUP_SIZE).any():
+        return
+    played = derive_logged(rows)
+    sizes = played.groupby("run")["player"].nunique()
+    if sizes.max() > limits.GROUP_SIZE:
+        largest = played[played["run"] == sizes.idxmax()]
+        raise LimitError(
+            f"Session {largest['session'].iloc[0]!r} of {iso(largest['start'].min())} has "
+            f"{sizes.max():,} players, and the limit is {limits.GROUP_SIZE:,}. If that column "
+            "names places and not groups, use --map session=COLUMN or `load presence`."
+        )
 
 
 def _stretches(rows: pd.DataFrame, keys: list[str], pause: int) -> "pd.Series[int]":
