@@ -9,6 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ..model.tables import PRESENCE, SESSION_LOG
@@ -102,11 +104,14 @@ def _ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
     several times faster than comparing text."""
     ranks, size = np.zeros(len(rows), np.int64), 1
     for column in columns:
-        if rows[column].isna().all():
+        cells = pa.array(rows[column])
+        if cells.null_count == len(cells):
             continue
-        codes, values = pd.factorize(rows[column], sort=True)
-        if size * (len(values) + 1) >= 2**63:
+        cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        encoded = pc.dictionary_encode(cells)
+        places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
+        if size * len(places) >= 2**63:
             ranks, size = np.unique(ranks, return_inverse=True)[1], len(rows)
-        ranks = ranks * (len(values) + 1) + codes + 1
-        size *= len(values) + 1
+        ranks = ranks * len(places) + places[encoded.indices.fill_null(-1).to_numpy()]
+        size *= len(places)
     return ranks

@@ -14,7 +14,6 @@ import pyarrow as pa
 from ...model.errors import InputError
 from . import text
 from .header import Fields, assume_header, find_header
-from .layouts import archive_table, is_archive
 from .options import ReadOptions
 from .table import (
     BATCH_ROWS,
@@ -28,6 +27,9 @@ from .table import (
     cell_text,
     is_blank,
 )
+
+_PARSER_FAILURES = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
+"""NetworkX lets all of these through on a malformed file."""
 
 
 def suffix(path: Path) -> str:
@@ -43,8 +45,6 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
 
 
 def _text(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    if "zone" in fields.required and suffix(path) == ".txt" and is_archive(path, options):
-        return [archive_table(path, options)]
     return [text.delimited(path, fields, options)]
 
 
@@ -174,8 +174,10 @@ def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
 
     try:
         graph = _gml(path, options) if suffix(path) == ".gml" else _graphml(path)
-    except (nx.NetworkXError, SyntaxError, ValueError, KeyError, RecursionError) as error:
-        raise InputError(f"{path} is not valid {suffix(path)[1:].upper()}: {error}.") from None
+    except (nx.NetworkXError, *_PARSER_FAILURES) as error:
+        raise InputError(
+            f"{path} is not valid {'GML' if suffix(path) == '.gml' else 'GraphML'}: {error}."
+        ) from None
     if "source" in fields.required:
         unit, rows = "edge", []
         for *ends, data in graph.edges(data=True):

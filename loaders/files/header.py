@@ -15,7 +15,7 @@ LEFT_OUT = "-"
 
 _PLAYER = "player char character avatar user member"
 _SYNONYMS = {
-    # Best first. Each also matches with `id` or `name` after it.
+    # Best first. Each also matches with an ending such as `id` or `name`.
     "time": "time timestamp datetime ts at eventtime unixtime epoch createdat sentat seenat "
     "snapshot date day",
     "player": f"{_PLAYER} node id name",
@@ -65,9 +65,11 @@ def plain(name: str) -> str:
 
 
 @lru_cache
-def _spellings(field: str) -> list[str]:
+def _spellings(field: str) -> dict[str, int]:
+    """Each name that a field goes by, with its rank."""
     stems = _SYNONYMS.get(field, field).split()
-    return [stem + ending for stem in stems for ending in ("", "id", "name", "utc", "ms")]
+    names = (stem + ending for stem in stems for ending in ("", "id", "name", "utc", "ms"))
+    return {name: rank for rank, name in enumerate(names)}
 
 
 def check_mapping(fields: Fields, mapping: Mapping[str, str]) -> None:
@@ -87,11 +89,11 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
         for ours, theirs in mapping.items()
         if theirs != LEFT_OUT and plain(theirs) in keys
     }
+    free = {key: place for place, key in enumerate(keys) if place not in places.values()}
     for field in fields.names:
-        if field not in mapping:
-            free = {key: place for place, key in enumerate(keys) if place not in places.values()}
-            if found := next((key for key in _spellings(field) if key in free), None):
-                places[field] = free[found]
+        spellings = _spellings(field)
+        if field not in mapping and (found := free.keys() & spellings.keys()):
+            places[field] = free.pop(min(found, key=spellings.__getitem__))
     return places
 
 

@@ -14,8 +14,6 @@ from .rows import Column
 from .table import BadRow, Batch, Record, Table, UnrecognisedError, batched, column_text
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
-_ARCHIVE = [LEFT_OUT, "time", LEFT_OUT, "player", "guild", "level", "race", "class", "zone"]
-_ARCHIVE_ROW = re.compile(r'\s*(?:\[\d+\]\s*=\s*)?"(.*)"\s*,?\s*(?:--.*)?$')
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 
 
@@ -46,29 +44,6 @@ def _date_joined(table: Table, date: int, time: int) -> Table:
     table.notes.append("date and time are joined")
     header = [LEFT_OUT if at == date else name for at, name in enumerate(table.header)]
     return replace(table, header=header, batches=batches)
-
-
-def is_archive(path: Path, options: ReadOptions) -> bool:
-    _, start = next(text.blocks(path, options.encoding, 100), (1, ""))
-    return bool(re.match(r"\s*Persist[ae]nt_Storage\s*=", start))
-
-
-def archive_table(path: Path, options: ReadOptions) -> Table:
-    """One sweep of the original WoWAH archive: a Lua list of comma-separated strings."""
-
-    def records() -> Iterator[Record | BadRow]:
-        for at, line in text.lines(path, options.encoding):
-            if row := _ARCHIVE_ROW.match(line):
-                yield at, row[1].replace("\\", "").split(",")[: len(_ARCHIVE)]
-            elif "}" in line:
-                return
-            elif "{" not in line:
-                yield BadRow(at, "not a row of the WoWAH archive", [line.strip()])
-        yield BadRow(at, "the file ends before its list is closed", [])
-
-    return Table(
-        str(path), "WoWAH archive", _ARCHIVE, lambda: batched(records(), _ARCHIVE), month_first=True
-    )
 
 
 def groups_table(path: Path, options: ReadOptions) -> Table:

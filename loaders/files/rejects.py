@@ -14,14 +14,16 @@ _LISTED = 5
 
 
 def _describe(table: Table, rows: Sequence[BadRow]) -> str:
-    listed = [f"{table.name}, {table.unit} {row.line}: {row.reason}." for row in rows[:_LISTED]]
+    listed = []
+    for row in rows[:_LISTED]:
+        name, line = table.place_of(row)
+        listed.append(f"{name}, {table.unit} {line}: {row.reason}.")
     more = len(rows) - _LISTED
     return "\n".join(listed) + (f" At least {more:,} more rows are bad." if more > 0 else "")
 
 
 class Rejects:
-    def __init__(self, options: ReadOptions, sources: Sequence[object]) -> None:
-        files = [source for source in sources if isinstance(source, Path)]
+    def __init__(self, options: ReadOptions, files: Sequence[Path]) -> None:
         stem = files[0].name.split(".")[0] if files else "frame"
         self.path = Path(options.rejects or stem + SUFFIX)
         self.first: str | None = None
@@ -41,10 +43,9 @@ class Rejects:
                 writer = csv.writer(file)
                 if not self.first:
                     writer.writerow(["file", "line", "reason", "row"])
-                writer.writerows(
-                    [_inert(table.name), row.line, _inert(row.reason), _inert(_joined(row.cells))]
-                    for row in rows
-                )
+                for row in rows:
+                    cells = (*table.place_of(row), row.reason, _joined(row.cells))
+                    writer.writerow(_inert(str(cell)) for cell in cells)
         except OSError as error:
             raise InputError(
                 f"Cannot save the bad rows to {self.path}: {error.strerror}. "

@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from ...model.limits import FIELD_LENGTH
 from ...model.tables import NO_GUILD
 from ...model.time import UNDATED
-from .table import NESTED, BadRow, Batch, Table, column_text, is_blank
+from .table import NESTED, BadRow, Batch, Table, column_text, is_blank, workable
 from .times import YEAR_LAST, Clock, Floats, Mask, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -34,11 +34,7 @@ class Column:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Column":
-        if pa.types.is_dictionary(cells.type):
-            cells = cells.dictionary_decode()
-        if pa.types.is_nested(cells.type) or pa.types.is_null(cells.type):
-            cells = column_text(cells)
-        encoded = pc.dictionary_encode(cells, null_encoding="encode")
+        encoded = pc.dictionary_encode(workable(cells), null_encoding="encode")
         values = pc.utf8_trim_whitespace(column_text(encoded.dictionary))
         return cls(values, encoded.indices.to_numpy())
 
@@ -138,7 +134,8 @@ class Rows:
     def _cells(self, rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
         if not len(rows):
             return []
-        columns = [column_text(column.take(rows)).to_pylist() for column in self._batch.columns]
+        taken = (workable(column).take(rows) for column in self._batch.columns)
+        columns = [column_text(column).to_pylist() for column in taken]
         return list(zip(*columns, strict=True))
 
     def text(self, field: str) -> pa.Array:

@@ -3,7 +3,8 @@
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ import pyarrow as pa
 
 from ...model.errors import InputError, UsageError
 from . import rejects
+from .archive import is_sweep
 from .formats import READERS, suffix
 from .options import Source
 
@@ -23,8 +25,15 @@ _HIDDEN = (".", "~$", "__MACOSX")
 @dataclass(frozen=True)
 class Input:
     name: str
-    content: Path | pd.DataFrame
+    content: Path | pd.DataFrame | list[Path]
+    """A list holds sweeps of the WoWAH archive."""
     in_folder: bool = False
+
+    @property
+    def files(self) -> list[Path]:
+        if isinstance(self.content, pd.DataFrame):
+            return []
+        return [self.content] if isinstance(self.content, Path) else self.content
 
 
 def gather(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
@@ -53,7 +62,22 @@ def gather(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
                 raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
             else:
                 raise InputError(f"{path} does not exist.")
-    return list(inputs.values()), strays
+    return _sweeps_bundled(inputs.values()), strays
+
+
+def _sweeps_bundled(inputs: Iterable[Input]) -> list[Input]:
+    others = []
+    sweeps: defaultdict[Path, list[Path]] = defaultdict(list)
+    for each in inputs:
+        with readable(each.name):
+            if isinstance(each.content, Path) and is_sweep(each.content):
+                sweeps[each.content.parent].append(each.content)
+            else:
+                others.append(each)
+    return others + [
+        Input(str(folder if len(paths) > 1 else paths[0]), paths, in_folder=True)
+        for folder, paths in sweeps.items()
+    ]
 
 
 def _walk(folder: Path) -> Iterator[Path]:

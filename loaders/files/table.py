@@ -57,9 +57,14 @@ class Table:
     """The layout is known to write the month before the day."""
     decimal_comma: bool = False
     """It may come from a place that writes 1.234,5."""
+    locate: Callable[[int], tuple[str, int]] | None = None
+    """The file and line of a numbered row, if the table spans several files."""
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it."""
     warnings: list[str] = field(default_factory=list)
+
+    def place_of(self, row: BadRow) -> tuple[str, int]:
+        return self.locate(row.line) if self.locate else (self.name, row.line)
 
 
 def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterator[Batch]:
@@ -111,8 +116,22 @@ def cell_text(value: Any) -> str:
 def column_text(values: pa.Array) -> pa.Array:
     """`cell_text` for a whole column of any type."""
     kind = values.type
-    if pa.types.is_floating(kind) or pa.types.is_nested(kind) or pa.types.is_binary(kind):
-        return pa.array(map(cell_text, values.to_pylist()), pa.string())
     if pa.types.is_timestamp(kind) and kind.tz:
         values = values.cast(pa.timestamp(kind.unit, "UTC"))
+    elif not _is_plain(kind) or pa.types.is_floating(kind):
+        return pa.array(map(cell_text, values.to_pylist()), pa.string())
     return values.cast(pa.string()).fill_null("")
+
+
+def _is_plain(kind: pa.DataType) -> bool:
+    """Whether Arrow can index and spell this type, as it cannot a list or a UUID."""
+    text = kind in (pa.string(), pa.large_string())
+    return text or bool(pa.types.is_primitive(kind) and not pa.types.is_null(kind))
+
+
+def workable(values: pa.Array) -> pa.Array:
+    if pa.types.is_dictionary(values.type):
+        values = values.dictionary_decode()
+    elif pa.types.is_string_view(values.type):
+        values = values.cast(pa.string())
+    return values if _is_plain(values.type) else column_text(values)

@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from ...model.errors import InputError
 from ...model.progress import task
 from ...model.time import UNDATED, Period
+from .archive import archive_table
 from .formats import frame_table, open_tables, suffix
 from .header import LEFT_OUT, Fields, check_mapping, plain, require
 from .layouts import recognised
@@ -126,7 +127,7 @@ class _Reader:
         self.clock = Clock(parse_timezone(options.timezone), options.time_format)
 
     def read_all(self, inputs: Sequence[Input], strays: Sequence[str]) -> None:
-        rejects = Rejects(self.options, [each.content for each in inputs])
+        rejects = Rejects(self.options, [path for each in inputs for path in each.files])
         passed_over: list[InputError] = []
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:
@@ -157,6 +158,8 @@ class _Reader:
     def _read_input(self, each: Input, rejects: Rejects) -> None:
         if isinstance(each.content, Path):
             tables = self.kind.open(each.content, self.options)
+        elif isinstance(each.content, list):
+            tables = [archive_table(each.name, each.content, self.options.encoding)]
         else:
             tables = [frame_table(each.content, each.name, self.options)]
         if not sum(self._read_table(recognised(table), rejects) for table in tables):

@@ -2,9 +2,12 @@
 
 import gzip
 import io
+import uuid
 
 import networkx as nx
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -98,6 +101,18 @@ def test_json_keeps_long_ids_and_finds_late_keys(tmp_path):
     assert records(rows, "player", "guild") == [("12", "G"), ("76561197960287931", "")]
 
 
+def test_parquet_ids_may_be_uuids(tmp_path):
+    player = uuid.UUID(int=7)
+    columns = {
+        "time": [1208029116],
+        "player": pa.array([player.bytes], pa.uuid()),
+        "zone": pa.array(["A"], pa.string_view()),
+    }
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    rows = frame(read_presence, tmp_path / "a.parquet")
+    assert records(rows, "player", "zone") == [(str(player), "A")]
+
+
 def test_every_sheet_with_the_columns_is_read(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         pd.DataFrame({"About": ["April"]}).to_excel(book, sheet_name="Cover")
@@ -180,8 +195,10 @@ def test_wowah_archive(tmp_path):
 
 
 def test_a_sweep_that_is_cut_short_is_refused(tmp_path):
-    with pytest.raises(InputError, match="line 3: the file ends before"):
-        frame(read_presence, write(tmp_path, SWEEP.split("}")[0], "a.txt"))
+    write(tmp_path, SWEEP, "a.txt")
+    write(tmp_path, SWEEP[: SWEEP.index("Troll")], "b.txt")
+    with pytest.raises(InputError, match=r"b\.txt, line 3: not a row.*\n.*is cut short"):
+        frame(read_presence, tmp_path)
 
 
 GRAPH = nx.Graph([("b", "a", {"weight": 2.5}), ("b", "c", {"weight": 1.0})])
