@@ -1,9 +1,12 @@
 import pandas as pd
+import pytest
 
-from guildgraph.loaders.session_log import derive_logged
+from guildgraph.loaders.session_log import check_group_sizes, derive_logged
+from guildgraph.model import limits
+from guildgraph.model.errors import LimitError
 from guildgraph.model.tables import SESSION_LOG, table
 from guildgraph.model.time import HOUR
-from support.traces import EVENING
+from support.traces import EVENING, team
 
 
 def sessions(*rows):
@@ -36,3 +39,12 @@ def test_a_players_overlapping_rows_become_one_and_a_return_stays_apart():
 
 def test_no_rows_give_no_sessions():
     assert sessions() == []
+
+
+def test_too_many_players_are_refused_only_if_they_are_one_session():
+    players = team("p", limits.GROUP_SIZE + 1)
+    columns = {"session": "1", "player": players, "activity": "raid", "start": 0, "end": HOUR}
+    crowd = table(SESSION_LOG, columns)
+    check_group_sizes(crowd.assign(activity=["party"] + ["raid"] * limits.GROUP_SIZE))
+    with pytest.raises(LimitError, match=r"'1'.*1,001 players"):
+        check_group_sizes(crowd)
