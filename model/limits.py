@@ -21,6 +21,9 @@ SESSION_HOURS = 24
 WINDOWS = 100_000
 """Windows in one detection: hourly steps for eleven years."""
 
+HORIZON_DAYS = 90
+"""How far ahead a forecast looks. It reads five times as much history."""
+
 LOAD_BYTES = 400_000_000
 """Compressed rows in one load, which is accepted in a single transaction."""
 

@@ -1,0 +1,96 @@
+"""Which earlier moments a forecast learns from and is tested on."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...model.time import DAY, Period, spell_duration
+from .backtest import sum_up
+from .scene import Scene
+from .timeline import Timeline
+
+LEAST_EVENTS = 20
+
+_MOST_SCENES, _FEWEST_SCENES = 16, 5
+_PLAYER_SCENES = 300_000
+"""A large world has enough examples in fewer scenes."""
+_TESTS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """How a forecast was made, and how well the same way did on earlier days."""
+
+    model: str
+    backtest: pd.DataFrame
+    summary: str
+
+
+class Past:
+    """The present scene, and a bounded number of earlier ones that are whole days apart."""
+
+    def __init__(self, timeline: Timeline, seed: int) -> None:
+        self.timeline, self.seed = timeline, seed
+        moment, horizon = timeline.moment, timeline.horizon
+        days = np.arange(moment - DAY, timeline.start, -DAY)
+        # In an outage the world looks the same from one day to the next.
+        days = days[timeline.clock(days) - timeline.clock(days - DAY) >= DAY / 4]
+        wanted = np.clip(_PLAYER_SCENES // len(timeline.players), _FEWEST_SCENES, _MOST_SCENES)
+        spread = np.linspace(0, len(days) - 1, min(wanted, len(days))).round().astype(int)
+
+        apart = math.ceil(horizon / DAY) * DAY
+        tests = [
+            origin
+            for origin in range(moment - apart, timeline.start, -apart)
+            if self.long_enough(origin) and timeline.has_seen_through(origin)
+        ][:_TESTS]
+        origins = sorted({*days[spread].tolist(), *tests})
+        self.scenes = [Scene(timeline, origin, seed) for origin in origins]
+        self.tests = [index for index, origin in enumerate(origins) if origin in tests]
+        """The scenes to test on. Their horizons do not overlap, and were mostly watched."""
+        self.present = Scene(timeline, moment, seed)
+
+    @property
+    def needed(self) -> float:
+        """Watched seconds that a model needs: two days to look back on, and half a horizon."""
+        return 2 * DAY + self.timeline.horizon / 2
+
+    @property
+    def lead(self) -> int:
+        """How far ahead the labels look that teach ranking: half the horizon, in whole days."""
+        return min(self.timeline.horizon, max(DAY, self.timeline.horizon // 2 // DAY * DAY))
+
+    def long_enough(self, moment: int) -> bool:
+        return bool(self.timeline.clock(moment) >= self.needed)
+
+    def coverage(self, origin: int, until: int) -> float:
+        """The watched time between two moments, as a share of the horizon."""
+        return self.timeline.watched(Period(origin, until)) / self.timeline.horizon
+
+    def verdict(
+        self, subject: str, fallback: str | None, events: str, scores: pd.DataFrame
+    ) -> Verdict:
+        """`fallback` names the baseline that stood in, if one did, and `events` what was lacking."""
+        timeline = self.timeline
+        watched, needed = timeline.clock(timeline.moment) / DAY, self.needed / DAY
+        ahead = f"{subject}, {spell_duration(timeline.horizon)} ahead"
+        if fallback is None:
+            model, how = "logistic regression", f"{ahead}: learnt from {watched:.1f} watched days."
+        else:
+            model = f"baseline: {fallback}"
+            lack = f"are only {watched:.1f} days" if watched < needed else f"were fewer {events}"
+            how = (
+                f"{ahead}: this is the plain baseline ({fallback}), not a model. A model needs "
+                f"{needed:g} watched days of history with {LEAST_EVENTS} {events}, and there {lack}."
+            )
+        if scores.empty:
+            needed += timeline.horizon / DAY
+            tested = (
+                f"It has no backtest, which needs {needed:g} watched days with {events} "
+                "both before and within the last horizon."
+            )
+        else:
+            tested = sum_up(scores)
+        return Verdict(model, scores, f"{how} {tested}")

@@ -1,0 +1,165 @@
+"""The world as it looked at one moment: guilds, the last week's play, ties and communities."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
+
+from ...model.ties import UNIT, Ties
+from ...model.time import DAY, Period
+from ..tracking import Tracker
+from .timeline import NONE, Flags, Floats, Ints, Layer, Timeline
+
+
+@dataclass(frozen=True, slots=True)
+class LayerTies:
+    """An activity's ties in the last week and the last two days, from row to column."""
+
+    layer: Layer
+    week: csr_array
+    lately: csr_array
+
+    def either_way(self, ties: csr_array) -> csr_array:
+        return ties + ties.T if self.layer.directed else ties
+
+
+class Scene:
+    """Nothing here depends on what happened from `origin` on. Spans of time skip outages."""
+
+    def __init__(self, timeline: Timeline, origin: int, seed: int) -> None:
+        self.timeline, self.origin, self._seed = timeline, origin, seed
+        self.week, self.lately = timeline.days_before(origin, 7), timeline.days_before(origin, 2)
+        self.guild, self.since = timeline.guilds_at(origin)
+        self.members = indicator(self.guild, len(timeline.guilds))
+        self.size: Floats = self.members.sum(axis=0)
+        self.active = timeline.seen_in(self.week)
+        self.names = np.append(timeline.guilds.to_numpy(object), "")
+        """Guilds' ids by number, and empty text for `NONE`."""
+
+        players = len(self.guild)
+        self.ties = [
+            LayerTies(layer, layer.matrix(self.week, players), layer.matrix(self.lately, players))
+            for layer in timeline.layers
+        ]
+        # Square roots let many contacts outweigh one busy pair, and put activities on a par.
+        self.bonds = csr_array((players, players))
+        for ties in self.ties:
+            if not ties.layer.hostile:
+                self.bonds += ties.either_way(ties.week).sqrt()
+
+    @cached_property
+    def community(self) -> Ints:
+        """Communities of the week's friendly ties, found afresh."""
+        bonds = self.bonds.tocoo()
+        weight = np.ceil(bonds.data * UNIT).astype(np.int64)
+        ties = Ties(bonds.row.astype(np.int32), bonds.col.astype(np.int32), weight)
+        tracker = Tracker(self.timeline.players.tolist(), seed=self._seed)
+        tracker.update(ties[bonds.row < bonds.col], self.origin)
+        return tracker.communities
+
+    @cached_property
+    def communities(self) -> csr_array:
+        """How many members of each guild (columns) each community (rows) holds."""
+        return csr_array(indicator(self.community, len(self.guild)).T @ self.members)
+
+    @cached_property
+    def community_size(self) -> Floats:
+        """The size of each player's community, zero without one."""
+        return np.append(np.bincount(self.community[self.community != NONE]), 0.0)[self.community]
+
+    @cached_property
+    def idle_days(self) -> Floats:
+        """Watched days since each player was last seen, or since the history's start."""
+        days = self.timeline.days_in(Period(end=self.origin))
+        last = np.zeros(len(self.guild), np.int64)
+        np.maximum.at(last, days.player, days.last)
+        return (self.timeline.clock(self.origin) - self.timeline.clock(last)) / DAY
+
+    @cached_property
+    def arrived(self) -> Ints:
+        """When each player was first seen, or the origin if never."""
+        days = self.timeline.days_in(Period(end=self.origin))
+        first = np.full(len(self.guild), self.origin, np.int64)
+        np.minimum.at(first, days.player, days.first)
+        return first
+
+    @cached_property
+    def days_played(self) -> Floats:
+        """On how many of seven days each player plays, going by the last week."""
+        days = self.timeline.days_in(self.week)
+        played = np.bincount(days.player, minlength=len(self.guild))
+        return played * 7 / max(len(np.unique(days.day)), 1)
+
+    @cached_property
+    def guild_contacts(self) -> Floats:
+        return self.own(contacts(self.bonds))
+
+    def play(self, period: Period) -> Floats:
+        """The log of each player's interactions plus quarter-hours online, per watched day."""
+        days = self.timeline.days_in(period)
+        play = np.bincount(days.player, days.interactions + days.seconds / 900, len(self.guild))
+        return np.log1p(play / max(self.timeline.watched(period) / DAY, 0.5))
+
+    def departures(self, fade_days: float) -> csr_array:
+        """Past departures of players (rows) from guilds, fading with age. Returns do not count."""
+        timeline = self.timeline
+        gone = (timeline.left < self.origin) & (self.guild[timeline.member] != timeline.guild)
+        return self._fading(gone, timeline.left, fade_days)
+
+    def arrivals(self, fade_days: float) -> csr_array:
+        """Past joins, likewise, without returns and the guilds that players had when first known."""
+        timeline = self.timeline
+        first_known = np.maximum(self.arrived[timeline.member], timeline.joined[:1])
+        joined = (timeline.joined < self.origin) & (timeline.joined > first_known)
+        return self._fading(joined & ~timeline.returned, timeline.joined, fade_days)
+
+    def returns(self, fade_days: float) -> csr_array:
+        timeline = self.timeline
+        returned = timeline.returned & (timeline.joined < self.origin)
+        return self._fading(returned, timeline.joined, fade_days)
+
+    def _fading(self, spells: Flags, time: Ints, fade_days: float) -> csr_array:
+        timeline = self.timeline
+        age = (timeline.clock(self.origin) - timeline.clock(time[spells])) / DAY
+        where = (timeline.member[spells], timeline.guild[spells])
+        faded = csr_array((np.exp(-age / fade_days), where), shape=self.members.shape)
+        faded.data = faded.data.clip(max=1)
+        return faded
+
+    def per_guild(self, values: ArrayLike) -> Floats:
+        """The mean of a value over each guild's members."""
+        return self.members.T @ np.asarray(values, np.float64) / np.maximum(self.size, 1)
+
+    def per_member(self, values: Floats) -> Floats:
+        """A value of guilds as one of their members, zero for other players."""
+        return np.append(values, 0.0)[self.guild]
+
+    def own_and_rival(self, by_guild: csr_array) -> tuple[Floats, Floats, Ints]:
+        """Of a value by player and guild: that of the own guild, the greatest other, and whose."""
+        cells = by_guild.tocoo()
+        own = cells.col == self.guild[cells.row]
+        at_home = np.bincount(cells.row[own], cells.data[own], len(self.guild)).astype(np.float64)
+        row, guild, value = cells.row[~own], cells.col[~own], cells.data[~own]
+        greatest, rival = np.zeros(len(self.guild)), np.full(len(self.guild), NONE)
+        np.maximum.at(greatest, row, value)
+        np.maximum.at(rival, row, np.where(value == greatest[row], guild, NONE))
+        return at_home, greatest, rival
+
+    def own(self, ties: csr_array) -> Floats:
+        """Each player's sum of ties to members of their own guild."""
+        player = np.repeat(np.arange(len(self.guild)), np.diff(ties.indptr))
+        inside = (self.guild[player] == self.guild[ties.indices]) & (self.guild[player] != NONE)
+        return np.bincount(player, ties.data * inside, len(self.guild)).astype(np.float64)
+
+
+def indicator(group: Ints, groups: int) -> csr_array:
+    """A row for each player, with a one in the column of their group."""
+    (players,) = np.nonzero(group != NONE)
+    ones = np.ones(len(players))
+    return csr_array((ones, (players, group[players])), shape=(len(group), groups))
+
+
+def contacts(ties: csr_array) -> csr_array:
+    return csr_array((np.ones(ties.nnz), ties.indices, ties.indptr), shape=ties.shape)

@@ -1,0 +1,134 @@
+"""`guildgraph forecast`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import api
+from .options import Format, Output, Seed, World, group
+from .output import show
+from .status import notice
+
+if TYPE_CHECKING:
+    from ..api import Forecast
+
+app = group("Look ahead, with models learnt from the world's own history.")
+
+_TABLE_ROWS = 20
+
+Horizon = Annotated[str, typer.Option(metavar="LENGTH", help="How far ahead, such as 3d or 2w.")]
+Moment = Annotated[
+    str | None,
+    typer.Option("--to", metavar="TIME", help="Forecast from here, using only earlier data."),
+]
+Backtest = Annotated[
+    bool, typer.Option("--backtest", help="Print how it did on earlier days. Stores nothing.")
+]
+Features = Annotated[
+    bool, typer.Option("--features", help="Print the models' inputs and labels. Stores nothing.")
+]
+AllRows = Annotated[
+    bool, typer.Option("--all", help=f"Do not cut a table at {_TABLE_ROWS} rows, as CSV never is.")
+]
+
+
+@app.command()
+def leavers(
+    horizon: Horizon = "7d",
+    end: Moment = None,
+    all_rows: AllRows = False,
+    backtest: Backtest = False,
+    features: Features = False,
+    world: World = "default",
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Give each player's chances of leaving their guild and of no longer playing.
+
+    Example: guildgraph forecast leavers --horizon 14d --format csv > leavers.csv
+    """
+    store = _is_plain(backtest, features)
+    found = api.forecast_leavers(world=world, horizon=horizon, end=end, seed=seed, store=store)
+    _print(found, backtest, features, output, cut=not all_rows)
+
+
+@app.command()
+def guilds(
+    horizon: Horizon = "7d",
+    end: Moment = None,
+    all_rows: AllRows = False,
+    backtest: Backtest = False,
+    features: Features = False,
+    world: World = "default",
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Give each guild's health, and its chance of losing half its members.
+
+    Example: guildgraph forecast guilds --backtest
+    """
+    store = _is_plain(backtest, features)
+    found = api.forecast_guilds(world=world, horizon=horizon, end=end, seed=seed, store=store)
+    _print(found, backtest, features, output, cut=not all_rows)
+
+
+@app.command()
+def recommend(
+    players: Annotated[
+        list[str] | None,
+        typer.Option("--player", metavar="ID", help="Only this player. Repeat for several."),
+    ] = None,
+    everyone: Annotated[
+        bool, typer.Option("--all", help="Every player, however well their guild fits.")
+    ] = False,
+    top: Annotated[int, typer.Option(metavar="N", help="Guilds for each player.")] = 3,
+    max_size: Annotated[
+        int | None, typer.Option(metavar="N", help="Only guilds with at most so many members.")
+    ] = None,
+    horizon: Horizon = "7d",
+    end: Moment = None,
+    backtest: Backtest = False,
+    features: Features = False,
+    world: World = "default",
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Rank guilds for the active players who have none, or are closer to another than their own.
+
+    Example: guildgraph forecast recommend --max-size 50 --format csv > matches.csv
+    """
+    found = api.recommend_guilds(
+        world=world,
+        players=players,
+        everyone=everyone,
+        top=top,
+        max_size=max_size,
+        horizon=horizon,
+        end=end,
+        seed=seed,
+        store=_is_plain(backtest, features),
+    )
+    _print(found, backtest, features, output, cut=False)
+
+
+def _is_plain(backtest: bool, features: bool) -> bool:
+    if backtest and features:
+        raise typer.BadParameter("Give either --backtest or --features.")
+    return not (backtest or features)
+
+
+def _print(found: "Forecast", backtest: bool, features: bool, output: Format, cut: bool) -> None:
+    if backtest or features:
+        show(found.backtest if backtest else found.features(), output)
+    elif output is Format.TABLE:
+        # The summary below names the model, and one column of reasons is all that a line holds.
+        wordy = ["model", "leave_model", "quit_model", "quit_reasons"]
+        rows = found.table.drop(columns=wordy, errors="ignore")
+        show(rows.head(_TABLE_ROWS) if cut else rows)
+        if cut and len(rows) > _TABLE_ROWS:
+            notice(f"These are the first {_TABLE_ROWS} of {len(rows):,} rows. See all with --all.")
+    else:
+        show(found.table, output)
+    notice(f"Forecast from {found.at:%Y-%m-%dT%H:%M:%SZ}.")
+    for sentence in found.summary:
+        notice(sentence)
