@@ -16,6 +16,10 @@ from .evaluation import evaluate as evaluate
 from .evaluation import evaluate_communities as evaluate_communities
 from .evaluation import evaluate_network as evaluate_network
 from .exporting import communities as communities
+from .forecasting import Forecast as Forecast
+from .forecasting import forecast_guilds as forecast_guilds
+from .forecasting import forecast_leavers as forecast_leavers
+from .forecasting import recommend_guilds as recommend_guilds
 from .graphs import export_graph as export_graph
 from .graphs import graph as graph
 from .housekeeping import drop_world as drop_world

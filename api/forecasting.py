@@ -14,7 +14,16 @@ from ..cypher.forecasts import replace_forecast
 from ..model import limits, progress
 from ..model.errors import LimitError, NoDataError, UsageError
 from ..model.tables import with_datetimes
-from ..model.time import DAY, UNDATED, Duration, Moment, iso, parse_duration, parse_moment, to_datetime
+from ..model.time import (
+    DAY,
+    UNDATED,
+    Duration,
+    Moment,
+    iso,
+    parse_duration,
+    parse_moment,
+    to_datetime,
+)
 from .forecast_history import read_history
 from .world import World, reading, writing
 
@@ -51,7 +60,9 @@ def forecast_leavers(
     Nothing from `end` on is used; by default it is the data's end. With `store`, the result
     replaces the last one on the nodes. The same holds for the other forecasts.
     """
-    return _forecast("leavers", jobs.leavers, _of_leavers if store else None, world, horizon, end, seed)
+    return _forecast(
+        "leavers", jobs.leavers, _of_leavers if store else None, world, horizon, end, seed
+    )
 
 
 def forecast_guilds(
@@ -63,7 +74,9 @@ def forecast_guilds(
     store: bool = True,
 ) -> Forecast:
     """Each guild's health, and its chance of losing half its members."""
-    return _forecast("guilds", jobs.guilds, _of_guilds if store else None, world, horizon, end, seed)
+    return _forecast(
+        "guilds", jobs.guilds, _of_guilds if store else None, world, horizon, end, seed
+    )
 
 
 def recommend_guilds(
@@ -141,7 +154,9 @@ def _moment(world: World, asked: int | None) -> int:
     if asked <= extent.start:
         raise NoDataError(f"--to must be after the data's start, {iso(extent.start)}.")
     if asked > extent.end + DAY:
-        log.warning("The data ends at %s. The time from then to --to counts as an outage.", iso(extent.end))
+        log.warning(
+            "The data ends at %s. The time from then to --to counts as an outage.", iso(extent.end)
+        )
     return asked
 
 

@@ -7,7 +7,7 @@ import typer
 
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
-from . import analyze, detect, export, load, predict, query, report, status, watch, worlds
+from . import analyze, detect, export, forecast, load, predict, query, report, status, watch, worlds
 from .options import group
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
@@ -18,6 +18,7 @@ app.add_typer(predict.evaluate, name="evaluate")
 app.add_typer(analyze.app, name="analyze")
 app.command()(report.report)
 export.app.command()(report.graph)
+app.add_typer(forecast.app, name="forecast")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
 app.command()(watch.watch)

@@ -83,7 +83,7 @@ def score_ranks(
     name: str, places: Mapping[str, Ints], chance: Floats, resamples: Resamples
 ) -> pd.DataFrame:
     """`places` are where each predictor put the right answer, and `chance` is that of the best."""
-    rows = []
+    rows: list[Row] = []
     for top in (3, 1):
         hits = {predictor: resamples.share(place < top) for predictor, place in places.items()}
         rows += _compare(f"top {top}", hits)

@@ -116,7 +116,7 @@ class Chooser:
             for predictor, score in scores.items():
                 part[predictor] = np.full(len(target), _MISSED)
                 part[predictor][matches.row[chosen]] = places(matches.row, score)[chosen]
-            active_members = scene.members.T @ scene.active.astype(np.float64)
+            active_members = scene.total(scene.active)
             for rule, score in ((RECENT_ACTIVITY, active_members), (GUILD_SIZE, scene.size)):
                 place = np.append(places(np.zeros(len(score), np.int64), score), _MISSED)
                 part[rule] = place[target] - (place[scene.guild[matches.players]] < place[target])
@@ -137,7 +137,7 @@ def _scores(matches: Matches, weights: Floats | None) -> Floats:
         return as_matrix(matches.signals) @ weights
     # The plain baseline: contacts, with the guild's size as a fraction of one to settle ties.
     size = matches.rules[GUILD_SIZE]
-    return np.log(matches.rules[CONTACTS] + size / (10 * size.max(initial=1)))
+    return np.asarray(np.log(matches.rules[CONTACTS] + size / (10 * size.max(initial=1))))
 
 
 def _softmax(row: Ints, scores: Floats) -> Floats:

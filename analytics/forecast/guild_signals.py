@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from .scene import Scene
 from .signals import COMMUNITY, GUILD, LOWERS, RAISES, TIES, Signal
@@ -33,7 +34,7 @@ class Health:
 
 def health(scene: Scene) -> Health:
     inner = scene.own(scene.bonds)
-    active = scene.members.T @ scene.active.astype(np.float64)
+    active = scene.total(scene.active)
     parts = scene.communities.tocoo()
     share = parts.data / scene.communities.sum(axis=0)[parts.col]
     largest = np.zeros(len(active))
@@ -41,7 +42,7 @@ def health(scene: Scene) -> Health:
     return Health(
         members=scene.size,
         active_members=active,
-        cohesion=ratio(scene.members.T @ inner, scene.members.T @ scene.bonds.sum(axis=1)),
+        cohesion=ratio(scene.total(inner), scene.total(scene.bonds.sum(axis=1))),
         communities=np.bincount(parts.col, share >= _FACTION, len(active)).astype(np.float64),
         largest_community=largest,
         dependence=_dependence(scene, inner),
@@ -128,8 +129,8 @@ def _dependence(scene: Scene, inner: Floats) -> Floats:
     place = np.arange(len(order)) - np.searchsorted(guild, guild)
     others = np.zeros(len(order))
     others[order] = (place >= _KEY_PLAYERS) & (guild != NONE)
-    without = scene.members.T @ (others * scene.own(scene.bonds.multiply(others).tocsr()))
-    total = scene.members.T @ inner
+    without = scene.total(others * scene.own(csr_array(scene.bonds.multiply(others))))
+    total = scene.total(inner)
     return ratio(total - without, total).clip(0, 1)
 
 

@@ -1,6 +1,7 @@
 """The three forecasts, from a history to tables."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 
 import numpy as np
@@ -27,8 +28,12 @@ _DECIMALS = 5
 _BATCH = 4_000
 """Players whose candidate guilds are held in memory at once."""
 
-# Sums split over threads round differently, and these problems are too small to gain from them.
-_one_thread = threadpool_limits.wrap(limits=1)
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    """Sums split over threads round differently, and these are too small to gain from threads."""
+    with threadpool_limits(1):
+        yield
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +48,7 @@ def look_back(history: History, horizon: int, seed: int = 0) -> Past:
     return Past(Timeline(history, horizon), seed)
 
 
-@_one_thread
+@_one_thread()
 def leavers(past: Past, without: Collection[str] = ()) -> Result:
     """A row for each guild member and active player. `without` names families of signals."""
     *earlier, present = everything = _cases(past, player_cases, without)
@@ -64,7 +69,7 @@ def leavers(past: Past, without: Collection[str] = ()) -> Result:
     )
 
 
-@_one_thread
+@_one_thread()
 def guilds(past: Past, without: Collection[str] = ()) -> Result:
     """A row for each guild that has members."""
     scene = _with_guilds(past)
@@ -76,7 +81,9 @@ def guilds(past: Past, without: Collection[str] = ()) -> Result:
         reasons=fail.reasons,
         model=fail.verdict.model,
     )
-    rows = rows.astype(dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64"))
+    rows = rows.astype(
+        dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")
+    )
     return Result(
         _riskiest_first(rows[FAIL.asked(scene)], ["fail_probability"]),
         [fail.verdict],
@@ -84,7 +91,7 @@ def guilds(past: Past, without: Collection[str] = ()) -> Result:
     )
 
 
-@_one_thread
+@_one_thread()
 def recommend(
     past: Past,
     *,

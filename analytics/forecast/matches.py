@@ -66,7 +66,7 @@ class _Pairs:
         near = self.direct + self.indirect + self.of_guild + self.former + shares(self.moves)
         near = csr_array(near - near.multiply(self.home)).sorted_indices().tocoo()
         nearness = near.data * open_guilds[near.col]
-        kept = (places(near.row, nearness) < _NEAREST) & (nearness > 0)
+        kept = (places(near.row.astype(np.int64), nearness) < _NEAREST) & (nearness > 0)
         by_recruits = np.lexsort((-scene.size, -self.recruits))
         busiest = by_recruits[open_guilds[by_recruits]][:_BUSIEST]
 

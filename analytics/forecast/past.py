@@ -72,7 +72,7 @@ class Past:
     def verdict(
         self, subject: str, fallback: str | None, events: str, scores: pd.DataFrame
     ) -> Verdict:
-        """`fallback` names the baseline that stood in, if one did, and `events` what was lacking."""
+        """`fallback` names the baseline that stood in for a model, if one did."""
         timeline = self.timeline
         watched, needed = timeline.clock(timeline.moment) / DAY, self.needed / DAY
         ahead = f"{subject}, {spell_duration(timeline.horizon)} ahead"
@@ -83,7 +83,8 @@ class Past:
             lack = f"are only {watched:.1f} days" if watched < needed else f"were fewer {events}"
             how = (
                 f"{ahead}: this is the plain baseline ({fallback}), not a model. A model needs "
-                f"{needed:g} watched days of history with {LEAST_EVENTS} {events}, and there {lack}."
+                f"{needed:g} watched days of history with {LEAST_EVENTS} {events}, "
+                f"and there {lack}."
             )
         if scores.empty:
             needed += timeline.horizon / DAY

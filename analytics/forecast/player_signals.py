@@ -37,7 +37,13 @@ def _play(scene: Scene) -> Iterator[Signal]:
         idle,
     )
     yield Signal(
-        "dormant", ACTIVITY, EITHER, 1.0 - scene.active, "not seen for {:.1f} days", "", idle
+        "dormant",
+        ACTIVITY,
+        EITHER,
+        np.where(scene.active, 0.0, 1.0),
+        "not seen for {:.1f} days",
+        "",
+        idle,
     )
     yield Signal(
         "days_played",

@@ -73,7 +73,7 @@ def _quit(scene: Scene, until: int) -> Flags:
 
 
 def _halved(scene: Scene, until: int) -> Flags:
-    return np.asarray(2 * (scene.members.T @ _left(scene, until).astype(np.float64)) >= scene.size)
+    return 2 * scene.total(_left(scene, until)) >= scene.size
 
 
 LEAVE = Question(

@@ -114,7 +114,9 @@ class _Learner:
             if modelled and model is None:
                 continue
             part = {
-                "chance": self.chances(model, then, self._coverage(then, self.past.timeline.moment)),
+                "chance": self.chances(
+                    model, then, self._coverage(then, self.past.timeline.moment)
+                ),
                 "happened": then.outcome(then.origin + self.past.timeline.horizon),
                 "cluster": then.cases.cluster[then.rows],
                 **{rule: values[then.rows] for rule, values in then.cases.rules.items()},

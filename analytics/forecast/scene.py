@@ -47,7 +47,7 @@ class Scene:
         self.bonds = csr_array((players, players))
         for ties in self.ties:
             if not ties.layer.hostile:
-                self.bonds += ties.either_way(ties.week).sqrt()
+                self.bonds = self.bonds + ties.either_way(ties.week).sqrt()
 
     @cached_property
     def community(self) -> Ints:
@@ -109,7 +109,7 @@ class Scene:
         return self._fading(gone, timeline.left, fade_days)
 
     def arrivals(self, fade_days: float) -> csr_array:
-        """Past joins, likewise, without returns and the guilds that players had when first known."""
+        """Past joins, likewise. Neither a return nor a guild held when first known is one."""
         timeline = self.timeline
         first_known = np.maximum(self.arrived[timeline.member], timeline.joined[:1])
         joined = (timeline.joined < self.origin) & (timeline.joined > first_known)
@@ -128,9 +128,13 @@ class Scene:
         faded.data = faded.data.clip(max=1)
         return faded
 
+    def total(self, values: ArrayLike) -> Floats:
+        """The sum of a value over each guild's members."""
+        return np.asarray(self.members.T @ np.asarray(values, np.float64))
+
     def per_guild(self, values: ArrayLike) -> Floats:
         """The mean of a value over each guild's members."""
-        return self.members.T @ np.asarray(values, np.float64) / np.maximum(self.size, 1)
+        return np.asarray(self.total(values) / self.size.clip(min=1))
 
     def per_member(self, values: Floats) -> Floats:
         """A value of guilds as one of their members, zero for other players."""

@@ -145,7 +145,7 @@ class Timeline:
         return self.players.get_indexer(distinct)[codes]
 
     def _day(self, time: Ints) -> Ints:
-        return time - (time - self.moment) % DAY
+        return np.asarray(time - (time - self.moment) % DAY)
 
     def _acts(
         self,
@@ -179,7 +179,8 @@ class Timeline:
     def _add_sessions(self, name: str, hostile: bool, played: pd.DataFrame) -> None:
         run, start, end = (played[column].to_numpy() for column in ("run", "start", "end"))
         time, ties = session_ties(run, self._number(played["player"]), start, end)
-        source, target = np.append(ties.source, ties.target), np.append(ties.target, ties.source)
+        ends = np.array([ties.source, ties.target], np.int64)
+        source, target = ends.ravel(), ends[::-1].ravel()
         hours = np.tile(ties.weight, 2) / (60 * UNIT)
         self._add_layer(name, False, hostile, np.tile(time, 2), source, target, hours)
 
