@@ -58,7 +58,7 @@ def _on_cluster(
     except ImportError:
         raise UsageError("--scheduler needs guildgraph's `dask` extra to be installed.") from None
     try:
-        client = Client(scheduler, timeout=10, set_as_default=False)
+        client = Client(scheduler, timeout=5, set_as_default=False)
     except (OSError, ValueError) as error:
         raise GuildgraphError(f"Cannot reach a Dask scheduler at {scheduler}.") from error
     with client:

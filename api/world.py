@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ..cypher import kept, players, runs, worlds
 from ..cypher.database import Database, connect
 from ..cypher.interactions import read_interactions
-from ..cypher.jobs import Job, results_job
+from ..cypher.jobs import Job, Results, results_job
 from ..cypher.memberships import read_memberships
 from ..cypher.online import Coverage, read_coverage, read_online
 from ..cypher.sessions import read_played
@@ -222,7 +222,7 @@ def reading(name: str) -> Iterator[World]:
 
 
 @contextmanager
-def writing(name: str, results: str) -> Iterator[tuple[World, Job]]:
+def writing(name: str, results: Results) -> Iterator[tuple[World, Job]]:
     """Read a world and write one kind of results to it, with loads kept out meanwhile."""
     database = connect()
     with results_job(database, name, results) as job:

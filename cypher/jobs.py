@@ -12,7 +12,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import cycle
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 from uuid import uuid4
 
 import neo4j
@@ -25,7 +25,7 @@ from .statements import statement
 
 T = TypeVar("T")
 
-RESULTS = ("predict", "forecast")
+Results = Literal["prediction", "forecast"]
 """Jobs that write results of their own to a world's players."""
 
 _LANES = 2
@@ -155,7 +155,7 @@ def _job(database: Database, world: str) -> Iterator[Job]:
 def world_job(database: Database, world: str) -> Iterator[Job]:
     """A job that keeps every other out of the world: a load or a drop."""
     with _job(database, world) as job:
-        job.lock("world", ["all", *RESULTS])
+        job.lock("world", ["all", *get_args(Results)])
         job.lock("activity", [row["name"] for row in job.read("worlds.activity_names")])
         yield job
 
@@ -169,8 +169,8 @@ def activity_job(database: Database, world: str, activity: str) -> Iterator[Job]
 
 
 @contextmanager
-def results_job(database: Database, world: str, results: str) -> Iterator[Job]:
-    """A job that owns one kind of `RESULTS`."""
+def results_job(database: Database, world: str, results: Results) -> Iterator[Job]:
+    """A job that owns one kind of results."""
     with _job(database, world) as job:
         job.lock("world", [results])
         yield job

@@ -1,0 +1,79 @@
+"""The same data gives the same graph, however it is cut up, ordered or repeated."""
+
+import numpy as np
+import pytest
+
+import guildgraph.api as gg
+from guildgraph.api import building
+from support.graph import assert_same, snapshot
+from support.samples import small_world
+
+DETECT = {"window": "3d", "jobs": 1}
+
+
+def load(world, kind, rows):
+    if kind == "presence":
+        gg.load_presence(rows, world=world)
+    else:
+        gg.load_interactions(rows, activity=kind, world=world)
+
+
+def traces():
+    return {"presence": small_world().presence, "messages": small_world().messages}
+
+
+@pytest.fixture(scope="module")
+def whole(server, tmp_path_factory):
+    world = str(tmp_path_factory.mktemp("whole"))
+    for kind, rows in traces().items():
+        load(world, kind, rows)
+    gg.detect(world=world, **DETECT)
+    return snapshot(world)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_overlapping_pieces_in_any_order_with_detections_between(world, whole, seed):
+    random = np.random.default_rng(seed)
+    pieces = []
+    for kind, rows in traces().items():
+        # Cuts fall anywhere, so also in mid-raid and mid-sweep.
+        cuts = [rows["time"].min(), *sorted(random.choice(rows["time"], 3)), rows["time"].max()]
+        for first in range(4):
+            last = min(first + random.integers(1, 3), 4)
+            piece = rows[rows["time"].between(cuts[first], cuts[last])]
+            pieces.append((kind, piece.sample(frac=1, random_state=seed)))
+
+    for index in [*random.permutation(len(pieces)), 0]:
+        load(world, *pieces[index])
+        if random.random() < 0.4:
+            gg.detect(world=world, **DETECT)
+    gg.detect(world=world, **DETECT)
+
+    assert_same(snapshot(world), whole)
+
+
+def test_one_file_a_night(world, whole):
+    for day in range(1, 9):
+        for kind, rows in traces().items():
+            load(world, kind, rows[rows["time"].dt.day == day])
+        gg.detect(world=world, **DETECT)
+    assert_same(snapshot(world), whole)
+
+
+def test_a_load_too_large_for_one_chunk(world, whole, monkeypatch):
+    monkeypatch.setattr(building, "_CHUNK_ROWS", 1)
+    for kind, rows in traces().items():
+        load(world, kind, rows)
+    gg.detect(world=world, **DETECT)
+    assert_same(snapshot(world), whole)
+
+
+def test_nameless_guilds_get_the_same_ids_in_any_order(world, tmp_path):
+    days = ["1 2 3\n4 5\n", "4 5 6\n2 3\n1\n", "2 3 4 5 6\n7 8\n"]
+    files = [tmp_path / f"guilds-2024-01-0{day}.txt" for day in (1, 2, 3)]
+    for file, text in zip(files, days, strict=True):
+        file.write_text(text)
+    gg.load_roster(files, layout="groups", world=f"{world}-whole")
+    for index in (2, 0, 1):
+        gg.load_roster(files[index], layout="groups", world=world)
+    assert_same(snapshot(world), snapshot(f"{world}-whole"))

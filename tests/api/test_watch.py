@@ -1,0 +1,32 @@
+import guildgraph.api as gg
+from guildgraph.loaders.arrivals import Arrivals
+from support.samples import clique
+
+
+def test_a_file_is_complete_once_it_stands_still(tmp_path):
+    arrivals, file = Arrivals(tmp_path, settle=5), tmp_path / "night.csv"
+    (tmp_path / "upload.csv.part").write_text("a\n")
+    file.write_text("a\n")
+    assert arrivals.complete(now=0) == []
+    file.write_text("a\nb\n")
+    assert arrivals.complete(now=5) == []
+    assert arrivals.complete(now=10) == [file]
+    arrivals.mark_handled([file])
+    assert arrivals.complete(now=99) == []
+
+
+def test_a_file_that_stops_in_mid_line_is_given_longer(tmp_path):
+    arrivals, file = Arrivals(tmp_path, settle=5), tmp_path / "night.csv"
+    file.write_text("time,player,zone\n2024-01-01,a,Kara")
+    assert [arrivals.complete(now) for now in (0, 59, 60)] == [[], [], [file]]
+
+
+def test_a_bad_file_is_passed_over_until_it_is_mended(world, tmp_path, caplog):
+    clique("abc", 1).to_csv(tmp_path / "1.csv", index=False)
+    (tmp_path / "2.csv").write_text("source,target,time\nx,y,teatime\n")
+    nights = gg.watch(tmp_path, activity="mail", world=world, settle="1s")
+
+    assert next(nights).loc[0, "players"] == 3
+    assert "2.csv until it changes" in caplog.text
+    clique("xy", 2).to_csv(tmp_path / "2.csv", index=False)
+    assert next(nights).loc[0, "players"] == 5

@@ -1,0 +1,37 @@
+"""A whole world as plain values, so that two can be compared."""
+
+from collections import Counter
+
+import guildgraph.api as gg
+
+_NODES = """
+MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|TraceDay|World {world: $world})
+RETURN labels(n)[0] AS label, n {.*, world: null, revision: null} AS properties
+"""
+_RELATIONSHIPS = """
+MATCH (a:Player|Session|Community {world: $world})-[r]->(b)
+RETURN type(r) AS label, r {.*, world: null, from: [a.activity, a.id, a.start],
+                            to: [b.activity, coalesce(b.id, b.name), b.start]} AS properties
+"""
+
+
+def snapshot(world):
+    """Every node and relationship with all its properties, but for the world's own name."""
+    return Counter(
+        (label, repr(sorted(properties.items())))
+        for statement in (_NODES, _RELATIONSHIPS)
+        for label, properties in gg.query(statement, world=world).itertuples(index=False)
+    )
+
+
+def assert_same(found, expected):
+    extra, missing = sorted(found - expected), sorted(expected - found)
+    assert (extra[:3], missing[:3]) == ([], []), f"{len(extra)} extra, {len(missing)} missing"
+
+
+def rows(world, statement):
+    """The result of a query as lists, with times as `MM-DD HH:MM` and nulls as None."""
+    frame = gg.query(statement, world=world)
+    for name in frame.select_dtypes("datetimetz"):
+        frame[name] = frame[name].dt.strftime("%m-%d %H:%M")
+    return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
