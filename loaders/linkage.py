@@ -20,6 +20,9 @@ _TEAM_BAR = 0.4
 """The larger both sides are, the nearer the bar stays to this: a lone player with odd times is
 probably a latecomer, but five with the same odd times are a team of their own."""
 
+_OVERLAP = 0.25
+"""What it is worth to be there at the same time and no more: enough for a spare place."""
+
 _MOMENTS = 20
 """Times closer than this fraction of a run are about the same, however fine the sweeps are."""
 
@@ -129,12 +132,14 @@ def _likeness(cohorts: Cohorts, one: int, other: int) -> float:
     if together <= 0:
         return 0.0
     arrivals, departures = abs(first[one] - first[other]), abs(last[one] - last[other])
-    moment = max(1.0, (together + arrivals + departures) / _MOMENTS)
+    span = together + arrivals + departures
+    moment = max(1.0, span / _MOMENTS)
     arrival = min(cohorts.arrival_evidence[one], cohorts.arrival_evidence[other])
     departure = min(cohorts.departure_evidence[one], cohorts.departure_evidence[other])
     doubt = 1 - arrival / (1 + (arrivals / moment) * (arrivals / moment))
     doubt *= 1 - departure / (1 + (departures / moment) * (departures / moment))
-    return float((1 - doubt) * together / (together + min(arrivals, departures)))
+    likeness = (1 - doubt) * together / (together + min(arrivals, departures))
+    return float(max(likeness, _OVERLAP * together / span))
 
 
 @njit(inline="always")

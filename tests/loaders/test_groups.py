@@ -41,9 +41,10 @@ def test_a_replacement_takes_the_place_of_who_left_and_no_more_get_in():
     assert len(groups(rows + stay(["z"], "The Nexus", 4, 12))) == 2
 
 
-def test_a_passer_by_has_a_session_of_their_own():
-    rows = stay(A, "Karazhan", 2, 24) + stay(["z"], "Karazhan", 12, 13) + WATCHED
-    assert groups(rows) == [A, ["z"]]
+def test_who_stays_for_half_of_a_run_is_in_it_but_a_passer_by_is_alone():
+    rows = stay(A, "Karazhan", 2, 24) + WATCHED
+    assert groups(rows + stay(["z"], "Karazhan", 8, 19)) == [[*A, "z"]]
+    assert groups(rows + stay(["z"], "Karazhan", 12, 13)) == [A, ["z"]]
 
 
 @pytest.mark.parametrize(("one", "other"), [((2, 20), (8, 20)), ((20, 32), (20, 40))])
@@ -116,7 +117,8 @@ def plain_linkage(cohorts):
         went = min(departure[a], departure[b]) / (1 + departures**2)
         if together <= 0:
             return 0
-        return (1 - (1 - came) * (1 - went)) * together / (together + min(arrivals, departures))
+        ends = (1 - (1 - came) * (1 - went)) * together / (together + min(arrivals, departures))
+        return max(ends, 0.25 * together / (together + arrivals + departures))
 
     def score(guest, host):
         sizes = players[found[guest]].sum(), players[found[host]].sum()
