@@ -79,3 +79,8 @@ def drop(job: Job) -> None:
         for step in statements("drop"):
             advance(job.repeat(f"drop.{step}"))
     job.run("worlds.end_drop")
+
+
+def claim_for_simulation(job: Job, recipe: str) -> bool:
+    """Whether the world is new or holds this very simulation, so that nothing else gets mixed in."""
+    return bool(job.run("worlds.claim_for_simulation", recipe=recipe)[0]["ours"])

@@ -52,3 +52,8 @@ SET w.state = 'dropping', w.revision = w.revision + 1
 //: end_drop
 MATCH (w:World {world: $world})
 DETACH DELETE w
+
+//: claim_for_simulation
+MERGE (w:World {world: $world})
+ON CREATE SET w.state = 'loading', w.revision = 0, w.simulated = $recipe
+RETURN w.simulated = $recipe AS ours

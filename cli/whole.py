@@ -1,0 +1,91 @@
+"""`guildgraph demo` and `guildgraph run`: the whole job in one command."""
+
+import shlex
+import sys
+from pathlib import Path
+from shutil import which
+from typing import Annotated
+
+import typer
+
+from .. import api
+from .detect import Method, Step, Window, show_detection
+from .options import End, Format, Output, Seed, Start, World
+from .output import say, show
+from .reading import Files, Reading, Zones, reads_files
+from .status import notice
+
+Out = Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to put the report.")]
+
+
+def demo(
+    players: Annotated[int, typer.Option(metavar="N", help="Players to simulate.")] = 600,
+    days: Annotated[int, typer.Option(metavar="N", help="Days to simulate.")] = 21,
+    world: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Where to load it. [default: demo]")
+    ] = None,
+    seed: Seed = 0,
+    out: Out = Path("demo.html"),
+) -> None:
+    """Try everything on a simulated world.
+
+    Example: guildgraph demo --players 2000 --days 28
+    """
+    result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
+    say("")
+    say(f"Simulated world {result.world!r}: {players:,} players over {days} days.")
+    say("Its last week's communities beside the planted teams (AMI 1 is a perfect match):")
+    say("")
+    show(result.communities)
+    say("")
+    for finding in result.findings:
+        say(finding)
+    say("")
+    say(f"Read the report:     {result.report.resolve()}")
+    say(f"Open Neo4j Browser:  {_program()} db browser")
+    say(f"Ask more:            {_program()} analyze crews --world {shlex.quote(result.world)}")
+    say(f"Stop local Neo4j:    {_program()} db stop")
+
+
+@reads_files
+def run(
+    files: Files,
+    reading: Reading,
+    world: World = "default",
+    out: Out = Path("report.html"),
+    zones: Zones = None,
+    window: Window = "7d",
+    step: Step = None,
+    method: Method = "propagation",
+    start: Start = None,
+    end: End = None,
+    seed: Seed = 0,
+    output: Output = Format.TABLE,
+) -> None:
+    """Load presence files, detect communities and write the report.
+
+    Example: guildgraph run trace.csv --world my-realm
+    """
+    loaded, found = api.run(
+        files,
+        world=world,
+        out=out,
+        zones=zones,
+        window=window,
+        step=step,
+        method=method,
+        start=start,
+        end=end,
+        seed=seed,
+        **reading,
+    )
+    if output is Format.TABLE:
+        show(loaded)
+        say("")
+    show_detection(found, output)
+    notice(f"Wrote {out}")
+
+
+def _program() -> str:
+    """How to call guildgraph from here: `make demo` does not put it on the PATH."""
+    return "guildgraph" if which("guildgraph") else shlex.quote(sys.argv[0])
