@@ -4,6 +4,8 @@ from .analysis import crews as crews
 from .analysis import engagement as engagement
 from .analysis import layers as layers
 from .analysis import overlap as overlap
+from .demonstration import Demo as Demo
+from .demonstration import demo as demo
 from .detection import detect as detect
 from .errors import BusyError as BusyError
 from .errors import DatabaseError as DatabaseError
@@ -30,6 +32,7 @@ from .loading import load_players as load_players
 from .loading import load_presence as load_presence
 from .loading import load_roster as load_roster
 from .loading import load_sessions as load_sessions
+from .pipeline import run as run
 from .prediction import explain as explain
 from .prediction import predict as predict
 from .querying import named_queries as named_queries

@@ -7,10 +7,25 @@ import typer
 
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
-from . import analyze, detect, export, forecast, load, predict, query, report, status, watch, worlds
+from . import (
+    analyze,
+    detect,
+    export,
+    forecast,
+    load,
+    predict,
+    query,
+    report,
+    status,
+    watch,
+    whole,
+    worlds,
+)
 from .options import group
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
+app.command()(whole.demo)
+app.command()(whole.run)
 app.add_typer(load.app, name="load")
 app.command()(detect.detect)
 app.command()(predict.predict)
