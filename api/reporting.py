@@ -1,26 +1,39 @@
 """The report: each function here gathers the results for one of its sections."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ..analytics.measures.bridges import bridge_impact, bridge_players
+from ..analytics.measures.guild_fit import guild_makeup
 from ..analytics.measures.layers import (
     community_ties,
-    describe_communities,
     describe_layers,
     members,
 )
 from ..analytics.measures.overlap import overlaps
+from ..analytics.measures.predictability import predict_hidden
 from ..model import progress
 from ..model.time import DAY, UNDATED, Moment, Period
 from ..report.page import Section, render
-from ..report.sections import coverage, crews, engagement, flow, guild_fit, networks, overlap
+from ..report.sections import (
+    coverage,
+    crews,
+    engagement,
+    flow,
+    guild_fit,
+    networks,
+    overlap,
+    prediction,
+)
 from .analysis import CREW_DAYS
 from .lineage import events_in
 from .study import Study, studying
+
+_KNOWN_MEMBERS = 4
 
 
 def report(
@@ -37,13 +50,17 @@ def report(
         studying(world=world, start=start, end=end, seed=seed) as study,
     ):
         layers = describe_layers(study.network)
-        communities = describe_communities(study.network)
+        communities = {
+            layer.activity: guild_makeup(layer.communities, study.guilds).reset_index()
+            for layer in study.network.layers_and_whole
+        }
         activities = layers.head(len(study.network.layers))
         sections = [
             _networks(study, layers, communities),
             _overlap(study, communities),
             _flow(study, Period.parse(start, end)),
             guild_fit.guild_fit(activities),
+            _prediction(study, seed),
             _crews(study),
             engagement.engagement(study.engagement() if study.minutes.any() else None),
             _coverage(study, activities),
@@ -53,12 +70,14 @@ def report(
     return path
 
 
-def _networks(study: Study, layers: pd.DataFrame, communities: pd.DataFrame) -> Section:
+def _networks(
+    study: Study, layers: pd.DataFrame, communities: Mapping[str, pd.DataFrame]
+) -> Section:
     network = study.network
     activities = [
         networks.Activity(
             members(layer, network),
-            communities[communities["activity"] == layer.activity],
+            communities[layer.activity],
             community_ties(layer),
         )
         for layer in network.layers_and_whole
@@ -66,12 +85,12 @@ def _networks(study: Study, layers: pd.DataFrame, communities: pd.DataFrame) -> 
     return networks.networks(activities, layers)
 
 
-def _overlap(study: Study, communities: pd.DataFrame) -> Section:
+def _overlap(study: Study, communities: Mapping[str, pd.DataFrame]) -> Section:
     network = study.network
     if len(network.layers) == 1:
         return overlap.no_overlap()
     return overlap.overlap(
-        communities[communities["activity"] != network.whole.activity],
+        pd.concat(communities[x.activity].assign(activity=x.activity) for x in network.layers),
         overlaps(network, top=None),
         bridge_players(network),
         bridge_impact(network),
@@ -100,6 +119,11 @@ def _flow(study: Study, period: Period) -> Section:
                 )
             )
     return flow.flow(histories, study.guilds)
+
+
+def _prediction(study: Study, seed: int) -> Section:
+    hidden = predict_hidden(study.network, study.dated_ties, _KNOWN_MEMBERS, seed)
+    return prediction.prediction(hidden, _KNOWN_MEMBERS)
 
 
 def _crews(study: Study) -> Section:

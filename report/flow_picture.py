@@ -1,6 +1,5 @@
 """An alluvial diagram: a column for each window, and ribbons for the players who pass between."""
 
-from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
@@ -8,55 +7,51 @@ import pandas as pd
 
 from ..model.time import DAY
 from .drawing import PALETTE, WIDTH, Canvas, Picture
-from .words import moment
+from .words import counted, moment
 
-_HEIGHT, _BAR, _GAP, _LEFT, _RIGHT, _TEXT = 280, 8, 4, 45, 150, 11  # pixels
+_HEIGHT, _BAR, _GAP, _LEFT, _RIGHT, _TEXT = 260, 8, 4, 40, 190, 11  # pixels
 
 
-def draw_flow(windows: Mapping[int, "pd.Series[int]"], guilds: "pd.Series[str]") -> Picture:
-    """Draw the communities that hold most players over these windows, which are keyed by end."""
-    labels = pd.concat(windows, names=["end", "player"]).rename("community").reset_index()
-    drawn = labels["community"].value_counts().sort_index().nlargest(len(PALETTE)).index
-    labels = labels[labels["community"].isin(drawn)]
-    colours = dict(zip(drawn, PALETTE, strict=False))
-    sizes = labels.groupby(["community", "end"]).size().unstack(fill_value=0)
-    sizes = sizes.reindex(index=drawn, columns=list(windows), fill_value=0)
+def draw_flow(labels: pd.DataFrame, guilds: "pd.Series[str]") -> Picture:
+    """Draw the communities that hold most players.
 
-    per_player = (_HEIGHT - _GAP * len(drawn)) / max(sizes.sum().max(), 1)
-    bottoms = _HEIGHT - (sizes * per_player + _GAP * (sizes > 0)).cumsum()
-    lefts = dict(zip(windows, np.linspace(_LEFT, WIDTH - _RIGHT, len(windows)), strict=True))
+    `labels` has each player's community, or -1, in a column for each window, named by its end.
+    """
+    ends = labels.columns.to_numpy().tolist()
+    ids, totals = np.unique(labels.to_numpy()[labels.to_numpy() >= 0], return_counts=True)
+    drawn = pd.Index(ids[np.argsort(-totals, kind="stable")[: len(PALETTE)]])
+    lanes = np.array([drawn.get_indexer(pd.Index(labels[end])) for end in ends])
+    sizes = np.array([np.bincount(lane[lane >= 0], minlength=len(drawn)) for lane in lanes])
+
+    per_player = (_HEIGHT - _GAP * len(drawn)) / max(sizes.sum(axis=1).max(), 1)
+    heights = sizes * per_player
+    bottoms = _HEIGHT - np.cumsum(heights + _GAP * (sizes > 0), axis=1)
+    lefts = np.linspace(_LEFT, WIDTH - _RIGHT, len(ends))
+    corners = lefts[:, None] + 1j * bottoms
     canvas = Canvas(complex(0, -2 * _TEXT), complex(WIDTH, _HEIGHT))
 
-    for before, after in pairwise(windows):
-        moves = labels[labels["end"] == before].merge(labels[labels["end"] == after], on="player")
-        counts = moves.groupby(["community_x", "community_y"]).size().to_dict()
-        leaving, arriving = bottoms[before].to_dict(), bottoms[after].to_dict()
-        for source in drawn[::-1]:
-            for target in drawn[::-1]:
-                if height := counts.get((source, target), 0) * per_player:
-                    start = complex(lefts[before] + _BAR, leaving[source])
-                    canvas.ribbon(
-                        start, complex(lefts[after], arriving[target]), height, colours[source]
-                    )
-                    leaving[source] += height
-                    arriving[target] += height
+    for before, after in pairwise(range(len(ends))):
+        moves = lanes[[before, after]]
+        moves, counts = np.unique(moves[:, (moves >= 0).all(axis=0)], axis=1, return_counts=True)
+        leaving, arriving = corners[before] + _BAR, corners[after].copy()
+        # From the bottom up, so that the ribbons of one bar do not cross each other.
+        for (source, target), height in zip(moves.T[::-1], counts[::-1] * per_player, strict=True):
+            canvas.ribbon(leaving[source], arriving[target], height, PALETTE[source])
+            leaving[source] += 1j * height
+            arriving[target] += 1j * height
 
-    for end, left in lefts.items():
+    for column, lane in np.argwhere(sizes):
+        canvas.box(corners[column, lane], complex(_BAR, heights[column, lane]), PALETTE[lane])
+    for end, left in zip(ends, lefts, strict=True):
         date = moment(end - 1, "%b") if end % DAY == 0 else moment(end, "%b %H:%M")
-        canvas.label(complex(left + _BAR / 2, -_TEXT), 2 * _LEFT, "", date)
-        for community in drawn[sizes[end] > 0]:
-            corner = complex(left, bottoms[end][community])
-            canvas.box(
-                corner, complex(_BAR, sizes[end][community] * per_player), colours[community]
-            )
+        canvas.label(complex(left + _BAR / 2, -_TEXT), 2 * _LEFT + _BAR, "", date)
 
-    last = max(windows)
-    for community in drawn:
-        members = windows[last].index[windows[last] == community]
-        height = len(members) * per_player
-        if height + _GAP >= _TEXT:
-            own = guilds.reindex(members).value_counts(normalize=True)
-            middle = complex(lefts[last] + _BAR + 2, bottoms[last][community] + height / 2)
-            guild = own.index[0] if own.max() > 0.5 else ""
-            canvas.label(middle, _RIGHT - 2 * _BAR, f"{len(members):,}", guild, centred=False)
+    last_guilds = guilds.reindex(labels.index)
+    for lane in np.flatnonzero(heights[-1] + _GAP >= _TEXT):
+        shares = last_guilds[lanes[-1] == lane].value_counts(normalize=True)
+        guild = shares.index[0] if shares.max() > 0.5 else ""
+        middle = corners[-1, lane] + complex(_BAR + 2, heights[-1, lane] / 2)
+        canvas.label(
+            middle, _RIGHT - 2 * _BAR, counted(sizes[-1, lane], "player"), guild, centred=False
+        )
     return canvas.picture()

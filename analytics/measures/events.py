@@ -24,6 +24,7 @@ def life_events(history: pd.DataFrame, first_window: int) -> pd.DataFrame:
     `other` is the community that one split from or merged into, and `moved` the players who went
     between the two. The communities of the first window were found there rather than born.
     """
+    history = history.assign(player=pd.factorize(history["player"])[0])  # numbers merge faster
     joins = history[["player", "community", "start"]].rename(columns={"start": "at"})
     leaves = history.loc[history["end"] < FOREVER, ["player", "community", "end"]]
     leaves = leaves.rename(columns={"end": "at"})

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..drawing import PALETTE
 from ..flow_picture import draw_flow
@@ -32,13 +34,16 @@ class History:
 
     outdated: bool
 
-    def windows(self, every: int) -> dict[int, "pd.Series[int]"]:
-        """Each player's community in a few windows so far apart, counted back from the last."""
-        rows = self.intervals.set_index("player")
-        return {
-            end: rows["community"][(rows["start"] <= end) & (end < rows["end"])]
-            for end in reversed(self.ends[::-every][:COLUMNS])
-        }
+    def windows(self, every: int) -> pd.DataFrame:
+        """Each player's community, or -1, in a few windows so far apart up to the last."""
+        player, players = pd.factorize(self.intervals["player"])
+        community, start, stop = self.intervals[["community", "start", "end"]].to_numpy().T
+        columns = {}
+        for end in reversed(self.ends[::-every][:COLUMNS]):
+            held = (start <= end) & (end < stop)
+            columns[end] = np.full(len(players), -1)
+            columns[end][player[held]] = community[held]
+        return pd.DataFrame(columns, players)
 
 
 def flow(histories: Sequence[History], guilds: "pd.Series[str]") -> Section:
@@ -62,25 +67,28 @@ def _findings(histories: Sequence[History]) -> list[Finding]:
         return []
     stayed = stayed.sort_values(ascending=False, kind="stable")
     if stayed.iloc[0] < 0.5:
-        claim = "Most players change community as time passes."
+        claim = "Communities change much from one window to the next."
     elif stayed.iloc[-1] >= 0.5:
-        claim = "Most players keep to their community."
+        claim = "Communities last."
     else:
         claim = f"Communities last best in {stayed.index[0]}."
     shares = listed(f"{percent(share)} in {activity}" for activity, share in stayed.items())
-    return [
-        Finding(
-            claim, f"Of those who play in two windows running, the same community keeps {shares}."
-        )
-    ]
+    evidence = f"Of a player's community-mates who play again a window later, they keep {shares}."
+    return [Finding(claim, evidence)]
 
 
 def _share_staying(history: History) -> float:
     """Compared between windows that do not overlap, since shared days would flatter it."""
     step = history.ends[1] - history.ends[0]
-    stayed = returned = 0
-    for earlier, later in pairwise(history.windows(-(-history.window // step)).values()):
-        earlier, later = earlier.align(later, join="inner")
-        stayed += int((earlier == later).sum())
-        returned += len(later)
-    return stayed / returned if returned else float("nan")
+    shares = []
+    for earlier, later in pairwise(history.windows(-(-history.window // step)).to_numpy().T):
+        both = (earlier >= 0) & (later >= 0)
+        mates = _others_alike(earlier[both])
+        kept = _others_alike((earlier * (later.max(initial=0) + 1) + later)[both])
+        shares += (kept[mates > 0] / mates[mates > 0]).tolist()
+    return float(np.mean(shares)) if shares else float("nan")
+
+
+def _others_alike(values: NDArray[np.int64]) -> NDArray[np.intp]:
+    _, which, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return counts[which] - 1

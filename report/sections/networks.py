@@ -71,6 +71,6 @@ def _finding(layers: pd.DataFrame) -> Finding:
     )
     return Finding(
         f"{counted(whole['players'], 'player')} played with someone.",
-        f"They form communities: {communities}. {whole['largest_component']:,} of them are one "
-        f"connected network, on average {number(whole['mean_path'], 1)} steps apart.",
+        f"{whole['largest_component']:,} of them form one network, in which they are on average "
+        f"{number(whole['mean_path'], 1)} steps apart. Communities: {communities}.",
     )

@@ -1,0 +1,39 @@
+"""How well a few known members of each guild give away the rest."""
+
+import pandas as pd
+
+from ..page import Finding, Section
+from ..words import percent
+
+NAME, TITLE = "prediction", "How well guilds can be predicted"
+
+_BANDS = {"under 50%": 0.0, "50% to 90%": 0.5, "90% or more": 0.9}
+
+
+def prediction(hidden: pd.DataFrame, known: int) -> Section:
+    """`hidden` has a row for each player whose guild was predicted."""
+    if hidden.empty:
+        return Section(
+            NAME,
+            TITLE,
+            missing=f"Testing this takes a guild with more than {known} members who have friendly "
+            "ties. If guilds are not loaded, run `guildgraph load roster FILE`.",
+        )
+    right, baseline = hidden["right"].mean(), hidden["baseline"].mean()
+    band = pd.cut(hidden["confidence"], [*_BANDS.values(), 2], right=False, labels=list(_BANDS))
+    bands = hidden.groupby(band.rename("band")).agg(
+        players=("right", "size"), right=("right", "mean"), confidence=("confidence", "mean")
+    )
+    content = {
+        "known": known,
+        "hidden": len(hidden),
+        "right": right,
+        "baseline": baseline,
+        "bands": bands[::-1].reset_index().to_dict("records"),
+    }
+    finding = Finding(
+        f"Play alone names the guild of {percent(right)} of members.",
+        f"That is with {known} members of each guild known and {len(hidden):,} hidden. Taking the "
+        f"most common guild among a player's known contacts gets {percent(baseline)}.",
+    )
+    return Section(NAME, TITLE, content, [finding])

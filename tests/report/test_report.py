@@ -1,0 +1,93 @@
+import uuid
+
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import guildgraph.api as gg
+from guildgraph.cli.main import app
+from support.chromium import open_tab
+from support.small_world import BLUE, RED, chats, presence
+
+pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
+
+
+@pytest.fixture(scope="module")
+def small(server):
+    world = f"test-{uuid.uuid4().hex[:12]}<i>"
+    gg.load_presence(presence(), world=world)
+    gg.detect(world=world, window="1d", jobs=1)
+    return world
+
+
+@pytest.fixture(scope="module")
+def tab():
+    with open_tab() as tab:
+        yield tab
+
+
+def shown(tab, path):
+    """The page, once it is known to be whole and to stand alone."""
+    page = tab.page
+    page.goto(path.as_uri())
+    assert (tab.outside, tab.errors) == ([], [])
+    assert page.locator("script").count() == 0
+    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    assert not {"nan", "nan%", "inf", "None", "<NA>"} & set(page.inner_text("body").split())
+    return page
+
+
+def test_findings_come_first_and_names_stay_text(small, tab, tmp_path):
+    out = tmp_path / "report.html"
+    assert CliRunner().invoke(app, ["report", "--out", str(out), "--world", small]).exit_code == 0
+    page = shown(tab, out)
+    assert page.locator("section").first.get_attribute("id") == "findings"
+    claims = page.locator("#findings a").all_inner_texts()
+    assert {
+        "7 players played with someone.",
+        "Communities last.",
+        "Guilds miss 1 lasting crew.",
+        "Players of several activities are online 1.3 times as long.",
+        "88% of the period was not recorded.",
+    } <= set(claims)
+    assert small in page.title()
+    assert page.locator("#networks img").count() == 3
+    assert page.locator("#overlap img").count() == 1
+    assert page.locator("#flow img").count() == 2
+    raid_guilds = page.locator("h3:has-text('raid') ~ .columns table").first
+    assert raid_guilds.locator("td.name").all_inner_texts()[:2] == [RED, BLUE]
+    assert "c, d, e" in page.inner_text("#crews")
+
+
+def test_a_report_repeats_and_stores_nothing(small, tmp_path):
+    def everything():
+        nodes = "MATCH (n:Player|Community|Run {world: $world})"
+        return gg.query(f"{nodes} RETURN size(keys(n)), COUNT {{ (n)--() }}", world=small).sum()
+
+    before = everything()
+    first, second = (gg.report(tmp_path / name, world=small) for name in ("1.html", "2.html"))
+    assert first.read_bytes() == second.read_bytes()
+    assert everything().equals(before)
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_three_players_without_guilds_or_history(world, tab, tmp_path, dated):
+    rows = chats("abc") if dated else chats("abc").drop(columns="time")
+    gg.load_interactions(rows, activity="chat", world=world)
+    page = shown(tab, gg.report(tmp_path / "report.html", world=world))
+    assert "3 players in 1 community" in page.inner_text("#networks")
+    assert "guildgraph detect" in page.inner_text("#flow")
+    assert "guildgraph load roster" in page.inner_text("#guild_fit")
+    assert "1970" not in page.inner_text("body")
+
+
+def test_prediction_quality_is_what_evaluate_finds(world, tab, tmp_path):
+    gg.load_interactions(chats("abcdef uvwxy uvz", "abcd uvwx"), activity="chat", world=world)
+    gg.load_interactions(chats("eu ev ew ex"), activity="attacks", world=world)
+    # z is in the first guild but talks only to the second, so 3 of the 4 hidden come out right.
+    roster = pd.DataFrame({"player": list("abcdefzuvwxy"), "guild": list("111111122222")})
+    gg.load_roster(roster, world=world)
+    assert gg.evaluate(world=world, known=4, jobs=1)["accuracy"].item() == 0.75
+    page = shown(tab, gg.report(tmp_path / "report.html", world=world))
+    assert "Play alone names the guild of 75% of members." in page.inner_text("#findings")
