@@ -6,6 +6,9 @@ FIELD_LENGTH = 1_000
 LINE_LENGTH = 10_000_000
 """Characters on one line of a text file."""
 
+COLUMNS = 20_000
+"""Columns in one table: more than a spreadsheet has."""
+
 INTERACTION_COUNT = 1_000_000_000
 """The count on one row of interactions. Sums of many must fit a 64-bit weight."""
 

@@ -12,6 +12,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError
+from ...model.limits import COLUMNS
 from . import text
 from .header import Fields, assume_header, find_header
 from .options import ReadOptions
@@ -64,8 +65,8 @@ def _json_lines(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
     for _, value, _ in objects():
         if isinstance(value, dict):
             keys |= value
-        if len(keys) > 10_000:
-            raise InputError(f"{path} is not a table: its objects have over 10,000 different keys.")
+        if len(keys) > COLUMNS:
+            break  # The header is refused for that.
     if not keys:
         text.head(path, options.encoding)
         raise UnrecognisedError(f"{path} is not JSON Lines, which has one object on each line.")

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ...model.errors import InputError, UsageError
+from ...model.errors import InputError, LimitError, UsageError
+from ...model.limits import COLUMNS
 from .options import ReadOptions
 from .table import Record, UnrecognisedError, is_blank
 from .times import looks_like_time
@@ -101,6 +102,8 @@ def require(
     source: str, names: Sequence[str], fields: Fields, mapping: Mapping[str, str]
 ) -> dict[str, int]:
     """`match`, for a header that must provide every required field exactly once."""
+    if len(names) > COLUMNS:
+        raise LimitError(f"{source} has over {COLUMNS:,} columns, which is the limit.")
     places = match(names, fields, mapping)
     listed = _listed(names)
     for ours, theirs in mapping.items():

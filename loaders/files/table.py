@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ...model.errors import InputError
 
 BATCH_ROWS = 100_000
+_BATCH_CELLS = 1_000_000
 
 NESTED = "\0"
 """Starts the text of a cell that holds a list or an object, which no field accepts."""
@@ -72,7 +73,7 @@ def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterat
     width = len(header)
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
     remaining = iter(records)
-    while chunk := list(islice(remaining, BATCH_ROWS)):
+    while chunk := list(islice(remaining, min(BATCH_ROWS, _BATCH_CELLS // width + 1))):
         lines, rows, broken = [], [], []
         for record in chunk:
             if isinstance(record, BadRow):

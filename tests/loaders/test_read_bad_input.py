@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from guildgraph.loaders.files import text
 from guildgraph.loaders.read import read_presence
 from guildgraph.model.errors import InputError, LimitError, UsageError
-from guildgraph.model.limits import FIELD_LENGTH, LINE_LENGTH
+from guildgraph.model.limits import COLUMNS, FIELD_LENGTH, LINE_LENGTH
 from support.reading import frame, load, write
 
 HEADER = "time,player,zone,level,note\n"
@@ -138,6 +138,11 @@ def test_an_endless_line_is_refused(tmp_path):
     endless = gzip.compress(HEADER.encode() + b"x" * 2 * LINE_LENGTH, 1)
     with pytest.raises(LimitError, match="line 2"):
         frame(read_presence, write(tmp_path, endless, "a.csv.gz"))
+
+
+def test_too_many_columns_are_refused(tmp_path):
+    with pytest.raises(LimitError, match="20,000 columns"):
+        frame(read_presence, write(tmp_path, "," * COLUMNS + HEADER + GOOD))
 
 
 def test_doubtful_readings_get_a_warning(tmp_path):
