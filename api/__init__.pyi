@@ -4,6 +4,12 @@ from .analysis import crews as crews
 from .analysis import engagement as engagement
 from .analysis import layers as layers
 from .analysis import overlap as overlap
+from .db import db_backup as db_backup
+from .db import db_browser as db_browser
+from .db import db_restore as db_restore
+from .db import db_start as db_start
+from .db import db_status as db_status
+from .db import db_stop as db_stop
 from .demonstration import Demo as Demo
 from .demonstration import demo as demo
 from .detection import detect as detect

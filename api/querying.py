@@ -20,12 +20,12 @@ def query(
     write: bool = False,
 ) -> pd.DataFrame:
     """Run Cypher, or the query of that name. It may use `$world`, and only reads unless `write`."""
+    given = {"world": world, **(parameters or {})}
     if re.fullmatch(r"[\w-]+", cypher):
         known = named.named_queries()
         if cypher not in known:
             raise UsageError(f"There is no query named {cypher!r}. `guildgraph query` lists them.")
-        cypher = known[cypher].text
-    given = {"world": world, **(parameters or {})}
+        cypher, given = known[cypher].text, known[cypher].bind(given)
     columns, rows = run_cypher(connect(), cypher, given, write=write)
     frame = pd.DataFrame(rows, columns=columns)
     for place, name in enumerate(columns):
@@ -37,5 +37,5 @@ def query(
 
 def named_queries() -> pd.DataFrame:
     """The queries that `query` knows by name, and the question that each answers."""
-    rows = [(query.name, query.question) for query in named.named_queries().values()]
-    return pd.DataFrame(rows, columns=["name", "question"])
+    rows = [(query.name, query.usage, query.question) for query in named.named_queries().values()]
+    return pd.DataFrame(rows, columns=["name", "parameters", "question"])

@@ -9,6 +9,7 @@ from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
 from . import (
     analyze,
+    db,
     detect,
     export,
     forecast,
@@ -38,6 +39,7 @@ app.add_typer(export.app, name="export")
 app.command()(query.query)
 app.command()(watch.watch)
 app.add_typer(worlds.app, name="worlds")
+app.add_typer(db.app, name="db")
 
 
 def _print_version(asked: bool) -> None:

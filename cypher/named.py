@@ -1,7 +1,16 @@
 """The named queries in `queries/`, which users run with `query` or paste into Browser."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from ..model.errors import UsageError
+from ..model.time import iso, parse_moment
+
+OPTIONAL = ("activity", "at", "from", "to")
+"""Parameters that every query takes as null: all activities, the latest state, the whole period."""
 
 
 @dataclass(frozen=True)
@@ -13,6 +22,30 @@ class NamedQuery:
     def question(self) -> str:
         """The comment on the first line."""
         return self.text.partition("\n")[0].removeprefix("//").strip()
+
+    @property
+    def parameters(self) -> list[str]:
+        """Those it uses besides `$world`, the required ones first."""
+        used = set(re.findall(r"\$(\w+)", self.text)) - {"world"}
+        return sorted(used, key=lambda name: (name in OPTIONAL, name))
+
+    @property
+    def usage(self) -> str:
+        return " ".join(f"[{name}]" if name in OPTIONAL else name for name in self.parameters)
+
+    def bind(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A value for every parameter. A misspelt one would silently widen the answer."""
+        if unknown := sorted(given.keys() - {"world", *self.parameters}):
+            takes = f"Its parameters are: {self.usage}." if self.usage else "It has none."
+            raise UsageError(f"Query {self.name} has no parameter {unknown[0]!r}. {takes}")
+        for name in self.parameters:
+            if name not in OPTIONAL and name not in given:
+                raise UsageError(f"Query {self.name} needs --param {name}=VALUE.")
+        values = dict.fromkeys(self.parameters) | dict(given)
+        for name in ("at", "from", "to"):
+            if values.get(name) is not None:
+                values[name] = iso(parse_moment(values[name], f"--param {name}"))
+        return values
 
 
 def named_queries() -> dict[str, NamedQuery]:

@@ -1,9 +1,23 @@
 """Neo4j Browser, served by the local server with our style and guide beside it."""
 
 import zipfile
+from pathlib import Path
+from urllib.parse import urlencode
 
+import jinja2
+
+from ..named import named_queries
 from . import jars
-from .home import Home
+from .disk import write_private
+from .home import HOST, USERNAME, Home
+
+_HERE = Path(__file__).parent
+
+
+def address(bolt: int, http: int) -> str:
+    """The log-in page, with all but the password filled in."""
+    query = urlencode({"dbms": f"bolt://{USERNAME}@{HOST}:{bolt}"}, safe=":/@")
+    return f"http://{HOST}:{http}/browser/?{query}"
 
 
 def install(home: Home) -> None:
@@ -14,3 +28,11 @@ def install(home: Home) -> None:
         with zipfile.ZipFile(jars.cache() / jar.name) as archive:
             archive.extractall(part, [n for n in archive.namelist() if n.startswith("browser/")])
         part.rename(home.web)
+    served = home.web / "browser"
+    write_private(served / "guildgraph.grass", (_HERE / "style.grass").read_bytes())
+    write_private(served / "guildgraph.html", _guide().encode())
+
+
+def _guide() -> str:
+    template = jinja2.Template((_HERE / "guide.html").read_text(encoding="utf-8"), autoescape=True)
+    return template.render(queries=named_queries().values())

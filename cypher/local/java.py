@@ -85,8 +85,8 @@ def failure(output: Path) -> str:
     text = output.read_text(encoding="utf-8", errors="replace")
     if is_full(output.parent):
         return f"the disk that holds {output.parent} is full."
-    if taken := re.search(r"Address \S+:(\d+) is already in use", text):
-        return f"another program took port {taken[1]}."
+    if taken := re.search(r"PortBindException: .*:(\d+)", text):
+        return f"port {taken[1]} is taken by another program."
     causes = re.findall(
         r"^(?:Caused by:|Exception in thread \S+) (?:[\w.$]+: )*(.+)", text, re.MULTILINE
     )

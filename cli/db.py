@@ -1,0 +1,81 @@
+"""`guildgraph db`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from .. import api
+from .options import Format, Output, group
+from .output import printable, say, show
+from .status import notice
+
+app = group("Manage the local Neo4j.")
+
+
+@app.command()
+def start(output: Output = Format.TABLE) -> None:
+    """Start the local server. Any command that needs it does so too."""
+    show(api.db_start(), output)
+
+
+@app.command()
+def stop() -> None:
+    """Stop the local server. Its data is kept."""
+    notice("Stopped the local Neo4j." if api.db_stop() else "The local Neo4j is not running.")
+    if os.environ.get("NEO4J_URI"):
+        notice("The server that NEO4J_URI names is yours, and was left alone.")
+
+
+@app.command()
+def status(output: Output = Format.TABLE) -> None:
+    """Show which server is used, whether it is running, and how to reach it."""
+    show(api.db_status(), output)
+
+
+@app.command()
+def browser(
+    open_it: Annotated[
+        bool, typer.Option("--open/--no-open", help="At a terminal, open the address too.")
+    ] = True,
+) -> None:
+    """Print the address of Neo4j Browser, with a styled graph and a guide to the named queries."""
+    address = api.db_browser()
+    say(address)
+    notice(f"Log in as neo4j, with the password in {api.db_status()['password_file'].iloc[0]}")
+    if open_it and sys.stdout.isatty():
+        import webbrowser
+
+        webbrowser.open(address)
+
+
+@app.command()
+def backup(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
+) -> None:
+    """Write every world to one file. The server pauses meanwhile.
+
+    Example: guildgraph db backup monday.dump
+    """
+    api.db_backup(file, overwrite=overwrite)
+    notice(f"Backed up to {file}.")
+
+
+@app.command()
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+) -> None:
+    """Replace every world with those of a backup.
+
+    Example: guildgraph db restore monday.dump
+    """
+    if not yes:
+        hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
+        question = printable(f"Replace every world in the local database with {file}{hint}?")
+        typer.confirm(question, abort=True, err=True)
+    api.db_restore(file)
+    notice(f"Restored {file}.")

@@ -1,0 +1,10 @@
+// How many players are online each day, and for how long?
+// Needs presence rows. A dip on a day with few hours observed is an outage of the trace.
+WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to
+RETURN d.day AS day, size(d.players) AS players,
+       reduce(total = 0, seconds IN d.seconds | total + seconds) / 3600.0 AS hours,
+       reduce(total = 0, i IN range(0, size(d.observed_from) - 1) |
+           total + d.observed_to[i].epochSeconds - d.observed_from[i].epochSeconds
+       ) / 3600.0 AS hours_observed
+ORDER BY day
