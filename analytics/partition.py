@@ -20,7 +20,7 @@ class Partition:
         self.label = np.full(size, NONE, np.int32)
         self.settled = self.label.copy()
         """The labels as the last update left them."""
-        self.note = np.zeros(self.slots, np.int64)
+        self.note = np.zeros(self.slots + 1, np.int64)
         """One number a label for the detector's use. Checkpoints keep it."""
         self.size = np.zeros(self.slots, np.int32)
         """Members of each label as the last update left them."""

@@ -1,39 +1,178 @@
-"""Incremental label propagation with votes corrected for chance."""
+"""Incremental label propagation with votes corrected for chance: the default method."""
 
-from .compiled import distinct
+import math
+
+import numpy as np
+
+from ..model.ties import Ties
+from .compiled import Int32s, Int64s, distinct
 from .graph import Change, Graph
 from .luck import Luck
 from .partition import NONE, Partition
-from .voting import Ballots, Electorate
+from .voting import Ballots, Electorate, totals, votes_of
+
+FINE = 4.5
+"""The resolution at which fresh labels grow, and the highest ever used."""
+
+COARSE = 0.9
+"""The resolution at which fragments merge, and the lowest ever used. It is a little under 1 so that
+a lone team is not split by small differences in weight."""
+
+BOND = 0.3
+"""A part joins a merger if this share of its votes within the merger go to the other parts."""
+
+WEAR = 0.25
+"""A community is labelled afresh once changes add up to this share of its votes."""
+
+_WHOLE = 2**40
+"""Shares are kept in `memory` as parts of this."""
 
 
 class Propagation:
-    """Each player takes the label with the most votes above those expected by chance."""
+    """Each player takes the label whose votes most exceed those expected by chance.
+
+    A tie's vote is the square root of its time together, or the fourth root of its count: how many
+    contacts a player has in a group says more than how often they write to one. The expected vote
+    is that of modularity times a resolution, so every move raises one bounded sum and a run ends
+    (Barber and Clark, "Detecting network communities by propagating labels under constraints").
+
+    Moving one player at a time can join communities but never split one. So changes wear a
+    community down, and a worn one is labelled afresh; over time that costs a fixed multiple of the
+    changes. Fresh labels grow at a fine resolution, which keeps small guilds apart but breaks large
+    ones. Fragments then vote as blocks, as in the Louvain method, and only close mergers stand.
+    """
 
     def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None:
-        self.memory: list[int] = []
+        self.memory = [0, 0]
+        """The share of votes inside communities, and the share that chance would put there."""
         self._graph, self._partition = graph, partition
         self._ballots = Ballots(graph.size, partition.slots)
+        self._roots = 1 if timed else 2
+        self._gain = np.empty(0, np.int64)
         self._total = 0
+        self._converged = True
 
     def absorb(self, change: Change) -> None:
-        gain = change.after - change.before
-        self._partition.strengthen(change.source, gain)
-        self._partition.strengthen(change.target, gain)
-        self._total += 2 * int(gain.sum())
+        self._gain = votes_of(change.after, self._roots) - votes_of(change.before, self._roots)
+        self._partition.strengthen(change.source, self._gain)
+        self._partition.strengthen(change.target, self._gain)
+        self._total += 2 * int(self._gain.sum())
 
     def relabel(self, change: Change, luck: Luck) -> bool:
         partition, rows = self._partition, self._graph.rows
+        self._converged = True
         changed = change.players[rows.degree[change.players] > 0]
         if not len(changed):
             return True
-        labels = partition.label[changed]
-        region = distinct(changed[labels == NONE], partition.members(labels[labels != NONE]))
-        partition.move(region, partition.open(len(region)))
-        voters = Electorate(
-            rows, partition.strength, partition.label, partition.volume, self._ballots
+        everyone = Electorate(
+            rows, self._roots, partition.strength, partition.label, partition.volume, self._ballots
         )
-        moved, converged = voters.spread(luck.shuffle(region), 1 / self._total)
-        for players in moved:
+        worn = luck.shuffle(self._worn(change, changed))
+        if len(worn):
+            region, _ = everyone.contract(worn, np.arange(len(worn), dtype=np.int32))
+            partition.regroup(worn, self._afresh(region))
+        for players in self._spread(everyone, distinct(changed, worn), self.resolution):
             partition.record(players)
-        return converged
+        return self._converged
+
+    @property
+    def resolution(self) -> float:
+        """The resolution at which modularity is the likelihood of communities like the last found.
+
+        It is near 1 in a world of a few large guilds, and rises with their number.
+
+        Newman, "Equivalence between modularity optimization and maximum likelihood methods for
+        community detection", 2016.
+        """
+        inside, expected = (share / _WHOLE for share in self.memory)
+        inside = min(inside, 0.99)
+        if not 0 < expected < inside - 0.01:
+            return COARSE
+        within, between = inside / expected, (1 - inside) / (1 - expected)
+        fitted = round((within - between) / math.log(within / between), 2)
+        return min(COARSE * max(fitted, 1), FINE)
+
+    def _worn(self, change: Change, changed: Int32s) -> Int32s:
+        """Add the change to each label's wear. Return newcomers and the members of worn labels."""
+        partition, wear = self._partition, self._partition.note
+        for ends in (change.source, change.target):
+            np.add.at(wear, partition.settled[ends], np.abs(self._gain))
+        labels = partition.label[changed]
+        newcomers, labels = changed[labels == NONE], labels[labels != NONE]
+        worn = labels[wear[labels] >= WEAR * partition.volume[labels]]
+        return distinct(newcomers, partition.members(worn))
+
+    def _afresh(self, region: Electorate) -> Int32s:
+        """A community for each voter of the region, found without regard to the old ones."""
+        voters = region.label.copy()
+        self._spread(region, voters, FINE)
+        fragment = _renumber(region.label)
+        fragments, inside = region.contract(voters, fragment)
+        # No merger can bind a fragment that already keeps most of its votes to itself.
+        weak = np.flatnonzero(inside <= (1 - BOND) * fragments.strength).astype(np.int32)
+        community = fragments.label.copy()
+        if len(weak):
+            groups, _ = fragments.contract(weak, np.arange(len(weak), dtype=np.int32))
+            leader, inside[weak] = self._mend(groups, inside[weak])
+            community[weak] = weak[leader]
+        self._remember(int(inside.sum()), totals(community, fragments.strength))
+        return community[fragment]
+
+    def _mend(self, groups: Electorate, inside: Int64s) -> tuple[Int32s, Int64s]:
+        """Merge fragments. Return each one's leader, and the votes inside each leader's community.
+
+        Groups merge level by level, but only their bound parts become one community. Loose groups
+        still go on to the next level, since a large sparse guild may show its bond only when most
+        of its fragments are in.
+        """
+        ties = groups.ties()
+        leader, group = groups.label.copy(), groups.label.copy()
+        while True:
+            voters = groups.label.copy()
+            first_round, *_ = self._spread(groups, voters, COARSE)
+            if not len(first_round):
+                return leader, inside
+            merged = _renumber(groups.label)
+            groups, _ = groups.contract(voters, merged)
+            group = merged[group]
+            near = ties[group[ties.source] == group[ties.target]]
+            bonds = _bonds(Ties(leader[near.source], leader[near.target], near.weight), inside)
+            parts = distinct(bonds.source)
+            _, first, merger = np.unique(group[parts], return_index=True, return_inverse=True)
+            heir = np.arange(len(leader), dtype=np.int32)
+            heir[parts] = parts[first][merger]
+            np.add.at(inside, bonds.source, bonds.weight)
+            leader, inside = heir[leader], totals(heir, inside)
+
+    def _remember(self, inside: int, volumes: Int64s) -> None:
+        """Let a region stand for its share of the graph in `memory`."""
+        shares = volumes / self._total
+        rest = 1 - int(volumes.sum()) / self._total
+        found = inside / self._total, math.fsum(shares**2)
+        self.memory = [
+            round(rest * old + _WHOLE * new) for old, new in zip(self.memory, found, strict=True)
+        ]
+
+    def _spread(self, voters: Electorate, order: Int32s, resolution: float) -> list[Int32s]:
+        moved, converged = voters.spread(order, resolution / self._total)
+        self._converged &= converged
+        return moved
+
+
+def _bonds(links: Ties, inside: Int64s) -> Ties:
+    """The links between parts that are bound to their mergers."""
+    links = links[links.source != links.target]
+    # The second pass drops parts that were bound only to parts that the first one dropped.
+    for _ in range(2):
+        outward = np.bincount(links.source, links.weight, len(inside))
+        bound = outward >= BOND * (outward + inside)
+        links = links[bound[links.source] & bound[links.target]]
+    return links
+
+
+def _renumber(labels: Int32s) -> Int32s:
+    """The same groups, numbered from 0 without gaps."""
+    used = np.zeros(labels.max() + 1, np.bool_)
+    used[labels] = True
+    numbers: Int32s = np.cumsum(used, dtype=np.int32) - 1
+    return numbers[labels]

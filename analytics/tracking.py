@@ -11,7 +11,7 @@ from ..model.errors import UsageError
 from ..model.ties import UNIT, Ties
 from .compiled import Int32s, Int64s
 from .detector import Detector
-from .graph import Graph
+from .graph import Change, Graph
 from .luck import Luck
 from .partition import NONE, Partition
 from .pieces import Splitter
@@ -66,9 +66,9 @@ class Tracker:
         self._reset(len(players))
 
     def _reset(self, size: int) -> None:
-        self._graph, self._partition = Graph(size), Partition(size)
-        self._splitter = Splitter(self._graph, self._partition)
-        self._detector = self._method(self._graph, self._partition, timed=self._timed)
+        self.graph, self._partition = Graph(size), Partition(size)
+        self._splitter = Splitter(self.graph, self._partition)
+        self._detector = self._method(self.graph, self._partition, timed=self._timed)
 
     @property
     def communities(self) -> Int64s:
@@ -77,11 +77,14 @@ class Tracker:
 
     def update(self, change: Ties, window: int) -> Step:
         """Apply the difference from the last window to the one that ends at `window` seconds."""
-        net = self._graph.apply(change)
+        return self.follow(self.graph.apply(change), window)
+
+    def follow(self, net: Change, window: int) -> Step:
+        """The second half of `update`: answer a change that `graph` has already taken."""
         if not len(net.players):
             return Step(np.empty(0, np.int32), np.empty(0, np.int64), converged=True)
         self._detector.absorb(net)
-        self._partition.move(net.players[self._graph.rows.degree[net.players] == 0], NONE)
+        self._partition.move(net.players[self.graph.rows.degree[net.players] == 0], NONE)
         converged = self._detector.relabel(net, self._luck.fork(window))
         self._splitter.split(net)
         players = self._partition.settle()
@@ -93,7 +96,7 @@ class Tracker:
         players = int(sizes.sum())
         if not players:
             return Summary(0, 0, 0.0, 0.0)
-        modularity = graph_modularity(self._graph.rows, self._partition.label)
+        modularity = graph_modularity(self.graph.rows, self._partition.label)
         return Summary(players, len(sizes), modularity, int(sizes.max()) / players)
 
     def checkpoint(self) -> bytes:
@@ -107,9 +110,9 @@ class Tracker:
         """Go back to where a tracker stood when it made this checkpoint."""
         numbers = np.frombuffer(zlib.decompress(checkpoint), "<i8")
         memory, notes = np.split(numbers[2:], [numbers[1]])
-        self._reset(self._graph.size)
+        self._reset(self.graph.size)
         self._partition.restore(communities, next_id=int(numbers[0]))
-        whole = self._graph.apply(ties)
+        whole = self.graph.apply(ties)
         live = self._partition.live()
         if len(live) != len(notes) or not np.array_equal(
             whole.players, np.flatnonzero(communities != NONE)
@@ -124,7 +127,7 @@ def warm_up(method: str = "propagation") -> None:
     """Compile a method's kernels, or load them from disk, by running it on a toy graph."""
     ends = np.array([[0, 0, 1, 2, 3, 3, 4], [1, 2, 2, 3, 4, 5, 5]], np.int32)
     ties = Ties(ends[0], ends[1], np.full(7, UNIT, np.int64))
-    tracker = Tracker("abcdef", method)
+    tracker = Tracker(list("abcdef"), method)
     tracker.update(ties, 1)
     tracker.update(-ties[:1], 2)
     tracker.summary()

@@ -1,13 +1,16 @@
 """Votes that are corrected for chance, cast by players or by whole groups."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from .compiled import Flags, Int32s, Int64s, kernel
+from ..model.ties import Ties
+from .compiled import Flags, Int32s, Int64s, helper, kernel
 from .graph import Rows
 
 MAX_ROUNDS = 1000
+OUTSIDE = -1
 
 
 class Ballots:
@@ -18,14 +21,19 @@ class Ballots:
         self.candidates = np.empty(voters + 1, np.int32)
         self.due = np.zeros(voters, np.bool_)
         self.woken = np.empty(voters + 1, np.int32)
-        self.number = np.full(labels, -1, np.int32)
+        self.group = np.full(voters, OUTSIDE, np.int32)
 
 
 @dataclass(frozen=True, slots=True)
 class Electorate:
-    """Voters, the votes between them and their labels. A voter with an empty row never moves."""
+    """Voters, their ties and their labels.
+
+    A tie's vote is its weight after `roots` square roots. A voter's strength is the sum of its
+    votes in the whole graph, and a label's volume is the sum of its voters' strengths.
+    """
 
     rows: Rows
+    roots: int
     strength: Int64s
     label: Int32s
     volume: Int64s
@@ -43,6 +51,7 @@ class Electorate:
         while len(order) and len(moved) < MAX_ROUNDS:
             moves, woken = _choose(
                 self.rows,
+                self.roots,
                 self.strength,
                 self.label,
                 self.volume,
@@ -54,55 +63,81 @@ class Electorate:
                 ballots.woken,
             )
             moved.append(order[:moves])
-            order = ballots.woken[:woken].copy()
+            order = np.sort(ballots.woken[:woken])
         ballots.due[order] = False
         return moved, not len(order)
 
-    def contract(self, voters: Int32s, fresh: Int32s) -> tuple["Electorate", Int32s]:
-        """An electorate with one voter for each label that these voters hold or border on.
+    def contract(self, voters: Int32s, groups: Int32s) -> tuple["Electorate", Int64s]:
+        """An electorate of these voters' groups, each with a label of its own.
 
-        Only the `fresh` labels may move in it, and all of their members must be among `voters`.
-        Also returns the label that each new voter stands for.
+        Groups are numbered from 0. Ties to anyone else are left out. Also returns the votes that
+        each group's members give one another.
         """
-        ballots, number = self.ballots, self.ballots.number
-        number[fresh] = np.arange(len(fresh))
-        members = voters[number[self.label[voters]] >= 0]
-        group = number[self.label[members]]
-        members = members[
-            np.sort(group.astype(np.int64) << 32 | np.arange(len(group))).astype(np.int32)
-        ]
-        room = int(self.rows.degree[members].sum())
-        most = min(len(fresh) + room, len(self.label))
-        labels = np.empty(most, np.int32)
-        labels[: len(fresh)] = fresh
+        ballots, ends = self.ballots, np.cumsum(np.bincount(groups))
+        count, room = len(ends), int(self.rows.degree[voters].sum())
+        members = np.sort(groups.astype(np.int64) << 32 | voters).astype(np.int32)
         rows = Rows(
-            np.zeros(most, np.int64),
-            np.zeros(most, np.int32),
+            np.empty(count, np.int64),
+            np.empty(count, np.int32),
             np.empty(room, np.int32),
             np.empty(room, np.int64),
         )
-        ends = np.cumsum(np.bincount(group, minlength=len(fresh)))
-        count = _contract(
+        inside = np.zeros(count, np.int64)
+        ballots.group[voters] = groups
+        _contract(
             self.rows,
-            self.label,
+            self.roots,
+            ballots.group,
             members,
             ends,
             ballots.votes,
             ballots.candidates,
-            number,
-            labels,
             rows,
+            inside,
         )
-        labels = labels[:count]
-        number[labels] = -1
-        strength = self.volume[labels]
+        ballots.group[voters] = OUTSIDE
+        strength = totals(groups, self.strength[voters])[:count]
         alone = np.arange(count, dtype=np.int32)
-        return Electorate(rows, strength, alone, strength.copy(), ballots), labels
+        return Electorate(rows, 0, strength, alone, strength.copy(), ballots), inside
+
+    def ties(self) -> Ties:
+        """The ties of an electorate that `contract` made, each both ways round."""
+        source = np.repeat(np.arange(len(self.label), dtype=np.int32), self.rows.degree)
+        return Ties(source, self.rows.neighbour[: len(source)], self.rows.weight[: len(source)])
+
+
+def totals(groups: Int32s, values: Int64s) -> Int64s:
+    """The exact sum of each group's values, in as many entries as there are values."""
+    sums = np.zeros(len(groups), np.int64)
+    np.add.at(sums, groups, values)
+    return sums
+
+
+def votes_of(weights: Int64s, roots: int) -> Int64s:
+    votes = np.empty_like(weights)
+    _fill_votes(weights, roots, votes)
+    return votes
+
+
+@helper
+def _vote(weight: int, roots: int) -> int:
+    """Whole numbers, so that sums are exact in any order."""
+    if roots == 0:
+        return weight
+    root = math.sqrt(weight)
+    return int(1024 * (root if roots == 1 else math.sqrt(root)))
+
+
+@kernel
+def _fill_votes(weights: Int64s, roots: int, votes: Int64s) -> None:
+    for index in range(len(weights)):
+        votes[index] = _vote(weights[index], roots)
 
 
 @kernel
 def _choose(
     rows: Rows,
+    roots: int,
     strength: Int64s,
     label: Int32s,
     volume: Int64s,
@@ -124,7 +159,7 @@ def _choose(
             candidate = label[rows.neighbour[at]]
             candidates[seen] = candidate
             seen += votes[candidate] == 0
-            votes[candidate] += rows.weight[at]
+            votes[candidate] += _vote(rows.weight[at], roots)
         own = chosen = label[voter]
         expected = chance * strength[voter]
         # The margin keeps rounding from passing for a gain.
@@ -155,36 +190,31 @@ def _choose(
 @kernel
 def _contract(
     rows: Rows,
-    label: Int32s,
+    roots: int,
+    group_of: Int32s,
     members: Int32s,
     ends: Int64s,
     votes: Int64s,
     candidates: Int32s,
-    number: Int32s,
-    labels: Int32s,
     coarse: Rows,
-) -> int:
-    """Sum each group's votes for other labels into `coarse`, numbering labels as they turn up."""
-    count, used, begin = len(ends), 0, 0
+    inside: Int64s,
+) -> None:
+    used = begin = 0
     for group in range(len(ends)):
         seen = 0
         for index in range(begin, ends[group]):
             member = members[index]
             for at in range(rows.start[member], rows.start[member] + rows.degree[member]):
-                candidate = label[rows.neighbour[at]]
-                candidates[seen] = candidate
-                seen += votes[candidate] == 0
-                votes[candidate] += rows.weight[at]
+                other = group_of[rows.neighbour[at]]
+                if other != OUTSIDE:
+                    candidates[seen] = other
+                    seen += votes[other] == 0
+                    votes[other] += _vote(rows.weight[at], roots)
         begin = ends[group]
-        coarse.start[group] = used
+        inside[group], coarse.start[group] = votes[group], used
         for index in range(seen):
-            candidate = candidates[index]
-            if number[candidate] < 0:
-                number[candidate], labels[count] = count, candidate
-                count += 1
-            if number[candidate] != group:
-                coarse.neighbour[used], coarse.weight[used] = number[candidate], votes[candidate]
-                used += 1
-            votes[candidate] = 0
+            other = candidates[index]
+            coarse.neighbour[used], coarse.weight[used] = other, votes[other]
+            used += other != group
+            votes[other] = 0
         coarse.degree[group] = used - coarse.start[group]
-    return count
