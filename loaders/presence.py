@@ -6,6 +6,7 @@ time online, observed stretches and interval, depend only on the set of rows wit
 """
 
 from dataclasses import dataclass
+from statistics import median_high
 
 import numpy as np
 import pandas as pd
@@ -149,7 +150,5 @@ def _observed(sweeps: Sweeps) -> pd.DataFrame:
 
 def _intervals(sweeps: Sweeps) -> dict[int, int]:
     days, firsts = np.unique(sweeps.start // DAY * DAY, return_index=True)
-    return {
-        int(day): int(np.quantile(intervals, 0.5, method="lower"))
-        for day, intervals in zip(days, np.split(sweeps.interval, firsts[1:]), strict=True)
-    }
+    by_day = np.split(sweeps.interval, firsts[1:])
+    return dict(zip(days.tolist(), (median_high(day.tolist()) for day in by_day), strict=True))

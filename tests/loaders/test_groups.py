@@ -1,6 +1,8 @@
 """Who is found to have played together."""
 
 import itertools
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -152,3 +154,11 @@ def test_linkage_agrees_with_its_rules_written_plainly(seed):
         np.full(count, 10),
     )
     assert dict(enumerate(link(cohorts))) == plain_linkage(cohorts)
+
+
+@pytest.mark.parametrize(("trace", "target"), [("2006-04", 0.87), ("2008-04", 0.39)])
+def test_real_raid_communities_match_guilds(real_data, server, trace, target):
+    raids = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "raids.py"))
+    score = raids["score_trace"](raids["read_trace"](trace), seeds=1)
+    assert score["raid_ami"] >= target
+    assert max(score["largest_raid_share"], score["largest_party_share"]) <= 0.3
