@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import groupby
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from ..model.tables import MEMBERSHIPS, NO_GUILD, table
 from ..model.time import FOREVER, to_datetime
 
 _SAME_GUILD_JACCARD = 1 / 3
+_RANK = {"departure": 1, "changes": 2}
 
 
 class MembershipReplay:
@@ -16,7 +18,8 @@ class MembershipReplay:
 
     A membership starts when a player is first seen in a guild, and ends when they are first seen
     in another or in none, or are missing from a full roster. At one and the same second a roster
-    outranks presence, and a guild outranks no guild.
+    outranks presence, and a guild outranks no guild. A departure ends only the guild that it
+    names, because games often log a switch as the join and then the departure.
     """
 
     def __init__(self, stored: pd.DataFrame, since: int) -> None:
@@ -27,10 +30,10 @@ class MembershipReplay:
         self._ended: list[tuple[str, str, int, int]] = []
 
     def add_day(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
-        is_change = roster["layout"] == "changes"
+        is_change = roster["layout"].isin(list(_RANK))
         sightings = presence.loc[presence["guild"].notna(), ["time", "player", "guild"]]
-        if is_change.any():
-            sightings = pd.concat([sightings.assign(rank=0), roster[is_change].assign(rank=1)])
+        changes = roster[is_change].assign(rank=roster["layout"][is_change].map(_RANK))
+        sightings = pd.concat([sightings.assign(rank=0), changes.drop(columns="layout")])
         for _, snapshot in roster[~is_change].groupby("time"):
             time = int(snapshot["time"].iloc[0])
             self._follow(sightings[sightings["time"] < time])
@@ -44,16 +47,21 @@ class MembershipReplay:
         return table(MEMBERSHIPS, dict(rows))
 
     def _follow(self, sightings: pd.DataFrame) -> None:
-        # Nearly all sightings repeat a player's only guild of the day, and need no sorting.
-        firsts = sightings.sort_values("time").drop_duplicates(["player", "guild"])
+        # Nearly all sightings repeat a player's only guild of the day, and the first says it all.
+        firsts = sightings.sort_values("time").drop_duplicates(["player", "guild", "rank"])
         torn = firsts["player"].duplicated(keep=False)
         rest = sightings[sightings["player"].isin(firsts.loc[torn, "player"])]
-        order = [column for column in ("time", "rank", "guild") if column in rest]
-        rest = rest.sort_values(order).drop_duplicates(["time", "player"], keep="last")
-        for rows in firsts[~torn], rest:
-            columns = (rows[name].tolist() for name in ("time", "player", "guild"))
-            for time, player, guild in zip(*columns, strict=True):
-                self._see(time, player, guild)
+        order = ["player", "time", "rank", "guild"]
+        rows = pd.concat([firsts[~torn], rest.sort_values(order)])
+        columns = (rows[name].tolist() for name in order)
+        for (player, time), at_once in groupby(zip(*columns, strict=True), lambda row: row[:2]):
+            now = self._guild.get(player, NO_GUILD)
+            for _, _, rank, guild in at_once:
+                if rank != _RANK["departure"]:
+                    now = guild
+                elif now == guild:
+                    now = NO_GUILD
+            self._see(time, player, now)
 
     def _adopt(self, time: int, snapshot: pd.DataFrame) -> None:
         snapshot = snapshot.sort_values(["layout", "guild"]).drop_duplicates("player", keep="last")

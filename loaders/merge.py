@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ..model.tables import PRESENCE, SESSION_LOG
+from ..model.tables import PRESENCE, ROSTER, SESSION_LOG
 from ..model.time import UNDATED
 
 
@@ -33,13 +33,11 @@ def merge_interactions(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.Dat
 
 
 def merge_roster(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
-    """Where loads disagree about a player at one time, the guild that sorts last wins. So a join
-    outweighs a departure in the same second."""
     if stored is None:
         return new
     restated = new.loc[new["time"] == UNDATED, "player"]
     stored = stored[(stored["time"] != UNDATED) | ~stored["player"].isin(restated)]
-    return greatest(pd.concat([stored, new]), ["time", "player", "layout"], "guild")
+    return distinct(pd.concat([stored, new]), list(ROSTER))
 
 
 def merge_players(stored: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:

@@ -51,7 +51,6 @@ def read_interactions(sources: Sources, options: ReadOptions = _DEFAULTS) -> Rea
 def read_roster(
     sources: Sources, options: ReadOptions = _DEFAULTS, layout: str = "members"
 ) -> Reading:
-    """In the `changes` layout, a departure is a row whose guild is `NO_GUILD`."""
     if layout not in LAYOUTS:
         raise UsageError(f"--layout must be one of {', '.join(LAYOUTS)}, not {layout!r}.")
     return read(LAYOUTS[layout](), sources, options)

@@ -39,8 +39,8 @@ SESSION_LOG: Shape = {
 INTERACTIONS: Shape = {"time": "int64", "source": "str", "target": "str", "count": "float64"}
 
 ROSTER: Shape = {"time": "int64", "player": "str", "guild": "str", "layout": "str"}
-"""`layout` is `members` (a snapshot), `changes` (one join or departure) or `groups` (a snapshot of
-guilds without ids, each named here by its least member id)."""
+"""`layout` is `members` (a snapshot), `groups` (a snapshot of guilds without ids, each named here
+by its least member id), `changes` (a move to this guild, or to none) or `departure` (from it)."""
 
 ZONES: Shape = {"zone": "str", "activity": "str", "size": "Int64"}
 """`activity` is `world` for open zones. `size` is the largest group, if there is a limit."""

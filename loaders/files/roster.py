@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.errors import InputError
-from ...model.tables import NO_GUILD
+from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
-from ..merge import distinct, greatest
+from ..merge import distinct
 from .header import Fields, plain
 from .kinds import refuse_overlooked_times, spare_columns, spare_times, to_frame
 from .layouts import groups_table
@@ -49,14 +49,12 @@ class _Roster(Kind):
             "time": rows.time("time"),
             "player": rows.name("player"),
             "guild": rows.name("guild") if self.layout == "groups" else rows.guild(),
+            "layout": pa.repeat(self.layout, len(rows)),
             "origin": np.full(len(rows), origin, np.int32),
         }
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        # NO_GUILD sorts first, so a join outweighs a departure in the same second.
-        key = ["time", "player"]
-        frame = greatest(to_frame(rows.select([*key, "guild"])), key, "guild")
-        return frame.assign(layout=self.layout)
+        return distinct(to_frame(rows.select(list(ROSTER))), list(ROSTER))
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
@@ -120,9 +118,6 @@ class Changes(_Roster):
     layout = "changes"
     fields = Fields(("time", "player", "guild"), ("event",))
 
-    def __init__(self) -> None:
-        self._stale = pd.MultiIndex.from_arrays([[], []])
-
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
         if "event" not in {*places, *options.mapping} and (event := _event_column(table, places)):
@@ -132,7 +127,6 @@ class Changes(_Roster):
         return places
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
-        """A departure's `guild` is none, and `left` is the one that it names."""
         columns = super().clean(rows, origin)
         guilds, leaving = columns["guild"], np.zeros(len(rows), bool)
         if "event" in rows.places:
@@ -142,30 +136,14 @@ class Changes(_Roster):
             rows.refuse_values("event", unknown, "is neither join nor leave")
             leaving = np.array([word in _LEAVES for word in words], bool)[events.codes]
             rows.refuse(~leaving & mask(pc.equal(guilds, NO_GUILD)), "a join names no guild")
-        return columns | {
-            "guild": pc.if_else(leaving, NO_GUILD, guilds),
-            "left": pc.if_else(leaving, guilds, NO_GUILD),
-        }
+        departs = leaving & ~mask(pc.equal(guilds, NO_GUILD))
+        return columns | {"layout": pc.if_else(departs, "departure", self.layout)}
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
-        if not (days := [rows for _, rows in spool]):
-            return
-        log = to_frame(pa.concat_tables(days)).sort_values(
-            ["time", "guild"], ascending=[True, False]
-        )
-        joins = log["guild"] != NO_GUILD
-        _refuse_two_guilds(log[joins], names, self.layout)
-        # Games often log a switch as the join and, a moment later, the departure from the old
-        # guild. That departure must not end the new membership.
-        joined = log["guild"].where(joins).groupby(log["player"]).ffill()
-        stale = (log["left"] != NO_GUILD) & joined.notna() & (log["left"] != joined)
-        stale = stale.groupby([log["time"], log["player"]]).all()
-        self._stale = pd.MultiIndex.from_frame(stale[stale].index.to_frame())
-
-    def combine(self, rows: pa.Table) -> pd.DataFrame:
-        frame = super().combine(rows)
-        stale = pd.MultiIndex.from_frame(frame[["time", "player"]]).isin(self._stale)
-        return frame[~stale].reset_index(drop=True)
+        for _, rows in spool:
+            log = to_frame(rows)
+            joins = (log["layout"] == self.layout) & (log["guild"] != NO_GUILD)
+            _refuse_two_guilds(log[joins], names, self.layout)
 
 
 class Groups(_Roster):

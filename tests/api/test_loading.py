@@ -171,3 +171,15 @@ def test_dropping_a_world_leaves_others_and_strangers_alone(world):
     assert_same(snapshot(other), before)
     with pytest.raises(gg.NoDataError, match="no world"):
         gg.drop_world(world)
+
+
+def test_a_departure_logged_after_the_switch_ends_nothing_in_any_order(world):
+    log = frame(
+        "time player guild event",
+        ("2024-01-01 12:00", "a", "G", "join"),
+        ("2024-01-01 23:59", "a", "H", "join"),
+        ("2024-01-02 00:00", "a", "G", "leave"),
+    )
+    for row in (2, 1, 0):
+        gg.load_roster(log[row : row + 1], layout="changes", world=world)
+    assert [row[1::2] for row in rows(world, MEMBERSHIPS)] == [["G", "01-01 23:59"], ["H", None]]

@@ -64,10 +64,10 @@ def roster(layout=None, **columns):
     return frame(read.read_roster, pd.DataFrame(columns), layout)
 
 
-def test_a_join_outweighs_a_departure_from_another_load():
+def test_a_join_and_a_departure_in_one_second_are_both_kept_in_one_order():
     leave, join = (roster("changes", time=[T], player=["a"], guild=[name]) for name in ("", "G"))
-    assert_frame_equal(merge.merge_roster(leave, join), join)
-    assert_frame_equal(merge.merge_roster(join, leave), join)
+    assert list(merge.merge_roster(join, leave)["guild"]) == ["", "G"]
+    assert_frame_equal(merge.merge_roster(leave, join), merge.merge_roster(join, leave))
 
 
 def test_a_newer_undated_roster_wins_for_its_players():

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from guildgraph.loaders.memberships import MembershipReplay
 from guildgraph.loaders.read import (
     read_interactions,
     read_players,
@@ -13,7 +14,8 @@ from guildgraph.loaders.read import (
 from guildgraph.model import tables
 from guildgraph.model.errors import InputError, LimitError
 from guildgraph.model.limits import GROUP_SIZE
-from guildgraph.model.time import UNDATED
+from guildgraph.model.tables import MEMBERSHIPS, PRESENCE, table
+from guildgraph.model.time import FOREVER, UNDATED
 from support.reading import frame, load, records, utc, write
 
 ONE, TWO, THREE = "2009-12-01", "2009-12-02", "2009-12-03"
@@ -117,8 +119,13 @@ def test_a_log_of_changes_is_not_taken_for_snapshots(log):
 
 
 def changes(*lines):
+    """The player's guild from each moment on at which it changes."""
     rows = frame(read_roster, dated(*lines, header="time,player,guild,event"), "changes")
-    return records(rows, "time", "guild")
+    replay = MembershipReplay(table(MEMBERSHIPS), since=0)
+    replay.add_day(table(PRESENCE), rows)
+    held = replay.intervals()
+    guilds = dict.fromkeys(held["end"], "") | dict(zip(held["start"], held["guild"], strict=True))
+    return sorted(pair for pair in guilds.items() if pair[0] != FOREVER)
 
 
 def test_a_switch_is_read_in_whatever_order_it_was_logged():
@@ -127,7 +134,7 @@ def test_a_switch_is_read_in_whatever_order_it_was_logged():
     assert changes(start, leave, join) == changes(join, leave, start) == switched
     assert changes(start, join, f"{TWO} 00:00:01,a,G,leave") == switched
     assert changes(start, join, f"{THREE},a,H,kicked") == [*switched, (utc(THREE), "")]
-    assert changes(leave) == [(utc(TWO), "")]
+    assert changes(start, leave) == [switched[0], (utc(TWO), "")]
     with pytest.raises(InputError, match="'promoted' is neither join nor leave"):
         changes(f"{ONE},a,G,promoted")
 
