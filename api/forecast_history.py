@@ -17,6 +17,8 @@ from ..model import tables
 from ..model.time import DAY, FOREVER, UNDATED, Period
 from .world import World
 
+_PRESENCE = {column: tables.PRESENCE[column] for column in ("time", "player", "zone", "level")}
+
 
 def read_history(world: World, moment: int, horizon: int) -> History:
     period = Period(max(moment - reach(horizon), UNDATED + DAY), moment)
@@ -36,7 +38,7 @@ def read_history(world: World, moment: int, horizon: int) -> History:
         hostile=frozenset(filter(is_hostile, world.activities)),
     )
 
-    presence, zones = _rows(world, kept.PRESENCE, tables.PRESENCE, period), world.kept.zones()
+    presence, zones = _rows(world, kept.PRESENCE, _PRESENCE, period), world.kept.zones()
     if zones is None or presence.empty:
         return history
     found = derive(presence, zones)
@@ -53,6 +55,8 @@ def read_history(world: World, moment: int, horizon: int) -> History:
 
 
 def _rows(world: World, stream: kept.Stream, shape: tables.Shape, period: Period) -> pd.DataFrame:
-    rows = tables.stack(shape, (rows for _, rows in world.kept.days(stream, period)))
-    time = rows["end"] - 1 if stream == kept.SESSIONS else rows["time"]
-    return rows[time.between(period.start, period.end - 1)]
+    def cut(rows: pd.DataFrame) -> pd.DataFrame:
+        time = rows["end"] - 1 if stream == kept.SESSIONS else rows["time"]
+        return rows.loc[time.between(period.start, period.end - 1), list(shape)]
+
+    return tables.stack(shape, (cut(rows) for _, rows in world.kept.days(stream, period)))

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from .scene import Scene
-from .signals import COMMUNITY, GUILD, LOWERS, RAISES, TIES, Signal
+from .signals import Signal
 from .timeline import NONE, Floats
 
 _KEY_PLAYERS = 3
@@ -33,7 +33,7 @@ class Health:
 
 
 def health(scene: Scene) -> Health:
-    inner = scene.own(scene.bonds)
+    inner = scene.with_mates(scene.bonds)
     active = scene.total(scene.active)
     parts = scene.communities.tocoo()
     share = parts.data / scene.communities.sum(axis=0)[parts.col]
@@ -54,60 +54,18 @@ def guild_signals(scene: Scene) -> list[Signal]:
     """A row for each guild."""
     state, size = health(scene), scene.size
     lapsed = np.nan_to_num(-state.trend).clip(min=0)
-    small, large = "guild is small (size {:.0f})", "guild is large (size {:.0f})"
-    losing, keeping = "guild has been losing members", "guild has been keeping its members"
     return [
-        Signal("guild_size", GUILD, LOWERS, np.log1p(size), large, small, size),
-        Signal("guild_rank", GUILD, LOWERS, size / size.max(initial=1), large, small, size),
-        Signal("guild_losses", GUILD, RAISES, _churn(scene, 14), losing, keeping),
-        Signal("guild_losses_lately", GUILD, RAISES, _churn(scene, 3), losing, keeping),
-        Signal(
-            "guild_newcomers",
-            GUILD,
-            RAISES,
-            scene.per_guild(scene.arrivals(7).multiply(scene.members).sum(axis=1)),
-            "many in the guild joined only lately",
-            "guild has a settled membership",
-        ),
-        Signal(
-            "guild_play",
-            GUILD,
-            LOWERS,
-            scene.per_guild(scene.days_played),
-            "members play often ({:.1f} days a week)",
-            "members play seldom ({:.1f} days a week)",
-        ),
-        Signal(
-            "guild_decline",
-            GUILD,
-            RAISES,
-            ratio(lapsed, lapsed + state.active_members),
-            "active members fell by {:.0f} in a week",
-            figure=lapsed,
-        ),
-        Signal(
-            "guild_cohesion",
-            TIES,
-            LOWERS,
-            state.cohesion,
-            "{:.0%} of the members' ties stay in the guild",
-            "only {:.0%} of the members' ties stay in the guild",
-        ),
-        Signal(
-            "guild_dependence",
-            TIES,
-            RAISES,
-            state.dependence,
-            "{:.0%} of the guild's inner ties rest on three members",
-        ),
-        Signal(
-            "guild_unity",
-            COMMUNITY,
-            LOWERS,
-            state.largest_community,
-            "{:.0%} of the guild is one community",
-            "guild is split: its largest community holds {:.0%} of it",
-        ),
+        Signal("guild_size", np.log1p(size), size),
+        Signal("guild_rank", scene.relative_size, size),
+        Signal("guild_fullness", scene.fullness, size),
+        Signal("guild_losses", _churn(scene, 14)),
+        Signal("guild_losses_lately", _churn(scene, 3)),
+        Signal("guild_newcomers", scene.per_guild(scene.at_home(scene.arrivals(7)))),
+        Signal("guild_play", scene.per_guild(scene.days_played)),
+        Signal("guild_decline", ratio(lapsed, lapsed + state.active_members), lapsed),
+        Signal("guild_cohesion", state.cohesion),
+        Signal("guild_dependence", state.dependence),
+        Signal("guild_unity", state.largest_community),
     ]
 
 
@@ -129,7 +87,7 @@ def _dependence(scene: Scene, inner: Floats) -> Floats:
     place = np.arange(len(order)) - np.searchsorted(guild, guild)
     others = np.zeros(len(order))
     others[order] = (place >= _KEY_PLAYERS) & (guild != NONE)
-    without = scene.total(others * scene.own(csr_array(scene.bonds.multiply(others))))
+    without = scene.total(others * scene.with_mates(csr_array(scene.bonds.multiply(others))))
     total = scene.total(inner)
     return ratio(total - without, total).clip(0, 1)
 

@@ -163,13 +163,16 @@ def _audience(scene: Scene, everyone: bool, named: Sequence[str]) -> Ints:
         return np.unique(players)
     if everyone:
         return np.arange(len(scene.guild))
-    own, rival, _ = scene.own_and_rival(scene.bonds @ scene.members)
+    own = scene.with_mates(scene.bonds)
+    rival, _ = scene.strongest_rival(scene.bonds @ scene.members)
     return np.flatnonzero(scene.active & ((scene.guild == NONE) | (rival > own)))
 
 
 def _cases(past: Past, make: Callable[[Scene], Cases], without: Collection[str]) -> list[Cases]:
     return [
-        replace(cases, signals=[each for each in cases.signals if each.family not in without])
+        replace(
+            cases, signals=[each for each in cases.signals if each.meaning.family not in without]
+        )
         for cases in map(make, [*past.scenes, past.present])
     ]
 

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array, diags_array
 
 from .questions import CONTACTS, GUILD_SIZE
 from .scene import LayerTies, Scene, contacts, indicator
-from .signals import ACTIVITY, COMMUNITY, EITHER, GUILD, LOWERS, RAISES, TIES, Signal
+from .signals import Signal
 from .timeline import Flags, Floats, Ints
 
 _NEAREST = 25
@@ -36,7 +36,7 @@ def find_matches(
     signals = [*_guild(scene, pairs), *_network(scene, pairs)]
     for ties in scene.ties:
         signals += _layer(scene, pairs, ties)
-    signals = [signal for signal in signals if signal.family not in without]
+    signals = [signal for signal in signals if signal.meaning.family not in without]
     rules = {CONTACTS: pairs.contacts, GUILD_SIZE: scene.size[pairs.guild]}
     return Matches(players, pairs.row, pairs.guild, signals, rules)
 
@@ -84,6 +84,10 @@ class _Pairs:
             return np.zeros(0)
         return np.asarray(csr_array(table).sorted_indices()[self.row, self.guild])
 
+    def root(self, shares: csr_array) -> Floats:
+        """The square roots of shares, since the first small share says the most."""
+        return np.sqrt(self.look_up(shares))
+
 
 def shares(ties: csr_array) -> csr_array:
     """Each row over its sum. A little is added to the sum, so that one slight tie stays slight."""
@@ -91,131 +95,50 @@ def shares(ties: csr_array) -> csr_array:
 
 
 def _guild(scene: Scene, pairs: _Pairs) -> Iterator[Signal]:
-    guild, size = pairs.guild, scene.size[pairs.guild]
-    play = scene.play(scene.week)
-    guild_play = scene.per_guild(play)[guild]
-    lately = scene.arrivals(1.5).sum(axis=0)[guild]
-    yield Signal(
-        "guild_size", GUILD, EITHER, np.log1p(size), "a large guild (size {:.0f})", "", size
-    )
-    yield Signal("guild_full", GUILD, EITHER, (size / scene.size.max(initial=1)) ** 8, "", "")
-    yield Signal(
-        "recruits", GUILD, RAISES, np.log1p(pairs.recruits[guild]), "is taking in new members"
-    )
-    yield Signal("recruits_lately", GUILD, RAISES, np.log1p(lately), "is taking in new members")
-    yield Signal(
-        "guild_losses",
-        GUILD,
-        EITHER,
-        np.log1p(scene.departures(7).sum(axis=0)[guild]),
-        "has places that fell free",
-        "keeps its members",
-    )
-    yield Signal("guild_play", ACTIVITY, RAISES, guild_play, "its members play a lot")
-    yield Signal(
-        "play_gap",
-        ACTIVITY,
-        LOWERS,
-        np.abs(guild_play - play[pairs.player]),
-        "",
-        "its members play about as much as they do",
-    )
-    yield Signal(
-        "former_guild",
-        GUILD,
-        RAISES,
-        np.sqrt(pairs.look_up(pairs.former)),
-        "was their guild until lately",
-    )
-    yield Signal(
-        "mates_moved",
-        GUILD,
-        RAISES,
-        np.log1p(pairs.look_up(pairs.moves)),
-        "members of their guild have moved there",
-    )
-    former_mates = pairs.former @ shares(scene.departures(7).T @ scene.members)
-    yield Signal(
-        "former_mates_moved",
-        GUILD,
-        RAISES,
-        np.sqrt(pairs.look_up(former_mates)),
-        "members of their former guild have moved there",
-    )
+    guild, play, departures = pairs.guild, scene.play(scene.week), scene.departures(7)
+    yield Signal("size", np.log1p(scene.size[guild]), scene.size[guild])
+    yield Signal("fullness", scene.fullness[guild])
+    yield Signal("recruits", np.log1p(pairs.recruits[guild]))
+    yield Signal("recruits_lately", np.log1p(scene.arrivals(1.5).sum(axis=0)[guild]))
+    yield Signal("losses", np.log1p(departures.sum(axis=0)[guild]))
+    members_play = scene.per_guild(play)[guild]
+    yield Signal("members_play", members_play)
+    yield Signal("play_gap", np.abs(members_play - play[pairs.player]))
+    yield Signal("former_guild", pairs.root(pairs.former))
+    yield Signal("mates_moved", np.log1p(pairs.look_up(pairs.moves)))
+    followed = pairs.former @ shares(departures.T @ scene.members)
+    yield Signal("former_mates_moved", pairs.root(followed))
 
 
 def _network(scene: Scene, pairs: _Pairs) -> Iterator[Signal]:
-    known = pairs.contacts
-    yield Signal("contacts", TIES, RAISES, np.log1p(known), "contacts there: {:.0f}", "", known)
-    yield Signal(
-        "tie_share",
-        TIES,
-        RAISES,
-        np.sqrt(pairs.look_up(pairs.direct)),
-        "contacts there: {:.0f}",
-        "",
-        known,
-    )
-    yield Signal(
-        "contacts_of_contacts",
-        TIES,
-        RAISES,
-        np.sqrt(pairs.look_up(pairs.indirect)),
-        "their contacts know its members",
-    )
-    yield Signal(
-        "guild_ties",
-        TIES,
-        RAISES,
-        np.sqrt(pairs.look_up(pairs.of_guild)),
-        "their guild has close ties to it",
-    )
-    joined = shares(scene.bonds)[pairs.players] @ scene.arrivals(3).multiply(scene.members)
-    yield Signal(
-        "contacts_joined",
-        TIES,
-        RAISES,
-        np.sqrt(pairs.look_up(joined)),
-        "contacts have just joined it",
-    )
+    yield Signal("contacts", np.log1p(pairs.contacts), pairs.contacts)
+    yield Signal("tie_share", pairs.root(pairs.direct), pairs.contacts)
+    yield Signal("contacts_of_contacts", pairs.root(pairs.indirect))
+    yield Signal("guild_ties", pairs.root(pairs.of_guild))
+    newcomers = scene.arrivals(3).multiply(scene.members)
+    yield Signal("contacts_joined", pairs.root(shares(scene.bonds[pairs.players]) @ newcomers))
     community = indicator(scene.community[pairs.players], len(scene.guild)) @ scene.communities
     share = pairs.look_up(community) / np.maximum(scene.community_size[pairs.player], 1)
-    yield Signal(
-        "community_there",
-        COMMUNITY,
-        RAISES,
-        np.sqrt(share),
-        "{:.0%} of their community is there",
-        "",
-        share,
-    )
+    yield Signal("community_there", np.sqrt(share), share)
 
 
 def _layer(scene: Scene, pairs: _Pairs, ties: LayerTies) -> Iterator[Signal]:
     signal = partial(Signal, activity=ties.layer.name)
 
     def share(ties: csr_array) -> Floats:
-        return np.sqrt(pairs.look_up(shares(ties[pairs.players].sqrt()) @ scene.members))
+        return pairs.root(shares(ties[pairs.players].sqrt()) @ scene.members)
 
-    week = ties.either_way(ties.week)
+    week, lately = ties.either_way(ties.week), ties.either_way(ties.lately)
     steps = shares(contacts(week))
-    indirect = np.sqrt(pairs.look_up(steps[pairs.players] @ (steps @ scene.members)))
+    in_common = pairs.root(steps[pairs.players] @ (steps @ scene.members))
     if ties.layer.hostile:
-        yield signal("share", TIES, EITHER, share(week), "has met its members in {activity}")
-        yield signal("common", TIES, RAISES, indirect, "has the same opponents in {activity}")
+        yield signal("clashes", share(week))
+        yield signal("common_opponents", in_common)
         return
-    lately = ties.either_way(ties.lately)
-    yield signal("share", TIES, RAISES, share(week), "{activity} with its members")
-    yield signal("share_lately", TIES, RAISES, share(lately), "recent {activity} with its members")
-    yield signal("common", TIES, RAISES, indirect, "has partners in common with it in {activity}")
-    between = shares(scene.members.T @ lately.sqrt() @ scene.members)
-    yield signal(
-        "guild_ties_lately",
-        TIES,
-        RAISES,
-        np.sqrt(pairs.look_up(pairs.home @ between)),
-        "their guild has close ties to it",
-    )
+    yield signal("share", share(week))
+    yield signal("share_lately", share(lately))
+    yield signal("common_partners", in_common)
+    between_guilds = shares(scene.members.T @ lately.sqrt() @ scene.members)
+    yield signal("guild_ties_lately", pairs.root(pairs.home @ between_guilds))
     if ties.layer.directed:
-        mutual = csr_array(ties.week.multiply(ties.week.T)).sqrt()
-        yield signal("mutual", TIES, RAISES, share(mutual), "{activity} with its members")
+        yield signal("mutual", share(csr_array(ties.week.multiply(ties.week.T)).sqrt()))

@@ -49,7 +49,7 @@ def fit_weights(examples: Examples, signals: Sequence[Signal], variance: float) 
     scale = 1 / np.where(spread > 1e-9, spread, 1)
     scale[-1] = _FREE
     values = (examples.values - examples.values.mean(axis=0)) * scale
-    effects = np.array([*(signal.effect for signal in signals), 0])
+    effects = np.array([*(signal.meaning.effect for signal in signals), 0])
     while True:
         weights = np.zeros(len(used))
         weights[used] = _fit(values[:, used], examples, variance).coef_[0]

@@ -50,7 +50,7 @@ def player_cases(scene: Scene) -> Cases:
     }
     alone = len(scene.size) + np.arange(len(scene.guild))
     cluster = np.where(scene.guild == NONE, alone, scene.guild)
-    return Cases(scene, player_signals(scene, guild_signals(scene)), rules, cluster, scene.active)
+    return Cases(scene, player_signals(scene), rules, cluster, scene.active)
 
 
 def guild_cases(scene: Scene) -> Cases:

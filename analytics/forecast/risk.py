@@ -48,7 +48,7 @@ class _Asked:
         self.question, self.cases, self.origin = question, cases, cases.scene.origin
         self.rows = np.flatnonzero(question.asked(cases.scene))
         values = as_matrix(cases.signals)[self.rows]
-        self.values = values - values.sum(axis=0) / max(len(values), 1)
+        self.values = (values - values.sum(axis=0) / max(len(values), 1)).astype(np.float32)
 
     def outcome(self, until: int) -> Flags:
         return self.question.outcome(self.cases.scene, until)[self.rows]

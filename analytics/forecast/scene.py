@@ -34,6 +34,9 @@ class Scene:
         self.guild, self.since = timeline.guilds_at(origin)
         self.members = indicator(self.guild, len(timeline.guilds))
         self.size: Floats = self.members.sum(axis=0)
+        self.relative_size: Floats = self.size / self.size.max(initial=1)
+        self.fullness = self.relative_size**8
+        """Near one only for the very largest guilds, which are full where sizes are capped."""
         self.active = timeline.seen_in(self.week)
         self.names = np.append(timeline.guilds.to_numpy(object), "")
         """Guilds' ids by number, and empty text for `NONE`."""
@@ -94,7 +97,7 @@ class Scene:
 
     @cached_property
     def guild_contacts(self) -> Floats:
-        return self.own(contacts(self.bonds))
+        return self.with_mates(contacts(self.bonds))
 
     def play(self, period: Period) -> Floats:
         """The log of each player's interactions plus quarter-hours online, per watched day."""
@@ -140,18 +143,27 @@ class Scene:
         """A value of guilds as one of their members, zero for other players."""
         return np.append(values, 0.0)[self.guild]
 
-    def own_and_rival(self, by_guild: csr_array) -> tuple[Floats, Floats, Ints]:
-        """Of a value by player and guild: that of the own guild, the greatest other, and whose."""
+    def among_mates(self, values: Floats) -> Floats:
+        """For each member, the mean of a value in their guild."""
+        return self.per_member(self.per_guild(values))
+
+    def at_home(self, by_guild: csr_array) -> Floats:
+        """Of a value by player and guild, that of the player's own guild."""
+        return np.asarray(by_guild.multiply(self.members).sum(axis=1))
+
+    def strongest_rival(self, by_guild: csr_array, larger: bool = False) -> tuple[Floats, Ints]:
+        """Of a value by player and guild, the greatest of any other (or larger) guild, and whose."""
         cells = by_guild.tocoo()
-        own = cells.col == self.guild[cells.row]
-        at_home = np.bincount(cells.row[own], cells.data[own], len(self.guild)).astype(np.float64)
-        row, guild, value = cells.row[~own], cells.col[~own], cells.data[~own]
+        other = cells.col != self.guild[cells.row]
+        if larger:
+            other &= self.size[cells.col] > self.per_member(self.size)[cells.row]
+        row, guild, value = cells.row[other], cells.col[other], cells.data[other]
         greatest, rival = np.zeros(len(self.guild)), np.full(len(self.guild), NONE)
         np.maximum.at(greatest, row, value)
         np.maximum.at(rival, row, np.where(value == greatest[row], guild, NONE))
-        return at_home, greatest, rival
+        return greatest, rival
 
-    def own(self, ties: csr_array) -> Floats:
+    def with_mates(self, ties: csr_array) -> Floats:
         """Each player's sum of ties to members of their own guild."""
         player = np.repeat(np.arange(len(self.guild)), np.diff(ties.indptr))
         inside = (self.guild[player] == self.guild[ties.indices]) & (self.guild[player] != NONE)

@@ -2,39 +2,23 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from .meanings import MEANINGS, Meaning
 from .timeline import Floats, Ints
-
-Effect = Literal[-1, 0, 1]
-
-RAISES: Effect = 1
-LOWERS: Effect = -1
-EITHER: Effect = 0
-
-ACTIVITY, GUILD, TIES, COMMUNITY = FAMILIES = ("activity", "guild", "ties", "community")
-"""What a signal is drawn from: a player's own play, rosters, contacts or communities."""
 
 _REASONS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Signal:
-    """A value for each row, and the way in which it may move a chance.
-
-    `high` and `low` describe a value above or below the usual. In them, `{}` stands for the row's
-    `figure` (by default its value) and `{activity}` for the activity. Empty text says nothing.
-    """
+    """A value for each row. `figure` is what a reason quotes, if that is not the value itself."""
 
     name: str
-    family: str
-    effect: Effect
     values: Floats
-    high: str
-    low: str = ""
     figure: NDArray[Any] | None = None
     activity: str = ""
 
@@ -43,12 +27,17 @@ class Signal:
         return replace(self, values=self.values[rows], figure=figure)
 
     @property
+    def meaning(self) -> Meaning:
+        return MEANINGS[self.name]
+
+    @property
     def column(self) -> str:
         return f"{self.name}_{self.activity}" if self.activity else self.name
 
     def say(self, row: int, high: bool) -> str:
         figure = (self.values if self.figure is None else self.figure)[row]
-        return (self.high if high else self.low).format(figure, activity=self.activity)
+        words = self.meaning.high if high else self.meaning.low
+        return words.format(figure, activity=self.activity)
 
 
 def as_matrix(signals: Sequence[Signal]) -> Floats:
@@ -57,7 +46,8 @@ def as_matrix(signals: Sequence[Signal]) -> Floats:
 
 def reasons(signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_]) -> list[str]:
     """For each row, the signals with the greatest positive `shares` of its score, in words."""
-    has_words = np.where(high, [bool(s.high) for s in signals], [bool(s.low) for s in signals])
+    meanings = [signal.meaning for signal in signals]
+    has_words = np.where(high, [m.high != "" for m in meanings], [m.low != "" for m in meanings])
     shares = np.where(has_words, shares, 0)
     ranked = np.argsort(-shares, axis=1, kind="stable")[:, : _REASONS + 1]
     texts = []
