@@ -152,7 +152,7 @@ class Scene:
         return np.asarray(by_guild.multiply(self.members).sum(axis=1))
 
     def strongest_rival(self, by_guild: csr_array, larger: bool = False) -> tuple[Floats, Ints]:
-        """Of a value by player and guild, the greatest of any other (or larger) guild, and whose."""
+        """Of a value by player and guild, the greatest of another (or larger) guild, and whose."""
         cells = by_guild.tocoo()
         other = cells.col != self.guild[cells.row]
         if larger:
