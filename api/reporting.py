@@ -1,7 +1,7 @@
 """The report: each function here gathers the results for one of its sections."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -50,10 +50,10 @@ def report(
         studying(world=world, start=start, end=end, seed=seed) as study,
     ):
         layers = describe_layers(study.network)
-        communities = {
-            layer.activity: guild_makeup(layer.communities, study.guilds).reset_index()
+        communities = [
+            guild_makeup(layer.communities, study.guilds).reset_index()
             for layer in study.network.layers_and_whole
-        }
+        ]
         activities = layers.head(len(study.network.layers))
         sections = [
             _networks(study, layers, communities),
@@ -70,27 +70,22 @@ def report(
     return path
 
 
-def _networks(
-    study: Study, layers: pd.DataFrame, communities: Mapping[str, pd.DataFrame]
-) -> Section:
+def _networks(study: Study, layers: pd.DataFrame, communities: Sequence[pd.DataFrame]) -> Section:
     network = study.network
     activities = [
-        networks.Activity(
-            members(layer, network),
-            communities[layer.activity],
-            community_ties(layer),
-        )
-        for layer in network.layers_and_whole
+        networks.Activity(members(layer, network), its_communities, community_ties(layer))
+        for layer, its_communities in zip(network.layers_and_whole, communities, strict=True)
     ]
     return networks.networks(activities, layers)
 
 
-def _overlap(study: Study, communities: Mapping[str, pd.DataFrame]) -> Section:
+def _overlap(study: Study, communities: Sequence[pd.DataFrame]) -> Section:
     network = study.network
     if len(network.layers) == 1:
         return overlap.no_overlap()
+    names = [layer.activity for layer in network.layers]
     return overlap.overlap(
-        pd.concat(communities[x.activity].assign(activity=x.activity) for x in network.layers),
+        pd.concat(communities[:-1], keys=names, names=["activity"]).reset_index(level="activity"),
         overlaps(network, top=None),
         bridge_players(network),
         bridge_impact(network),

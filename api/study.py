@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..analytics.game.layers import is_hostile
 from ..analytics.measures.crews import cross_guild_crews
 from ..analytics.measures.engagement import time_by_activities
 from ..analytics.measures.network import Layer, Network
@@ -105,10 +106,12 @@ class Study:
         return time_by_activities(self._everyone.activity_counts[core], self.minutes[core])
 
     def crews(self, min_days: int) -> pd.DataFrame:
+        """Those of a hostile activity are enemies, and are listed only if it was named."""
         found = {}
         for layer in self.network.layers:
             times, ties = self.dated_ties[layer.activity]
             inside = self._core[ties.source] & self._core[ties.target]
+            inside &= bool(self._options.activities) or not is_hostile(layer.activity)
             found[layer.activity] = cross_guild_crews(
                 layer, times[inside], ties[inside], self.guilds, min_days
             )

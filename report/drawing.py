@@ -29,6 +29,7 @@ PALETTE = (
 DARK, MID, LIGHT, PAPER = "#4a5363", "#aab1bd", "#dde1e7", "#f6f7f9"
 
 _DPI = 72  # so that a point is a pixel
+_LETTER = 6  # the usual width of a label's letter, in pixels
 _LINE = [Path.MOVETO, Path.LINETO]
 _UNSIGNED = dict.fromkeys(("Creator", "Date", "Format", "Type"))
 
@@ -50,6 +51,8 @@ class Label:
     title: str
     note: str
     centred: bool
+    fits: bool
+    """If not, the note only shows on hover: its first few letters would be noise."""
 
 
 @dataclass(frozen=True)
@@ -108,7 +111,8 @@ class Canvas:
     ) -> None:
         offset = point - self._low
         left, top = offset.real / self._size.real, 1 - offset.imag / self._size.imag
-        self._labels.append(Label(left, top, width / self._size.real, title, note, centred))
+        fits = _LETTER * len(f"{title} · {note}".strip(" ·")) <= width / self.pixel or not centred
+        self._labels.append(Label(left, top, width / self._size.real, title, note, centred, fits))
 
     def picture(self) -> Picture:
         low, scale = self._low, 1 / self.pixel

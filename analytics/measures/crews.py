@@ -2,7 +2,8 @@
 
 A community is not enough to go by, since every player lands in one and the busiest meet by chance.
 So two players are *regulars* if they were tied on several UTC days, and on at least half of the
-days on which each of them took part. A crew is a community in the network of regulars.
+days on which each of them took part. Only regulars who share a third count, so that one trader's
+customers make no crew. A crew is a community in the network of such pairs.
 """
 
 from dataclasses import replace
@@ -10,6 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from ...model.ties import UNIT, Ties
 from ...model.time import DAY
@@ -34,7 +36,8 @@ def cross_guild_crews(
     )
     meetings = meetings[ties.source != ties.target].drop_duplicates()
     regulars = adjacency(_regulars(meetings, min_days), len(guilds))
-    crew = replace(layer, graph=regulars, timed=True).communities
+    in_triangles = csr_array(regulars.multiply((regulars @ regulars).sign()))
+    crew = replace(layer, graph=in_triangles, timed=True).communities
 
     crews = guild_makeup(crew, guilds)
     inside = meetings[(crew[meetings["one"]] == crew[meetings["other"]])]

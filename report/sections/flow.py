@@ -73,7 +73,7 @@ def _findings(histories: Sequence[History]) -> list[Finding]:
     else:
         claim = f"Communities last best in {stayed.index[0]}."
     shares = listed(f"{percent(share)} in {activity}" for activity, share in stayed.items())
-    evidence = f"Of a player's community-mates who play again a window later, they keep {shares}."
+    evidence = f"The share of returning community-mates still together a window later: {shares}."
     return [Finding(claim, evidence)]
 
 

@@ -69,8 +69,9 @@ def _finding(layers: pd.DataFrame) -> Finding:
     communities = listed(
         f"{layer['communities']:,} in {layer['activity']}" for layer in several or [whole]
     )
+    joined = whole["largest_component"]
     return Finding(
         f"{counted(whole['players'], 'player')} played with someone.",
-        f"{whole['largest_component']:,} of them form one network, in which they are on average "
+        f"{'All' if joined == whole['players'] else number(joined)} form one network, on average "
         f"{number(whole['mean_path'], 1)} steps apart. Communities: {communities}.",
     )

@@ -64,7 +64,7 @@ def _draw(nodes: pd.DataFrame, links: pd.DataFrame, colours: Mapping[str, str]) 
     weights = strongest(weights + weights.T)
 
     radii = np.sqrt(nodes["players"].to_numpy() / nodes["players"].max())
-    gap = 1.4
+    gap = 1.6
     centres = place_discs(radii, weights, gap)
     canvas = Canvas.around(centres, radii + 0.3, least_width=24)
     canvas.join(centres, weights, MID)

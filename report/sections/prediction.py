@@ -32,7 +32,7 @@ def prediction(hidden: pd.DataFrame, known: int) -> Section:
         "bands": bands[::-1].reset_index().to_dict("records"),
     }
     finding = Finding(
-        f"Play alone names the guild of {percent(right)} of members.",
+        f"A few known members give away the guild of {percent(right)} of the rest.",
         f"That is with {known} members of each guild known and {len(hidden):,} hidden. Taking the "
         f"most common guild among a player's known contacts gets {percent(baseline)}.",
     )

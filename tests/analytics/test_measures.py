@@ -168,6 +168,13 @@ def test_small_changes_and_even_scatters_are_not_growth_or_merges():
     assert life_events(history({1: "ab"}, {1: "ab"}), 1).empty
 
 
+def test_one_players_regular_partners_are_no_crew():
+    every_day = "ab ac ad " * 3
+    times = np.repeat([DAY, 2 * DAY, 3 * DAY], 3)
+    roster = guilds(Red="ab", Blue="cd")
+    assert cross_guild_crews(layer("trades", every_day), times, ties(every_day), roster, 3).empty
+
+
 def test_crews_are_lasting_and_cross_guilds():
     days = ["abc def ghi jkl"] * 2 + ["abc def jkl", "abcm"] + ["jx ky lz"] * 4
     times = np.concatenate([np.full(len(ties(x)), day * DAY) for day, x in enumerate(days, 1)])

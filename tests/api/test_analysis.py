@@ -6,10 +6,9 @@ import uuid
 import networkx as nx
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import guildgraph.api as gg
-from guildgraph.cli.main import app
+from support.commands import call
 from support.small_world import BLUE, DAYS, GREEN, RED, chats, presence
 
 
@@ -20,10 +19,14 @@ def small(server):
     return world
 
 
-def command(*arguments):
-    result = CliRunner().invoke(app, list(arguments), catch_exceptions=False)
-    assert result.exit_code == 0, result.output
-    return result.stdout
+@pytest.fixture
+def command(capsys):
+    def run(*arguments):
+        outcome = call(capsys, *arguments)
+        assert outcome.status == 0, outcome.err
+        return outcome.out
+
+    return run
 
 
 def test_layers(small):
@@ -72,7 +75,7 @@ def test_crews_are_listed_by_name(small):
 @pytest.mark.parametrize(
     ("suffix", "read"), [(".graphml", nx.read_graphml), (".gexf", nx.read_gexf)]
 )
-def test_an_exported_graph_reads_back(small, tmp_path, suffix, read):
+def test_an_exported_graph_reads_back(small, command, tmp_path, suffix, read):
     out = tmp_path / f"raids{suffix}"
     scope = ("--world", small, "--activity", "raid", "--to", "2024-03-03")
     command("export", "graph", "--out", str(out), *scope)
@@ -83,7 +86,14 @@ def test_an_exported_graph_reads_back(small, tmp_path, suffix, read):
     assert [graph.nodes[p]["community"] for p in "adg"] == [1, 1, 2]
 
 
-def test_commands_print_one_table(small):
+def test_enemies_are_a_crew_only_on_request(world):
+    gg.load_interactions(chats(*["abc"] * 3), activity="attacks", world=world)
+    gg.load_roster(pd.DataFrame({"player": list("abc"), "guild": list("123")}), world=world)
+    assert gg.crews(world=world).empty
+    assert len(gg.crews(world=world, activities="attacks")) == 1
+
+
+def test_commands_print_one_table(small, command):
     def table(*arguments):
         return json.loads(command("analyze", *arguments, "--world", small, "--format", "json"))
 

@@ -2,11 +2,10 @@ import uuid
 
 import pandas as pd
 import pytest
-from typer.testing import CliRunner
 
 import guildgraph.api as gg
-from guildgraph.cli.main import app
 from support.chromium import open_tab
+from support.commands import call
 from support.small_world import BLUE, RED, chats, presence
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
@@ -38,9 +37,9 @@ def shown(tab, path):
     return page
 
 
-def test_findings_come_first_and_names_stay_text(small, tab, tmp_path):
+def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
     out = tmp_path / "report.html"
-    assert CliRunner().invoke(app, ["report", "--out", str(out), "--world", small]).exit_code == 0
+    assert call(capsys, "report", "--out", out, "--world", small).status == 0
     page = shown(tab, out)
     assert page.locator("section").first.get_attribute("id") == "findings"
     claims = page.locator("#findings a").all_inner_texts()
@@ -90,4 +89,6 @@ def test_prediction_quality_is_what_evaluate_finds(world, tab, tmp_path):
     gg.load_roster(roster, world=world)
     assert gg.evaluate(world=world, known=4, jobs=1)["accuracy"].item() == 0.75
     page = shown(tab, gg.report(tmp_path / "report.html", world=world))
-    assert "Play alone names the guild of 75% of members." in page.inner_text("#findings")
+    assert "A few known members give away the guild of 75% of the rest." in page.inner_text(
+        "#findings"
+    )
