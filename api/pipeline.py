@@ -34,7 +34,7 @@ def run(
     # A mistyped option should not have to wait for the load.
     check_options(window, step, method)
     Period.parse(start, end)
-    with compiling_ahead(method):
+    with compiling_ahead(method, prediction=True):
         loaded = load_presence(sources, world=world, zones=zones, **reading)
         found = detect(
             world=world, window=window, step=step, method=method, start=start, end=end, seed=seed
