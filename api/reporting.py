@@ -16,6 +16,7 @@ from ..analytics.measures.layers import (
 )
 from ..analytics.measures.overlap import overlaps
 from ..analytics.measures.predictability import predict_hidden
+from ..cypher.worlds import is_simulated
 from ..model import progress
 from ..model.time import DAY, UNDATED, Moment, Period
 from ..report.page import Section, render
@@ -65,8 +66,9 @@ def report(
             engagement.engagement(study.engagement() if study.minutes.any() else None),
             _coverage(study, activities),
         ]
+        simulated = is_simulated(study.world.database, world)
     path = Path(out)
-    path.write_text(render(world, study.period, sections), encoding="utf-8")
+    path.write_text(render(world, study.period, sections, simulated=simulated), encoding="utf-8")
     return path
 
 

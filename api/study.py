@@ -166,7 +166,7 @@ class Study:
                 "--min-level needs levels, and this period has none. Run `guildgraph load "
                 "presence` or `load players` on a file with a level column first."
             )
-        return levels.to_numpy(np.float64)
+        return np.asarray(levels, np.float64)
 
     def _weeks_observed(self) -> float:
         days = Period(self.period.start // DAY * DAY, -(-self.period.end // DAY) * DAY)

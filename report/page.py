@@ -31,7 +31,7 @@ class Section:
     """Shown in place of the template: what the world lacks, and the command that supplies it."""
 
 
-def render(world: str, period: Period, sections: Sequence[Section]) -> str:
+def render(world: str, period: Period, sections: Sequence[Section], *, simulated: bool) -> str:
     templates = Environment(
         loader=PackageLoader("guildgraph.report"),
         autoescape=True,
@@ -50,4 +50,6 @@ def render(world: str, period: Period, sections: Sequence[Section]) -> str:
             words.duration,
         )
     }
-    return templates.get_template("page.html").render(world=world, period=period, sections=sections)
+    return templates.get_template("page.html").render(
+        world=world, period=period, sections=sections, simulated=simulated
+    )

@@ -11,10 +11,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ...model.ties import UNIT, Ties
 from ...model.time import DAY
+from ..game.graphs import shared_neighbours
 from .guild_fit import guild_makeup
 from .network import NONE, Layer
 from .structure import adjacency
@@ -36,8 +36,9 @@ def cross_guild_crews(
     )
     meetings = meetings[ties.source != ties.target].drop_duplicates()
     regulars = adjacency(_regulars(meetings, min_days), len(guilds))
-    in_triangles = csr_array(regulars.multiply((regulars @ regulars).sign()))
-    crew = replace(layer, graph=in_triangles, timed=True).communities
+    regulars.data *= shared_neighbours(regulars.astype(np.float64)) > 0
+    regulars.eliminate_zeros()
+    crew = replace(layer, graph=regulars, timed=True).communities
 
     crews = guild_makeup(crew, guilds)
     inside = meetings[(crew[meetings["one"]] == crew[meetings["other"]])]

@@ -8,7 +8,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components, depth_first_order
+from scipy.sparse.csgraph import connected_components, depth_first_order, dijkstra
 
 from ...model.ties import Ties
 
@@ -57,26 +57,33 @@ def sample(players: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
 
 
 def mean_path(connected: Graph, seed: int) -> float:
-    """The mean number of ties on the shortest path between two players of a connected network.
-
-    Breadth-first searches run 64 at a time, one to a bit (Then et al., "The More the Merrier:
-    Efficient Multi-Source Graph Traversal", 2014).
-    """
+    """The mean number of ties on the shortest path between two players of a connected network."""
     players = connected.shape[0]
     if players < 2:
         return float("nan")
     sources = sample(np.arange(players), seed)
-    neighbours = connected.indices.astype(np.intp)
+    if dijkstra(connected, indices=0, unweighted=True).max() > _BATCH:
+        # In a network this deep, rounds over all ties cost more than separate searches do.
+        total = sum(dijkstra(connected, indices=one, unweighted=True).sum() for one in sources)
+    else:
+        batches = np.split(sources, range(_BATCH, len(sources), _BATCH))
+        total = sum(_total_distance(connected, batch) for batch in batches)
+    return float(total / (len(sources) * (players - 1)))
+
+
+def _total_distance(connected: Graph, sources: NDArray[np.intp]) -> int:
+    """Breadth-first searches from up to 64 players at once, one to a bit.
+
+    Then et al., "The More the Merrier: Efficient Multi-Source Graph Traversal", 2014.
+    """
+    reached = np.zeros(connected.shape[0], np.uint64)
+    reached[sources] = np.uint64(1) << np.arange(len(sources), dtype=np.uint64)
     total = 0
-    for first in range(0, len(sources), _BATCH):
-        batch = sources[first : first + _BATCH]
-        reached = np.zeros(players, np.uint64)
-        reached[batch] = np.uint64(1) << np.arange(len(batch), dtype=np.uint64)
-        # A pair at distance d is counted in each of the d rounds that it stays unreached.
-        while unreached := len(batch) * players - int(np.bitwise_count(reached).sum()):
-            total += unreached
-            reached |= np.bitwise_or.reduceat(reached.take(neighbours), connected.indptr[:-1])
-    return total / (len(sources) * (players - 1))
+    # A pair at distance d is counted in each of the d rounds that it stays unreached.
+    while unreached := len(sources) * len(reached) - int(np.bitwise_count(reached).sum()):
+        total += unreached
+        reached |= np.bitwise_or.reduceat(reached.take(connected.indices), connected.indptr[:-1])
+    return total
 
 
 def local_clustering(graph: Graph, players: NDArray[np.intp]) -> NDArray[np.float64]:

@@ -57,3 +57,6 @@ DETACH DELETE w
 MERGE (w:World {world: $world})
 ON CREATE SET w.state = 'loading', w.revision = 0, w.simulated = $recipe
 RETURN w.simulated = $recipe AS ours
+
+//: simulated
+RETURN EXISTS { (w:World {world: $world}) WHERE w.simulated IS NOT NULL } AS simulated

@@ -23,6 +23,10 @@ def test_mean_path_by_hand():
     assert structure.mean_path(matrix(KITE), seed=0) == (5 + 3 * 2 + 2 * 3) / 10
 
 
+def test_mean_path_of_a_long_chain():
+    assert structure.mean_path(matrix(nx.path_graph(200)), seed=0) == pytest.approx((200 + 1) / 3)
+
+
 def test_clustering_by_hand():
     assert list(structure.local_clustering(matrix(KITE), np.arange(5))) == [1, 1, 1 / 3, 0, 0]
 
