@@ -18,6 +18,7 @@ from .disk import exclusive, write_private
 log = logging.getLogger("guildgraph")
 
 CONNECTIONS = 8
+_LISTING = Path(__file__).with_name("jars.txt")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,8 @@ class Jar:
         return hashlib.sha256(content).hexdigest() == self.sha256
 
 
-def pinned() -> list[Jar]:
-    lines = Path(__file__).with_name("jars.txt").read_text(encoding="utf-8").splitlines()
+def pinned(listing: Path = _LISTING) -> list[Jar]:
+    lines = listing.read_text(encoding="utf-8").splitlines()
     return [Jar(*line.split()) for line in lines if not line.startswith("#")]
 
 

@@ -1,0 +1,60 @@
+"""Run benchmarks on a Neo4j of their own: `python -m benchmarks [NAME]...`, or all of them."""
+
+import logging
+import os
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+from guildgraph.cypher.local.server import LocalServer
+
+from . import gds
+
+SIMULATED = {
+    "startup": "commands.startup",
+    "first-run": "commands.first_run",
+    "growth": "commands.growth",
+    "recovery": "raids.recovery",
+}
+REAL = {
+    "raids": "raids.run",
+    "paper": "paper.run",
+    "windows": "windows.run",
+    "loading": "loading.run",
+    "pipeline": "pipeline.run",
+    "afterwards": "pipeline.afterwards",
+    "memory": "commands.memory",
+}
+"""These need the public traces, in the folder that GUILDGRAPH_DATA names."""
+
+
+def main(names: list[str]) -> None:
+    known = SIMULATED | REAL
+    if not known.keys() >= set(names):
+        sys.exit(f"The benchmarks are: {', '.join(known)}.")
+    logging.getLogger("guildgraph").setLevel(logging.ERROR)
+    with tempfile.TemporaryDirectory() as home:
+        os.environ.pop("NEO4J_URI", None)
+        os.environ["GUILDGRAPH_HOME"] = home
+        server = LocalServer(Path(home))
+        gds.install(server)
+        try:
+            for name in names or known:
+                _show(name, known[name])
+        finally:
+            server.stop()
+
+
+def _show(name: str, place: str) -> None:
+    print(f"\n## {name}\n", flush=True)
+    if name in REAL and "GUILDGRAPH_DATA" not in os.environ:
+        print("Skipped: set GUILDGRAPH_DATA to the folder of public traces.")
+        return
+    module, function = place.split(".")
+    table = getattr(import_module(f"{__package__}.{module}"), function)()
+    print(table.to_string(index=False, float_format="{:.4g}".format), flush=True)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,125 @@
+"""Whole commands in processes of their own: start-up, the first run, memory and growth."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from guildgraph.cypher.local.server import LocalServer
+from guildgraph.loaders.simulate import simulate
+
+from .timing import Contender, compare, ready
+from .worlds import scratch_worlds, wowah
+
+_GUILDGRAPH = Path(sys.executable).with_name("guildgraph")
+_REALM = 3_400
+"""Simulated players who make ten million rows a year."""
+
+
+def startup() -> pd.DataFrame:
+    def command(*words: str | Path) -> Contender:
+        return ready(subprocess.run, words, check=True, capture_output=True)
+
+    tables = {
+        "--help": {
+            "guildgraph": command(_GUILDGRAPH, "--help"),
+            "import typer": command(sys.executable, "-c", "import typer"),
+        },
+        "query": {
+            "guildgraph": command(_GUILDGRAPH, "query", "RETURN 1"),
+            "import typer, neo4j": command(sys.executable, "-c", "import typer, neo4j"),
+        },
+    }
+    timed = {name: compare(contenders, repeats=15) for name, contenders in tables.items()}
+    table = pd.concat(timed, names=["command"]).reset_index(level="command")
+    return table.drop(columns=["cpu_seconds", "peak_mb"])
+
+
+def first_run() -> pd.DataFrame:
+    """Seconds of `guildgraph demo` by stage: from empty caches, then again in another world."""
+    with tempfile.TemporaryDirectory() as folder:
+        empty = {name: f"{folder}/{name}" for name in ("GUILDGRAPH_HOME", "GUILDGRAPH_CACHE")}
+        environment = os.environ | empty | {"NUMBA_CACHE_DIR": f"{folder}/numba"}
+        server = LocalServer(Path(empty["GUILDGRAPH_HOME"]))
+        try:
+            runs = {name: _stages(name, environment, folder) for name in ("first", "again")}
+        finally:
+            server.stop()
+    table = pd.DataFrame(runs).fillna(0)
+    table.loc["all"] = table.sum()
+    return table.reset_index(names="stage")
+
+
+def memory() -> pd.DataFrame:
+    """Commands on the million-row trace."""
+    with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
+        world = ["--world", new_world()]
+        commands = [["run", wowah("2008-06-07"), "--out", f"{folder}/report.html"]]
+        commands += [["forecast", kind] for kind in ("leavers", "guilds", "recommend")]
+        return pd.DataFrame(_measure(*command, *world) for command in commands)
+
+
+def growth() -> pd.DataFrame:
+    """A simulated realm over a tenth of a year and over a year, and then one more day of each."""
+    rows = []
+    with scratch_worlds() as new_world:
+        for days in (36, 365):
+            with tempfile.TemporaryDirectory() as folder:
+                *files, last = _write_days(days + 1, Path(folder))
+                world = ["--world", new_world()]
+                facts = {"days": days, "rows": sum(len(pd.read_parquet(file)) for file in files)}
+                steps = {
+                    "load": ["load", "presence", *files],
+                    "detect": ["detect"],
+                    "report": ["report", "--out", f"{folder}/report.html"],
+                    "load one more day": ["load", "presence", last],
+                    "detect one more day": ["detect"],
+                }
+                for name, command in steps.items():
+                    rows.append(facts | _measure(*command, *world) | {"command": name})
+    return pd.DataFrame(rows)
+
+
+def _write_days(days: int, folder: Path) -> list[Path]:
+    for day, rows in enumerate(simulate(_REALM, days).presence_days()):
+        rows.to_parquet(folder / f"{day:03}.parquet")
+    return sorted(folder.iterdir())
+
+
+def _measure(*arguments: str | Path) -> dict[str, object]:
+    # A child starts with its parent's peak memory, so a small process stands in between.
+    between = (
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    )
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-c", between, _GUILDGRAPH, *arguments], capture_output=True, text=True
+    )
+    if done.returncode:
+        raise RuntimeError(done.stderr)
+    return {
+        "command": " ".join(word for word in map(str, arguments[:2]) if word.isalpha()),
+        "seconds": time.perf_counter() - start,
+        "peak_mb": int(done.stdout) / (10**6 if sys.platform == "darwin" else 1000),
+    }
+
+
+def _stages(world: str, environment: dict[str, str], folder: str) -> dict[str, float]:
+    """The time from each line of progress to the next, summed by the line's first word."""
+    seconds: dict[str, float] = {}
+    stage, since = "Python", time.perf_counter()
+    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    command = [_GUILDGRAPH, "demo", "--world", world]
+    with subprocess.Popen(command, env=environment, cwd=folder, text=True, **pipes) as demo:
+        for line in filter(lambda line: line.endswith("...\n"), demo.stderr):
+            seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - since
+            stage, since = line.split()[0].rstrip("."), time.perf_counter()
+    if demo.returncode:
+        raise RuntimeError("The demo failed.")
+    return seconds | {stage: seconds.get(stage, 0) + time.perf_counter() - since}
