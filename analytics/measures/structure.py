@@ -62,9 +62,9 @@ def mean_path(connected: Graph, seed: int) -> float:
     if players < 2:
         return float("nan")
     sources = sample(np.arange(players), seed)
-    if dijkstra(connected, indices=0, unweighted=True).max() > _BATCH:
+    if dijkstra(connected, indices=[0], unweighted=True).max() > _BATCH:
         # In a network this deep, rounds over all ties cost more than separate searches do.
-        total = sum(dijkstra(connected, indices=one, unweighted=True).sum() for one in sources)
+        total = sum(dijkstra(connected, indices=[one], unweighted=True).sum() for one in sources)
     else:
         batches = np.split(sources, range(_BATCH, len(sources), _BATCH))
         total = sum(_total_distance(connected, batch) for batch in batches)
