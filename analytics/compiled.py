@@ -5,6 +5,9 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Int32s = NDArray[np.int32]
@@ -23,7 +26,7 @@ def kernel(function: Function) -> Function:
 
     A kernel cannot allocate: its caller hands it every array. That spares it reference counting,
     which is slow both to compile and to run. Numba's cache misses edits to other files, so a kernel
-    calls only helpers in its own file.
+    takes from them only helpers that cannot change a result.
     """
     return cast(Function, _njit(cache=True, **_OPTIONS)(function))
 
@@ -31,6 +34,26 @@ def kernel(function: Function) -> Function:
 def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
     return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+unsigned = np.uint64
+"""Numba tests every signed index for being negative. The hottest loops avoid that with this."""
+
+
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        flag = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, flag, flag, flag])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        builder.call(function, [address, flag(0), flag(3), flag(1)])  # To read, often, as data.
+
+    return types.void(array, types.int64), generate
+
+
+prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
+"""Ask the processor to start loading an element. An index past the end is harmless."""
 
 
 def distinct(*parts: Int32s) -> Int32s:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..model.ties import Ties
-from .compiled import Int32s, Int64s, distinct, helper, kernel
+from .compiled import Int32s, Int64s, distinct, helper, kernel, prefetch
 
 
 class Rows(NamedTuple):
@@ -122,6 +122,29 @@ def _roomy(degree: Int32s) -> Int32s:
 
 
 @helper
+def look_ahead(rows: Rows, players: Int32s, turn: int) -> None:
+    """Start loading the rows that a loop over `players` will soon need.
+
+    In a large graph, waiting for memory would otherwise take most of the time.
+    """
+    if turn + 16 < len(players):
+        prefetch(rows.start, players[turn + 16])
+        prefetch(rows.degree, players[turn + 16])
+        first = rows.start[players[turn + 8]]
+        prefetch(rows.neighbour, first)
+        prefetch(rows.neighbour, first + 16)
+
+
+@helper
+def weigh_ahead(rows: Rows, players: Int32s, turn: int) -> None:
+    """`look_ahead` for a loop that reads weights too."""
+    look_ahead(rows, players, turn)
+    if turn + 16 < len(players):
+        for offset in range(0, 32, 8):
+            prefetch(rows.weight, rows.start[players[turn + 8]] + offset)
+
+
+@helper
 def _find(rows: Rows, player: int, other: int) -> int:
     """Where `other` is, or would go, in the player's row."""
     low = rows.start[player]
@@ -138,6 +161,7 @@ def _find(rows: Rows, player: int, other: int) -> int:
 @kernel
 def _look_up(rows: Rows, source: Int32s, target: Int32s, weight: Int64s, arriving: Int32s) -> None:
     for pair in range(len(source)):
+        weigh_ahead(rows, source, pair)
         player, other = source[pair], target[pair]
         at = _find(rows, player, other)
         if at < rows.start[player] + rows.degree[player] and rows.neighbour[at] == other:
@@ -177,5 +201,7 @@ def _set(rows: Rows, player: int, other: int, weight: int) -> None:
 @kernel
 def _write(rows: Rows, source: Int32s, target: Int32s, weight: Int64s) -> None:
     for pair in range(len(source)):
+        weigh_ahead(rows, source, pair)
+        weigh_ahead(rows, target, pair)
         _set(rows, source[pair], target[pair], weight[pair])
         _set(rows, target[pair], source[pair], weight[pair])

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .compiled import Flags, Hashes, Int32s, Int64s, kernel
-from .graph import Change, Graph, Rows
+from .compiled import Flags, Hashes, Int32s, Int64s, helper, kernel, unsigned
+from .graph import Change, Graph, Rows, look_ahead
 from .luck import Luck
 from .partition import Partition
 
@@ -27,10 +27,12 @@ class PangChen:
 
     def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None:
         self.memory = [0]
+        """The number of changes so far, which is the time of a fresh label."""
         self._graph, self._partition = graph, partition
         self._votes = np.zeros(partition.slots, np.int32)
         self._due = np.zeros(graph.size, np.bool_)
-        self._candidates = np.empty(graph.size, np.int32)
+        self._around = np.empty(graph.size, np.int32)
+        self._leaders = np.empty(graph.size, np.int32)
         self._woken = np.empty(graph.size + 1, np.int32)
 
     def absorb(self, change: Change) -> None:
@@ -44,19 +46,23 @@ class PangChen:
         partition.note[labels] = self.memory[0]
         partition.move(fresh, labels)
 
-        count = _wake_around(rows, fresh, self._due, self._woken)
+        self._due[fresh], self._woken[: len(fresh)], count = True, fresh, len(fresh)
+        if self.memory[0] > 1:  # At first, everyone is fresh.
+            count = _wake_around(rows, fresh, self._due, self._woken)
         for number in range(MAX_ROUNDS):
             if not count:
                 return True
-            order = luck.fork(2 * number).shuffle(self._woken[:count])
+            order = self._woken[:count].copy()
             moves, count = _vote(
                 rows,
                 partition.label,
                 partition.note,
+                self.memory[0],
                 order,
-                luck.fork(2 * number + 1).draw(order),
+                luck.fork(number).draw(order),
                 self._votes,
-                self._candidates,
+                self._around,
+                self._leaders,
                 self._due,
                 self._woken,
             )
@@ -67,18 +73,35 @@ class PangChen:
 
 @kernel
 def _wake_around(rows: Rows, players: Int32s, due: Flags, woken: Int32s) -> int:
+    """Add the neighbours of `players`, who head `woken` already. Return its new length."""
     count = len(players)
-    for index in range(count):
-        woken[index] = players[index]
-        due[players[index]] = True
-    for player in players:
-        for at in range(rows.start[player], rows.start[player] + rows.degree[player]):
+    for turn in range(len(players)):
+        look_ahead(rows, players, turn)
+        first = rows.start[players[turn]]
+        for at in range(first, first + rows.degree[players[turn]]):
             other = rows.neighbour[at]
-            if not due[other]:
-                due[other] = True
-                woken[count] = other
-                count += 1
+            woken[count] = other
+            count += not due[other]
+            due[other] = True
     return count
+
+
+@helper
+def _below(bits: np.uint64, limit: int) -> int:
+    """A number from 0 up to `limit`, from 32 random bits."""
+    return int(np.int64(bits & unsigned(0xFFFF_FFFF)) * limit >> 32)
+
+
+@helper
+def _keep_newest(labels: Int32s, count: int, time: Int64s) -> int:
+    kept, newest = 0, -1
+    for index in range(count):
+        if time[labels[index]] > newest:
+            kept, newest = 0, time[labels[index]]
+        if time[labels[index]] == newest:
+            labels[kept] = labels[index]
+            kept += 1
+    return kept
 
 
 @kernel
@@ -86,47 +109,61 @@ def _vote(
     rows: Rows,
     label: Int32s,
     time: Int64s,
+    now: int,
     order: Int32s,
     draws: Hashes,
     votes: Int32s,
-    candidates: Int32s,
+    around: Int32s,
+    leaders: Int32s,
     due: Flags,
     woken: Int32s,
 ) -> tuple[int, int]:
-    """Visit `order`. Leave who moved at its head and who is due next in `woken`; count both."""
+    """Shuffle and visit `order`. Leave who moved at its head and who is due next in `woken`.
+
+    Returns both counts. Lists grow by writing always and counting sometimes, since a branch on
+    random labels is guessed wrong too often.
+    """
+    for turn in range(len(order)):
+        swap = _below(draws[turn] >> unsigned(32), turn + 1)
+        order[turn], order[swap] = order[swap], order[turn]
+        draws[turn], draws[swap] = draws[swap], draws[turn]
     moves = count = 0
     for turn in range(len(order)):
+        look_ahead(rows, order, turn)
         player = order[turn]
         due[player] = False
-        first, last = rows.start[player], rows.start[player] + rows.degree[player]
-        own = label[player]
-        seen = most = 0
-        for at in range(first, last):
-            candidate = label[rows.neighbour[at]]
-            candidates[seen] = candidate
-            seen += votes[candidate] == 0
-            votes[candidate] += 1
-            most = max(most, votes[candidate])
-        tied, newest = 0, -1
-        keep = votes[own] == most
-        for index in range(seen):
-            candidate = candidates[index]
-            if votes[candidate] == most and time[candidate] >= newest:
-                if time[candidate] > newest:
-                    tied, newest = 0, time[candidate]
-                candidates[tied] = candidate
-                tied += 1
-            votes[candidate] = 0
-        if keep and time[own] == newest:
+        own, first, degree = label[player], unsigned(rows.start[player]), rows.degree[player]
+        agreeing = 0
+        for index in range(unsigned(degree)):
+            held = around[index] = label[unsigned(rows.neighbour[first + index])]
+            agreeing += held == own
+        if 2 * agreeing > degree:
             continue
-        chosen = candidates[np.int64(draws[turn] >> np.uint64(33)) * tied >> 31]
-        label[player] = chosen
-        order[moves] = player
+
+        most = tied = 0
+        for index in range(unsigned(degree)):
+            slot = unsigned(around[index])
+            votes[slot] += 1
+            most = max(most, votes[slot])
+        for index in range(unsigned(degree)):
+            slot = unsigned(around[index])
+            leaders[unsigned(tied)] = slot
+            tied += votes[slot] == most
+            votes[slot] = 0
+        # A draw that hits a label of this window saves looking up the others' times.
+        chosen = leaders[_below(draws[turn], tied)]
+        if now > 1 and time[chosen] < now:
+            tied = _keep_newest(leaders, tied, time)
+            chosen = leaders[_below(draws[turn] >> unsigned(16), tied)]
+        if agreeing == most and time[own] == time[chosen]:
+            continue
+
+        label[player], order[moves] = chosen, player
         moves += 1
-        for at in range(first, last):
-            other = rows.neighbour[at]
-            if label[other] != chosen and not due[other]:
-                due[other] = True
-                woken[count] = other
-                count += 1
+        for index in range(unsigned(degree)):
+            other = unsigned(rows.neighbour[first + index])
+            wakes = (around[index] != chosen) & ~due[other]
+            due[other] |= wakes
+            woken[unsigned(count)] = other
+            count += wakes
     return moves, count

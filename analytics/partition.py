@@ -54,11 +54,6 @@ class Partition:
         np.add.at(self.volume, self.label[players], strength)
         self.record(players)
 
-    def strengthen(self, players: Int32s, gain: Int64s) -> None:
-        """Add to strengths. Players may repeat."""
-        np.add.at(self.strength, players, gain)
-        np.add.at(self.volume, self.label[players], gain)
-
     def regroup(self, players: Int32s, groups: Int32s | Int64s) -> None:
         """Give these players fresh labels: the same one wherever `groups` is the same."""
         names, group = np.unique(groups, return_inverse=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .compiled import Flags, Int32s, distinct, helper, kernel
-from .graph import Change, Graph, Rows
+from .graph import Change, Graph, Rows, look_ahead
 from .partition import NONE, Partition
 
 
@@ -58,9 +58,29 @@ class Splitter:
         left_behind = near[
             label[near] == np.repeat(settled[leavers], self._graph.rows.degree[leavers])
         ]
-        cut = (change.after == 0) & (settled[change.source] == settled[change.target])
-        suspects = distinct(moved, left_behind, change.source[cut], change.target[cut])
+        removed = np.flatnonzero(change.after == 0)
+        source, target = change.source[removed], change.target[removed]
+        cut = settled[source] == settled[target]
+        _clear_bypassed(self._graph.rows, label, source, target, cut)
+        suspects = distinct(moved, left_behind, source[cut], target[cut])
         return suspects.compress(label[suspects] != NONE)
+
+
+@kernel
+def _clear_bypassed(rows: Rows, label: Int32s, source: Int32s, target: Int32s, cut: Flags) -> None:
+    """A removed tie cuts nothing if its ends still share a label and a neighbour who holds it."""
+    for pair in range(len(cut)):
+        look_ahead(rows, source, pair)
+        look_ahead(rows, target, pair)
+        own = label[source[pair]]
+        left, right = rows.start[source[pair]], rows.start[target[pair]]
+        left_end, right_end = left + rows.degree[source[pair]], right + rows.degree[target[pair]]
+        while cut[pair] and label[target[pair]] == own and left < left_end and right < right_end:
+            one, other = rows.neighbour[left], rows.neighbour[right]
+            if one == other and label[one] == own:
+                cut[pair] = False
+            left += one <= other
+            right += other <= one
 
 
 @helper
@@ -69,6 +89,16 @@ def _root(parent: Int32s, search: int) -> int:
         parent[search] = parent[parent[search]]
         search = parent[search]
     return int(search)
+
+
+@helper
+def _unite(parent: Int32s, waiting: Int32s, one: int, other: int) -> bool:
+    """Make two searches one, and say whether they were two."""
+    root, met = _root(parent, one), _root(parent, other)
+    if root != met:
+        parent[met] = root
+        waiting[root] += waiting[met]
+    return root != met
 
 
 @kernel
@@ -88,6 +118,16 @@ def _loose_pieces(
     for index in range(tail):
         search[queue[index]] = index
         searches[label[queue[index]]] += 1
+    # Where nearly everyone is a suspect, one tie apiece does most of the uniting.
+    for index in range(tail):
+        look_ahead(rows, queue[:tail], index)
+        player = queue[index]
+        for at in range(rows.start[player], rows.start[player] + rows.degree[player]):
+            other = rows.neighbour[at]
+            if label[other] == label[player]:
+                if search[other] != NONE:
+                    searches[label[other]] -= _unite(parent, waiting, search[other], search[player])
+                break
     while head < tail:
         player = queue[head]
         head += 1
@@ -105,12 +145,8 @@ def _loose_pieces(
                 tail += 1
                 waiting[root] += 1
                 unseen[own] = False
-                continue
-            met = _root(parent, search[other])
-            if met != root:
-                parent[met] = root
-                waiting[root] += waiting[met]
-                searches[own] -= 1
+            else:
+                searches[own] -= _unite(parent, waiting, search[player], search[other])
         waiting[root] -= 1
         if waiting[root] == 0 and (searches[own] > 1 or unseen[own]):
             loose[root] = True

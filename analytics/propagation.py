@@ -9,7 +9,7 @@ from .compiled import Int32s, Int64s, distinct
 from .graph import Change, Graph
 from .luck import Luck
 from .partition import NONE, Partition
-from .voting import Ballots, Electorate, totals, votes_of
+from .voting import Ballots, Electorate, totals
 
 FINE = 4.5
 """The resolution at which fresh labels grow, and the highest ever used."""
@@ -18,7 +18,8 @@ COARSE = 0.9
 """The resolution at which fragments merge, and the lowest ever used. It is a little under 1 so that
 a lone team is not split by small differences in weight."""
 
-BOND = 0.3
+TR = 1
+BOND = 0.35
 """A part joins a merger if this share of its votes within the merger go to the other parts."""
 
 WEAR = 0.25
@@ -47,31 +48,24 @@ class Propagation:
         """The share of votes inside communities, and the share that chance would put there."""
         self._graph, self._partition = graph, partition
         self._ballots = Ballots(graph.size, partition.slots)
-        self._roots = 1 if timed else 2
-        self._gain = np.empty(0, np.int64)
+        self._roots = TR if timed else 2
         self._total = 0
         self._converged = True
 
     def absorb(self, change: Change) -> None:
-        self._gain = votes_of(change.after, self._roots) - votes_of(change.before, self._roots)
-        self._partition.strengthen(change.source, self._gain)
-        self._partition.strengthen(change.target, self._gain)
-        self._total += 2 * int(self._gain.sum())
+        self._total += self._everyone().absorb(change, wear=self._partition.note)
 
     def relabel(self, change: Change, luck: Luck) -> bool:
-        partition, rows = self._partition, self._graph.rows
+        partition, everyone = self._partition, self._everyone()
         self._converged = True
-        changed = change.players[rows.degree[change.players] > 0]
-        if not len(changed):
+        if not self._total:
             return True
-        everyone = Electorate(
-            rows, self._roots, partition.strength, partition.label, partition.volume, self._ballots
-        )
-        worn = luck.shuffle(self._worn(change, changed))
+        worn = luck.shuffle(self._worn(change))
         if len(worn):
-            region, _ = everyone.contract(worn, np.arange(len(worn), dtype=np.int32))
-            partition.regroup(worn, self._afresh(region))
-        for players in self._spread(everyone, distinct(changed, worn), self.resolution):
+            community = self._afresh(everyone, worn)
+            partition.move(worn, partition.open(community.max() + 1)[community])
+        due = distinct(worn, self._unsettled(change))
+        for players in self._spread(everyone, due, self.resolution):
             partition.record(players)
         return self._converged
 
@@ -92,22 +86,40 @@ class Propagation:
         fitted = round((within - between) / math.log(within / between), 2)
         return min(COARSE * max(fitted, 1), FINE)
 
-    def _worn(self, change: Change, changed: Int32s) -> Int32s:
-        """Add the change to each label's wear. Return newcomers and the members of worn labels."""
-        partition, wear = self._partition, self._partition.note
-        for ends in (change.source, change.target):
-            np.add.at(wear, partition.settled[ends], np.abs(self._gain))
+    def _everyone(self) -> Electorate:
+        partition = self._partition
+        return Electorate(
+            self._graph.rows,
+            self._roots,
+            partition.strength,
+            partition.label,
+            partition.volume,
+            self._ballots,
+        )
+
+    def _worn(self, change: Change) -> Int32s:
+        """Newcomers, and the members of worn communities."""
+        partition = self._partition
+        changed = change.players[self._graph.rows.degree[change.players] > 0]
         labels = partition.label[changed]
         newcomers, labels = changed[labels == NONE], labels[labels != NONE]
-        worn = labels[wear[labels] >= WEAR * partition.volume[labels]]
+        worn = labels[partition.note[labels] >= WEAR * partition.volume[labels]]
         return distinct(newcomers, partition.members(worn))
 
-    def _afresh(self, region: Electorate) -> Int32s:
-        """A community for each voter of the region, found without regard to the old ones."""
-        voters = region.label.copy()
-        self._spread(region, voters, FINE)
-        fragment = _renumber(region.label)
-        fragments, inside = region.contract(voters, fragment)
+    def _unsettled(self, change: Change) -> Int32s:
+        """Players whose tie inside their community weakened, or whose tie out of it grew."""
+        label = self._partition.label
+        inside = label.take(change.source) == label.take(change.target)
+        adverse = np.flatnonzero(inside == (change.after < change.before))
+        players = np.concatenate([change.source[adverse], change.target[adverse]])
+        return players.compress(label[players] != NONE)
+
+    def _afresh(self, everyone: Electorate, players: Int32s) -> Int32s:
+        """Number these players' communities from 0, without regard to their old ones."""
+        labels, converged = everyone.secede(players, FINE / self._total)
+        self._converged &= converged
+        fragment = _renumber(labels)
+        fragments, inside = everyone.contract(players, fragment)
         # No merger can bind a fragment that already keeps most of its votes to itself.
         weak = np.flatnonzero(inside <= (1 - BOND) * fragments.strength).astype(np.int32)
         community = fragments.label.copy()
@@ -116,7 +128,7 @@ class Propagation:
             leader, inside[weak] = self._mend(groups, inside[weak])
             community[weak] = weak[leader]
         self._remember(int(inside.sum()), totals(community, fragments.strength))
-        return community[fragment]
+        return _renumber(community)[fragment]
 
     def _mend(self, groups: Electorate, inside: Int64s) -> tuple[Int32s, Int64s]:
         """Merge fragments. Return each one's leader, and the votes inside each leader's community.

@@ -118,8 +118,8 @@ class Tracker:
             whole.players, np.flatnonzero(communities != NONE)
         ):
             raise ValueError("The ties, communities and checkpoint are not of one window.")
-        self._partition.note[live] = notes
         self._detector.absorb(whole)
+        self._partition.note[live] = notes
         self._detector.memory = memory.tolist()
 
 

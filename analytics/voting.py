@@ -1,13 +1,12 @@
 """Votes that are corrected for chance, cast by players or by whole groups."""
 
-import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..model.ties import Ties
-from .compiled import Flags, Int32s, Int64s, helper, kernel
-from .graph import Rows
+from .compiled import Flags, Int32s, Int64s, helper, kernel, unsigned
+from .graph import Change, Rows, weigh_ahead
 
 MAX_ROUNDS = 1000
 OUTSIDE = -1
@@ -19,6 +18,7 @@ class Ballots:
     def __init__(self, voters: int, labels: int) -> None:
         self.votes = np.zeros(labels, np.int64)
         self.candidates = np.empty(voters + 1, np.int32)
+        self.sizes = np.empty(voters + 1, np.int64)
         self.due = np.zeros(voters, np.bool_)
         self.woken = np.empty(voters + 1, np.int32)
         self.group = np.full(voters, OUTSIDE, np.int32)
@@ -29,7 +29,8 @@ class Electorate:
     """Voters, their ties and their labels.
 
     A tie's vote is its weight after `roots` square roots. A voter's strength is the sum of its
-    votes in the whole graph, and a label's volume is the sum of its voters' strengths.
+    votes in the whole graph, and a label's volume is the sum of its voters' strengths. Those
+    labelled `OUTSIDE` neither vote nor move.
     """
 
     rows: Rows
@@ -59,6 +60,7 @@ class Electorate:
                 order,
                 ballots.votes,
                 ballots.candidates,
+                ballots.sizes,
                 ballots.due,
                 ballots.woken,
             )
@@ -66,6 +68,23 @@ class Electorate:
             order = np.sort(ballots.woken[:woken])
         ballots.due[order] = False
         return moved, not len(order)
+
+    def secede(self, voters: Int32s, chance: float) -> tuple[Int32s, bool]:
+        """The labels that these voters reach from fresh ones, hearing only one another."""
+        label = self.ballots.group
+        label[voters] = np.arange(len(voters))
+        apart = replace(self, label=label, volume=self.strength[voters])
+        _, converged = apart.spread(voters, chance)
+        labels = label[voters]
+        label[voters] = OUTSIDE
+        return labels, converged
+
+    def absorb(self, change: Change, wear: Int64s) -> int:
+        """Update strengths and volumes, and add each change's size to its labels' `wear`.
+
+        Returns what the whole graph's volume gained.
+        """
+        return _absorb(change, self.roots, self.label, self.strength, self.volume, wear)
 
     def contract(self, voters: Int32s, groups: Int32s) -> tuple["Electorate", Int64s]:
         """An electorate of these voters' groups, each with a label of its own.
@@ -113,25 +132,28 @@ def totals(groups: Int32s, values: Int64s) -> Int64s:
     return sums
 
 
-def votes_of(weights: Int64s, roots: int) -> Int64s:
-    votes = np.empty_like(weights)
-    _fill_votes(weights, roots, votes)
-    return votes
-
-
 @helper
 def _vote(weight: int, roots: int) -> int:
     """Whole numbers, so that sums are exact in any order."""
     if roots == 0:
         return weight
-    root = math.sqrt(weight)
-    return int(1024 * (root if roots == 1 else math.sqrt(root)))
+    root = np.sqrt(np.float32(weight))
+    return int(np.float32(1024) * (root if roots == 1 else np.sqrt(root)))
 
 
 @kernel
-def _fill_votes(weights: Int64s, roots: int, votes: Int64s) -> None:
-    for index in range(len(weights)):
-        votes[index] = _vote(weights[index], roots)
+def _absorb(
+    change: Change, roots: int, label: Int32s, strength: Int64s, volume: Int64s, wear: Int64s
+) -> int:
+    total = 0
+    for pair in range(len(change.source)):
+        gain = _vote(change.after[pair], roots) - _vote(change.before[pair], roots)
+        for player in (change.source[pair], change.target[pair]):
+            strength[player] += gain
+            volume[label[player]] += gain
+            wear[label[player]] += abs(gain)
+            total += gain
+    return total
 
 
 @kernel
@@ -145,32 +167,44 @@ def _choose(
     order: Int32s,
     votes: Int64s,
     candidates: Int32s,
+    sizes: Int64s,
     due: Flags,
     woken: Int32s,
 ) -> tuple[int, int]:
-    """Visit `order`. Leave who moved at its head and who is due next in `woken`; count both."""
+    """Visit `order`. Leave who moved at its head and who is due next in `woken`; count both.
+
+    Lists grow by writing always and counting sometimes, since a branch on random labels is guessed
+    wrong too often.
+    """
     moves = count = 0
     for turn in range(len(order)):
+        weigh_ahead(rows, order, turn)
         voter = order[turn]
         due[voter] = False
-        first, last = rows.start[voter], rows.start[voter] + rows.degree[voter]
-        seen = 0
-        for at in range(first, last):
-            candidate = label[rows.neighbour[at]]
-            candidates[seen] = candidate
-            seen += votes[candidate] == 0
-            votes[candidate] += _vote(rows.weight[at], roots)
+        first = unsigned(rows.start[voter])
+        last = first + unsigned(rows.degree[voter])
         own = chosen = label[voter]
+        loyal = cast = seen = 0
+        for at in range(first, last):
+            candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], roots)
+            candidates[unsigned(seen)], sizes[unsigned(seen)] = candidate, vote
+            seen += (candidate != own) & (candidate != OUTSIDE)
+            loyal += vote * (candidate == own)
+            cast += vote
         expected = chance * strength[voter]
         # The margin keeps rounding from passing for a gain.
-        best = votes[own] - expected * (volume[own] - strength[voter]) + 1e-9 * strength[voter]
-        for index in range(seen):
-            candidate = candidates[index]
-            if votes[candidate] > best:
-                surplus = votes[candidate] - expected * volume[candidate]
-                if surplus > best:
-                    best, chosen = surplus, candidate
-            votes[candidate] = 0
+        best = loyal - expected * (volume[own] - strength[voter]) + 1e-9 * strength[voter]
+        if best >= cast - loyal:
+            continue
+
+        for index in range(unsigned(seen)):
+            votes[unsigned(candidates[index])] += sizes[index]
+        for index in range(unsigned(seen)):
+            slot = unsigned(candidates[index])
+            surplus = votes[slot] - expected * volume[slot]
+            votes[slot] = 0
+            chosen = candidates[index] if surplus > best else chosen
+            best = max(best, surplus)
         if chosen == own:
             continue
         label[voter] = chosen
@@ -179,11 +213,11 @@ def _choose(
         order[moves] = voter
         moves += 1
         for at in range(first, last):
-            other = rows.neighbour[at]
-            if label[other] != chosen and not due[other]:
-                due[other] = True
-                woken[count] = other
-                count += 1
+            other = unsigned(rows.neighbour[at])
+            wakes = (label[other] != chosen) & (label[other] != OUTSIDE) & ~due[other]
+            due[other] |= wakes
+            woken[unsigned(count)] = other
+            count += wakes
     return moves, count
 
 
@@ -203,6 +237,7 @@ def _contract(
     for group in range(len(ends)):
         seen = 0
         for index in range(begin, ends[group]):
+            weigh_ahead(rows, members, index)
             member = members[index]
             for at in range(rows.start[member], rows.start[member] + rows.degree[member]):
                 other = group_of[rows.neighbour[at]]

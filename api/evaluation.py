@@ -15,6 +15,7 @@ from ..analytics.game.graphs import degrees
 from ..analytics.game.kernel import NONE
 from ..analytics.game.layers import union
 from ..analytics.game.play import MAX_ROUNDS
+from ..analytics.game.prediction import backbone
 from ..analytics.game.rules import ALPHA, SKILL_MODES, Rules
 from ..analytics.game.seeds import CENTRALITIES, choose_seeds, standing
 from ..analytics.game.trial import SCORES, Trial, score
@@ -96,8 +97,9 @@ def evaluate(
         evidence = Evidence.read(source, activities, period, min_messages, guilded_only)
         levels = evidence.skills(source, attributes) if modes else None
 
-    graph, settings, trials = union(evidence.layers), [], []
+    settings, trials = [], []
     with progress.task("Evaluating predictions"):
+        graph = backbone(evidence.layers, games[0], seed)
         for measure in _several(centrality, usual.centrality):
             scores = standing(graph, measure, seed)
             for rules, count, run in product(

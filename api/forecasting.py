@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..analytics.forecast import jobs
 from ..analytics.forecast.past import Past
-from ..cypher.forecasts import replace_forecast
+from ..cypher.forecasts import Record, replace_forecast
 from ..model import limits, progress
 from ..model.errors import LimitError, NoDataError, UsageError
 from ..model.tables import with_datetimes
@@ -122,24 +122,24 @@ def _forecast(
         raise LimitError(f"--horizon can be at most {limits.HORIZON_DAYS}d.")
     asked = None if end is None else parse_moment(end, "--to")
 
-    def compute(source: World) -> Forecast:
+    def compute(source: World) -> tuple[Record, jobs.Result]:
         moment = _moment(source, asked)
         with progress.task("Reading the history"):
             past = jobs.look_back(read_history(source, moment, seconds), seconds, seed)
         with progress.task("Learning and backtesting"):
             result = work(past)
-        backtest = pd.concat([each.backtest for each in result.verdicts], ignore_index=True)
         summary = [verdict.summary for verdict in result.verdicts]
-        return Forecast(to_datetime(moment), result.table, backtest, summary, result.features)
+        return Record(kind, moment, seconds, summary, result.verdicts[0].modelled), result
 
     if properties is None:
         with reading(world) as source:
-            return compute(source)
-    with writing(world, "forecast") as (source, job):
-        forecast = compute(source)
-        moment = int(forecast.at.timestamp())
-        replace_forecast(job, kind, moment, seconds, forecast.summary, properties(forecast.table))
-        return forecast
+            record, result = compute(source)
+    else:
+        with writing(world, "forecast") as (source, job):
+            record, result = compute(source)
+            replace_forecast(job, record, properties(result.table))
+    backtest = pd.concat([verdict.backtest for verdict in result.verdicts], ignore_index=True)
+    return Forecast(to_datetime(record.at), result.table, backtest, record.summary, result.features)
 
 
 def _moment(world: World, asked: int | None) -> int:

@@ -10,7 +10,6 @@ from ..analytics.compiled import Int32s
 from ..analytics.game import prediction
 from ..analytics.game.explanation import candidates
 from ..analytics.game.kernel import NONE
-from ..analytics.game.layers import union
 from ..analytics.game.play import MAX_ROUNDS
 from ..analytics.game.rules import ALPHA, Rules
 from ..analytics.game.seeds import choose_seeds, standing
@@ -130,7 +129,8 @@ class _Request:
             levels = evidence.skills(world, self.attributes) if rules.skills else None
             seeds = evidence.roster
             if self.known is not None:
-                scores = standing(union(evidence.layers), self.centrality or "degree", self.seed)
+                graph = prediction.backbone(evidence.layers, rules, self.seed)
+                scores = standing(graph, self.centrality or "degree", self.seed)
                 seeds = choose_seeds(seeds, scores, self.known, self.seed)
             found = prediction.predict(evidence.layers, seeds, rules, levels=levels, seed=self.seed)
         if len(found.weights) > 1:

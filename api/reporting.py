@@ -16,6 +16,7 @@ from ..analytics.measures.layers import (
 )
 from ..analytics.measures.overlap import overlaps
 from ..analytics.measures.predictability import predict_hidden
+from ..cypher import forecasts
 from ..cypher.worlds import is_simulated
 from ..model import progress
 from ..model.time import DAY, UNDATED, Moment, Period
@@ -25,6 +26,7 @@ from ..report.sections import (
     crews,
     engagement,
     flow,
+    forecast,
     guild_fit,
     networks,
     overlap,
@@ -62,6 +64,7 @@ def report(
             _flow(study, Period.parse(start, end)),
             guild_fit.guild_fit(activities),
             _prediction(study, seed),
+            _forecast(study, Period.parse(start, end)),
             _crews(study),
             engagement.engagement(study.engagement() if study.minutes.any() else None),
             _coverage(study, activities),
@@ -121,6 +124,23 @@ def _flow(study: Study, period: Period) -> Section:
 def _prediction(study: Study, seed: int) -> Section:
     hidden = predict_hidden(study.network, study.dated_ties, _KNOWN_MEMBERS, seed)
     return prediction.prediction(hidden, _KNOWN_MEMBERS)
+
+
+def _forecast(study: Study, period: Period) -> Section:
+    place = (study.world.database, study.world.name)
+    stored = {
+        made.kind: forecast.Stored(
+            made.at,
+            made.horizon,
+            made.summary,
+            made.modelled,
+            outdated,
+            forecasts.read_rows(*place, made.kind),
+        )
+        for made, outdated in forecasts.read_records(*place)
+        if period.start < made.at <= period.end
+    }
+    return forecast.forecast(stored)
 
 
 def _crews(study: Study) -> Section:

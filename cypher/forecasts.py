@@ -11,20 +11,28 @@ from .players import differences
 
 @dataclass(frozen=True)
 class Record:
+    """What a Forecast node says."""
+
     kind: str
     at: int
+    horizon: int
     summary: list[str]
-    outdated: bool
-    """Whether data has been loaded since."""
+    modelled: bool
+    """Whether its first question was answered by a model, and not by a baseline."""
 
 
-def read_records(database: Database, world: str) -> dict[str, Record]:
-    return {row["kind"]: Record(*row) for row in database.read("forecasts.stored", world=world)}
+def read_records(database: Database, world: str) -> list[tuple[Record, bool]]:
+    """The stored forecasts, and for each whether data has been loaded since."""
+    rows = database.read("forecasts.stored", world=world)
+    return [(Record(*fields), outdated) for *fields, outdated in rows]
 
 
-def replace_forecast(
-    job: Job, kind: str, at: int, horizon: int, summary: list[str], wanted: pd.DataFrame
-) -> None:
+def read_rows(database: Database, world: str, kind: str) -> pd.DataFrame:
+    """A stored forecast's players or guilds."""
+    return pd.DataFrame([row.data() for row in database.read(f"forecasts.{kind}", world=world)])
+
+
+def replace_forecast(job: Job, record: Record, wanted: pd.DataFrame) -> None:
     """Store a forecast in one transaction.
 
     `wanted` has a column a property, and an index named `player` or `guild`. Nodes that it lacks,
@@ -40,8 +48,6 @@ def replace_forecast(
 
     def work(transaction: Transaction) -> None:
         transaction.run(name, world=job.world, **parameters)
-        transaction.run(
-            "forecasts.record", world=job.world, kind=kind, at=at, horizon=horizon, summary=summary
-        )
+        transaction.run("forecasts.record", world=job.world, **vars(record))
 
     job.write(work)

@@ -41,7 +41,7 @@ class Chooser:
         self.earlier = []
         """For each earlier scene, the candidates of those who then joined a guild."""
         for scene in past.scenes:
-            soon = (timeline.joined >= scene.origin) & (timeline.joined < self._end(scene))
+            soon = (timeline.joined >= scene.origin) & (timeline.joined < scene.end)
             movers = np.unique(
                 timeline.member[soon & (timeline.guild != scene.guild[timeline.member])]
             )
@@ -73,12 +73,9 @@ class Chooser:
 
     def joined(self, scene: Scene, moment: int) -> Ints:
         """The existing guild that each player had moved to within the horizon, as known then."""
-        guild, _ = scene.timeline.guilds_at(min(self._end(scene), moment))
+        guild, _ = scene.timeline.guilds_at(min(scene.end, moment))
         existed = np.append(scene.size > 0, False)[guild]
         return np.where(existed & (guild != scene.guild), guild, NONE)
-
-    def _end(self, scene: Scene) -> int:
-        return scene.origin + scene.timeline.horizon
 
     def _fit(self, moment: int) -> Floats | None:
         parts, movers = [], set()
@@ -109,7 +106,7 @@ class Chooser:
             weights = None if self._weights is None else self._fit(scene.origin)
             if weights is None and self._weights is not None:
                 continue
-            target = self.joined(scene, self._end(scene))[matches.players]
+            target = self.joined(scene, scene.end)[matches.players]
             chosen = target[matches.row] == matches.guild
             scores = {MODEL: _scores(matches, weights), CONTACTS: _scores(matches, None)}
             part = {}

@@ -1,6 +1,6 @@
 """The three forecasts, from a history to tables."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 
@@ -11,12 +11,14 @@ from threadpoolctl import threadpool_limits
 from ...model.errors import NoDataError
 from ...model.time import iso
 from .choice import Chooser
-from .guild_signals import health
+from .estimates import of_guilds, of_players
+from .failure import halved
+from .guild_signals import guild_signals, health
 from .history import History
 from .matches import Matches
 from .past import Past, Verdict
-from .questions import FAIL, LEAVE, QUIT, Cases, Question, guild_cases, player_cases
-from .risk import estimate
+from .questions import LEAVE, QUIT, Cases, player_cases
+from .risk import Learner
 from .scene import Scene
 from .signals import Signal
 from .timeline import NONE, Flags, Ints, Timeline
@@ -51,8 +53,8 @@ def look_back(history: History, horizon: int, seed: int = 0) -> Past:
 @_one_thread()
 def leavers(past: Past, without: Collection[str] = ()) -> Result:
     """A row for each guild member and active player. `without` names families of signals."""
-    *earlier, present = everything = _cases(past, player_cases, without)
-    leave, stop = (estimate(past, question, earlier, present) for question in (LEAVE, QUIT))
+    *earlier, present = everything = _cases(past, without)
+    leave, stop = (of_players(Learner(past, each, earlier), present) for each in (LEAVE, QUIT))
     rows = _players(past.present).assign(
         leave_probability=np.nan_to_num(leave.chance),
         quit_probability=stop.chance,
@@ -65,7 +67,7 @@ def leavers(past: Past, without: Collection[str] = ()) -> Result:
     return Result(
         _riskiest_first(rows[asked], ["leave_probability", "quit_probability"]),
         [leave.verdict, stop.verdict],
-        lambda: _features(everything, _players, {"left": LEAVE, "quit": QUIT}),
+        lambda: pd.concat(map(_player_features, everything), ignore_index=True),
     )
 
 
@@ -73,8 +75,8 @@ def leavers(past: Past, without: Collection[str] = ()) -> Result:
 def guilds(past: Past, without: Collection[str] = ()) -> Result:
     """A row for each guild that has members."""
     scene = _with_guilds(past)
-    *earlier, present = everything = _cases(past, guild_cases, without)
-    fail = estimate(past, FAIL, earlier, present)
+    *earlier, present = _cases(past, without)
+    fail = of_guilds(Learner(past, LEAVE, earlier), present)
     rows = _guilds(scene).assign(
         fail_probability=fail.chance,
         **asdict(health(scene)),
@@ -85,9 +87,9 @@ def guilds(past: Past, without: Collection[str] = ()) -> Result:
         dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")
     )
     return Result(
-        _riskiest_first(rows[FAIL.asked(scene)], ["fail_probability"]),
+        _riskiest_first(rows[scene.size > 0], ["fail_probability"]),
         [fail.verdict],
-        lambda: _features(everything, _guilds, {"failed": FAIL}),
+        lambda: pd.concat(map(_guild_features, [*past.scenes, scene]), ignore_index=True),
     )
 
 
@@ -168,12 +170,12 @@ def _audience(scene: Scene, everyone: bool, named: Sequence[str]) -> Ints:
     return np.flatnonzero(scene.active & ((scene.guild == NONE) | (rival > own)))
 
 
-def _cases(past: Past, make: Callable[[Scene], Cases], without: Collection[str]) -> list[Cases]:
+def _cases(past: Past, without: Collection[str]) -> list[Cases]:
     return [
         replace(
             cases, signals=[each for each in cases.signals if each.meaning.family not in without]
         )
-        for cases in map(make, [*past.scenes, past.present])
+        for cases in map(player_cases, [*past.scenes, past.present])
     ]
 
 
@@ -191,18 +193,19 @@ def _riskiest_first(rows: pd.DataFrame, chances: list[str]) -> pd.DataFrame:
     return rows.sort_values(chances, ascending=False, kind="stable", ignore_index=True)
 
 
-def _features(
-    scenes: Sequence[Cases], ids: Callable[[Scene], pd.DataFrame], labels: Mapping[str, Question]
-) -> pd.DataFrame:
-    frames = []
-    for cases in scenes:
-        scene = cases.scene
-        rows = _with_signals(scene, ids(scene), cases.signals)
-        for label, question in labels.items():
-            outcome = question.outcome(scene, scene.origin + scene.timeline.horizon)
-            rows[label] = _if_known(scene, outcome, question.asked(scene))
-        frames.append(rows[np.any([each.asked(scene) for each in labels.values()], axis=0)])
-    return pd.concat(frames, ignore_index=True)
+def _player_features(cases: Cases) -> pd.DataFrame:
+    scene = cases.scene
+    rows = _with_signals(scene, _players(scene), cases.signals)
+    for label, question in (("left", LEAVE), ("quit", QUIT)):
+        rows[label] = _if_known(scene, question.outcome(scene, scene.end), question.asked(scene))
+    return rows[LEAVE.asked(scene) | QUIT.asked(scene)]
+
+
+def _guild_features(scene: Scene) -> pd.DataFrame:
+    rows = _with_signals(scene, _guilds(scene), guild_signals(scene))
+    return rows.assign(failed=_if_known(scene, halved(scene, scene.end), scene.size > 0))[
+        scene.size > 0
+    ]
 
 
 def _pairs(scene: Scene, matches: Matches) -> pd.DataFrame:

@@ -24,6 +24,8 @@ class Meaning(NamedTuple):
     low: str = ""
 
 
+_LARGER, _SMALLER = "a larger guild (size {:.0f})", "a smaller guild (size {:.0f})"
+
 _OF_PLAYERS = {
     "idle": Meaning(ACTIVITY, EITHER, "not seen for {:.1f} days", "played very recently"),
     "dormant": Meaning(ACTIVITY, EITHER, "not seen for {:.1f} days"),
@@ -88,10 +90,10 @@ _OF_PLAYERS = {
     "community_size": Meaning(COMMUNITY, LOWERS, "in a community of {:.0f}", "few companions"),
 }
 
-_OF_GUILDS = {
-    "guild_size": Meaning(GUILD, LOWERS, "large guild ({:.0f})", "small guild ({:.0f})"),
-    "guild_rank": Meaning(GUILD, LOWERS, "large guild ({:.0f})", "small guild ({:.0f})"),
-    "guild_fullness": Meaning(GUILD, LOWERS, "large guild ({:.0f})"),
+OF_GUILDS = {
+    "guild_size": Meaning(GUILD, LOWERS, _LARGER, _SMALLER),
+    "guild_rank": Meaning(GUILD, LOWERS, _LARGER, _SMALLER),
+    "guild_fullness": Meaning(GUILD, LOWERS, _LARGER),
     "guild_losses": Meaning(GUILD, RAISES, "guild is losing members", "guild keeps its members"),
     "guild_losses_lately": Meaning(GUILD, RAISES, "guild is losing members"),
     "guild_newcomers": Meaning(GUILD, RAISES, "many members are new", "few members are new"),
@@ -107,7 +109,7 @@ _OF_GUILDS = {
 }
 
 _OF_MATCHES = {
-    "size": Meaning(GUILD, EITHER, "a large guild ({:.0f})", "a small guild ({:.0f})"),
+    "size": Meaning(GUILD, EITHER, _LARGER, _SMALLER),
     "fullness": Meaning(GUILD, EITHER, "one of the largest guilds"),
     "recruits": Meaning(GUILD, RAISES, "is taking in new members"),
     "recruits_lately": Meaning(GUILD, RAISES, "is taking in new members"),
@@ -132,4 +134,4 @@ _OF_MATCHES = {
     "community_there": Meaning(COMMUNITY, RAISES, "{:.0%} of their community is there"),
 }
 
-MEANINGS = _OF_PLAYERS | _OF_GUILDS | _OF_MATCHES
+MEANINGS = _OF_PLAYERS | OF_GUILDS | _OF_MATCHES

@@ -13,6 +13,7 @@ from .timeline import Timeline
 
 LEAST_EVENTS = 20
 
+_MODEL = "logistic regression"
 _MOST_SCENES, _FEWEST_SCENES = 16, 5
 _PLAYER_SCENES = 300_000
 """A large world has enough examples in fewer scenes."""
@@ -26,6 +27,10 @@ class Verdict:
     model: str
     backtest: pd.DataFrame
     summary: str
+
+    @property
+    def modelled(self) -> bool:
+        return self.model == _MODEL
 
 
 class Past:
@@ -77,21 +82,19 @@ class Past:
         watched, needed = timeline.clock(timeline.moment) / DAY, self.needed / DAY
         ahead = f"{subject}, {spell_duration(timeline.horizon)} ahead"
         if fallback is None:
-            model, how = "logistic regression", f"{ahead}: learnt from {watched:.1f} watched days."
+            model, how = _MODEL, f"{ahead}: learnt from {watched:.1f} watched days."
         else:
             model = f"baseline: {fallback}"
-            lack = f"are only {watched:.1f} days" if watched < needed else f"were fewer {events}"
+            lack = f"are only {watched:.1f} days" if watched < needed else "were too few of those"
             how = (
                 f"{ahead}: this is the plain baseline ({fallback}), not a model. A model needs "
                 f"{needed:g} watched days of history with {LEAST_EVENTS} {events}, "
                 f"and there {lack}."
             )
-        if scores.empty:
-            needed += timeline.horizon / DAY
-            tested = (
-                f"It has no backtest, which needs {needed:g} watched days with {events} "
-                "both before and within the last horizon."
-            )
-        else:
+        if not scores.empty:
             tested = sum_up(scores)
+        elif self.tests:
+            tested = "It has no backtest, since too little happened on earlier days."
+        else:
+            tested = f"It has no backtest, which needs {needed + timeline.horizon / DAY:g} days."
         return Verdict(model, scores, f"{how} {tested}")

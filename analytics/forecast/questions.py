@@ -1,4 +1,4 @@
-"""The yes-or-no questions: whom each is asked of, its plain baselines, and what counts as a yes."""
+"""The yes-or-no questions about players: whom each is asked of, and what counts as a yes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...model.time import Period
-from .guild_signals import guild_signals
 from .player_signals import player_signals
 from .scene import Scene
 from .signals import Signal
@@ -17,7 +16,7 @@ CONTACTS, RECENT_ACTIVITY, GUILD_SIZE = "contacts in the guild", "recent activit
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """All players or all guilds of one scene."""
+    """All players of one scene."""
 
     scene: Scene
     signals: list[Signal]
@@ -25,7 +24,6 @@ class Cases:
     """Plain baselines. Each holds that a lower value is the greater risk."""
     cluster: Ints
     """Rows of one cluster share their fate, so they are resampled together."""
-    active: Flags
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,17 +48,7 @@ def player_cases(scene: Scene) -> Cases:
     }
     alone = len(scene.size) + np.arange(len(scene.guild))
     cluster = np.where(scene.guild == NONE, alone, scene.guild)
-    return Cases(scene, player_signals(scene), rules, cluster, scene.active)
-
-
-def guild_cases(scene: Scene) -> Cases:
-    rules = {
-        CONTACTS: scene.per_guild(scene.guild_contacts),
-        RECENT_ACTIVITY: scene.per_guild(scene.days_played),
-        GUILD_SIZE: scene.size,
-    }
-    active = scene.per_guild(scene.active) > 0
-    return Cases(scene, guild_signals(scene), rules, np.arange(len(scene.size)), active)
+    return Cases(scene, player_signals(scene), rules, cluster)
 
 
 def _left(scene: Scene, until: int) -> Flags:
@@ -70,10 +58,6 @@ def _left(scene: Scene, until: int) -> Flags:
 
 def _quit(scene: Scene, until: int) -> Flags:
     return ~scene.timeline.seen_in(Period(scene.origin, until))
-
-
-def _halved(scene: Scene, until: int) -> Flags:
-    return 2 * scene.total(_left(scene, until)) >= scene.size
 
 
 LEAVE = Question(
@@ -92,12 +76,4 @@ QUIT = Question(
     outcome=_quit,
     fallback=RECENT_ACTIVITY,
     of_rosters=False,
-)
-FAIL = Question(
-    name="fail",
-    subject="Losing half the members",
-    events="guilds that lost half",
-    asked=lambda scene: scene.size > 0,
-    outcome=_halved,
-    fallback=GUILD_SIZE,
 )

@@ -9,17 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy.special import logit
 from scipy.stats import rankdata
 
-from ...model.tables import table
 from ...model.time import WEEK
-from .backtest import BACKTEST, Resamples, score_chances
 from .models import Calibration, Examples, fit_weights
-from .past import LEAST_EVENTS, Past, Verdict
+from .past import LEAST_EVENTS, Past
 from .questions import Cases, Question
-from .signals import as_matrix, reasons
+from .signals import as_matrix
 from .timeline import Flags, Floats
 
 _VARIANCE = 0.01
@@ -27,22 +24,13 @@ _LEAST_COVERAGE = 0.1
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
-    """An entry for each player or guild. Where the question is not asked, the chance is missing."""
-
-    chance: Floats
-    reasons: list[str]
-    verdict: Verdict
-
-
-@dataclass(frozen=True, slots=True)
-class _Model:
+class Model:
     weights: Floats
     calibration: Calibration
 
 
-class _Asked:
-    """The rows of one scene that a question is asked of."""
+class Asked:
+    """The players of one scene that a question is asked of, and how each differs from the mean."""
 
     def __init__(self, question: Question, cases: Cases) -> None:
         self.question, self.cases, self.origin = question, cases, cases.scene.origin
@@ -54,37 +42,41 @@ class _Asked:
         return self.question.outcome(self.cases.scene, until)[self.rows]
 
 
-def estimate(past: Past, question: Question, earlier: Sequence[Cases], present: Cases) -> Estimate:
-    """`earlier` are the cases of the past's scenes."""
-    learner = _Learner(past, question, [_Asked(question, cases) for cases in earlier])
-    now = _Asked(question, present)
-    model = learner.fit(now.origin)
-
-    chance = np.full(len(present.cluster), np.nan)
-    chance[now.rows] = learner.chances(model, now)
-    words = np.full(len(chance), "", object)
-    if model is None:
-        values = present.rules[question.fallback][now.rows]
-        words[now.rows] = [f"{question.fallback}: {value:g}" for value in values]
-    else:
-        shares = now.values * model.weights
-        towards = np.where(shares.sum(axis=1) < 0, -1, 1)[:, None]
-        signals = [signal[now.rows] for signal in present.signals]
-        words[now.rows] = reasons(signals, shares * towards, now.values > 0)
-
-    scores = learner.backtest(modelled=model is not None)
-    fallback = question.fallback if model is None else None
-    verdict = past.verdict(question.subject, fallback, question.events, scores)
-    return Estimate(chance, words.tolist(), verdict)
-
-
 @dataclass(frozen=True, slots=True)
-class _Learner:
-    past: Past
-    question: Question
-    scenes: Sequence[_Asked]
+class Answer:
+    """A forecast made in one scene. Without a model, it is the question's plain baseline."""
 
-    def fit(self, moment: int) -> _Model | None:
+    asked: Asked
+    model: Model | None
+    chance: Floats
+
+    @property
+    def by_player(self) -> Floats:
+        """The chances of all players, missing for those who were not asked."""
+        chance = np.full(len(self.asked.cases.cluster), np.nan)
+        chance[self.asked.rows] = self.chance
+        return chance
+
+
+class Learner:
+    def __init__(self, past: Past, question: Question, earlier: Sequence[Cases]) -> None:
+        """`earlier` are the cases of the past's scenes."""
+        self.past, self.question = past, question
+        self.scenes = [Asked(question, cases) for cases in earlier]
+
+    def answer(self, present: Cases) -> tuple[Answer, list[Answer]]:
+        """The forecast, and those that the same method would have made in the test scenes."""
+        now = Asked(self.question, present)
+        model = self.fit(now.origin)
+        replays = []
+        for then in (self.scenes[index] for index in self.past.tests):
+            earlier = model and self.fit(then.origin)
+            if earlier or not model:
+                coverage = self._coverage(then, now.origin)
+                replays.append(Answer(then, earlier, self.chances(earlier, then, coverage)))
+        return Answer(now, model, self.chances(model, now)), replays
+
+    def fit(self, moment: int) -> Model | None:
         """A model from what was known at a moment, if that was enough."""
         scenes = self._known(moment)
         if not self.past.long_enough(moment) or self._events(scenes, moment) < LEAST_EVENTS:
@@ -95,9 +87,9 @@ class _Learner:
             return None
         weights = fit_weights(Examples.join(ranking), scenes[0].cases.signals, _VARIANCE)
         levels = Examples.join([self._levels(scene, weights, moment) for scene in scenes])
-        return None if levels.happened.all() else _Model(weights, Calibration.fit(levels))
+        return None if levels.happened.all() else Model(weights, Calibration.fit(levels))
 
-    def chances(self, model: _Model | None, now: _Asked, coverage: float = 1) -> Floats:
+    def chances(self, model: Model | None, now: Asked, coverage: float = 1) -> Floats:
         if model is not None:
             return model.calibration.chances(now.values @ model.weights, coverage)
         # The plain rule's ranks, spread evenly around the rate seen so far.
@@ -106,30 +98,18 @@ class _Learner:
         rate = self._rate(now.origin)
         return np.asarray(rate + min(rate, 1 - rate) * (2 * share - 1))
 
-    def backtest(self, modelled: bool) -> pd.DataFrame:
-        """Forecast again at each test scene, and score that on those who were then active."""
-        parts = []
-        for then in (self.scenes[index] for index in self.past.tests):
-            model = self.fit(then.origin) if modelled else None
-            if modelled and model is None:
-                continue
-            part = {
-                "chance": self.chances(
-                    model, then, self._coverage(then, self.past.timeline.moment)
-                ),
-                "happened": then.outcome(then.origin + self.past.timeline.horizon),
-                "cluster": then.cases.cluster[then.rows],
-                **{rule: values[then.rows] for rule, values in then.cases.rules.items()},
-            }
-            parts.append(pd.DataFrame(part)[then.cases.active[then.rows]])
-        if not parts or (rows := pd.concat(parts))["happened"].nunique() < 2:
-            return table(BACKTEST)
-        chance, happened = rows.pop("chance").to_numpy().round(4), rows.pop("happened").to_numpy()
-        resamples = Resamples(rows.pop("cluster").to_numpy(), self.past.seed)
-        rules = {rule: rows[rule].to_numpy() for rule in rows.columns}
-        return score_chances(self.question.name, chance, rules, happened, resamples)
+    def hindsight(self, answer: Answer) -> list[tuple[Answer, int]]:
+        """What an answer's model says of the scenes it learnt from, each until a moment."""
+        model, moment = answer.model, answer.asked.origin
+        return [
+            (
+                Answer(scene, model, self.chances(model, scene, self._coverage(scene, moment))),
+                self._until(scene, moment),
+            )
+            for scene in self._known(moment)
+        ]
 
-    def _known(self, moment: int) -> list[_Asked]:
+    def _known(self, moment: int) -> list[Asked]:
         """The scenes whose sequel had been watched, at least in part, by a moment."""
         return [
             scene
@@ -137,18 +117,18 @@ class _Learner:
             if len(scene.rows) and self._coverage(scene, moment) >= _LEAST_COVERAGE
         ]
 
-    def _until(self, scene: _Asked, moment: int) -> int:
-        return min(scene.origin + self.past.timeline.horizon, moment)
+    def _until(self, scene: Asked, moment: int) -> int:
+        return min(scene.cases.scene.end, moment)
 
-    def _coverage(self, scene: _Asked, moment: int) -> float:
+    def _coverage(self, scene: Asked, moment: int) -> float:
         return self.past.coverage(scene.origin, self._until(scene, moment))
 
-    def _events(self, scenes: Sequence[_Asked], moment: int) -> int:
-        """Scenes overlap, so each player or guild is counted once."""
+    def _events(self, scenes: Sequence[Asked], moment: int) -> int:
+        """Scenes overlap, so each player is counted once."""
         rows = [scene.rows[scene.outcome(self._until(scene, moment))] for scene in scenes]
         return len(np.unique(np.concatenate(rows))) if rows else 0
 
-    def _ranking(self, scene: _Asked, moment: int) -> Examples:
+    def _ranking(self, scene: Asked, moment: int) -> Examples:
         # Signs of leaving show shortly before it, and near labels repeat each event less often.
         until = self._until(scene, moment)
         if self.question.of_rosters:
@@ -162,7 +142,7 @@ class _Learner:
         values = np.column_stack([scene.values, np.full(len(weight), logit(rate))])
         return Examples(values, happened, weight)
 
-    def _levels(self, scene: _Asked, weights: Floats, moment: int) -> Examples:
+    def _levels(self, scene: Asked, weights: Floats, moment: int) -> Examples:
         rows = len(scene.rows)
         coverage = np.full(rows, np.log(self._coverage(scene, moment)))
         age = self.past.timeline.clock(moment) - self.past.timeline.clock(scene.origin)

@@ -30,6 +30,7 @@ class Scene:
 
     def __init__(self, timeline: Timeline, origin: int, seed: int) -> None:
         self.timeline, self.origin, self._seed = timeline, origin, seed
+        self.end = origin + timeline.horizon
         self.week, self.lately = timeline.days_before(origin, 7), timeline.days_before(origin, 2)
         self.guild, self.since = timeline.guilds_at(origin)
         self.members = indicator(self.guild, len(timeline.guilds))

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from .meanings import MEANINGS, Meaning
 from .timeline import Floats, Ints
 
+NO_REASON = "nothing stands out"
+
 _REASONS = 3
 
 
@@ -54,5 +56,5 @@ def reasons(signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_]) 
     for row, columns in enumerate(ranked.tolist()):
         least = shares[row, columns[0]] / 5
         said = (signals[c].say(row, high[row, c]) for c in columns if shares[row, c] > least)
-        texts.append("; ".join(list(dict.fromkeys(said))[:_REASONS]) or "nothing stands out")
+        texts.append("; ".join(list(dict.fromkeys(said))[:_REASONS]) or NO_REASON)
     return texts

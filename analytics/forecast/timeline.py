@@ -142,7 +142,7 @@ class Timeline:
 
     def _number(self, ids: "pd.Series[str]") -> Ints:
         codes, distinct = pd.factorize(ids)
-        return self.players.get_indexer(distinct)[codes]
+        return np.asarray(self.players.get_indexer(distinct)[codes])
 
     def _day(self, time: Ints) -> Ints:
         return np.asarray(time - (time - self.moment) % DAY)

@@ -18,8 +18,8 @@ def candidates(prediction: Prediction, seeds: Int32s, player: int) -> pd.DataFra
     game, groups, graph = prediction.game, prediction.groups, prediction.closeness
     row = slice(graph.indptr[player], graph.indptr[player + 1])
     contacts = graph.indices[row][np.argsort(-graph.data[row], kind="stable")]
-    utility = game.utilities(groups, player)
-    network = game.without_skills().utilities(groups, player)
+    (utility,) = game.utilities(groups, [player])
+    (network,) = game.without_skills().utilities(groups, [player])
     best = np.argsort(-utility, kind="stable")[:_BY_SKILLS]
     options = np.unique([groups[player], *groups[contacts], *best[utility[best] > 0]])
     options = options[options != NONE]

@@ -203,8 +203,10 @@ def appraise(
     guilds: Guilds,
     offers: Offers,
 ) -> None:
-    """Leave in `offers` what the listed guilds are worth to a player who is out of the totals."""
+    """Leave in `offers` what the listed guilds are worth to the player."""
+    _count(player, -1, network, spread, guilds)
     _gather(player, network, paths, spread, distances, guilds, offers)
+    _count(player, 1, network, spread, guilds)
 
 
 @kernel

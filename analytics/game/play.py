@@ -1,5 +1,6 @@
 """Playing a game to equilibrium."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -84,15 +85,16 @@ class Game:
                 awake[:] = everyone = True
         return Outcome(state.of, max_rounds, converged=False)
 
-    def utilities(self, guilds: Int32s, player: int) -> Floats:
-        """What each guild would be worth to one player, with everyone else where they are."""
-        others = guilds.copy()
-        others[player] = NONE
-        state = self._state(others, founding=False, slots=int(guilds.max()) + 1)
-        offers = _offers(len(state.size))
-        appraise(player, *self._terms(), state, offers)
-        strangers = -self.network.mass[player] * state.mass
-        return self.unit * np.where(offers.listed, offers.utility, strangers)
+    def utilities(self, guilds: Int32s, players: Sequence[int]) -> Floats:
+        """A row for each of these players: each guild's worth, with all others where they are."""
+        state, terms = self._state(guilds, founding=False), self._terms()
+        worth = np.empty((len(players), len(state.size)))
+        for row, player in enumerate(players):
+            offers = _offers(len(state.size))
+            appraise(player, *terms, state, offers)
+            strangers = -self.network.mass[player] * state.mass
+            worth[row] = self.unit * np.where(offers.listed, offers.utility, strangers)
+        return worth
 
     def _terms(self) -> tuple[Network, Paths | None, Spread | None, Distances | None]:
         paths = None
@@ -101,9 +103,9 @@ class Game:
             paths = Paths(self.path_reward, shared, reached)
         return self.network, paths, self.spread, self.distances
 
-    def _state(self, guilds: Int32s, founding: bool, slots: int = 0) -> Guilds:
+    def _state(self, guilds: Int32s, founding: bool) -> Guilds:
         of = guilds.astype(np.int32)
-        slots = max(slots, int(of.max(initial=NONE)) + 1)
+        slots = int(of.max(initial=NONE)) + 1
         if founding:
             alone = np.flatnonzero(of == NONE)
             of[alone] = slots + np.arange(len(alone))

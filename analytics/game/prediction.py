@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.errors import UsageError
 from ...model.ties import UNIT, Ties
@@ -15,15 +16,19 @@ from .layers import Layer, blend, union
 from .play import Game, Outcome
 from .rules import Rules, paper_game, weighted_game
 
-_KNOWN_TIE = 4.0
-"""How much more a tie to a known member counts: theirs is the one guild that is not a guess."""
+_KNOWN_TIE = 7.0
+"""The extra weight of a tie to a guild's only known member, whose guild is not a guess."""
 
 _SELECTIVITY = 4
 """An activity that keeps to guilds half as well as the best gets a sixteenth of its weight."""
 
+_MINOR = 0.1
+"""An activity with less than this share of the largest weight is left out of the backbone."""
+
 _STEADINESS = 4.0
 """The shape of the gamma law that resamples contacts. Each then varies by about half."""
 
+_RUNS = 3_000
 _BLIND_SAMPLE = 200
 
 
@@ -59,7 +64,7 @@ def predict(
     rng = np.random.default_rng(seed % 2**64)
     seeded = bool((seeds != NONE).any())
     weights = _weights(layers, seeds, rules, rng)
-    graph = _favour_known(blend(layers, weights), seeds != NONE)
+    graph = _favour_known(blend(layers, weights), seeds)
     if rules.game == "paper":
         game = paper_game(union(layers), rules, levels)
     else:
@@ -92,6 +97,17 @@ def predict(
     )
 
 
+def backbone(layers: Sequence[Layer], rules: Rules, seed: int) -> Adjacency:
+    """The ties of the activities that weigh much before any member is known.
+
+    Known members are chosen on these, or else a guild's busiest trader would pass for its centre.
+    """
+    nobody = np.full(layers[0].total.shape[0], NONE, np.int32)
+    weights = _weights(layers, nobody, rules, np.random.default_rng(seed % 2**64))
+    least = _MINOR * max(weights)
+    return union([layer for layer, weight in zip(layers, weights, strict=True) if weight >= least])
+
+
 def warm_up() -> None:
     """Compile the default game's kernels, or load them from disk, by playing it on a toy graph."""
     ends = np.array([[0, 1], [1, 2]], np.int32)
@@ -112,7 +128,7 @@ class _Table:
         self, game: Game, seeds: Int32s, start: Int32s | None = None, *, thorough: bool = True
     ) -> Outcome:
         # Only the tied draw lots, so that a game with skills has the luck of the one without.
-        order = self.rng.permutation(np.flatnonzero(self.tied & (seeds == NONE)))
+        order = _shuffle(np.flatnonzero(self.tied & (seeds == NONE)), self.rng)
         if skills := game.spread or game.distances:
             order = np.append(order, np.flatnonzero(skills.has & ~self.tied & (seeds == NONE)))
         order = order.astype(np.int32)
@@ -129,9 +145,22 @@ class _Table:
         )
 
 
-def _favour_known(graph: Adjacency, known: Flags) -> Adjacency:
+def _shuffle(players: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.intp]:
+    """A random order. Many players move in runs, whose ties lie side by side in memory."""
+    run = len(players) // _RUNS + 1
+    places = (rng.permutation(-(-len(players) // run))[:, None] * run + np.arange(run)).ravel()
+    shuffled: NDArray[np.intp] = players[places[places < len(players)]]
+    return shuffled
+
+
+def _favour_known(graph: Adjacency, seeds: Int32s) -> Adjacency:
+    """Ties to known members count more, and the more so the fewer a guild has on average."""
+    known = seeds != NONE
+    if not known.any():
+        return graph
+    factor = 1 + _KNOWN_TIE * np.sqrt(len(np.unique(seeds[known])) / known.sum())
     to_known = np.repeat(known, degrees(graph)) | known[graph.indices]
-    return reweigh(graph, np.where(to_known, _KNOWN_TIE * graph.data, graph.data))
+    return reweigh(graph, np.where(to_known, factor * graph.data, graph.data))
 
 
 def _resample(game: Game, rng: np.random.Generator) -> Game:
@@ -158,9 +187,8 @@ def _weights(
         return [1.0 if layer.weight is None else layer.weight for layer in layers]
     if len(layers) == 1 or rules.game == "paper":
         return [1.0] * len(layers)
-    known = seeds != NONE
-    graph = _favour_known(blend(layers, [1 / (each.total.nnz or 1) for each in layers]), known)
-    trial = _Table(Rules(), degrees(graph) > 0, not known.any(), rng)
+    graph = _favour_known(blend(layers, [1 / each.total.nnz for each in layers]), seeds)
+    trial = _Table(Rules(), degrees(graph) > 0, bool((seeds == NONE).all()), rng)
     guilds = trial.play(weighted_game(graph / graph.data.mean(), Rules()), seeds).guilds
     fit = np.array([max(_modularity(layer.total, guilds), 0.01) for layer in layers])
     return [float(weight) for weight in (fit / fit.max()) ** _SELECTIVITY]
@@ -182,11 +210,6 @@ def _blind_rate(game: Game, guilds: Int32s, rng: np.random.Generator) -> float:
     if skills is None:
         return 0.0
     placed = np.flatnonzero(skills.has & (guilds != NONE) & (game.network.mass > 0))
-    sample = rng.permutation(placed)[:_BLIND_SAMPLE]
-    plain = game.without_skills()
-    right = sum(
-        np.argmax(game.utilities(guilds, player) - plain.utilities(guilds, player))
-        == guilds[player]
-        for player in sample.tolist()
-    )
-    return float(right / (len(sample) + 1))
+    sample = rng.permutation(placed)[:_BLIND_SAMPLE].tolist()
+    by_skills = game.utilities(guilds, sample) - game.without_skills().utilities(guilds, sample)
+    return float((by_skills.argmax(axis=1) == guilds[sample]).sum() / (len(sample) + 1))

@@ -1,5 +1,6 @@
 """Neo4j Browser, served by the local server with our style and guide beside it."""
 
+import json
 import zipfile
 from pathlib import Path
 from urllib.parse import urlencode
@@ -11,7 +12,25 @@ from . import jars
 from .disk import write_private
 from .home import HOST, USERNAME, Home
 
-_HERE = Path(__file__).parent
+_STYLE = {
+    "node": {"color": "#D9C8AE", "border-color": "#FFFFFF", "text-color-internal": "#1A1B1D"},
+    "node.Player": {"color": "#57C7E3", "caption": "{id}"},
+    "node.Guild": {"color": "#F79767", "caption": "{id}", "diameter": "80px"},
+    "node.Community": {"color": "#8DCC93", "caption": "{activity} {id}", "diameter": "65px"},
+    "node.Session": {"color": "#C990C0", "caption": "{activity} {zone}", "diameter": "65px"},
+    "node.Activity": {"color": "#FFC454", "caption": "{name}", "diameter": "80px"},
+    "node.Run": {"color": "#D9C8AE", "caption": "{activity} {method}"},
+    "node.World": {"color": "#D9C8AE", "caption": "{world}"},
+    "relationship.MEMBER_OF": {"color": "#F79767"},
+    "relationship.IN_COMMUNITY": {"color": "#5DB665"},
+    "relationship.INTERACTED": {"caption": "{activity}"},
+    "relationship.BECAME": {"caption": "{kind}"},
+}
+
+
+def welcome(http: int) -> str:
+    """What Browser runs after log-in. A style from a file would arrive last, and bury the guide."""
+    return f"style {json.dumps(_STYLE)}; play http://{HOST}:{http}/browser/guildgraph.html"
 
 
 def address(bolt: int, http: int) -> str:
@@ -28,11 +47,9 @@ def install(home: Home) -> None:
         with zipfile.ZipFile(jars.cache() / jar.name) as archive:
             archive.extractall(part, [n for n in archive.namelist() if n.startswith("browser/")])
         part.rename(home.web)
-    served = home.web / "browser"
-    write_private(served / "guildgraph.grass", (_HERE / "style.grass").read_bytes())
-    write_private(served / "guildgraph.html", _guide().encode())
+    write_private(home.web / "browser" / "guildgraph.html", _guide().encode())
 
 
 def _guide() -> str:
-    template = jinja2.Template((_HERE / "guide.html").read_text(encoding="utf-8"), autoescape=True)
-    return template.render(queries=named_queries().values())
+    template = Path(__file__).with_name("guide.html").read_text(encoding="utf-8")
+    return jinja2.Template(template, autoescape=True).render(queries=named_queries().values())

@@ -72,7 +72,7 @@ def choose_ports(remembered: Path) -> list[int]:
 def _configure(home: Home, bolt: int, http: int) -> str:
     """Write our settings overlaid with the user's. Returns the heap size, which Java is told."""
     ours = Template(Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8"))
-    text = ours.substitute(bolt=bolt, http=http)
+    text = ours.substitute(bolt=bolt, http=http, welcome=browser.welcome(http))
     if home.overrides.exists():
         text += home.overrides.read_text(encoding="utf-8-sig")
     settings = dict(re.findall(r"^[ \t]*([\w.]+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))

@@ -1,0 +1,232 @@
+"""Guild prediction and the game as a detector: quality on Travian, skills, and scale."""
+
+import random
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from itertools import product
+from typing import TypedDict
+
+import igraph
+import leidenalg
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+import guildgraph.api as gg
+from guildgraph.analytics.game.layers import Layer, cut
+from guildgraph.analytics.game.prediction import predict
+from guildgraph.analytics.game.rules import Rules
+from guildgraph.analytics.game.seeds import choose_seeds, standing
+from guildgraph.analytics.game.trial import calibration_error
+from guildgraph.analytics.scores import nmi
+from guildgraph.analytics.tracking import Tracker
+from guildgraph.loaders.simulate import Skills, simulate
+from guildgraph.model.ties import UNIT, Ties
+from guildgraph.model.time import WEEK, to_datetime
+
+from . import travian
+from .timing import compare, ready
+
+Numbers = NDArray[np.int64]
+Peer = Callable[[igraph.Graph, Numbers, list[float] | None], Numbers]
+
+KNOWN = (1, 4, 10)
+WEEK_ENDS = (7, 14, 21)
+
+
+def run() -> pd.DataFrame:
+    """Accuracy on hidden allied players with a tie, over the weeks ending on days 7, 14 and 21.
+
+    The peers get the same known members, and each shows the best of three weightings of the ties.
+    """
+    rows = []
+    with _travian() as world:
+        for day, known in product(WEEK_ENDS, KNOWN):
+            week = _Week(day)
+            for game in ("weighted", "paper"):
+                found = gg.predict(world=world, known=known, game=game, **_days(day - 6, day))
+                rows.append({"method": f"{game} game", "known": known, **week.score(found)})
+            given = found.set_index("player")["known"]
+            for (name, peer), weighting in product(_PEERS.items(), week.weightings):
+                accuracy = week.score_peer(peer, given, weighting)
+                rows.append({"method": name, "known": known, "ties": weighting, **accuracy})
+    means = pd.DataFrame(rows).groupby(["method", "known", "ties"], dropna=False).mean()
+    best = means.reset_index().sort_values("accuracy").drop_duplicates(["method", "known"], keep="last")
+    return best.sort_values(["known", "accuracy"], ascending=[True, False], ignore_index=True)
+
+
+def tracking() -> pd.DataFrame:
+    """The unseeded game over the seven-day windows that end on days 7 to 23."""
+    with _travian() as world:
+        gg.detect(world=world, method="game", window="7d", **_days(1, travian.DAYS))
+        return gg.evaluate_communities(world=world)
+
+
+def claims() -> pd.DataFrame:
+    """The paper's seed experiment on the second week, without players who have no alliance."""
+    with _travian() as world:
+        tables = {
+            game: gg.evaluate(
+                world=world,
+                experiment="seeds",
+                known=(0, *KNOWN),
+                game=game,
+                guilded_only=True,
+                **_days(8, 14),
+            )
+            for game in ("paper", "weighted")
+        }
+    table = pd.concat(tables, names=["game"]).reset_index(level="game")
+    return table[["game", "centrality", "known", "accuracy", "nmi", "nmi_with_seeds"]]
+
+
+def skills(worlds: int = 8) -> pd.DataFrame:
+    """Accuracy with and without skills, on the last week of messages of simulated worlds."""
+    rows = []
+    patterns: tuple[Skills, ...] = ("homophily", "diversity")
+    for planted, seed in product(patterns, range(100, 100 + worlds)):
+        simulated = simulate(seed=seed, skills=planted)
+        messages = simulated.messages
+        recent = messages["time"] > messages["time"].max() - pd.Timedelta(days=7)
+        with _scratch_world() as world:
+            gg.load_interactions(messages[recent], activity="messages", world=world)
+            gg.load_roster(simulated.guilds().reset_index(), world=world)
+            gg.load_players(simulated.players, world=world)
+            alone = gg.evaluate(world=world)
+            helped = gg.evaluate(world=world, skills=planted)
+        gain = helped["accuracy"] - alone["accuracy"]
+        scores = {"network": alone["accuracy"], "with_skills": helped["accuracy"], "gain": gain}
+        errors = {"calibration_error": alone["calibration_error"]}
+        rows.append(pd.DataFrame({"planted": planted, "known": alone["known"], **scores, **errors}))
+    groups = pd.concat(rows).groupby(["planted", "known"])
+    return groups.mean().assign(gain_standard_error=groups["gain"].sem()).reset_index()
+
+
+def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd.DataFrame:
+    """From ties in memory to labels, beside igraph's Leiden, on simulated guilds of fifty.
+
+    Five hubs hold a tenth of the ties. Prediction knows four members a guild, and includes
+    choosing them and all of the work on confidence.
+    """
+    rng = np.random.default_rng(0)
+    guild = rng.permutation(players).astype(np.int32) // 50
+    members = np.argsort(guild).reshape(-1, 50)
+    source = rng.integers(players, size=ties)
+    mate = members[guild[source], rng.integers(50, size=ties)]
+    target = np.where(rng.random(ties) < 0.75, mate, rng.integers(players, size=ties))
+    target[: ties // 10] = rng.integers(5, size=ties // 10)
+    edges = Ties(source.astype(np.int32), target.astype(np.int32), np.full(ties, UNIT))
+    times = np.sort(rng.integers(WEEK, 2 * WEEK, size=ties))
+    edges = edges[rng.permutation(ties)]
+    ids = [f"{player:07}" for player in range(players)]
+
+    def predicted() -> Numbers:
+        layer = Layer.of("messages", cut([(times, edges)])[0], players)
+        seeds = choose_seeds(guild, standing(layer.total, "degree", 0), known=4, seed=0)
+        return predict([layer], seeds, Rules()).groups.astype(np.int64)
+
+    def detected() -> Numbers:
+        tracker = Tracker(ids, "game")
+        tracker.update(edges, window=0)
+        return tracker.communities
+
+    graph = igraph.Graph(players, np.column_stack([source, target])).simplify()
+
+    def leiden() -> Numbers:
+        return np.array(graph.community_leiden("modularity").membership)
+
+    work = {"igraph Leiden": leiden, "predict": predicted, "detect --method game": detected}
+    contenders = {name: ready(each) for name, each in work.items()}
+    return compare(contenders, repeats=repeats, quality=lambda found: {"nmi": nmi(guild, found)})
+
+
+class _Week:
+    """A week of messages as the peers see it, with the alliances of its last day."""
+
+    def __init__(self, day: int) -> None:
+        rows = travian.interactions()
+        rows = rows[rows["time"].between(travian.day_end(day - 7), travian.day_end(day) - 1)]
+        self.graph = igraph.Graph.TupleList(zip(rows["source"], rows["target"], strict=True))
+        self.graph.es["count"] = 1
+        self.graph.simplify(combine_edges="sum")
+        self.players = pd.Index(self.graph.vs["name"])
+        self.alliance = travian.alliances(day).reindex(self.players, fill_value=-1).to_numpy()
+        near = [set(others) for others in self.graph.get_adjlist()]
+        self.weightings = {
+            "unweighted": None,
+            "messages": self.graph.es["count"],
+            "shared neighbours": [1 + len(near[a] & near[b]) for a, b in self.graph.get_edgelist()],
+        }
+
+    def score(self, predicted: pd.DataFrame) -> dict[str, float]:
+        found = predicted.set_index("player").reindex(self.players)
+        known = found["known"].to_numpy()
+        alliance_of = dict(zip(found["guild"][known], self.alliance[known], strict=True))
+        hidden = ~known & (self.alliance >= 0)
+        right = (found["guild"].map(alliance_of).to_numpy() == self.alliance)[hidden]
+        error = calibration_error(found["confidence"].to_numpy()[hidden], right)
+        return {"accuracy": right.mean(), "calibration_error": error}
+
+    def score_peer(self, peer: Peer, given: "pd.Series[bool]", weighting: str) -> dict[str, float]:
+        known = given.reindex(self.players).to_numpy()
+        seeds = np.full(len(known), -1)
+        seeds[known] = pd.factorize(self.alliance[known])[0]
+        labels = peer(self.graph, seeds, self.weightings[weighting])
+        alliance_of = dict(zip(labels[known], self.alliance[known], strict=True))
+        right = pd.Series(labels).map(alliance_of).to_numpy() == self.alliance
+        return {"accuracy": right[~known & (self.alliance >= 0)].mean()}
+
+
+def _propagate(graph: igraph.Graph, seeds: Numbers, weights: list[float] | None) -> Numbers:
+    igraph.set_random_number_generator(random.Random(0))
+    found = graph.community_label_propagation(weights, seeds.tolist(), (seeds >= 0).tolist())
+    return np.array(found.membership)
+
+
+def _leiden(graph: igraph.Graph, seeds: Numbers, weights: list[float] | None) -> Numbers:
+    start = seeds.copy()
+    start[seeds < 0] = seeds.max() + 1 + np.arange((seeds < 0).sum())
+    partition = leidenalg.ModularityVertexPartition(graph, start.tolist(), weights)
+    optimiser = leidenalg.Optimiser()
+    optimiser.set_rng_seed(0)
+    optimiser.optimise_partition(partition, is_membership_fixed=(seeds >= 0).tolist())
+    return np.array(partition.membership)
+
+
+_PEERS: dict[str, Peer] = {"igraph label propagation": _propagate, "leidenalg": _leiden}
+
+
+def _days(first: int, last: int) -> "_Days":
+    start, end = (to_datetime(travian.day_end(day)) for day in (first - 1, last))
+    return {"start": start, "end": end}
+
+
+class _Days(TypedDict):
+    start: datetime
+    end: datetime
+
+
+@contextmanager
+def _scratch_world() -> Iterator[str]:
+    world = f"benchmark-{uuid.uuid4().hex[:12]}"
+    try:
+        yield world
+    finally:
+        gg.drop_world(world)
+
+
+@contextmanager
+def _travian() -> Iterator[str]:
+    with _scratch_world() as world:
+        gg.load_interactions(
+            travian.folder("messages"),
+            activity="messages",
+            world=world,
+            columns=("time", "source", "target"),
+        )
+        gg.load_roster(
+            travian.folder("communities"), world=world, layout="groups", timezone=travian.TIMEZONE
+        )
+        yield world
