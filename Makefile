@@ -9,7 +9,7 @@ FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | c
 LINKED := .venv/linked-$(FILES)
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
 
-.PHONY: install demo test lint bench
+.PHONY: install demo test faults lint bench
 
 install: $(LINKED)
 
@@ -18,6 +18,9 @@ demo: $(LINKED)
 
 test: $(LINKED) .venv/group-dev
 	$(BIN)/pytest
+
+faults: $(LINKED) .venv/group-dev
+	GUILDGRAPH_FAULTS=50 $(BIN)/pytest tests/api/test_faults.py
 
 lint: $(LINKED) .venv/group-dev
 	$(BIN)/ruff check .

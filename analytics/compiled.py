@@ -52,7 +52,7 @@ def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     return types.void(array, types.int64), generate
 
 
-prefetch: Callable[[NDArray[Any], int], None] = intrinsic(_prefetch)
+prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 """Ask the processor to start loading an element. An index past the end is harmless."""
 
 

@@ -18,7 +18,6 @@ COARSE = 0.9
 """The resolution at which fragments merge, and the lowest ever used. It is a little under 1 so that
 a lone team is not split by small differences in weight."""
 
-TR = 1
 BOND = 0.35
 """A part joins a merger if this share of its votes within the merger go to the other parts."""
 
@@ -48,7 +47,7 @@ class Propagation:
         """The share of votes inside communities, and the share that chance would put there."""
         self._graph, self._partition = graph, partition
         self._ballots = Ballots(graph.size, partition.slots)
-        self._roots = TR if timed else 2
+        self._roots = 1 if timed else 2
         self._total = 0
         self._converged = True
 

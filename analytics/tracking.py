@@ -25,6 +25,11 @@ METHODS = {
 """Each method's module and `Detector`. Only the one in use is imported."""
 
 
+def check_method(method: str) -> None:
+    if method not in METHODS:
+        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
+
+
 @dataclass(frozen=True, slots=True)
 class Step:
     """The players whose community changed, ascending. Community -1 means that they have no tie."""
@@ -57,8 +62,7 @@ class Tracker:
         seed: int = 0,
         timed: bool = False,
     ) -> None:
-        if method not in METHODS:
-            raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
+        check_method(method)
         module, name = METHODS[method]
         self._method: type[Detector] = getattr(import_module(f".{module}", __package__), name)
         self._luck = Luck.of(players, seed)

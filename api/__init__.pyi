@@ -39,6 +39,7 @@ from .loading import load_presence as load_presence
 from .loading import load_roster as load_roster
 from .loading import load_sessions as load_sessions
 from .pipeline import run as run
+from .plain_graphs import find_communities as find_communities
 from .prediction import explain as explain
 from .prediction import predict as predict
 from .querying import named_queries as named_queries

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.sliding import SlidingWindow
-from ..analytics.tracking import METHODS, Step, Tracker
+from ..analytics.tracking import Step, Tracker, check_method
 from ..cypher import runs, worlds
 from ..cypher.database import connect
 from ..cypher.jobs import Job, activity_job
 from ..cypher.settings import Settings
 from ..cypher.worlds import Activity
 from ..model import VERSION, progress
-from ..model.errors import NoDataError, UsageError
+from ..model.errors import NoDataError
 from ..model.tables import STAYS, table, with_datetimes
 from ..model.ties import Ties
 from ..model.time import DAY, FOREVER, UNDATED, WEEK, Duration, Moment, Period, parse_duration
@@ -108,8 +108,7 @@ def detect(
 
 def check_options(window: Duration, step: Duration | None, method: str) -> tuple[int | None, int]:
     """The seconds in a window, if it is not `all`, and in a step."""
-    if method not in METHODS:
-        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
+    check_method(method)
     length = None if window == "all" else parse_duration(window, "--window")
     return length, min(length or DAY, DAY) if step is None else parse_duration(step, "--step")
 

@@ -12,6 +12,12 @@ from guildgraph.cypher.local.server import LocalServer
 from . import gds
 
 SIMULATED = {
+    "plain": "kernels.plain",
+    "default": "kernels.default",
+    "update": "kernels.update",
+    "karate": "communities.karate",
+    "skills": "prediction.skills",
+    "game-scale": "prediction.scale",
     "startup": "commands.startup",
     "first-run": "commands.first_run",
     "growth": "commands.growth",
@@ -19,6 +25,11 @@ SIMULATED = {
 }
 REAL = {
     "raids": "raids.run",
+    "tracking": "communities.tracking",
+    "prediction": "prediction.run",
+    "claims": "prediction.claims",
+    "forecasts": "forecasts.run",
+    "signals": "forecasts.signals",
     "paper": "paper.run",
     "windows": "windows.run",
     "loading": "loading.run",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -46,9 +45,10 @@ def projected(ties: Ties) -> Iterator[str]:
         drop(name)
 
 
-def propagate(name: str, cores: int) -> Any:
+def propagate(name: str, cores: int) -> str:
     """Label propagation whose result stays in the server, so no transfer is timed."""
-    return cypher("CALL gds.labelPropagation.stats($name, {concurrency: $cores})", **locals())
+    cypher("CALL gds.labelPropagation.stats($name, {concurrency: $cores})", **locals())
+    return name
 
 
 def labels(name: str, cores: int) -> NDArray[np.int64]:

@@ -3,13 +3,11 @@
 The traces have no levels, so the core is filtered by time online and guild size alone.
 """
 
-import os
-from pathlib import Path
-from uuid import uuid4
-
 import pandas as pd
 
 import guildgraph.api as gg
+
+from .worlds import scratch_worlds, wowah
 
 TRACES = ("2006-04", "2008-04")
 METHODS = ("propagation", "pang-chen")
@@ -39,15 +37,10 @@ PAPER = {
 def run() -> pd.DataFrame:
     ours = {}
     for trace in TRACES:
-        world = f"benchmark-{uuid4().hex[:8]}"
-        gg.load_presence(
-            Path(os.environ["GUILDGRAPH_DATA"], "wowah", f"{trace}.csv.gz"), world=world
-        )
-        try:
+        with scratch_worlds() as new_world:
+            gg.load_presence(wowah(trace), world=(world := new_world()))
             everyone = _whole_network(world)
             ours |= {f"{trace} {method}": everyone | _core(world, method) for method in METHODS}
-        finally:
-            gg.drop_world(world)
     table = pd.DataFrame(ours)
     table.insert(0, "paper", pd.Series(PAPER))
     return table.rename_axis("figure").reset_index()

@@ -1,12 +1,8 @@
-"""Guild prediction and the game as a detector: quality on Travian, skills, and scale."""
+"""Guild prediction: quality on Travian, skills, and scale."""
 
 import random
-import uuid
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from datetime import datetime
+from collections.abc import Callable
 from itertools import product
-from typing import TypedDict
 
 import igraph
 import leidenalg
@@ -24,10 +20,11 @@ from guildgraph.analytics.scores import nmi
 from guildgraph.analytics.tracking import Tracker
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
-from guildgraph.model.time import WEEK, to_datetime
+from guildgraph.model.time import WEEK
 
 from . import travian
 from .timing import compare, ready
+from .worlds import scratch_worlds
 
 Numbers = NDArray[np.int64]
 Peer = Callable[[igraph.Graph, Numbers, list[float] | None], Numbers]
@@ -42,31 +39,30 @@ def run() -> pd.DataFrame:
     The peers get the same known members, and each shows the best of three weightings of the ties.
     """
     rows = []
-    with _travian() as world:
+    with travian.loaded("messages") as world:
         for day, known in product(WEEK_ENDS, KNOWN):
             week = _Week(day)
             for game in ("weighted", "paper"):
-                found = gg.predict(world=world, known=known, game=game, **_days(day - 6, day))
+                found = gg.predict(
+                    world=world, known=known, game=game, **travian.days(day - 6, day)
+                )
                 rows.append({"method": f"{game} game", "known": known, **week.score(found)})
             given = found.set_index("player")["known"]
             for (name, peer), weighting in product(_PEERS.items(), week.weightings):
                 accuracy = week.score_peer(peer, given, weighting)
                 rows.append({"method": name, "known": known, "ties": weighting, **accuracy})
     means = pd.DataFrame(rows).groupby(["method", "known", "ties"], dropna=False).mean()
-    best = means.reset_index().sort_values("accuracy").drop_duplicates(["method", "known"], keep="last")
+    best = (
+        means.reset_index()
+        .sort_values("accuracy")
+        .drop_duplicates(["method", "known"], keep="last")
+    )
     return best.sort_values(["known", "accuracy"], ascending=[True, False], ignore_index=True)
-
-
-def tracking() -> pd.DataFrame:
-    """The unseeded game over the seven-day windows that end on days 7 to 23."""
-    with _travian() as world:
-        gg.detect(world=world, method="game", window="7d", **_days(1, travian.DAYS))
-        return gg.evaluate_communities(world=world)
 
 
 def claims() -> pd.DataFrame:
     """The paper's seed experiment on the second week, without players who have no alliance."""
-    with _travian() as world:
+    with travian.loaded("messages") as world:
         tables = {
             game: gg.evaluate(
                 world=world,
@@ -74,7 +70,7 @@ def claims() -> pd.DataFrame:
                 known=(0, *KNOWN),
                 game=game,
                 guilded_only=True,
-                **_days(8, 14),
+                **travian.days(8, 14),
             )
             for game in ("paper", "weighted")
         }
@@ -90,7 +86,8 @@ def skills(worlds: int = 8) -> pd.DataFrame:
         simulated = simulate(seed=seed, skills=planted)
         messages = simulated.messages
         recent = messages["time"] > messages["time"].max() - pd.Timedelta(days=7)
-        with _scratch_world() as world:
+        with scratch_worlds() as new_world:
+            world = new_world()
             gg.load_interactions(messages[recent], activity="messages", world=world)
             gg.load_roster(simulated.guilds().reset_index(), world=world)
             gg.load_players(simulated.players, world=world)
@@ -142,24 +139,7 @@ def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd
     return compare(contenders, repeats=repeats, quality=lambda found: {"nmi": nmi(guild, found)})
 
 
-class _Week:
-    """A week of messages as the peers see it, with the alliances of its last day."""
-
-    def __init__(self, day: int) -> None:
-        rows = travian.interactions()
-        rows = rows[rows["time"].between(travian.day_end(day - 7), travian.day_end(day) - 1)]
-        self.graph = igraph.Graph.TupleList(zip(rows["source"], rows["target"], strict=True))
-        self.graph.es["count"] = 1
-        self.graph.simplify(combine_edges="sum")
-        self.players = pd.Index(self.graph.vs["name"])
-        self.alliance = travian.alliances(day).reindex(self.players, fill_value=-1).to_numpy()
-        near = [set(others) for others in self.graph.get_adjlist()]
-        self.weightings = {
-            "unweighted": None,
-            "messages": self.graph.es["count"],
-            "shared neighbours": [1 + len(near[a] & near[b]) for a, b in self.graph.get_edgelist()],
-        }
-
+class _Week(travian.Week):
     def score(self, predicted: pd.DataFrame) -> dict[str, float]:
         found = predicted.set_index("player").reindex(self.players)
         known = found["known"].to_numpy()
@@ -196,37 +176,3 @@ def _leiden(graph: igraph.Graph, seeds: Numbers, weights: list[float] | None) ->
 
 
 _PEERS: dict[str, Peer] = {"igraph label propagation": _propagate, "leidenalg": _leiden}
-
-
-def _days(first: int, last: int) -> "_Days":
-    start, end = (to_datetime(travian.day_end(day)) for day in (first - 1, last))
-    return {"start": start, "end": end}
-
-
-class _Days(TypedDict):
-    start: datetime
-    end: datetime
-
-
-@contextmanager
-def _scratch_world() -> Iterator[str]:
-    world = f"benchmark-{uuid.uuid4().hex[:12]}"
-    try:
-        yield world
-    finally:
-        gg.drop_world(world)
-
-
-@contextmanager
-def _travian() -> Iterator[str]:
-    with _scratch_world() as world:
-        gg.load_interactions(
-            travian.folder("messages"),
-            activity="messages",
-            world=world,
-            columns=("time", "source", "target"),
-        )
-        gg.load_roster(
-            travian.folder("communities"), world=world, layout="groups", timezone=travian.TIMEZONE
-        )
-        yield world

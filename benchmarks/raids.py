@@ -1,9 +1,5 @@
 """How well groups are recovered from presence: against real guilds, and against planted runs."""
 
-import os
-import uuid
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
@@ -14,6 +10,8 @@ from guildgraph.loaders.simulate import simulate
 from guildgraph.loaders.zones import find_zones, wow_zones
 from guildgraph.model.tables import NO_GUILD
 from guildgraph.model.time import MINUTE
+
+from .worlds import scratch_worlds, wowah
 
 TRACES = ("2006-04", "2008-04", "2008-06-07")
 SEEDS = 10
@@ -26,8 +24,7 @@ def run() -> pd.DataFrame:
 
 
 def read_trace(name: str) -> pd.DataFrame:
-    path = Path(os.environ["GUILDGRAPH_DATA"]) / "wowah" / f"{name}.csv.gz"
-    return pd.read_csv(path, dtype=str, keep_default_na=False)
+    return pd.read_csv(wowah(name), dtype=str, keep_default_na=False)
 
 
 def raiders_guilds(rows: pd.DataFrame) -> "pd.Series[str]":
@@ -41,18 +38,15 @@ def raiders_guilds(rows: pd.DataFrame) -> "pd.Series[str]":
 
 def score_trace(rows: pd.DataFrame, seeds: int = SEEDS) -> dict[str, float]:
     """Load the rows without their guilds, detect over all as one window, and score."""
-    guilds, world = raiders_guilds(rows), f"benchmark-raids-{uuid.uuid4().hex[:8]}"
-    scores, shares = [], []
-    gg.load_presence(rows.drop(columns="guild"), world=world)
-    try:
+    guilds, scores, shares = raiders_guilds(rows), [], []
+    with scratch_worlds() as new_world:
+        gg.load_presence(rows.drop(columns="guild"), world=(world := new_world()))
         for seed in range(seeds):
             summary = gg.detect(world=world, activities=["raid", "party"], window="all", seed=seed)
             shares.append(summary.set_index("activity")["largest_share"])
             found = gg.communities(world=world, activities="raid").set_index("player")
             labels, _ = pd.factorize(found["community"].reindex(guilds.index))
             scores.append(ami(pd.factorize(guilds)[0], labels))
-    finally:
-        gg.drop_world(world)
     largest = pd.DataFrame(shares).max()
     return {
         "raiders": len(guilds),

@@ -1,15 +1,23 @@
-"""The Travian trace as frames. Day 1 is 1 December 2009, and days start at 05:00 UTC."""
+"""The Travian trace. Day 1 is 1 December 2009, and days start at 05:00 UTC."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Any
 
+import igraph
 import pandas as pd
 
-from guildgraph.model.time import DAY
+import guildgraph.api as gg
+from guildgraph.model.time import DAY, to_datetime
+
+from .worlds import scratch_worlds
 
 FIRST_SECOND = 1_259_643_600
 DAYS = 23
+ACTIVITIES = ("messages", "trades", "attacks")
 TIMEZONE = "America/New_York"
 """Load the roster with this, so that its dates start at 05:00 UTC too."""
 
@@ -37,3 +45,41 @@ def alliances(day: int) -> "pd.Series[int]":
     """Each allied player's alliance on that day. The numbers mean nothing on another day."""
     lines = (folder("communities") / f"communities-2009-12-{day:02}.txt").read_text().splitlines()
     return pd.Series({player: row for row, line in enumerate(lines) for player in line.split()})
+
+
+def days(first: int, last: int) -> dict[str, Any]:
+    """The options that choose these days."""
+    return {"start": to_datetime(day_end(first - 1)), "end": to_datetime(day_end(last))}
+
+
+def load(world: str, *activities: str) -> None:
+    for activity in activities:
+        gg.load_interactions(folder(activity), activity=activity, world=world)
+    gg.load_roster(folder("communities"), world=world, layout="groups", timezone=TIMEZONE)
+
+
+@contextmanager
+def loaded(*activities: str) -> Iterator[str]:
+    """A scratch world with these activities and the alliances."""
+    with scratch_worlds() as new_world:
+        load(world := new_world(), *activities)
+        yield world
+
+
+class Week:
+    """A week of messages as the peers see it, with the alliances of its last day."""
+
+    def __init__(self, day: int) -> None:
+        rows = interactions()
+        rows = rows[rows["time"].between(day_end(day - 7), day_end(day) - 1)]
+        self.graph = igraph.Graph.TupleList(zip(rows["source"], rows["target"], strict=True))
+        self.graph.es["count"] = 1
+        self.graph.simplify(combine_edges="sum")
+        self.players = pd.Index(self.graph.vs["name"])
+        self.alliance = alliances(day).reindex(self.players, fill_value=-1).to_numpy()
+        near = [set(others) for others in self.graph.get_adjlist()]
+        self.weightings = {
+            "unweighted": None,
+            "messages": self.graph.es["count"],
+            "shared neighbours": [1 + len(near[a] & near[b]) for a, b in self.graph.get_edgelist()],
+        }

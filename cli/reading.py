@@ -1,13 +1,11 @@
 """The options that say how to read files, which every command that loads shares."""
 
-import inspect
-from collections.abc import Callable
-from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from .option_sets import option_set
 from .options import pairs
 
 Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files, or folders of them.")]
@@ -55,16 +53,4 @@ def _reading(
     }
 
 
-def reads_files(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command those options, and hand them to it together as its `reading` argument."""
-    shared = inspect.signature(_reading).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "reading"]
-
-    @wraps(command)
-    def with_reading(**given: Any) -> None:
-        reading = _reading(**{name: given.pop(name) for name in shared})
-        command(reading=reading, **given)
-
-    with_reading.__signature__ = inspect.Signature([*own, *shared.values()])  # type: ignore[attr-defined]
-    with_reading.__annotations__ = command.__annotations__ | _reading.__annotations__
-    return with_reading
+reads_files = option_set("reading", _reading)

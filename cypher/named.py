@@ -43,8 +43,8 @@ class NamedQuery:
                 raise UsageError(f"Query {self.name} needs --param {name}=VALUE.")
         values = dict.fromkeys(self.parameters) | dict(given)
         for name in ("at", "from", "to"):
-            if values.get(name) is not None:
-                values[name] = iso(parse_moment(values[name], f"--param {name}"))
+            if (moment := values.get(name)) is not None:
+                values[name] = iso(parse_moment(moment, f"--param {name}"))
         return values
 
 

@@ -82,7 +82,7 @@ def drop(job: Job) -> None:
 
 
 def claim_for_simulation(job: Job, recipe: str) -> bool:
-    """Whether the world is new or holds this very simulation, so that nothing else gets mixed in."""
+    """Whether the world is new or holds this very simulation, so that nothing gets mixed in."""
     return bool(job.run("worlds.claim_for_simulation", recipe=recipe)[0]["ours"])
 
 

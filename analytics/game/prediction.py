@@ -128,10 +128,10 @@ class _Table:
         self, game: Game, seeds: Int32s, start: Int32s | None = None, *, thorough: bool = True
     ) -> Outcome:
         # Only the tied draw lots, so that a game with skills has the luck of the one without.
-        order = _shuffle(np.flatnonzero(self.tied & (seeds == NONE)), self.rng)
+        turns = _shuffle(np.flatnonzero(self.tied & (seeds == NONE)), self.rng)
         if skills := game.spread or game.distances:
-            order = np.append(order, np.flatnonzero(skills.has & ~self.tied & (seeds == NONE)))
-        order = order.astype(np.int32)
+            turns = np.append(turns, np.flatnonzero(skills.has & ~self.tied & (seeds == NONE)))
+        order = turns.astype(np.int32)
         if start is None and game.spread is not None and self.rules.alpha > 0:
             # Or else players whom no guild has reached yet would choose by skills alone.
             start = game.without_skills().play(seeds, order, founding=self.founding).guilds

@@ -52,4 +52,5 @@ def install(home: Home) -> None:
 
 def _guide() -> str:
     template = Path(__file__).with_name("guide.html").read_text(encoding="utf-8")
-    return jinja2.Template(template, autoescape=True).render(queries=named_queries().values())
+    environment = jinja2.Environment(autoescape=True)
+    return environment.from_string(template).render(queries=named_queries().values())

@@ -128,18 +128,18 @@ def test_guild_health_by_hand():
     # Guild A is a triangle and a separate pair, and f has gone quiet. c also writes to guild B.
     spells = [(p, "A", 0, None) for p in "abcdef"] + [(p, "B", 0, None) for p in "xyz"]
     before = [(when, p, "z") for when in range(7) for p in "abcdefx"]
-    pairs = ["ab", "bc", "ca", "de", "ed", "de", "ed", "xy", "yz", "zx", "cx"]
+    pairs = ["ab", "bc", "ca", *["de"] * 9, "xy", "yz", "zx", "cx"]
     chats = before + [(when, *pair) for when in range(7, 14) for pair in pairs]
     found = jobs.guilds(jobs.look_back(history(14, spells, chats), WEEK)).table.set_index("guild")
-    # With 7 messages as one unit of strength, the pair's 28 are two.
+    # With 7 messages as one unit of strength, the pair's 63 are three.
     assert found.loc["A", "members":"trend"].to_dict() == pytest.approx(
         {
             "members": 6,
             "active_members": 5,
-            "cohesion": 10 / 11,
+            "cohesion": 12 / 13,
             "communities": 2,
             "largest_community": 3 / 5,
-            "dependence": 1,
+            "dependence": 5 / 6,
             "trend": -1,
         },
         abs=1e-5,

@@ -97,7 +97,9 @@ def test_given_weights_decide(weight, guild):
 
 def test_hostile_activities_are_known_by_a_word_of_their_name():
     assert all(map(is_hostile, ["attacks", "pvp-kill", "PvpKills", "guild_war", "ATTACK"]))
-    assert not any(map(is_hostile, ["raid", "battleground", "arena", "skills", "reward", "warband"]))
+    assert not any(
+        map(is_hostile, ["raid", "battleground", "arena", "skills", "reward", "warband"])
+    )
 
 
 @pytest.mark.parametrize(("known", "error"), [(1, 0.15), (4, 0.1), (10, 0.1)])
@@ -141,7 +143,9 @@ def test_the_units_of_skills_and_constant_skills_change_nothing():
 
 
 def test_the_baseline_counts_known_contacts_and_then_messages():
-    graph = layer_of([(0, 3), (1, 3), (2, 3), (2, 3), (2, 3), (0, 4), (2, 4), (2, 4), (4, 5)], 6).total
+    graph = layer_of(
+        [(0, 3), (1, 3), (2, 3), (2, 3), (2, 3), (0, 4), (2, 4), (2, 4), (4, 5)], 6
+    ).total
     seeds = np.array([0, 0, 1, -1, -1, -1], np.int32)
     assert commonest_among_contacts(graph, seeds)[3:].tolist() == [0, 1, -1]
 

@@ -127,18 +127,29 @@ def test_shared_neighbours_agree_with_networkx():
     graph = nx.barabasi_albert_graph(60, 4, seed=1)
     sparse = adjacency(ties_of(list(graph.edges)), 60)
     pairs = zip(owners(sparse), sparse.indices, strict=True)
-    assert shared_neighbours(sparse).tolist() == [len(nx.common_neighbors(graph, *p)) for p in pairs]
+    assert shared_neighbours(sparse).tolist() == [
+        len(nx.common_neighbors(graph, *p)) for p in pairs
+    ]
 
 
 def test_the_papers_skills_are_refused_past_their_limit():
     players = PAPER_SKILL_PLAYERS + 1
     with pytest.raises(LimitError, match="--game weighted"):
-        paper_game(layer_of([(0, 1)], players).total, Rules("paper", "diversity"), np.ones((players, 1)))
+        paper_game(
+            layer_of([(0, 1)], players).total, Rules("paper", "diversity"), np.ones((players, 1))
+        )
 
 
 @pytest.mark.parametrize(
     "wrong",
-    [{"game": "x"}, {"skills": "x"}, {"alpha": 2}, {"alpha": np.nan}, {"threshold": -1}, {"max_rounds": 0}],
+    [
+        {"game": "x"},
+        {"skills": "x"},
+        {"alpha": 2},
+        {"alpha": np.nan},
+        {"threshold": -1},
+        {"max_rounds": 0},
+    ],
 )
 def test_a_wrong_rule_names_its_flag(wrong):
     with pytest.raises(UsageError, match="--" + next(iter(wrong)).replace("_", "-")):

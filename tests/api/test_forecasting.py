@@ -111,7 +111,8 @@ def test_csv_covers_everyone_and_a_backtest_stores_nothing(realm, planted, capsy
     leavers = table("leavers").dropna(subset="guild")
     assert leavers.set_index("player")["guild"].to_dict() == guilds[guilds != ""].to_dict()
     ranks = table("recommend", "--all", "--top", "4")
-    assert ranks.groupby("player")["rank"].max().to_dict() == dict.fromkeys(guilds.index, 4)
+    assert set(ranks["player"]) >= set(guilds.index)
+    assert set(ranks.groupby("player")["rank"].agg(tuple)) == {(1, 2, 3, 4)}
     assert (ranks["guild"] != ranks["player"].map(guilds)).all()
 
     before = ask(realm, "RETURN n.id, properties(n) ORDER BY n.id")

@@ -26,10 +26,11 @@ def test_log_in_and_draw_a_guild_from_the_guide(server, world, tmp_path):
         parameters = page.get_by_test_id("rawParamData")
         expect(parameters).to_contain_text('"activity": null', timeout=PATIENCE)
 
-        page.get_by_test_id("activeEditor").locator("textarea").focus()
-        page.keyboard.insert_text(f":param {{world: '{world}', guild: 'Bears'}}")
-        page.get_by_test_id("editor-Run").click()
-        expect(parameters.first).to_contain_text('"Bears"', timeout=PATIENCE)
+        for name, value in {"world": world, "guild": "Bears"}.items():
+            page.get_by_test_id("activeEditor").locator("textarea").focus()
+            page.keyboard.insert_text(f":param {name} => '{value}'")
+            page.get_by_test_id("editor-Run").click()
+            expect(parameters.first).to_contain_text(f'"{value}"', timeout=PATIENCE)
 
         for _ in range(1 + list(named_queries()).index("guild-graph")):
             guide.get_by_test_id("nextSlide").click()

@@ -1,13 +1,12 @@
 """Who is found to have played together."""
 
 import itertools
-import runpy
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from benchmarks import raids
 from guildgraph.loaders.linkage import Cohorts, link
 from guildgraph.loaders.presence import check_crowds, derive
 from guildgraph.model import limits
@@ -158,7 +157,6 @@ def test_linkage_agrees_with_its_rules_written_plainly(seed):
 
 @pytest.mark.parametrize(("trace", "target"), [("2006-04", 0.87), ("2008-04", 0.39)])
 def test_real_raid_communities_match_guilds(real_data, server, trace, target):
-    raids = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "raids.py"))
-    score = raids["score_trace"](raids["read_trace"](trace), seeds=1)
+    score = raids.score_trace(raids.read_trace(trace), seeds=1)
     assert score["raid_ami"] >= target
     assert max(score["largest_raid_share"], score["largest_party_share"]) <= 0.3

@@ -5,7 +5,8 @@ from collections import Counter
 import guildgraph.api as gg
 
 _NODES = """
-MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|TraceDay|World {world: $world})
+MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|TraceDay|World
+       {world: $world})
 RETURN labels(n)[0] AS label, n {.*, world: null, revision: null} AS properties
 """
 _RELATIONSHIPS = """

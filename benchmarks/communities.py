@@ -1,0 +1,73 @@
+"""How good the communities are: on the karate club, and against Travian's alliances over time."""
+
+import random
+from collections.abc import Callable
+from itertools import pairwise
+
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+
+import guildgraph.api as gg
+from guildgraph.analytics.scores import nmi
+from guildgraph.analytics.tracking import METHODS
+
+from . import travian
+
+_SEEDS = 100
+_WEEK_ENDS = range(7, travian.DAYS + 1)
+
+_PEERS: dict[str, Callable[[igraph.Graph, list[float] | None], igraph.VertexClustering]] = {
+    "igraph label propagation": lambda graph, weights: graph.community_label_propagation(weights),
+    "igraph Leiden, resolution 8": lambda graph, weights: graph.community_leiden(
+        "modularity", weights, resolution=8
+    ),
+    "igraph Infomap": lambda graph, weights: graph.community_infomap(weights, trials=1),
+}
+
+
+def karate() -> pd.DataFrame:
+    """Modularity, as NetworkX computes it, on the unweighted club over 100 seeds."""
+    club, rows = nx.karate_club_graph(), []
+    for method in METHODS:
+        for seed in range(_SEEDS):
+            found = gg.find_communities(club, method=method, weight=None, seed=seed)
+            parts = found.groupby("community")["player"].agg(set)
+            rows.append((method, len(parts), nx.community.modularity(club, parts, weight=None)))
+    runs = pd.DataFrame(rows, columns=["method", "parts", "modularity"]).groupby("method")
+    table = runs["modularity"].describe().drop(columns=["count", "std"])
+    collapsed = runs["parts"].agg(lambda parts: (parts == 1).sum())
+    return table.assign(one_community=collapsed).reset_index()
+
+
+def tracking() -> pd.DataFrame:
+    """Travian's messages in the seven-day windows that end on days 7 to 23.
+
+    The peers start afresh in each window, with each of three weightings of the ties.
+    """
+    rows = []
+    with travian.loaded("messages") as world:
+        for method in METHODS:
+            gg.detect(world=world, method=method, **travian.days(1, travian.DAYS))
+            found = gg.communities(world=world).set_index("player").groupby("window_end")
+            rows.append({"method": method, **_score([week["community"] for _, week in found])})
+    weeks = [travian.Week(day) for day in _WEEK_ENDS]
+    igraph.set_random_number_generator(random.Random(0))
+    for name, peer in _PEERS.items():
+        for ties in weeks[0].weightings:
+            labels = [
+                pd.Series(peer(week.graph, week.weightings[ties]).membership, week.players)
+                for week in weeks
+            ]
+            rows.append({"method": name, "ties": ties, **_score(labels)})
+    return pd.DataFrame(rows)[["method", "ties", "nmi", "steadiness"]]
+
+
+def _score(weeks: list["pd.Series[int]"]) -> dict[str, float]:
+    truths = map(travian.alliances, _WEEK_ENDS)
+    fits = [
+        nmi(*truth.align(week, join="inner")) for truth, week in zip(truths, weeks, strict=True)
+    ]
+    steady = [nmi(*old.align(new, join="inner")) for old, new in pairwise(weeks)]
+    return {"nmi": float(np.mean(fits)), "steadiness": float(np.mean(steady))}

@@ -1,0 +1,54 @@
+"""Forecasts seven days ahead, in their own backtests, and what each family of signals adds."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+import guildgraph.api as gg
+from guildgraph.analytics.forecast import jobs
+from guildgraph.api.forecast_history import read_history
+from guildgraph.api.world import reading
+from guildgraph.model.time import WEEK
+
+from . import travian
+from .worlds import scratch_worlds, wowah
+
+_HEADLINES = ["auc", "top 3"]
+_LEFT_OUT = {
+    "all signals": (),
+    "without communities": ("community",),
+    "activity alone": ("community", "ties", "guild"),
+}
+
+
+def run() -> pd.DataFrame:
+    """Each forecast beside its plain baselines, with 95% intervals."""
+    tables = {}
+    for name, world in _worlds():
+        forecasts = (gg.forecast_leavers, gg.forecast_guilds, gg.recommend_guilds)
+        scores = pd.concat(forecast(world=world).backtest for forecast in forecasts)
+        tables[name] = scores[scores["measure"].str.removesuffix(" gain").isin(_HEADLINES)]
+    table = pd.concat(tables, names=["trace"]).reset_index(level="trace")
+    return table.drop(columns="expected")
+
+
+def signals() -> pd.DataFrame:
+    """The same backtests with families of signals left out."""
+    rows = []
+    for name, world in _worlds():
+        with reading(world) as source:
+            past = jobs.look_back(read_history(source, source.extent.end, WEEK), WEEK)
+        for kept, without in _LEFT_OUT.items():
+            results = jobs.leavers(past, without), jobs.recommend(past, without=without)
+            scores = pd.concat(each.backtest for result in results for each in result.verdicts)
+            ours = scores[(scores["predictor"] == "forecast") & scores["measure"].isin(_HEADLINES)]
+            rows.append({"trace": name, "signals": kept, **ours.set_index("forecast")["value"]})
+    return pd.DataFrame(rows)
+
+
+def _worlds() -> Iterator[tuple[str, str]]:
+    with travian.loaded(*travian.ACTIVITIES) as world:
+        yield "Travian", world
+    with scratch_worlds() as new_world:
+        gg.load_presence(wowah("2008-06-07"), world=(world := new_world()))
+        yield "2008-06-07", world
