@@ -128,7 +128,7 @@ def test_guild_health_by_hand():
     # Guild A is a triangle and a separate pair, and f has gone quiet. c also writes to guild B.
     spells = [(p, "A", 0, None) for p in "abcdef"] + [(p, "B", 0, None) for p in "xyz"]
     before = [(when, p, "z") for when in range(7) for p in "abcdefx"]
-    pairs = ["ab", "bc", "ca", *["de"] * 9, "xy", "yz", "zx", "cx"]
+    pairs = ["ab", "bc", "ca", *["de", "ed", "de"] * 3, "xy", "yz", "zx", "cx"]
     chats = before + [(when, *pair) for when in range(7, 14) for pair in pairs]
     found = jobs.guilds(jobs.look_back(history(14, spells, chats), WEEK)).table.set_index("guild")
     # With 7 messages as one unit of strength, the pair's 63 are three.
