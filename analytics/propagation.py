@@ -9,14 +9,11 @@ from .compiled import Int32s, Int64s, distinct
 from .graph import Change, Graph
 from .luck import Luck
 from .partition import NONE, Partition
+from .resolution import COARSE, fitted_resolution
 from .voting import Ballots, Electorate, totals
 
 FINE = 4.5
 """The resolution at which fresh labels grow, and the highest ever used."""
-
-COARSE = 0.9
-"""The resolution at which fragments merge, and the lowest ever used. It is a little under 1 so that
-a lone team is not split by small differences in weight."""
 
 BOND = 0.35
 """A part joins a merger if this share of its votes within the merger go to the other parts."""
@@ -70,20 +67,8 @@ class Propagation:
 
     @property
     def resolution(self) -> float:
-        """The resolution at which modularity is the likelihood of communities like the last found.
-
-        It is near 1 in a world of a few large guilds, and rises with their number.
-
-        Newman, "Equivalence between modularity optimization and maximum likelihood methods for
-        community detection", 2016.
-        """
         inside, expected = (share / _WHOLE for share in self.memory)
-        inside = min(inside, 0.99)
-        if not 0 < expected < inside - 0.01:
-            return COARSE
-        within, between = inside / expected, (1 - inside) / (1 - expected)
-        fitted = round((within - between) / math.log(within / between), 2)
-        return min(COARSE * max(fitted, 1), FINE)
+        return fitted_resolution(inside, expected, at_most=FINE)
 
     def _everyone(self) -> Electorate:
         partition = self._partition

@@ -41,7 +41,7 @@ def plain() -> pd.DataFrame:
                 "pang-chen": _from_scratch(planted, "pang-chen"),
                 "NetworKit PLP": ready(_run, nk.community.PLP, _networkit(planted.ties)),
                 "igraph fast propagation": ready(
-                    _igraph(planted).community_label_propagation, variant="fast"
+                    igraph.GraphBase.community_label_propagation, _igraph(planted), variant="fast"
                 ),
                 "GDS": ready(gds.propagate, name, _CORES),
             }
@@ -169,6 +169,8 @@ def _labels(result: Any) -> Any:
             return result.getVector()
         case igraph.VertexClustering():
             return result.membership
+        case list():
+            return result
         case _:
             return gds.labels(result, _CORES)
 

@@ -1,19 +1,23 @@
 """The game without seeds, as a method of `detect`."""
 
+import math
+
 import numpy as np
 
 from ..graph import Change, Graph
 from ..luck import Luck
 from ..partition import Partition
-from .graphs import adjacency, degrees, rows, shared_neighbours
+from ..resolution import COARSE, fitted_resolution
+from .graphs import adjacency, degrees, owners, rows, shared_neighbours
 from .kernel import NONE, Network
 from .layers import dampen
-from .play import Game
+from .play import Game, Outcome
 
 _LONE_TIE = 0.5
 """What a tie without a common neighbour is worth, counted in common neighbours."""
 
-_RESOLUTION = 3.0
+_FINE = 3.0
+"""The highest resolution ever used."""
 
 
 class FormationGame:
@@ -21,7 +25,8 @@ class FormationGame:
 
     The utility is the paper's neighbourhood similarity with the ties' weights: a tie is worth more
     for each common neighbour, and every guild-mate costs in proportion to both degrees. So a player
-    whose few ties are all weak may stay alone. Players with the fewest ties move first.
+    whose few ties are all weak may stay alone. Players with the fewest ties move first. A quick
+    game at a coarse resolution shows how many groups to expect, and that sets the cost.
 
     Each window is played afresh, since a game resumed from old groups merges them and never splits.
     """
@@ -41,9 +46,17 @@ class FormationGame:
         graph = adjacency(self._graph.ties(), self._graph.size)[players][:, players]
         degree = degrees(graph)
         pull = dampen(graph, timed=self._timed) * (_LONE_TIE + shared_neighbours(graph))
-        mass = degree * np.sqrt(_RESOLUTION / graph.nnz)
-        game = Game(Network(*rows(graph), pull / pull.mean(), mass))
+        pull /= pull.mean()
         order = np.lexsort((luck.draw(players), degree)).astype(np.int32)
-        outcome = game.play(np.full(len(players), NONE, np.int32), order, founding=True)
+
+        def play(resolution: float, *, thorough: bool) -> Outcome:
+            game = Game(Network(*rows(graph), pull, degree * np.sqrt(resolution / graph.nnz)))
+            alone = np.full(len(players), NONE, np.int32)
+            return game.play(alone, order, founding=True, thorough=thorough)
+
+        draft = play(COARSE, thorough=False).guilds
+        inside = float(np.mean(draft[owners(graph)] == draft[graph.indices]))
+        expected = math.fsum((np.bincount(draft, degree) / graph.nnz) ** 2)
+        outcome = play(fitted_resolution(inside, expected, at_most=_FINE), thorough=True)
         self._partition.regroup(players, outcome.guilds)
         return outcome.converged

@@ -75,6 +75,15 @@ def test_planted_groups_are_found(method):
     assert nmi(np.arange(96) // 12, tracker.communities) > 0.95
 
 
+@pytest.mark.parametrize("teams", [1, 2, 3])
+def test_a_world_of_a_few_teams_is_not_broken_up(method, teams):
+    tracker = Tracker(MANY[: 5 * teams], method)
+    tracker.update(Ties.join([clique(range(5 * team, 5 * team + 5)) for team in range(teams)]), 0)
+    assert sorted(map(sorted, parts(tracker.communities))) == [
+        list(range(5 * team, 5 * team + 5)) for team in range(teams)
+    ]
+
+
 def test_ids_last_and_only_the_defector_is_reported(method):
     tracker = Tracker(MANY, method)
     tracker.update(Ties.join([clique(range(first, first + 8)) for first in range(0, 96, 8)]), 0)
