@@ -61,11 +61,11 @@ class _Builder:
         zones = self._kept.zones()
         affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
         with progress.task("Recovering sessions", len(affected)) as advance:
-            for period in self._chunks(affected):
+            for period in self._chunks(affected, kept.PRESENCE, kept.SESSIONS):
                 context = Period(period.start - reach, period.end + reach)
-                logged = self._rows(kept.SESSIONS, tables.SESSION_LOG, context)
+                logged = self._kept.rows(kept.SESSIONS, tables.SESSION_LOG, context)
                 played = derive_logged(logged)
-                presence = self._rows(kept.PRESENCE, tables.PRESENCE, context)
+                presence = self._kept.rows(kept.PRESENCE, tables.PRESENCE, context)
                 self._players.ensure([*presence["player"].unique(), *logged["player"].unique()])
                 if zones is not None and len(presence):
                     found = derive(presence, zones)
@@ -81,10 +81,10 @@ class _Builder:
                 sync_sessions(self._job, self._players, period, played.reset_index(drop=True))
                 advance(period.seconds // DAY)
 
-    def _chunks(self, days: Sequence[int]) -> Iterator[Period]:
+    def _chunks(self, days: Sequence[int], *streams: kept.Stream) -> Iterator[Period]:
         """Unbroken runs of these days, each with few enough rows to hold in memory."""
         whole = Period(days[0], days[-1] + DAY)
-        counts = [self._kept.counts(stream, whole) for stream in (kept.PRESENCE, kept.SESSIONS)]
+        counts = [self._kept.counts(stream, whole) for stream in streams]
         start, rows = days[0], 0
         for day, following in zip(days, [*days[1:], None], strict=True):
             rows += sum(count.get(day, 0) for count in counts)
@@ -92,14 +92,11 @@ class _Builder:
                 yield Period(start, day + DAY)
                 start, rows = following or 0, 0
 
-    def _rows(self, stream: kept.Stream, shape: tables.Shape, period: Period) -> pd.DataFrame:
-        return tables.stack(shape, (rows for _, rows in self._kept.days(stream, period)))
-
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:
             for day in days:
                 period = Period(day, day + DAY)
-                rows = self._rows(stream, tables.INTERACTIONS, period)
+                rows = self._kept.rows(stream, tables.INTERACTIONS, period)
                 sync_interactions(self._job, self._players, stream.activity, period, rows)
                 advance(1)
 
@@ -107,21 +104,21 @@ class _Builder:
         """Follow guilds, levels, races and classes from the first changed day to the last day."""
         stored = read_memberships(self._job.database, self._job.world, since)
         replay = MembershipReplay(stored, since)
-        streams = {kept.PRESENCE: tables.PRESENCE, kept.ROSTER: tables.ROSTER}
+        streams = kept.PRESENCE, kept.ROSTER
         days = sorted(
             {day for stream in streams for day in self._kept.counts(stream, Period(since))}
         )
         traits = pd.DataFrame(columns=_TRAITS)
         with progress.task("Following guilds", len(days)) as advance:
-            for day in days:
-                today = Period(day, day + DAY)
-                presence, roster = (self._rows(*source, today) for source in streams.items())
+            for period in self._chunks(days, *streams):
+                presence = self._kept.rows(kept.PRESENCE, tables.PRESENCE, period)
+                roster = self._kept.rows(kept.ROSTER, tables.ROSTER, period)
                 self._players.ensure(roster["player"].unique())
-                replay.add_day(presence, roster)
+                replay.add(presence, roster)
                 if presence[_TRAITS].notna().any(axis=None):
-                    latest = presence.sort_values("time", kind="stable").groupby("player").last()
-                    traits = latest[_TRAITS].astype(object).combine_first(traits)
-                advance(1)
+                    latest = presence.groupby("player")[_TRAITS].last()
+                    traits = latest.astype(object).combine_first(traits)
+                advance(period.seconds // DAY)
         sync_memberships(self._job, self._players, stored, replay.intervals())
         if len(traits):
             # What `load players` says has no date, so it holds whatever presence says.

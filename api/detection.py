@@ -1,9 +1,11 @@
 """Finding communities, window by window."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,13 +14,14 @@ import pandas as pd
 from ..analytics.sliding import SlidingWindow
 from ..analytics.tracking import Step, Tracker, check_method
 from ..cypher import runs, worlds
+from ..cypher.columns import Columns
 from ..cypher.database import connect
 from ..cypher.jobs import Job, activity_job
 from ..cypher.settings import Settings
 from ..cypher.worlds import Activity
 from ..model import VERSION, progress
 from ..model.errors import NoDataError
-from ..model.tables import STAYS, table, with_datetimes
+from ..model.tables import with_datetimes
 from ..model.ties import Ties
 from ..model.time import DAY, FOREVER, UNDATED, WEEK, Duration, Moment, Period, parse_duration
 from ..model.windows import Windows
@@ -30,6 +33,7 @@ log = logging.getLogger("guildgraph")
 _COLLAPSE_SHARE = 0.5
 _COLLAPSE_PLAYERS = 50
 _BATCH_WINDOWS = 200
+_PULLS_AHEAD = 2
 
 
 @dataclass(frozen=True)
@@ -214,7 +218,7 @@ class _Detection:
         return True
 
     def _pulled_batches(self, done: int) -> Iterator[list[Period]]:
-        """Batches of windows whose ties are in hand. The next batch's are pulled meanwhile."""
+        """Batches of windows whose ties are in hand. The next batches' are pulled meanwhile."""
         windows = self._windows
         size = max(1, min(_BATCH_WINDOWS, WEEK // windows.step))
         firsts = range(done, windows.count, size)
@@ -224,13 +228,12 @@ class _Detection:
             end = windows[min(first + size, windows.count) - 1].end
             return self._world.dated_ties(self._activity, Period(start, end))
 
-        with ThreadPoolExecutor(1) as puller:
+        with ThreadPoolExecutor(_PULLS_AHEAD) as puller:
             pulls = (puller.submit(pull, first) for first in firsts)
-            coming = next(pulls, None)
+            coming = deque(islice(pulls, _PULLS_AHEAD))
             for first in firsts:
-                assert coming is not None
-                pulled, coming = coming.result(), next(pulls, None)
-                self._sliding.extend(*pulled)
+                self._sliding.extend(*coming.popleft().result())
+                coming.extend(islice(pulls, 1))
                 yield [windows[i] for i in range(first, min(first + size, windows.count))]
 
     def _detect(self, batch: list[Period]) -> None:
@@ -246,21 +249,17 @@ class _Detection:
             )
         self._writer.append(summaries, *self._as_stays(steps, batch))
 
-    def _as_stays(
-        self, steps: list[Step], batch: list[Period]
-    ) -> tuple[dict[str, int], pd.DataFrame]:
+    def _as_stays(self, steps: list[Step], batch: list[Period]) -> tuple[dict[str, int], Columns]:
         """When each mover's earlier stay ends, and the stays that the moves begin."""
-        moves = pd.DataFrame(
-            {
-                "player": np.concatenate([step.players for step in steps]),
-                "community": np.concatenate([step.communities for step in steps]),
-                "start": np.repeat([w.end for w in batch], [len(step.players) for step in steps]),
-            }
-        )
-        moves["end"] = moves.groupby("player")["start"].shift(-1, fill_value=FOREVER)
-        firsts = moves.drop_duplicates("player")
-        movers = self._world.players[firsts["player"].to_numpy()]
-        stays = moves[moves["community"] >= 0]
-        nodes = self._world.nodes.to_numpy()[stays["player"]]
-        ends = dict(zip(movers.tolist(), firsts["start"].tolist(), strict=True))
-        return ends, table(STAYS, dict(stays.assign(player=nodes)))
+        player = np.concatenate([step.players for step in steps])
+        community = np.concatenate([step.communities for step in steps])
+        start = np.repeat([window.end for window in batch], [len(step.players) for step in steps])
+        order = np.argsort(player, kind="stable")
+        player, community, start = player[order], community[order], start[order]
+        first = np.diff(player, prepend=-1) != 0
+        end = np.where(np.roll(first, -1), FOREVER, np.roll(start, -1))
+        movers = self._world.players[player[first]]
+        nodes = self._world.nodes["node"].array[player].to_numpy()
+        stays = {"player": nodes, "community": community, "start": start, "end": end}
+        ends = dict(zip(movers.tolist(), start[first].tolist(), strict=True))
+        return ends, {name: column[community >= 0] for name, column in stays.items()}

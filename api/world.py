@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ..cypher import kept, players, runs, worlds
 from ..cypher.database import Database, connect
-from ..cypher.interactions import read_interactions
+from ..cypher.interactions import read_ties
 from ..cypher.jobs import Job, Results, results_job
 from ..cypher.memberships import read_memberships
 from ..cypher.online import Coverage, read_coverage, read_online
@@ -58,7 +58,7 @@ class World:
             raise BusyError(f"World {self.name!r} was changed while it was being read. Try again.")
 
     @cached_property
-    def nodes(self) -> "pd.Series[str]":
+    def nodes(self) -> pd.DataFrame:
         return players.read_nodes(self.database, self.name)
 
     @cached_property
@@ -207,10 +207,11 @@ class World:
         return session_ties(run, self.numbers(played["player"]), start, end)
 
     def _interaction_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
-        rows = read_interactions(self.database, self.name, activity.name, period)
-        weight = np.maximum(1, np.rint(rows["count"].to_numpy() * UNIT)).astype(np.int64)
-        ties = Ties(self.numbers(rows["source"]), self.numbers(rows["target"]), weight)
-        return rows["time"].to_numpy(), ties
+        rows = read_ties(self.database, self.name, activity.name, period)
+        serials = pd.Index(self.nodes["serial"])
+        source, target = (serials.get_indexer(pd.Index(rows[end])) for end in ("source", "target"))
+        weight = np.maximum(1, np.rint(rows["count"] * UNIT)).astype(np.int64)
+        return rows["time"], Ties(source.astype(np.int32), target.astype(np.int32), weight)
 
 
 @contextmanager

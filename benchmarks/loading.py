@@ -20,7 +20,7 @@ from . import travian
 from .timing import Work, compare
 from .worlds import cypher, scratch_worlds, wowah
 
-_NODES = ("players.ensure", "sessions.ensure_activity", "memberships.ensure_guilds")
+_NODES = ("players.ensure", "interactions.ensure_activity", "memberships.ensure_guilds")
 _RELATIONSHIPS = ("sessions.create", "interactions.create", "memberships.create")
 _REFERENCES = ("player", "source", "target")
 
@@ -70,22 +70,17 @@ def _record(load: Work) -> list[Call]:
 def _create(calls: list[Call], world: str, threads: int) -> None:
     nodes: dict[str, str] = {}
     for name, parameters, recorded in calls:
-        if name == "sessions.ensure_activity" and recorded[0]["node"] in nodes:
-            continue
         if name in _NODES:
             created = cypher(statement(name), **parameters | {"world": world})
             if name == "players.ensure":
                 nodes.update(zip(recorded[0]["node"], created[0]["node"], strict=True))
-            elif created:
-                nodes[recorded[0]["node"]] = created[0]["node"]
 
     def relate(call: Call) -> None:
         name, parameters, _ = call
         ends = {
             key: [nodes[n] for n in parameters[key]] for key in _REFERENCES if key in parameters
         }
-        activity = {"activity_node": nodes.get(parameters.get("activity_node", ""))}
-        cypher(statement(name), **parameters | ends | activity | {"world": world})
+        cypher(statement(name), **parameters | ends | {"world": world})
 
     with ThreadPoolExecutor(threads) as pool:
         list(pool.map(relate, [call for call in calls if call[0] in _RELATIONSHIPS]))

@@ -39,6 +39,7 @@ class Database:
                 connection_timeout=10,
                 liveness_check_timeout=1,
                 max_transaction_retry_time=5,
+                initial_retry_delay=0.05,
                 notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )

@@ -1,8 +1,11 @@
 """Jobs: the only way to change a world.
 
 A job's locks belong to a transaction that stays open, so Neo4j frees them when the client dies.
-Each write also holds one of the world's lanes. A new job passes through all lanes first, and so
+Each write also holds one of the world's two lanes. A new job passes through both first, and so
 waits for any commit that a killed job left in flight.
+
+Nearly all writes share the main lane. Two at once that touch the same players would deadlock, and
+gain nothing while Python keeps another core busy.
 """
 
 import json
@@ -10,7 +13,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from itertools import cycle
 from threading import Lock
 from typing import Any, Literal, TypeVar, get_args
 from uuid import uuid4
@@ -28,7 +30,7 @@ T = TypeVar("T")
 Results = Literal["prediction", "forecast"]
 """Jobs that write results of their own to a world's players."""
 
-_LANES = 2
+_MAIN, _SIDE = _LANES = "main", "side"
 _BACKLOG = 32
 _PATIENCE_SECONDS = 3
 _TIMED_OUT = (
@@ -43,8 +45,7 @@ class Job:
         self.world = world
         self._holder = Transaction(holder)
         self._holder_in_use = Lock()
-        self._lanes = [ThreadPoolExecutor(1) for _ in range(_LANES)]
-        self._turns = cycle(range(_LANES))
+        self._queue = ThreadPoolExecutor(1)
         self._backlog: deque[Future[None]] = deque()
         self._failure: Exception | None = None
 
@@ -53,7 +54,11 @@ class Job:
 
     def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run one writing statement now, in a transaction of its own."""
-        return self.write(lambda transaction: transaction.run(name, world=self.world, **parameters))
+        return self.write(self._work(name, parameters))
+
+    def run_aside(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
+        """`run` without waiting for other writes. The statement may only create nodes."""
+        return self.write(self._work(name, parameters), _SIDE)
 
     def repeat(self, name: str, /, **parameters: Any) -> int:
         """Run a statement that does at most `$limit` things until it runs out. Returns how many."""
@@ -62,7 +67,7 @@ class Job:
             total += done
         return int(total + done)
 
-    def write(self, work: Callable[[Transaction], T], lane: int = 0) -> T:
+    def write(self, work: Callable[[Transaction], T], lane: str = _MAIN) -> T:
         """Do `work` now, in one transaction that commits only if the locks are still held."""
 
         def fenced(transaction: Transaction) -> T:
@@ -74,25 +79,21 @@ class Job:
         return self.database.write(fenced)
 
     def run_later(self, name: str, /, **parameters: Any) -> None:
-        """Queue a statement that may run beside, and in any order with, others so queued."""
-        self.write_later(
-            lambda transaction: transaction.run(name, world=self.world, **parameters),
-            next(self._turns),
-        )
+        self.write_later(self._work(name, parameters))
 
-    def write_later(self, work: Callable[[Transaction], object], lane: int = 0) -> None:
-        """Queue `work` behind the lane's earlier work. After a failure, nothing more is done."""
+    def write_later(self, work: Callable[[Transaction], object]) -> None:
+        """Queue `work` behind what was queued earlier. After a failure, nothing more is done."""
 
         def unless_failed() -> None:
             if self._failure:
                 raise self._failure
             try:
-                self.write(work, lane)
+                self.write(work)
             except Exception as error:
                 self._failure = error
                 raise
 
-        self._backlog.append(self._lanes[lane].submit(unless_failed))
+        self._backlog.append(self._queue.submit(unless_failed))
         self.wait(backlog=_BACKLOG)
 
     def wait(self, backlog: int = 0) -> None:
@@ -115,10 +116,15 @@ class Job:
                     f"Another job is working on world {self.world!r}. Try again when it has ended."
                 ) from None
         self._holder.run("store.lock", names=wanted)
-        lanes = self._names("lane", range(_LANES))
+        lanes = self._names("lane", _LANES)
         self.database.write(lambda transaction: transaction.run("store.lock", names=lanes))
 
-    def _names(self, kind: str, names: Sequence[str | int]) -> list[str]:
+    def _work(
+        self, name: str, parameters: dict[str, Any]
+    ) -> Callable[[Transaction], list[neo4j.Record]]:
+        return lambda transaction: transaction.run(name, world=self.world, **parameters)
+
+    def _names(self, kind: str, names: Sequence[str]) -> list[str]:
         return [json.dumps([self.world, kind, name]) for name in names]
 
     def _check_held(self) -> None:
@@ -129,12 +135,6 @@ class Job:
                 raise ServerDownError(
                     "The connection to Neo4j was lost in mid-job. Run the command again."
                 ) from error
-
-    def _stop_lanes(self) -> None:
-        for future in self._backlog:
-            future.cancel()
-        for lane in self._lanes:
-            lane.shutdown()
 
 
 @contextmanager
@@ -148,7 +148,7 @@ def _job(database: Database, world: str) -> Iterator[Job]:
             yield job
             job.wait()
         finally:
-            job._stop_lanes()
+            job._queue.shutdown(cancel_futures=True)
 
 
 @contextmanager

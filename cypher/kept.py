@@ -4,12 +4,14 @@ The rest of the graph derives from these rows. A load hands them over in one tra
 as pending, so that any later load can finish the graph if this one is cut short.
 """
 
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 
+from ..model.tables import Shape, table
 from ..model.time import DAY, WEEK, Period
 from .database import Database, Transaction
 from .jobs import Job
@@ -45,8 +47,10 @@ def pack(frame: pd.DataFrame) -> bytes:
     return frame.to_parquet(index=False, compression="zstd")
 
 
-def _unpack(rows: bytes) -> pd.DataFrame:
-    return pd.read_parquet(io.BytesIO(rows), use_threads=False)
+def _unpack(*packs: bytes) -> pd.DataFrame:
+    tables = (pq.ParquetFile(pa.BufferReader(pack)).read(use_threads=False) for pack in packs)
+    frame: pd.DataFrame = pa.concat_tables(tables).combine_chunks().to_pandas(use_threads=False)
+    return frame
 
 
 class KeptRows:
@@ -68,9 +72,14 @@ class KeptRows:
                 yield record["day"], _unpack(record["rows"])
             waiting = [day for day in waiting if day >= week.end]
 
+    def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
+        """The same days as one frame."""
+        packs = self._packs(stream, period)
+        return _unpack(*packs) if packs else table(shape)
+
     def day(self, stream: Stream, day: int) -> pd.DataFrame | None:
-        records = self._database.read("kept.rows", **self._seek(stream, Period(day, day + DAY)))
-        return _unpack(records[0]["rows"]) if records else None
+        packs = self._packs(stream, Period(day, day + DAY))
+        return _unpack(*packs) if packs else None
 
     def zones(self) -> pd.DataFrame | None:
         packed = self._database.read("kept.zones", world=self._world)[0]["zones"]
@@ -82,6 +91,10 @@ class KeptRows:
         for source, activity, day in self._database.read("kept.pending", world=self._world):
             days.setdefault(Stream(source, activity), []).append(day)
         return days
+
+    def _packs(self, stream: Stream, period: Period) -> list[bytes]:
+        records = self._database.read("kept.rows", **self._seek(stream, period))
+        return [record["rows"] for record in records]
 
     def _seek(self, stream: Stream, period: Period) -> dict[str, str | int]:
         start = period.start - period.start % DAY

@@ -75,7 +75,7 @@ def sync_online(
         transaction.run("online.replace", world=job.world, days=days, **_touched(period))
         transaction.run("online.add_to_totals", player=nodes, seconds=totals["seconds"].tolist())
 
-    job.write(work)
+    job.write_later(work)
 
 
 def _touched(period: Period) -> dict[str, int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from .columns import BATCH, batches
@@ -24,7 +25,7 @@ class PlayerNodes:
         """Create those that do not exist yet."""
         new = sorted(set(ids) - self._nodes.keys())
         for batch in batches(pd.DataFrame({"id": new})):
-            nodes = self._job.run("players.ensure", **batch)[0]["node"]
+            nodes = self._job.run_aside("players.ensure", **batch)[0]["node"]
             self._nodes.update(zip(map(str, batch["id"]), nodes, strict=True))
 
     def of(self, ids: "pd.Series[str]") -> list[str]:
@@ -33,10 +34,11 @@ class PlayerNodes:
         return [self._nodes[player] for player in players]
 
 
-def read_nodes(database: Database, world: str) -> "pd.Series[str]":
-    """Every player's element id, indexed by the players' ids in order."""
+def read_nodes(database: Database, world: str) -> pd.DataFrame:
+    """Every player's element id (`node`) and Neo4j's `serial`, indexed by their ids in order."""
     (record,) = database.read("players.all", world=world)
-    return pd.Series(record["node"], pd.Index(record["player"], dtype="str"), object).sort_index()
+    columns = {"node": np.array(record["node"], object), "serial": np.array(record["serial"], int)}
+    return pd.DataFrame(columns, pd.Index(record["player"], dtype="str")).sort_index()
 
 
 def read_properties(database: Database, world: str, keys: Sequence[str]) -> dict[str, list[Any]]:

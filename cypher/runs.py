@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..model.tables import STAYS, WINDOWS
 from ..model.time import FOREVER, UNDATED
-from .columns import from_columns, to_columns
+from .columns import Columns, from_columns
 from .database import Database, Transaction
 from .jobs import Job
 from .players import differences, replace_properties
@@ -60,8 +60,8 @@ def read_windows(
 
 
 def mark_outdated(job: Job, activity: str, since: int) -> None:
-    """To be called before ties change, so that a crash cannot leave a change unmarked."""
-    job.run("runs.mark_outdated", activity=activity, since=since)
+    """To be queued before the change of ties, so that a crash cannot leave a change unmarked."""
+    job.run_later("runs.mark_outdated", activity=activity, since=since)
 
 
 class RunWriter:
@@ -81,18 +81,18 @@ class RunWriter:
         return bytes(self._job.read("runs.checkpoint", **self._run, end=end)[0]["checkpoint"])
 
     def append(
-        self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: pd.DataFrame
+        self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: Columns
     ) -> None:
         """Queue some windows, to be stored in one transaction.
 
-        `ends` says when players' open stays end. `stays` are the new ones, with `player` holding
-        element ids.
+        `ends` says when players' open stays end. `stays` are the columns of the new `STAYS`, with
+        `player` holding element ids.
         """
-        stays = stays.sort_values(["community", "start"])
-        communities, first = np.unique(stays["community"], return_index=True)
-        new = to_columns(stays) | {
+        order = np.lexsort((stays["start"], stays["community"]))
+        communities, first = np.unique(stays["community"][order], return_index=True)
+        new = {name: column[order].tolist() for name, column in stays.items()} | {
             "community": communities.tolist(),
-            "first": [*first.tolist(), len(stays)],
+            "first": [*first.tolist(), len(order)],
         }
         run = {"world": self._job.world, **self._run}
 

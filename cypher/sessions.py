@@ -43,7 +43,7 @@ def sync_sessions(job: Job, players: PlayerNodes, period: Period, played: pd.Dat
         if changed_ends:
             mark_outdated(job, activity, min(changed_ends) - 1)
         for batch in batches(old[["node"]].drop_duplicates()):
-            job.run("sessions.delete", **batch)
+            job.run_later("sessions.delete", **batch)
         if len(new):
             _create(job, players, activity, new.sort_values("run", kind="stable"))
 
@@ -55,7 +55,6 @@ def _fingerprints(played: pd.DataFrame) -> "pd.Series[int]":
 
 
 def _create(job: Job, players: PlayerNodes, activity: str, played: pd.DataFrame) -> None:
-    activity_node = job.run("sessions.ensure_activity", activity=activity)[0]["node"]
     first = np.flatnonzero(played["run"].diff().ne(0))
     heads = played.iloc[first]
     arrived, left = played["start"].to_numpy(), played["end"].to_numpy()
@@ -76,7 +75,6 @@ def _create(job: Job, players: PlayerNodes, activity: str, played: pd.DataFrame)
         job.run_later(
             "sessions.create",
             activity=activity,
-            activity_node=activity_node,
             first=(first[low : high + 1] - first[low]).tolist(),
             **{name: column[low:high] for name, column in sessions.items()},
             **{name: column[first[low] : first[high]] for name, column in parts.items()},

@@ -4,17 +4,19 @@ from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
 
+import numpy as np
 import pandas as pd
 
 from ..model.tables import MEMBERSHIPS, NO_GUILD, table
 from ..model.time import FOREVER, to_datetime
+from .merge import ranks
 
 _SAME_GUILD_JACCARD = 1 / 3
 _RANK = {"departure": 1, "changes": 2}
 
 
 class MembershipReplay:
-    """Follows who is in which guild, a day at a time.
+    """Follows who is in which guild, one stretch of time after another.
 
     A membership starts when a player is first seen in a guild, and ends when they are first seen
     in another or in none, or are missing from a full roster. At one and the same second a roster
@@ -29,15 +31,17 @@ class MembershipReplay:
         self._start: dict[str, int] = dict(zip(held["player"], held["start"], strict=True))
         self._ended: list[tuple[str, str, int, int]] = []
 
-    def add_day(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
+    def add(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
         is_change = roster["layout"].isin(list(_RANK))
         sightings = presence.loc[presence["guild"].notna(), ["time", "player", "guild"]]
         changes = roster[is_change].assign(rank=roster["layout"][is_change].map(_RANK))
         sightings = pd.concat([sightings.assign(rank=0), changes.drop(columns="layout")])
+        sightings = sightings.sort_values("time", kind="stable")
         for _, snapshot in roster[~is_change].groupby("time"):
             time = int(snapshot["time"].iloc[0])
-            self._follow(sightings[sightings["time"] < time])
-            sightings = sightings[sightings["time"] > time]
+            before, after = sightings["time"].searchsorted([time, time + 1])
+            self._follow(sightings[:before])
+            sightings = sightings[after:]
             self._adopt(time, snapshot)
         self._follow(sightings)
 
@@ -47,13 +51,12 @@ class MembershipReplay:
         return table(MEMBERSHIPS, dict(rows))
 
     def _follow(self, sightings: pd.DataFrame) -> None:
-        # Nearly all sightings repeat a player's only guild of the day, and the first says it all.
-        firsts = sightings.sort_values("time").drop_duplicates(["player", "guild", "rank"])
-        torn = firsts["player"].duplicated(keep=False)
-        rest = sightings[sightings["player"].isin(firsts.loc[torn, "player"])]
-        order = ["player", "time", "rank", "guild"]
-        rows = pd.concat([firsts[~torn], rest.sort_values(order)])
-        columns = (rows[name].tolist() for name in order)
+        who, what = ranks(sightings, ["player"]), ranks(sightings, ["rank", "guild"])
+        order = np.lexsort((what, sightings["time"], who))
+        # Nearly every sighting only repeats the player's last one.
+        news = (np.diff(who[order], prepend=-1) != 0) | (np.diff(what[order], prepend=-1) != 0)
+        rows = sightings.take(order[news])
+        columns = (rows[name].tolist() for name in ("player", "time", "rank", "guild"))
         for (player, time), at_once in groupby(zip(*columns, strict=True), lambda row: row[:2]):
             now = self._guild.get(player, NO_GUILD)
             for _, _, rank, guild in at_once:

@@ -70,7 +70,7 @@ def narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
 
 def distinct(rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
     """One row for each key, in the order of the keys."""
-    _, first = np.unique(_ranks(rows, key), return_index=True)
+    _, first = np.unique(ranks(rows, key), return_index=True)
     return rows.take(first).reset_index(drop=True)
 
 
@@ -92,15 +92,15 @@ def _runs(
     rows: pd.DataFrame, key: Sequence[str], value: str
 ) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
     """The order of the rows by key and value, and where in that order each key starts."""
-    ranks = _ranks(rows, key)
-    order = np.lexsort([_ranks(rows, [value]), ranks])
-    return order, np.diff(ranks[order], prepend=-1) != 0
+    keys = ranks(rows, key)
+    order = np.lexsort([ranks(rows, [value]), keys])
+    return order, np.diff(keys[order], prepend=-1) != 0
 
 
-def _ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
+def ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
     """One integer a row that sorts as these columns do, missing values first. Sorting it is
     several times faster than comparing text."""
-    ranks, size = np.zeros(len(rows), np.int64), 1
+    rank, size = np.zeros(len(rows), np.int64), 1
     for column in columns:
         cells = pa.array(rows[column])
         if cells.null_count == len(cells):
@@ -109,7 +109,7 @@ def _ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
         encoded = pc.dictionary_encode(cells)
         places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
         if size * len(places) >= 2**63:
-            ranks, size = np.unique(ranks, return_inverse=True)[1], len(rows)
-        ranks = ranks * len(places) + places[encoded.indices.fill_null(-1).to_numpy()]
+            rank, size = np.unique(rank, return_inverse=True)[1], len(rows)
+        rank = rank * len(places) + places[encoded.indices.fill_null(-1).to_numpy()]
         size *= len(places)
-    return ranks
+    return rank

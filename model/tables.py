@@ -87,7 +87,9 @@ the end of the first window that did not, and at `FOREVER` if there is none yet.
 
 def table(shape: Shape, columns: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """A frame of this shape, from its columns or else empty."""
-    return pd.DataFrame(columns, columns=list(shape)).astype(dict(shape))
+    frame = pd.DataFrame(columns, columns=list(shape))
+    wrong = {name: kind for name, kind in shape.items() if frame[name].dtype != kind}
+    return frame.astype(wrong) if wrong else frame
 
 
 def stack(shape: Shape, frames: Iterable[pd.DataFrame]) -> pd.DataFrame:

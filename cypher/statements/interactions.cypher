@@ -4,10 +4,20 @@ WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
 RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id) AS target,
        collect(r.count) AS count
 
+//: ties
+// Reading both ends' `id` property would take half as long again as all the rest.
+MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
+WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+RETURN collect(r.at.epochSeconds) AS time, collect(id(s)) AS source, collect(id(t)) AS target,
+       collect(r.count) AS count
+
 //: any
 MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()
 WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
 RETURN 1 LIMIT 1
+
+//: ensure_activity
+MERGE (:Activity {world: $world, name: $activity})
 
 //: create
 UNWIND range(0, size($time) - 1) AS i

@@ -5,7 +5,7 @@ RETURN collect(elementId(p)) AS node
 
 //: all
 MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL
-RETURN collect(p.id) AS player, collect(elementId(p)) AS node
+RETURN collect(p.id) AS player, collect(elementId(p)) AS node, collect(id(p)) AS serial
 
 //: properties
 MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL

@@ -17,12 +17,9 @@ MATCH (s:Session {world: $world, activity: $activity})
 WHERE datetime({epochSeconds: $start}) < s.end <= datetime({epochSeconds: $end})
 RETURN 1 LIMIT 1
 
-//: ensure_activity
-MERGE (a:Activity {world: $world, name: $activity})
-RETURN elementId(a) AS node
-
 //: create
-MATCH (a) WHERE elementId(a) = $activity_node
+MERGE (a:Activity {world: $world, name: $activity})
+WITH a
 UNWIND range(0, size($id) - 1) AS i
 CREATE (s:Session {
     world: $world, id: $id[i], activity: $activity, zone: $zone[i],

@@ -24,7 +24,7 @@ def test_intervals_agree_with_replaying_every_second(seen, changes, snapshots):
         shaped(ROSTER, changes, layout="changes"),
         shaped(ROSTER, snapshots, layout="members"),
     ]
-    replay.add_day(shaped(PRESENCE, seen), pd.concat(roster, ignore_index=True))
+    replay.add(shaped(PRESENCE, seen), pd.concat(roster, ignore_index=True))
     intervals = replay.intervals()
 
     guilds = {}

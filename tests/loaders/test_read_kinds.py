@@ -122,7 +122,7 @@ def changes(*lines):
     """The player's guild from each moment on at which it changes."""
     rows = frame(read_roster, dated(*lines, header="time,player,guild,event"), "changes")
     replay = MembershipReplay(table(MEMBERSHIPS), since=0)
-    replay.add_day(table(PRESENCE), rows)
+    replay.add(table(PRESENCE), rows)
     held = replay.intervals()
     guilds = dict.fromkeys(held["end"], "") | dict(zip(held["start"], held["guild"], strict=True))
     return sorted(pair for pair in guilds.items() if pair[0] != FOREVER)
