@@ -29,6 +29,7 @@ REAL = {
     "prediction": "prediction.run",
     "claims": "prediction.claims",
     "forecasts": "forecasts.run",
+    "moments": "forecasts.moments",
     "signals": "forecasts.signals",
     "paper": "paper.run",
     "windows": "windows.run",

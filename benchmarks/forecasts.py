@@ -32,6 +32,19 @@ def run() -> pd.DataFrame:
     return table.drop(columns="expected")
 
 
+def moments() -> pd.DataFrame:
+    """How the backtest of leaving varies with the day on which Travian is cut off."""
+    rows = []
+    with travian.loaded(*travian.ACTIVITIES) as world:
+        for day in range(17, travian.DAYS + 1):
+            end = travian.days(1, day)["end"]
+            scores = gg.forecast_leavers(world=world, end=end, store=False).backtest
+            ours = scores.query("forecast == 'leave' and predictor == 'forecast'")
+            values = ours.set_index("measure")["value"]
+            rows.append({"day": day, "auc": values["auc"], "gain": values["auc gain"]})
+    return pd.DataFrame(rows)
+
+
 def signals() -> pd.DataFrame:
     """The same backtests with families of signals left out."""
     rows = []

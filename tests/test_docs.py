@@ -1,0 +1,59 @@
+"""The manual stays in step with the product."""
+
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+from typer.main import get_command
+
+import guildgraph.api as gg
+from guildgraph.cli.main import app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+OTHER_TOOLS = {"--wait"}
+
+
+def text(name):
+    return (ROOT / "docs" / name).read_text(encoding="utf-8")
+
+
+def commands(command=None, path=()):
+    command = command or get_command(app)
+    yield " ".join(path), command
+    for name, child in getattr(command, "commands", {}).items():
+        yield from commands(child, (*path, name))
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_command_and_public_name_is_listed():
+    leaves = [name for name, command in commands() if not hasattr(command, "commands")]
+    assert [name for name in [*leaves, *gg.__all__] if f"`{name}`" not in text("python.md")] == []
+
+
+def test_every_named_query_is_listed():
+    for name, parameters, question in gg.named_queries().itertuples(index=False):
+        assert f"| `{name}` | {parameters} | {question} |" in text("queries.md")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_flag_and_link_exists(page):
+    content = page.read_text(encoding="utf-8")
+    flags = {flag for _, command in commands() for option in command.params for flag in option.opts}
+    assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", content)) <= flags | OTHER_TOOLS | {"--help"}
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", content):
+        target = page.parent / path if path else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_example_makes_its_round_trip(server):
+    players = runpy.run_path(ROOT / "examples" / "round_trip.py")["players"]
+    assert players["guild"].tolist() == ["North"] * 4 + ["South"] * 4
+    assert players.groupby("guild")["community"].nunique().tolist() == [1, 1]
+    assert players.query("betweenness > 0")["player"].tolist() == ["elm", "oak"]
