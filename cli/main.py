@@ -1,6 +1,9 @@
 """The `guildgraph` command."""
 
+import _thread
+import os
 import sys
+from threading import Timer
 from typing import Annotated
 
 import typer
@@ -57,7 +60,18 @@ def _before_any_command(
     status.start()
 
 
+def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
+    """Python drops a Ctrl-C that lands in a finaliser, and Numba runs thousands of those."""
+    if isinstance(lost.exc_value, KeyboardInterrupt):
+        Timer(0.05, _thread.interrupt_main).start()
+    else:
+        sys.__unraisablehook__(lost)
+
+
 def main() -> None:
+    sys.unraisablehook = _repeat_lost_interrupt
+    # Arrow's own allocator reserves a gigabyte of addresses, which counts against `ulimit -v`.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     try:
         app(prog_name="guildgraph")
     except (GuildgraphError, OSError) as error:

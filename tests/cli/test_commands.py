@@ -102,3 +102,26 @@ def test_help_imports_nothing_heavy():
     script = "import sys, guildgraph.cli.main; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"numpy", "pandas", "neo4j", "numba", "rich.console"} & set(loaded)
+
+
+def test_ctrl_c_inside_a_finaliser_still_stops_the_command():
+    script = """
+import signal, sys, time
+from guildgraph.cli.main import app, main
+
+class Doomed:
+    def __del__(self):
+        raise KeyboardInterrupt
+
+@app.command()
+def work():
+    Doomed()
+    for _ in range(1000):
+        time.sleep(0.01)
+
+signal.signal(signal.SIGINT, signal.default_int_handler)
+sys.argv[1:] = ["work"]
+main()
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (done.returncode, "Traceback" in done.stderr) == (130, False)

@@ -1,10 +1,16 @@
 """`demo` and `run`: the whole job in one command."""
 
 import json
+import os
 import re
+import resource
+import sys
+
+import pandas as pd
+import pytest
 
 import guildgraph.api as gg
-from support.commands import call
+from support.commands import call, finish, spawn
 from support.samples import clique, small_world
 
 
@@ -36,3 +42,20 @@ def test_run_goes_from_a_file_to_labels_and_a_report(capsys, world, tmp_path):
     stored = "MATCH (p:Player {world: $world}) RETURN count(p.community_raid) AS labelled"
     assert gg.query(stored, world=world).loc[0, "labelled"] == raid["players"] > 0
     assert "raid" in report.read_text(encoding="utf-8")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this cap")
+def test_limits_are_refused_and_work_is_done_under_a_cap_of_two_gigabytes(world, tmp_path):
+    def capped(*arguments):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+            os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])  # Each core adds stacks.
+
+        return finish(spawn(*arguments, "--world", world, preexec_fn=cap))
+
+    crowd = pd.DataFrame({"time": "2024-01-01", "player": range(50_000), "zone": "Karazhan"})
+    crowd.to_csv(tmp_path / "crowd.csv", index=False)
+    assert "the limit for an instanced" in capped("load", "presence", tmp_path / "crowd.csv").err
+    gg.load_presence(small_world().presence, world=world)
+    assert "Give a longer --step" in capped("detect", "--window", "1d", "--step", "1s").err
+    assert capped("detect", "--jobs", 2).status == 0

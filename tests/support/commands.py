@@ -34,6 +34,7 @@ def call(capsys, *arguments):
     """Run the command in this process, which saves importing everything again."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sys, "argv", ["guildgraph", *map(str, arguments)])
+        patch.setattr(sys, "unraisablehook", sys.unraisablehook)
         patch.setattr(progress, "_display", progress._display)
         with pytest.raises(SystemExit) as end:
             main()
