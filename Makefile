@@ -8,6 +8,8 @@ FOLDERS := analytics api cli cypher loaders model report
 FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
 LINKED := .venv/linked-$(FILES)
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
+# Python that may not keep bytecode would compile every library at every start.
+INSTALL += $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 
 .PHONY: install demo test faults lint bench
 

@@ -16,7 +16,7 @@ from .timing import Contender, compare, ready
 from .worlds import scratch_worlds, wowah
 
 _GUILDGRAPH = Path(sys.executable).with_name("guildgraph")
-_REALM = 3_400
+_REALM = 3_700
 """Simulated players who make ten million rows a year."""
 
 
