@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 import pandas as pd
@@ -52,6 +53,7 @@ class World:
         self.name = name
         self.kept = kept.KeptRows(database, name)
         self._state = _ready_state(database, name)
+        self._numbering = Lock()
 
     def check_unchanged(self) -> None:
         if worlds.read_state(self.database, self.name) != self._state:
@@ -67,7 +69,9 @@ class World:
         return self.nodes.index
 
     def numbers(self, ids: "pd.Series[str]") -> NDArray[np.int32]:
-        return self.players.get_indexer(pd.Index(ids)).astype(np.int32)
+        # Pulls run in several threads, and pandas builds an index's table without a lock.
+        with self._numbering:
+            return self.players.get_indexer(pd.Index(ids)).astype(np.int32)
 
     @cached_property
     def activities(self) -> dict[str, Activity]:
