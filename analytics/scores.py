@@ -5,8 +5,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..model.ties import Ties
+from .communities.graph import Rows
 from .compiled import Int32s, Int64s, kernel
-from .graph import Rows
 
 
 def nmi(first: ArrayLike, second: ArrayLike) -> float:

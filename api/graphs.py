@@ -7,11 +7,11 @@ from typing import Unpack
 
 import networkx as nx
 
-from ..analytics.exchange import to_networkx
 from ..analytics.measures.layers import members
 from ..analytics.measures.structure import pairs
+from ..analytics.network.exchange import to_networkx
 from ..model.errors import UsageError
-from .study import Scope, studying
+from ._internal.study import Scope, studying
 
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 

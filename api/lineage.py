@@ -10,7 +10,7 @@ from ..cypher.lineage import replace_lineage
 from ..model.errors import NoDataError
 from ..model.tables import with_datetimes
 from ..model.time import Moment, Period
-from .world import History, World, reading
+from ._internal.world import History, World, reading
 
 
 def events(

@@ -7,9 +7,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
-from ..analytics.exchange import from_networkx
-from ..analytics.partition import NONE
-from ..analytics.tracking import Tracker
+from ..analytics.communities.partition import NONE
+from ..analytics.communities.tracking import Tracker
+from ..analytics.network.exchange import from_networkx
 
 log = logging.getLogger("guildgraph")
 

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 import guildgraph.api as gg
+from guildgraph.analytics.communities.tracking import METHODS
 from guildgraph.analytics.scores import nmi
-from guildgraph.analytics.tracking import METHODS
 
 from . import travian
 

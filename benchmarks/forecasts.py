@@ -6,8 +6,8 @@ import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.analytics.forecast import jobs
-from guildgraph.api.forecast_history import read_history
-from guildgraph.api.world import reading
+from guildgraph.api._internal.forecast_history import read_history
+from guildgraph.api._internal.world import reading
 from guildgraph.model.time import WEEK
 
 from . import travian

@@ -16,8 +16,8 @@ import networkit as nk
 import numpy as np
 import pandas as pd
 
+from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.scores import nmi
-from guildgraph.analytics.tracking import Tracker
 from guildgraph.model.ties import Ties
 
 from . import gds

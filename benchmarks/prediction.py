@@ -11,13 +11,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 import guildgraph.api as gg
+from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.game.layers import Layer, cut
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.rules import Rules
 from guildgraph.analytics.game.seeds import choose_seeds, standing
 from guildgraph.analytics.game.trial import calibration_error
 from guildgraph.analytics.scores import nmi
-from guildgraph.analytics.tracking import Tracker
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK

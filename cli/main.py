@@ -20,16 +20,16 @@ from . import (
     predict,
     query,
     report,
+    run,
     status,
     watch,
-    whole,
     worlds,
 )
 from .options import group
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
-app.command()(whole.demo)
-app.command()(whole.run)
+app.command()(run.demo)
+app.command()(run.run)
 app.add_typer(load.app, name="load")
 app.command()(detect.detect)
 app.command()(predict.predict)

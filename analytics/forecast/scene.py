@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from ...model.ties import UNIT, Ties
 from ...model.time import DAY, Period
-from ..tracking import Tracker
+from ..communities.tracking import Tracker
 from .timeline import NONE, Flags, Floats, Ints, Layer, Timeline
 
 

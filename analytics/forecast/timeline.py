@@ -15,7 +15,7 @@ from scipy.sparse import csr_array
 from ...model.errors import NoDataError
 from ...model.ties import UNIT
 from ...model.time import DAY, Period
-from ..session_ties import session_ties
+from ..network.session_ties import session_ties
 from .history import History, reach
 
 Ints = NDArray[np.int64]

@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from ..graph import Change, Graph
-from ..luck import Luck
-from ..partition import Partition
-from ..resolution import COARSE, fitted_resolution
+from ..communities.graph import Change, Graph
+from ..communities.partition import Partition
+from ..communities.resolution import COARSE, fitted_resolution
+from ..communities.rng import Luck
 from .graphs import adjacency, degrees, owners, rows, shared_neighbours
 from .kernel import NONE, Network
 from .layers import dampen

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...model.ties import UNIT, Ties
-from ..tracking import Tracker
+from ..communities.tracking import Tracker
 from .structure import Graph, adjacency, degrees, pairs
 
 ALL = "all"

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from guildgraph.analytics.communities.tracking import METHODS, Tracker
 from guildgraph.analytics.scores import modularity, nmi
-from guildgraph.analytics.tracking import METHODS, Tracker
 from guildgraph.model.ties import Ties
 from support.changes import PLAYERS, churn, histories, parts, replay, ties_of
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from guildgraph.analytics.graph import Graph
+from guildgraph.analytics.communities.graph import Graph
 from guildgraph.model.ties import UNIT
 from support.changes import SIZE, churn, histories, replay, ties_of
 

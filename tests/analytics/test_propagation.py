@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from guildgraph.analytics import pang_chen, voting
-from guildgraph.analytics.graph import Graph
-from guildgraph.analytics.luck import Luck
-from guildgraph.analytics.partition import Partition
+from guildgraph.analytics.communities import pang_chen, voting
+from guildgraph.analytics.communities.graph import Graph
+from guildgraph.analytics.communities.partition import Partition
+from guildgraph.analytics.communities.rng import Luck
+from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.scores import nmi
-from guildgraph.analytics.tracking import Tracker
 from support.changes import PLAYERS, SIZE, churn, histories, replay, ties_of
 
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guildgraph.analytics.session_ties import session_ties
+from guildgraph.analytics.network.session_ties import session_ties
 from guildgraph.model.ties import UNIT
 
 

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from guildgraph.analytics.sliding import SlidingWindow
+from guildgraph.analytics.communities.sliding import SlidingWindow
 from guildgraph.model.ties import Ties
 from guildgraph.model.time import Period
 

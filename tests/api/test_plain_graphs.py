@@ -2,9 +2,9 @@ import networkx as nx
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.analytics.exchange import from_networkx
+from guildgraph.analytics.communities.tracking import METHODS
+from guildgraph.analytics.network.exchange import from_networkx
 from guildgraph.analytics.scores import modularity, nmi
-from guildgraph.analytics.tracking import METHODS
 
 OPTIMUM = 0.4198
 

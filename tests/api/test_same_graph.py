@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api import building
+from guildgraph.api._internal import building
 from support.graph import assert_same, snapshot
 from support.samples import small_world
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api.world import reading
+from guildgraph.api._internal.world import reading
 from guildgraph.cypher import database, jobs
 from guildgraph.cypher.database import connect
 from guildgraph.model.errors import ServerDownError

@@ -1,0 +1,1 @@
+"""Finding communities, and following them from window to window."""

@@ -1,0 +1,160 @@
+"""Players' labels while a detector works, and the lasting ids that the labels stand for."""
+
+import numpy as np
+
+from ..compiled import Int32s, Int64s, distinct
+
+NONE = -1
+
+
+class Partition:
+    """A label for each player who has a tie, and `NONE` for the rest.
+
+    Labels are recycled slots. They differ between a restored run and an undisturbed one, so they
+    may be tested for equality and used as indices, but never ordered or hashed.
+    """
+
+    def __init__(self, size: int) -> None:
+        # Within one update a player can hold an old label, a fresh one and that of a split piece.
+        self.slots = 3 * size + 1
+        self.label = np.full(size, NONE, np.int32)
+        self.settled = self.label.copy()
+        """The labels as the last update left them."""
+        self.note = np.zeros(self.slots + 1, np.int64)
+        """One number a label for the detector's use. Checkpoints keep it."""
+        self.size = np.zeros(self.slots, np.int32)
+        """Members of each label as the last update left them."""
+        self.strength = np.zeros(size, np.int64)
+        """What each player adds to their label's `volume`. Zero unless the detector sets it."""
+        self.volume = np.zeros(self.slots + 1, np.int64)
+        self.communities = np.full(size, NONE, np.int64)
+        self.next_id = 0
+        self._id = np.zeros(self.slots, np.int64)
+        self._index = np.empty(self.slots + 1, np.int64)
+        self._free = np.empty(self.slots, np.int32)
+        self._free_count = 0
+        self._unused = 0
+        self._opened: list[Int32s] = []
+        self._moved: list[Int32s] = []
+
+    def open(self, count: int) -> Int32s:
+        """Labels that nobody holds. A detector may open one for each player in an update."""
+        recycled = self._free[max(self._free_count - count, 0) : self._free_count]
+        self._free_count -= len(recycled)
+        first, self._unused = self._unused, self._unused + count - len(recycled)
+        labels = np.concatenate([recycled, np.arange(first, self._unused, dtype=np.int32)])
+        self.note[labels] = 0
+        self._opened.append(labels)
+        return labels
+
+    def move(self, players: Int32s, labels: Int32s | int) -> None:
+        strength = self.strength[players]
+        np.subtract.at(self.volume, self.label[players], strength)
+        self.label[players] = labels
+        np.add.at(self.volume, self.label[players], strength)
+        self.record(players)
+
+    def regroup(self, players: Int32s, groups: Int32s | Int64s) -> None:
+        """Give these players fresh labels: the same one wherever `groups` is the same."""
+        names, group = np.unique(groups, return_inverse=True)
+        self.move(players, self.open(len(names))[group])
+
+    def record(self, players: Int32s) -> None:
+        """Own up to having written these players' entries of `label`."""
+        self._moved.append(players)
+
+    def moved(self) -> Int32s:
+        """The players whose label is not the settled one, ascending."""
+        players = distinct(*self._moved)
+        self._moved = [players[self.label[players] != self.settled[players]]]
+        return self._moved[0]
+
+    def members(self, labels: Int32s) -> Int32s:
+        """The players who hold any of these labels, ascending."""
+        if not len(labels):
+            return labels
+        wanted = np.zeros(self._unused + 1, np.bool_)
+        wanted[labels] = True
+        return np.flatnonzero(wanted.take(self.label)).astype(np.int32)
+
+    def settle(self) -> Int32s:
+        """End an update: match labels to ids, and return the players whose id changed."""
+        moved = self.moved()
+        old, new = self.settled[moved], self.label[moved]
+        labels = distinct(old[old != NONE], new[new != NONE])
+        size_before, id_before = self.size[labels], self._id[labels]
+        np.subtract.at(self.size, old[old != NONE], np.int32(1))
+        np.add.at(self.size, new[new != NONE], np.int32(1))
+        self._id[labels] = self._match(labels, size_before, old, new)
+
+        alive = self.size[labels] > 0
+        renamed = labels[alive & (size_before > 0) & (self._id[labels] != id_before)]
+        players = distinct(moved, self.members(renamed))
+        ids = np.where(self.label[players] == NONE, NONE, self._id[self.label[players]])
+        changed = players.compress(ids != self.communities[players])
+        self.communities[players] = ids
+        self.settled[moved] = new
+
+        spare = distinct(labels, *self._opened)
+        spare = spare[self.size[spare] == 0]
+        self._free[self._free_count : self._free_count + len(spare)] = spare
+        self._free_count += len(spare)
+        self._opened, self._moved = [], []
+        return changed
+
+    def _match(self, labels: Int32s, size_before: Int32s, old: Int32s, new: Int32s) -> Int64s:
+        """An id for each of these labels, given who moved from `old` to `new`.
+
+        The largest overlaps between an old community and a new one are matched first. An overlap
+        under a quarter of the smaller of the two is no match. The rest get ids never used before.
+        """
+        count, size = len(labels), self.size[labels]
+        index = self._index
+        index[labels], index[NONE] = np.arange(count), NONE
+        old_index, new_index = index[old], index[new]
+        stayed = size_before - np.bincount(old_index[old != NONE], minlength=count)
+        kept = np.flatnonzero(stayed)
+        crossed = (old != NONE) & (new != NONE)
+        pairs, first, crossings = np.unique(
+            old_index[crossed] * count + new_index[crossed], return_index=True, return_counts=True
+        )
+        giver = np.concatenate([kept, pairs // max(count, 1)])
+        taker = np.concatenate([kept, pairs % max(count, 1)])
+        overlap = np.concatenate([stayed[kept], crossings])
+        id_before = self._id[labels]
+        order = np.lexsort(
+            (np.concatenate([np.full(len(kept), -1), first]), id_before[giver], -overlap)
+        )
+        order = order[(4 * overlap >= np.minimum(size_before[giver], size[taker]))[order]]
+
+        heirs: dict[int, int] = {}
+        given = set()
+        for source, heir in zip(giver[order].tolist(), taker[order].tolist(), strict=True):
+            if source not in given and heir not in heirs:
+                heirs[heir] = source
+                given.add(source)
+        ids = np.full(count, NONE, np.int64)
+        ids[list(heirs)] = id_before[list(heirs.values())]
+
+        # Number the newborn by their old id or else their first member, never by their label.
+        born = np.flatnonzero((ids == NONE) & (size > 0))
+        founder = np.full(count + 1, len(new))
+        np.minimum.at(founder, new_index, np.arange(len(new)))
+        born = born[np.lexsort((id_before[born], founder[born]))]
+        ids[born] = self.next_id + np.arange(len(born))
+        self.next_id += len(born)
+        return ids
+
+    def live(self) -> Int32s:
+        """The settled labels that have members, in the order of their ids."""
+        labels = np.flatnonzero(self.size[: self._unused]).astype(np.int32)
+        return labels[np.argsort(self._id[labels])]
+
+    def restore(self, communities: Int64s, next_id: int) -> None:
+        """Fill a new partition from each player's id."""
+        players = np.flatnonzero(communities != NONE)
+        ids, label, sizes = np.unique(communities[players], return_inverse=True, return_counts=True)
+        self.label[players] = self.settled[players] = label
+        self.communities[:] = communities
+        self._id[: len(ids)], self.size[: len(ids)] = ids, sizes
+        self._unused, self.next_id = len(ids), next_id

@@ -1,0 +1,1 @@
+"""A period of a world as layers of ties: what every analysis starts from."""

@@ -1,0 +1,180 @@
+"""Who will leave, which guilds will fail, and where a player belongs."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+import pandas as pd
+
+from ..analytics.forecast import jobs
+from ..analytics.forecast.past import Past
+from ..cypher.forecasts import Record, replace_forecast
+from ..model import limits, progress
+from ..model.errors import LimitError, NoDataError, UsageError
+from ..model.tables import with_datetimes
+from ..model.time import (
+    DAY,
+    UNDATED,
+    Duration,
+    Moment,
+    iso,
+    parse_duration,
+    parse_moment,
+    to_datetime,
+)
+from ._internal.forecast_history import read_history
+from ._internal.world import World, reading, writing
+
+log = logging.getLogger("guildgraph")
+
+
+@dataclass(frozen=True)
+class Forecast:
+    """A forecast made at the moment `at`, with the evidence for trusting it."""
+
+    at: datetime
+    table: pd.DataFrame
+    backtest: pd.DataFrame
+    """How the same method did on earlier days, beside plain baselines."""
+    summary: list[str]
+    """For each question, how it was answered and how well that did in the backtest."""
+    _features: Callable[[], pd.DataFrame] = field(repr=False)
+
+    def features(self) -> pd.DataFrame:
+        """The models' inputs at `at` and at earlier times, with the outcomes that are known."""
+        return with_datetimes(self._features(), "time")
+
+
+def forecast_leavers(
+    *,
+    world: str = "default",
+    horizon: Duration = "7d",
+    end: Moment | None = None,
+    seed: int = 0,
+    store: bool = True,
+) -> Forecast:
+    """Each member's chance of leaving their guild, and each active player's of no longer playing.
+
+    Nothing from `end` on is used; by default it is the data's end. With `store`, the result
+    replaces the last one on the nodes. The same holds for the other forecasts.
+    """
+    return _forecast(
+        "leavers", jobs.leavers, _of_leavers if store else None, world, horizon, end, seed
+    )
+
+
+def forecast_guilds(
+    *,
+    world: str = "default",
+    horizon: Duration = "7d",
+    end: Moment | None = None,
+    seed: int = 0,
+    store: bool = True,
+) -> Forecast:
+    """Each guild's health, and its chance of losing half its members."""
+    return _forecast(
+        "guilds", jobs.guilds, _of_guilds if store else None, world, horizon, end, seed
+    )
+
+
+def recommend_guilds(
+    *,
+    world: str = "default",
+    players: str | Sequence[str] | None = None,
+    everyone: bool = False,
+    top: int = 3,
+    max_size: int | None = None,
+    horizon: Duration = "7d",
+    end: Moment | None = None,
+    seed: int = 0,
+    store: bool = True,
+) -> Forecast:
+    """The `top` guilds, of at most `max_size` members, that each player is likeliest to join.
+
+    By default it covers the active players who have no guild, or are more closely tied to another
+    than to their own. An answer for named `players` is not stored.
+    """
+    named = [players] if isinstance(players, str) else list(players or [])
+    if named and everyone:
+        raise UsageError("Give either --player or --all.")
+    if not 1 <= top <= jobs.MOST_RANKS:
+        raise UsageError(f"--top must be from 1 to {jobs.MOST_RANKS}, not {top}.")
+    if max_size is not None and max_size < 1:
+        raise UsageError(f"--max-size must be at least 1, not {max_size}.")
+    job = partial(jobs.recommend, everyone=everyone, named=named, top=top, max_size=max_size)
+    properties = _of_recommendations if store and not named else None
+    return _forecast("recommend", job, properties, world, horizon, end, seed)
+
+
+def _forecast(
+    kind: str,
+    work: Callable[[Past], jobs.Result],
+    properties: Callable[[pd.DataFrame], pd.DataFrame] | None,
+    world: str,
+    horizon: Duration,
+    end: Moment | None,
+    seed: int,
+) -> Forecast:
+    seconds = parse_duration(horizon, "--horizon")
+    if seconds > limits.HORIZON_DAYS * DAY:
+        raise LimitError(f"--horizon can be at most {limits.HORIZON_DAYS}d.")
+    asked = None if end is None else parse_moment(end, "--to")
+
+    def compute(source: World) -> tuple[Record, jobs.Result]:
+        moment = _moment(source, asked)
+        with progress.task("Reading the history"):
+            past = jobs.look_back(read_history(source, moment, seconds), seconds, seed)
+        with progress.task("Learning and backtesting"):
+            result = work(past)
+        summary = [verdict.summary for verdict in result.verdicts]
+        return Record(kind, moment, seconds, summary, result.verdicts[0].modelled), result
+
+    if properties is None:
+        with reading(world) as source:
+            record, result = compute(source)
+    else:
+        with writing(world, "forecast") as (source, job):
+            record, result = compute(source)
+            replace_forecast(job, record, properties(result.table))
+    backtest = pd.concat([verdict.backtest for verdict in result.verdicts], ignore_index=True)
+    return Forecast(to_datetime(record.at), result.table, backtest, record.summary, result.features)
+
+
+def _moment(world: World, asked: int | None) -> int:
+    extent = world.extent
+    if extent.start == UNDATED:
+        raise NoDataError(
+            f"World {world.name!r} has no data with times, and a forecast learns from them. "
+            "Run `guildgraph load presence`, `load sessions` or `load interactions` first."
+        )
+    if asked is None:
+        return extent.end
+    if asked <= extent.start:
+        raise NoDataError(f"--to must be after the data's start, {iso(extent.start)}.")
+    if asked > extent.end + DAY:
+        log.warning(
+            "The data ends at %s. The time from then to --to counts as an outage.", iso(extent.end)
+        )
+    return asked
+
+
+def _of_leavers(table: pd.DataFrame) -> pd.DataFrame:
+    rows = table.set_index("player")
+    texts = rows[["guild", "leave_reasons", "quit_reasons"]].add_prefix("forecast_")
+    return rows[["leave_probability", "quit_probability"]].join(texts)
+
+
+def _of_guilds(table: pd.DataFrame) -> pd.DataFrame:
+    return table.set_index("guild").drop(columns="model").add_prefix("forecast_")
+
+
+def _of_recommendations(table: pd.DataFrame) -> pd.DataFrame:
+    lists: dict[str, tuple[list[str], list[str]]] = {}
+    for player, guild, reasons in table[["player", "guild", "reasons"]].to_numpy(object):
+        guilds, texts = lists.setdefault(player, ([], []))
+        guilds.append(guild)
+        texts.append(reasons)
+    index = pd.Index(list(lists), name="player")
+    return pd.DataFrame(list(lists.values()), index, ["recommended_guilds", "recommended_reasons"])

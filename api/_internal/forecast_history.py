@@ -1,0 +1,62 @@
+"""A world as it was known before a moment.
+
+Stored sessions, time online and levels are shaped by rows that came later, so all of them are
+derived again from the kept rows before the moment.
+"""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ...analytics.forecast.history import SIGHTINGS, History, reach
+from ...analytics.game.layers import is_hostile
+from ...cypher import kept
+from ...loaders.presence import derive
+from ...loaders.session_log import derive_logged
+from ...model import tables
+from ...model.time import DAY, FOREVER, UNDATED, Period
+from .world import World
+
+_PRESENCE = {column: tables.PRESENCE[column] for column in ("time", "player", "zone", "level")}
+
+
+def read_history(world: World, moment: int, horizon: int) -> History:
+    period = Period(max(moment - reach(horizon), UNDATED + DAY), moment)
+    memberships = world.memberships(since=period.start)
+    memberships = memberships[memberships["start"] < moment]
+    interactions = {
+        name: _rows(world, kept.interactions(name), tables.INTERACTIONS, period)
+        for name, activity in world.activities.items()
+        if activity.has_interactions
+    }
+    logged = _rows(world, kept.SESSIONS, tables.SESSION_LOG, period)
+    history = History(
+        moment,
+        memberships.assign(end=memberships["end"].where(memberships["end"] < moment, FOREVER)),
+        interactions={name: rows for name, rows in interactions.items() if len(rows)},
+        played=derive_logged(logged),
+        hostile=frozenset(filter(is_hostile, world.activities)),
+    )
+
+    presence, zones = _rows(world, kept.PRESENCE, _PRESENCE, period), world.kept.zones()
+    if zones is None or presence.empty:
+        return history
+    found = derive(presence, zones)
+    # The last sweep stands for the minutes after it too, which may lie past the moment.
+    played = found.played.assign(end=found.played["end"].clip(upper=moment))
+    days = presence["time"] // DAY * DAY
+    seconds = days.map(pd.Series(found.intervals).reindex(days.unique()).fillna(0)).astype("int64")
+    return replace(
+        history,
+        played=pd.concat([played, history.played.assign(run=-1 - history.played["run"])]),
+        sightings=presence.assign(seconds=seconds)[list(SIGHTINGS)],
+        observed=found.observed,
+    )
+
+
+def _rows(world: World, stream: kept.Stream, shape: tables.Shape, period: Period) -> pd.DataFrame:
+    def cut(rows: pd.DataFrame) -> pd.DataFrame:
+        time = rows["end"] - 1 if stream == kept.SESSIONS else rows["time"]
+        return rows.loc[time.between(period.start, period.end - 1), list(shape)]
+
+    return tables.stack(shape, (cut(rows) for _, rows in world.kept.days(stream, period)))

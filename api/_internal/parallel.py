@@ -1,0 +1,70 @@
+"""Independent pieces of work, run side by side with the results of running them in turn."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from threading import Event, local
+from typing import TypeVar
+
+from ...model.errors import GuildgraphError, UsageError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_thread = local()
+
+
+def run_all(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> list[Result]:
+    """`function` of each item, in order: in `jobs` threads, or on a Dask cluster.
+
+    Threads suffice on one machine, because the kernels and the waits for Neo4j free the
+    interpreter. A cluster repeats the work of a worker that dies, so it must be safe to repeat.
+    """
+    if jobs is not None and jobs < 1:
+        raise UsageError("--jobs must be at least 1.")
+    if scheduler:
+        return _on_cluster(function, items, scheduler)
+    threads = min(jobs or os.cpu_count() or 1, len(items))
+    if threads <= 1:
+        return [function(item) for item in items]
+    abandoned = Event()
+    pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "stop", abandoned))
+    try:
+        return list(pool.map(function, items))
+    except KeyboardInterrupt:
+        abandoned.set()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def stop_if_interrupted() -> None:
+    """Ctrl-C reaches only the main thread. Long work calls this to hear of it."""
+    if hasattr(_thread, "stop") and _thread.stop.is_set():
+        raise KeyboardInterrupt
+
+
+def _on_cluster(
+    function: Callable[[Item], Result], items: Sequence[Item], scheduler: str
+) -> list[Result]:
+    try:
+        from distributed import Client, KilledWorker
+    except ImportError:
+        raise UsageError("--scheduler needs guildgraph's `dask` extra to be installed.") from None
+    try:
+        client = Client(scheduler, timeout=5, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise GuildgraphError(f"Cannot reach a Dask scheduler at {scheduler}.") from error
+    with client:
+        try:
+            return list(client.gather([client.submit(function, x, pure=False) for x in items]))
+        except KilledWorker as error:
+            raise GuildgraphError(
+                "Workers kept dying on one task. Give them more memory and run the command again."
+            ) from error

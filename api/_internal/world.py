@@ -1,0 +1,253 @@
+"""A world as every job reads it."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from threading import Lock
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ...cypher import kept, players, runs, worlds
+from ...cypher.database import Database, connect
+from ...cypher.interactions import read_ties
+from ...cypher.jobs import Job, Results, results_job
+from ...cypher.memberships import read_memberships
+from ...cypher.online import Coverage, read_coverage, read_online
+from ...cypher.sessions import read_played
+from ...cypher.worlds import Activity
+from ...model.errors import BusyError, NoDataError
+from ...model.tables import MEMBERSHIPS
+from ...model.ties import UNIT, Ties
+from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
+
+log = logging.getLogger("guildgraph")
+
+Times = NDArray[np.int64]
+
+_PULL = 4 * WEEK
+
+
+@dataclass(frozen=True)
+class History:
+    """What an activity's finished detection stored."""
+
+    run: runs.Run
+    windows: pd.DataFrame
+    stays: pd.DataFrame
+
+    def labels(self, window_end: int) -> "pd.Series[int]":
+        """Each player's community in the window that ends at this moment."""
+        held = (self.stays["start"] <= window_end) & (window_end < self.stays["end"])
+        return self.stays[held].set_index("player")["community"]
+
+
+class World:
+    """Reads one world whose loads have all finished. Times are seconds."""
+
+    def __init__(self, database: Database, name: str) -> None:
+        self.database = database
+        self.name = name
+        self.kept = kept.KeptRows(database, name)
+        self._state = _ready_state(database, name)
+        self._numbering = Lock()
+
+    def check_unchanged(self) -> None:
+        if worlds.read_state(self.database, self.name) != self._state:
+            raise BusyError(f"World {self.name!r} was changed while it was being read. Try again.")
+
+    @cached_property
+    def nodes(self) -> pd.DataFrame:
+        return players.read_nodes(self.database, self.name)
+
+    @cached_property
+    def players(self) -> "pd.Index[str]":
+        """Every player's id, in order. `Ties` number players by their place here."""
+        return self.nodes.index
+
+    def numbers(self, ids: "pd.Series[str]") -> NDArray[np.int32]:
+        # Pulls run in several threads, and pandas builds an index's table without a lock.
+        with self._numbering:
+            return self.players.get_indexer(pd.Index(ids)).astype(np.int32)
+
+    @cached_property
+    def activities(self) -> dict[str, Activity]:
+        return worlds.read_activities(self.database, self.name)
+
+    @cached_property
+    def extent(self) -> Period:
+        """What all dated sources cover together. For a world without any, the undated second."""
+        streams = (kept.PRESENCE, kept.SESSIONS, kept.ROSTER)
+        extents = [worlds.read_extent(self.database, self.name, stream) for stream in streams]
+        extents += [activity.extent for activity in self.activities.values()]
+        dated = worlds.span(extent for extent in extents if extent and extent.start > UNDATED)
+        return dated or Period(UNDATED, UNDATED + 1)
+
+    def choose(self, names: Sequence[str] | str | None) -> list[Activity]:
+        """The named activities, or all if none is named."""
+        if not self.activities:
+            raise NoDataError(
+                f"World {self.name!r} has no activities. Run `guildgraph load presence`, "
+                "`load sessions` or `load interactions` first; presence in the open world ties "
+                "nobody, so another game's zones need --zones."
+            )
+        names = [names] if isinstance(names, str) else names or list(self.activities)
+        for name in names:
+            if name not in self.activities:
+                raise NoDataError(
+                    f"World {self.name!r} has no activity {name!r}. "
+                    f"It has: {', '.join(self.activities)}."
+                )
+        return [self.activities[name] for name in dict.fromkeys(names)]
+
+    def has_rows(self, activity: Activity, period: Period) -> bool:
+        seek = {"world": self.name, "activity": activity.name}
+        seek_period = {"start": period.start, "end": period.end}
+        return activity.undated or any(
+            self.database.read(name, **seek, **seek_period)
+            for name in ("sessions.any", "interactions.any")
+        )
+
+    def played(self, activity: Activity, period: Period) -> pd.DataFrame:
+        """The `PLAYED` rows of the sessions whose last second is in the period."""
+        return read_played(self.database, self.name, activity.name, period).drop(columns="node")
+
+    def dated_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
+        """A tie for each interaction, and for each pair in each session, in order of time.
+
+        Undated ties hold for all time, so they are in every period.
+        """
+        period = activity.extent if activity.undated else period.clip(activity.extent)
+        parts = []
+        for start in range(period.start, period.end, _PULL):
+            piece = Period(start, min(start + _PULL, period.end))
+            if activity.has_sessions:
+                parts.append(self._session_ties(activity, piece))
+            if activity.has_interactions:
+                parts.append(self._interaction_ties(activity, piece))
+        times = np.concatenate([np.empty(0, np.int64), *(times for times, _ in parts)])
+        order = np.argsort(times, kind="stable")
+        return times[order], Ties.join([ties for _, ties in parts])[order]
+
+    def ties(self, activity: Activity, period: Period) -> Ties:
+        return self.dated_ties(activity, period)[1]
+
+    def memberships(self, since: int = UNDATED) -> pd.DataFrame:
+        """The `MEMBERSHIPS` that had not ended before `since`."""
+        return read_memberships(self.database, self.name, since)[list(MEMBERSHIPS)]
+
+    def guilds_before(self, moment: int) -> "pd.Series[str]":
+        """Each guilded player's guild in the last second of a period that ends at this moment."""
+        held = self.memberships(since=moment).query("start < @moment")
+        return held.set_index("player")["guild"]
+
+    def online(self, period: Period) -> pd.DataFrame:
+        """The `ONLINE` rows of every UTC day that the period touches."""
+        return read_online(self.database, self.name, period)
+
+    def coverage(self, period: Period) -> Coverage:
+        return read_coverage(self.database, self.name, period)
+
+    def gaps(self, stream: kept.Stream, period: Period) -> list[Period]:
+        """Outages between sweeps of presence, or whole days without a row of another stream."""
+        if stream == kept.PRESENCE:
+            observed = self.coverage(period).observed
+            starts, ends = observed["start"].tolist(), observed["end"].tolist()
+        else:
+            starts = [day for day in self.kept.counts(stream, period) if day != UNDATED]
+            ends = [day + DAY for day in starts]
+        return [Period(a, b) for a, b in zip(ends, starts[1:], strict=False) if a < b]
+
+    def attributes(self) -> pd.DataFrame:
+        """What `load players` loaded, indexed by player. Without any, it has no columns."""
+        stored = self.kept.day(kept.PLAYERS, UNDATED)
+        return (
+            pd.DataFrame(index=self.players[:0]) if stored is None else stored.set_index("player")
+        )
+
+    def properties(self, keys: Sequence[str]) -> pd.DataFrame:
+        """Properties of every Player node as they are now, indexed by player."""
+        values = players.read_properties(self.database, self.name, keys)
+        return pd.DataFrame(list(values.values()), list(values), list(keys)).sort_index()
+
+    def run(self, activity: Activity) -> runs.Run | None:
+        return runs.read_run(self.database, self.name, activity.name)
+
+    def history(self, activity: Activity) -> History:
+        """The latest detection, which must have finished."""
+        run = self.run(activity)
+        what = f"activity {activity.name!r} of world {self.name!r}"
+        if run is None:
+            raise NoDataError(
+                f"There are no communities for {what}. Run `guildgraph detect` first."
+            )
+        if not run.finished:
+            raise NoDataError(
+                f"The detection of {what} has not finished. Wait for it, or run "
+                "`guildgraph detect` again to finish it."
+            )
+        if run.outdated_from is not None:
+            log.warning(
+                "The communities of %s are outdated from %s by later loads. "
+                "Run `guildgraph detect` to redo them.",
+                what,
+                iso(run.outdated_from),
+            )
+        place = (self.database, self.name, activity.name)
+        history = History(run, runs.read_windows(*place, UNDATED, FOREVER), runs.read_stays(*place))
+        if self.run(activity) != run:
+            raise BusyError(f"A detection changed {what} while it was being read. Try again.")
+        return history
+
+    def _session_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
+        # Imported here because Numba takes a while to load, and many jobs need no kernel.
+        from ...analytics.network.session_ties import session_ties
+
+        played = self.played(activity, period)
+        run, start, end = (played[name].to_numpy() for name in ("run", "start", "end"))
+        return session_ties(run, self.numbers(played["player"]), start, end)
+
+    def _interaction_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
+        rows = read_ties(self.database, self.name, activity.name, period)
+        serials = pd.Index(self.nodes["serial"])
+        source, target = (serials.get_indexer(pd.Index(rows[end])) for end in ("source", "target"))
+        weight = np.maximum(1, np.rint(rows["count"] * UNIT)).astype(np.int64)
+        return rows["time"], Ties(source.astype(np.int32), target.astype(np.int32), weight)
+
+
+@contextmanager
+def reading(name: str) -> Iterator[World]:
+    """Read a world without locking it. If a load gets in between, the read fails."""
+    world = World(connect(), name)
+    yield world
+    world.check_unchanged()
+
+
+@contextmanager
+def writing(name: str, results: Results) -> Iterator[tuple[World, Job]]:
+    """Read a world and write one kind of results to it, with loads kept out meanwhile."""
+    database = connect()
+    with results_job(database, name, results) as job:
+        yield World(database, name), job
+
+
+def no_such_world(database: Database, name: str) -> NoDataError:
+    others = ", ".join(worlds.read_states(database))
+    advice = f"Choose one with --world: {others}." if others else "Run `guildgraph load` first."
+    return NoDataError(f"There is no world {name!r}. {advice}")
+
+
+def _ready_state(database: Database, name: str) -> worlds.State:
+    state = worlds.read_state(database, name)
+    if state is None:
+        raise no_such_world(database, name)
+    if state.state != "ready":
+        job = "load" if state.state == "loading" else "drop"
+        raise BusyError(
+            f"A {job} of world {name!r} has not finished. "
+            "Wait for it, or run it again to finish it."
+        )
+    return state

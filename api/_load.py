@@ -1,0 +1,245 @@
+"""Loading files, folders and frames into a world."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Literal, TypedDict, Unpack
+
+import pandas as pd
+
+from ..cypher import kept, worlds
+from ..cypher.database import connect
+from ..cypher.jobs import Job, world_job
+from ..loaders import merge, read
+from ..loaders.read import Source, Sources
+from ..loaders.zones import unknown_zones, wow_zones
+from ..model import limits, progress
+from ..model.errors import BusyError, InputError, LimitError, UsageError
+from ..model.tables import with_datetimes
+from ..model.time import FOREVER, UNDATED, Period, spell_duration
+from ._internal.building import build_pending
+from ._internal.world import World
+
+log = logging.getLogger("guildgraph")
+
+_MERGE: Mapping[str, Callable[[pd.DataFrame | None, pd.DataFrame], pd.DataFrame]] = {
+    "presence": merge.merge_presence,
+    "sessions": merge.merge_sessions,
+    "interactions": merge.merge_interactions,
+    "roster": merge.merge_roster,
+    "players": merge.merge_players,
+}
+
+
+class Reading(TypedDict, total=False):
+    """How to read files. Each key is described in docs/input.md under the flag of its name."""
+
+    columns: Sequence[str] | None
+    mapping: Mapping[str, str]
+    encoding: str
+    timezone: str
+    time_format: str | None
+    skip_bad_rows: bool
+    rejects: Path | None
+
+
+def load_presence(
+    sources: Sources,
+    *,
+    world: str = "default",
+    zones: Source | None = None,
+    dry_run: bool = False,
+    **reading: Unpack[Reading],
+) -> pd.DataFrame:
+    """Load who was in which zone when, and recover sessions, memberships and time online.
+
+    `zones` replaces the world's zone table, for what is already loaded too. Like every loader,
+    this returns one row that sums up the load or, in a dry run, one for each file.
+    """
+    table = None if zones is None else read.read_zones(zones, reading.get("encoding", "utf-8"))
+    trace = read.read_presence(sources, read.ReadOptions(**reading))
+    return _load(trace, world, kept.PRESENCE, dry_run, table)
+
+
+def load_sessions(
+    sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
+) -> pd.DataFrame:
+    """Load groups that the game logged itself."""
+    trace = read.read_sessions(sources, read.ReadOptions(**reading))
+    return _load(trace, world, kept.SESSIONS, dry_run)
+
+
+def load_interactions(
+    sources: Sources,
+    *,
+    activity: str,
+    world: str = "default",
+    dry_run: bool = False,
+    **reading: Unpack[Reading],
+) -> pd.DataFrame:
+    """Load messages, trades or any other dealings between two players, or a graph without times."""
+    _check_name(activity, "--activity")
+    trace = read.read_interactions(sources, read.ReadOptions(**reading))
+    return _load(trace, world, kept.interactions(activity), dry_run)
+
+
+def load_roster(
+    sources: Sources,
+    *,
+    world: str = "default",
+    layout: Literal["members", "changes", "groups"] = "members",
+    dry_run: bool = False,
+    **reading: Unpack[Reading],
+) -> pd.DataFrame:
+    """Load who is in which guild."""
+    trace = read.read_roster(sources, read.ReadOptions(**reading), layout)
+    return _load(trace, world, kept.ROSTER, dry_run)
+
+
+def load_players(
+    sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
+) -> pd.DataFrame:
+    """Load players' attributes, such as skills. Each column becomes a property."""
+    trace = read.read_players(sources, read.ReadOptions(**reading))
+    return _load(trace, world, kept.PLAYERS, dry_run)
+
+
+def _check_name(name: str, flag: str) -> None:
+    if not name.strip() or not name.isprintable() or len(name) > limits.FIELD_LENGTH:
+        raise UsageError(f"{flag} needs a name of 1 to {limits.FIELD_LENGTH} printable characters.")
+
+
+def _load(
+    reader: AbstractContextManager[read.Trace],
+    world: str,
+    stream: kept.Stream,
+    dry_run: bool,
+    zones: pd.DataFrame | None = None,
+) -> pd.DataFrame:
+    _check_name(world, "--world")
+    with reader as trace:
+        for warning in trace.warnings:
+            log.warning(warning)
+        if trace.rejects:
+            log.warning("Bad rows were skipped and saved in %s.", trace.rejects)
+        if dry_run:
+            if trace.period:
+                log.info("Would load %s rows, from %s.", f"{trace.rows_kept:,}", trace.period)
+            return pd.DataFrame(map(_understood, trace.files))
+        with world_job(connect(), world) as job:
+            changed = _accept(job, stream, trace, zones)
+            build_pending(job)
+            return _summary(World(job.database, world), stream, trace, changed)
+
+
+def _accept(job: Job, stream: kept.Stream, trace: read.Trace, zones: pd.DataFrame | None) -> int:
+    """Keep whatever the trace adds to the world's rows. Returns the number of days that changed."""
+    state = worlds.read_state(job.database, job.world)
+    if state and state.state == "dropping":
+        raise BusyError(f"World {job.world!r} is half dropped. Run `guildgraph worlds drop` again.")
+    _check_dated_alike(job, stream, trace)
+    rows = kept.KeptRows(job.database, job.world)
+    days, new_zones = trace.days(), None
+    if stream == kept.PRESENCE:
+        stored = rows.zones()
+        zones = next(table for table in (zones, stored, wow_zones()) if table is not None)
+        if stored is None or not zones.equals(stored):
+            new_zones = zones
+            for _ in _zones_checked(rows.days(stream, Period()), zones):
+                pass
+        days = _zones_checked(days, zones)
+
+    changed: list[kept.PackedDay] = []
+    size = 0
+    with progress.task("Comparing with what is stored", trace.rows_kept) as advance:
+        for day, new in days:
+            old = rows.day(stream, day) if state else None
+            merged = _MERGE[stream.source](old, new)
+            if old is None or not merged.equals(old):
+                changed.append(kept.PackedDay(day, len(merged), _covers(merged), kept.pack(merged)))
+                size += len(changed[-1].rows)
+            if size > limits.LOAD_BYTES:
+                raise LimitError(
+                    f"One load may hold {limits.LOAD_BYTES // 10**6} MB of compressed rows. "
+                    "Nothing was written. Load the files in several parts."
+                )
+            advance(len(new))
+    if changed or new_zones is not None or state is None:
+        kept.accept(job, stream, changed, new_zones)
+    return len(changed)
+
+
+def _zones_checked(
+    days: Iterator[tuple[int, pd.DataFrame]], zones: pd.DataFrame
+) -> Iterator[tuple[int, pd.DataFrame]]:
+    from ..loaders.presence import check_crowds
+
+    names: set[str] = set()
+    for day, rows in days:
+        check_crowds(rows, zones)
+        names.update(rows["zone"].dropna().unique())
+        yield day, rows
+    if unknown := unknown_zones(sorted(names), zones):
+        log.warning(
+            "%d unknown zone(s) count as open world and tie nobody: %s%s. "
+            "Give your own zone table with --zones.",
+            len(unknown),
+            ", ".join(unknown[:20]),
+            ", ..." if len(unknown) > 20 else "",
+        )
+
+
+def _check_dated_alike(job: Job, stream: kept.Stream, trace: read.Trace) -> None:
+    """Windows cannot be drawn over ties of which only some have a time."""
+    if stream.activity and trace.rows_kept:
+        first_day, _ = next(trace.days())
+        stored = worlds.read_extent(job.database, job.world, stream)
+        dated = {first_day != UNDATED, trace.period is not None and trace.period.end > UNDATED + 1}
+        if len(dated | ({stored.start != UNDATED} if stored else set())) > 1:
+            raise InputError(
+                f"Activity {stream.activity!r} would mix ties that have times with ties that have "
+                "none. Load them under another --activity."
+            )
+
+
+def _covers(rows: pd.DataFrame) -> Period:
+    if "session" in rows and "start" in rows:
+        return Period(int(rows["start"].min()), int(rows["end"].max()))
+    if "time" in rows:
+        return Period(int(rows["time"].min()), int(rows["time"].max()) + 1)
+    return Period(UNDATED, UNDATED + 1)
+
+
+def _understood(file: read.FileReading) -> dict[str, object]:
+    return {
+        "file": file.name,
+        "format": file.format,
+        "rows": file.rows,
+        "columns": ", ".join(f"{ours}={theirs}" for ours, theirs in file.columns.items()),
+        "ignored": ", ".join(file.ignored),
+        "notes": "; ".join(file.notes),
+    }
+
+
+def _summary(world: World, stream: kept.Stream, trace: read.Trace, changed: int) -> pd.DataFrame:
+    period = trace.period
+    gaps = world.gaps(stream, period) if period else []
+    interval = world.coverage(period).interval if period and stream == kept.PRESENCE else None
+    if gaps:
+        longest = max(gaps, key=lambda gap: gap.seconds)
+        log.warning("The data has %d gap(s). The longest is from %s.", len(gaps), longest)
+    summary = {
+        "world": world.name,
+        "loaded": stream.activity or stream.source,
+        "files": len(trace.files),
+        "rows_read": trace.rows_read,
+        "rows_kept": trace.rows_kept,
+        "dropped": ", ".join(f"{n:,} {reason}" for reason, n in trace.dropped.items() if n) or None,
+        "days_changed": changed,
+        "start": period.start if period else FOREVER,
+        "end": period.end if period else FOREVER,
+        "sweep_interval": spell_duration(interval) if interval else None,
+        "gaps": len(gaps),
+    }
+    return with_datetimes(pd.DataFrame([summary]), "start", "end")

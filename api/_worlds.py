@@ -1,0 +1,62 @@
+"""Listing and dropping worlds."""
+
+import pandas as pd
+
+from ..cypher import worlds as stored
+from ..cypher.database import Database, connect
+from ..cypher.jobs import world_job
+from ..model.tables import table, with_datetimes
+from ..model.time import FOREVER, UNDATED
+from ._internal.world import World, no_such_world
+
+_SHAPE = {
+    "world": "str",
+    "state": "str",
+    "players": "Int64",
+    "guilds": "Int64",
+    "start": "int64",
+    "end": "int64",
+    "activities": "str",
+    "detection": "str",
+}
+
+
+def worlds() -> pd.DataFrame:
+    """Every world, what it holds, and whether its loads and detections are finished and current."""
+    database = connect()
+    rows = [_describe(database, *world) for world in stored.read_states(database).items()]
+    described = table(_SHAPE, {name: [row.get(name) for row in rows] for name in _SHAPE})
+    return with_datetimes(described, "start", "end")
+
+
+def drop_world(world: str) -> None:
+    """Delete a world with all its data and results. This does not ask."""
+    database = connect()
+    with world_job(database, world) as job:
+        if stored.read_state(database, world) is None:
+            raise no_such_world(database, world)
+        stored.drop(job)
+
+
+def _describe(database: Database, name: str, state: str) -> dict[str, object]:
+    row: dict[str, object] = {"world": name, "start": FOREVER, "end": FOREVER}
+    if state != "ready":
+        return row | {"state": "unfinished load" if state == "loading" else "unfinished drop"}
+    world = World(database, name)
+    if world.extent.start != UNDATED:
+        row |= {"start": world.extent.start, "end": world.extent.end}
+    return row | {
+        "state": state,
+        **database.read("worlds.sizes", world=name)[0].data(),
+        "activities": ", ".join(world.activities),
+        "detection": _detection_state(world),
+    }
+
+
+def _detection_state(world: World) -> str:
+    found = [run for activity in world.activities.values() if (run := world.run(activity))]
+    if not all(run.finished for run in found):
+        return "unfinished"
+    if any(run.outdated_from is not None for run in found):
+        return "outdated"
+    return "finished" if found else "none"
