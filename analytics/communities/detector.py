@@ -4,30 +4,30 @@ from typing import Protocol
 
 from .graph import Change, Graph
 from .partition import Partition
-from .rng import Luck
+from .rng import PlayerRng
 
 
 class Detector(Protocol):
     """Moves players between labels. The tracker does the rest: it applies changes to the graph,
     splits labels that have come apart, and matches labels to lasting ids.
 
-    A restored run must equal an undisturbed one. So results may depend only on the graph, on who
-    shares a label, on the labels' notes, on `memory` and on `luck`. The order of players' indices
+    A restored run must equal an uninterrupted one. So results may depend only on the graph, on who
+    shares a label, on `label_data`, on `state` and on `rng`. The order of players' indices
     is that of their ids and may be used; their values and their number may not.
     """
 
-    memory: list[int]
+    state: list[int]
     """A few numbers that checkpoints keep."""
 
     def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None: ...
 
-    def absorb(self, change: Change) -> None:
+    def apply_change(self, change: Change) -> None:
         """Bring whatever is derived from the graph up to date. A restore calls only this."""
 
-    def relabel(self, change: Change, luck: Luck) -> bool:
-        """Answer a change, and say whether the labels came to rest within the cap on work.
+    def relabel(self, change: Change, rng: PlayerRng) -> bool:
+        """Update the labels after a change, and say whether they converged within the cap.
 
         Players who lost their last tie already have the label `NONE`. So do those who gained their
-        first, and they must be given one. The simplest answer is `partition.regroup(players,
+        first, and they must be given one. The simplest way is `partition.regroup(players,
         groups)`, with any numbering of groups.
         """

@@ -32,25 +32,25 @@ class Graph:
     """Undirected ties among a fixed number of players.
 
     Every row is sorted, so what a kernel sees depends on the ties alone and not on how they came.
-    Rows have room to grow. One that outgrows it moves to the end of the pool, and a full pool is
+    Rows have spare capacity. One that outgrows it moves to the end of the pool, and a full pool is
     packed into a new one.
     """
 
     def __init__(self, size: int) -> None:
         self.size = size
         self.rows = _empty_rows(np.zeros(size, np.int32), 0)
-        self._room = np.zeros(size, np.int32)
+        self._capacity = np.zeros(size, np.int32)
         self._used = 0
-        self._arriving = np.zeros(size, np.int32)
+        self._new_ties = np.zeros(size, np.int32)
 
     def apply(self, ties: Ties) -> Change:
         """Add these weights. A tie whose weight falls to zero is removed."""
         source, target, gain = self._net(ties)
         players = distinct(source, target)
         before = np.empty_like(gain)
-        _look_up(self.rows, source, target, before, self._arriving)
-        needed = self.rows.degree[players] + self._arriving[players]
-        self._arriving[players] = 0
+        _look_up(self.rows, source, target, before, self._new_ties)
+        needed = self.rows.degree[players] + self._new_ties[players]
+        self._new_ties[players] = 0
         after = before + gain
         if (after < 0).any():
             raise ValueError("A change took more weight from a tie than it had.")
@@ -97,18 +97,20 @@ class Graph:
         return source[kept], target[kept], gain[kept]
 
     def _reserve(self, players: Int32s, needed: Int32s) -> None:
-        cramped = needed > self._room[players]
-        moving, room = players[cramped], _roomy(needed[cramped])
+        full = needed > self._capacity[players]
+        moving, capacity = players[full], _with_slack(needed[full])
         rows = self.rows
-        if self._used + room.sum() > len(rows.neighbour):
-            self._room = _roomy(rows.degree)
-            self._room[players] = _roomy(needed)
-            moving, room = np.arange(self.size, dtype=np.int32), self._room
-            rows = _empty_rows(rows.degree, 2 * int(room.sum()) + self.size)
+        if self._used + capacity.sum() > len(rows.neighbour):
+            self._capacity = _with_slack(rows.degree)
+            self._capacity[players] = _with_slack(needed)
+            moving, capacity = np.arange(self.size, dtype=np.int32), self._capacity
+            rows = _empty_rows(rows.degree, 2 * int(capacity.sum()) + self.size)
             self._used = 0
-        _relocate(self.rows, rows, moving, self._used + np.cumsum(room, dtype=np.int64) - room)
-        self._room[moving] = room
-        self._used += int(room.sum())
+        _relocate(
+            self.rows, rows, moving, self._used + np.cumsum(capacity, dtype=np.int64) - capacity
+        )
+        self._capacity[moving] = capacity
+        self._used += int(capacity.sum())
         self.rows = rows
 
 
@@ -117,12 +119,12 @@ def _empty_rows(degree: Int32s, pool: int) -> Rows:
     return Rows(start, degree, np.empty(pool, np.int32), np.empty(pool, np.int64))
 
 
-def _roomy(degree: Int32s) -> Int32s:
+def _with_slack(degree: Int32s) -> Int32s:
     return degree + (degree + 7) // 8
 
 
 @helper
-def look_ahead(rows: Rows, players: Int32s, turn: int) -> None:
+def prefetch_neighbours(rows: Rows, players: Int32s, turn: int) -> None:
     """Start loading the rows that a loop over `players` will soon need.
 
     In a large graph, waiting for memory would otherwise take most of the time.
@@ -136,9 +138,9 @@ def look_ahead(rows: Rows, players: Int32s, turn: int) -> None:
 
 
 @helper
-def weigh_ahead(rows: Rows, players: Int32s, turn: int) -> None:
-    """`look_ahead` for a loop that reads weights too."""
-    look_ahead(rows, players, turn)
+def prefetch_ties(rows: Rows, players: Int32s, turn: int) -> None:
+    """`prefetch_neighbours` for a loop that reads weights too."""
+    prefetch_neighbours(rows, players, turn)
     if turn + 16 < len(players):
         for offset in range(0, 32, 8):
             prefetch(rows.weight, rows.start[players[turn + 8]] + offset)
@@ -159,17 +161,17 @@ def _find(rows: Rows, player: int, other: int) -> int:
 
 
 @kernel
-def _look_up(rows: Rows, source: Int32s, target: Int32s, weight: Int64s, arriving: Int32s) -> None:
+def _look_up(rows: Rows, source: Int32s, target: Int32s, weight: Int64s, new_ties: Int32s) -> None:
     for pair in range(len(source)):
-        weigh_ahead(rows, source, pair)
+        prefetch_ties(rows, source, pair)
         player, other = source[pair], target[pair]
         at = _find(rows, player, other)
         if at < rows.start[player] + rows.degree[player] and rows.neighbour[at] == other:
             weight[pair] = rows.weight[at]
         else:
             weight[pair] = 0
-            arriving[player] += 1
-            arriving[other] += 1
+            new_ties[player] += 1
+            new_ties[other] += 1
 
 
 @kernel
@@ -201,7 +203,7 @@ def _set(rows: Rows, player: int, other: int, weight: int) -> None:
 @kernel
 def _write(rows: Rows, source: Int32s, target: Int32s, weight: Int64s) -> None:
     for pair in range(len(source)):
-        weigh_ahead(rows, source, pair)
-        weigh_ahead(rows, target, pair)
+        prefetch_ties(rows, source, pair)
+        prefetch_ties(rows, target, pair)
         _set(rows, source[pair], target[pair], weight[pair])
         _set(rows, target[pair], source[pair], weight[pair])

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ..compiled import Flags, Hashes, Int32s, Int64s, helper, kernel, unsigned
-from .graph import Change, Graph, Rows, look_ahead
+from .graph import Change, Graph, Rows, prefetch_neighbours
 from .partition import Partition
-from .rng import Luck
+from .rng import PlayerRng
 
 MAX_ROUNDS = 1000
 
@@ -26,63 +26,63 @@ class PangChen:
     """
 
     def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None:
-        self.memory = [0]
+        self.state = [0]
         """The number of changes so far, which is the time of a fresh label."""
         self._graph, self._partition = graph, partition
         self._votes = np.zeros(partition.slots, np.int32)
-        self._due = np.zeros(graph.size, np.bool_)
-        self._around = np.empty(graph.size, np.int32)
-        self._leaders = np.empty(graph.size, np.int32)
-        self._woken = np.empty(graph.size + 1, np.int32)
+        self._queued = np.zeros(graph.size, np.bool_)
+        self._held_by = np.empty(graph.size, np.int32)
+        self._top_labels = np.empty(graph.size, np.int32)
+        self._queue = np.empty(graph.size + 1, np.int32)
 
-    def absorb(self, change: Change) -> None:
+    def apply_change(self, change: Change) -> None:
         """Nothing here derives from the graph."""
 
-    def relabel(self, change: Change, luck: Luck) -> bool:
+    def relabel(self, change: Change, rng: PlayerRng) -> bool:
         rows, partition = self._graph.rows, self._partition
-        self.memory[0] += 1
+        self.state[0] += 1
         fresh = change.players[rows.degree[change.players] > 0]
-        labels = partition.open(len(fresh))
-        partition.note[labels] = self.memory[0]
+        labels = partition.allocate(len(fresh))
+        partition.label_data[labels] = self.state[0]
         partition.move(fresh, labels)
 
-        self._due[fresh], self._woken[: len(fresh)], count = True, fresh, len(fresh)
-        if self.memory[0] > 1:  # At first, everyone is fresh.
-            count = _wake_around(rows, fresh, self._due, self._woken)
+        self._queued[fresh], self._queue[: len(fresh)], count = True, fresh, len(fresh)
+        if self.state[0] > 1:  # At first, everyone is fresh.
+            count = _queue_neighbours(rows, fresh, self._queued, self._queue)
         for number in range(MAX_ROUNDS):
             if not count:
                 return True
-            order = self._woken[:count].copy()
+            order = self._queue[:count].copy()
             moves, count = _vote(
                 rows,
                 partition.label,
-                partition.note,
-                self.memory[0],
+                partition.label_data,
+                self.state[0],
                 order,
-                luck.fork(number).draw(order),
+                rng.fork(number).draw(order),
                 self._votes,
-                self._around,
-                self._leaders,
-                self._due,
-                self._woken,
+                self._held_by,
+                self._top_labels,
+                self._queued,
+                self._queue,
             )
-            partition.record(order[:moves])
-        self._due[self._woken[:count]] = False
+            partition.mark_moved(order[:moves])
+        self._queued[self._queue[:count]] = False
         return not count
 
 
 @kernel
-def _wake_around(rows: Rows, players: Int32s, due: Flags, woken: Int32s) -> int:
-    """Add the neighbours of `players`, who head `woken` already. Return its new length."""
+def _queue_neighbours(rows: Rows, players: Int32s, queued: Flags, queue: Int32s) -> int:
+    """Add the neighbours of `players`, who head `queue` already. Return its new length."""
     count = len(players)
     for turn in range(len(players)):
-        look_ahead(rows, players, turn)
+        prefetch_neighbours(rows, players, turn)
         first = rows.start[players[turn]]
         for at in range(first, first + rows.degree[players[turn]]):
             other = rows.neighbour[at]
-            woken[count] = other
-            count += not due[other]
-            due[other] = True
+            queue[count] = other
+            count += not queued[other]
+            queued[other] = True
     return count
 
 
@@ -113,12 +113,12 @@ def _vote(
     order: Int32s,
     draws: Hashes,
     votes: Int32s,
-    around: Int32s,
-    leaders: Int32s,
-    due: Flags,
-    woken: Int32s,
+    held_by: Int32s,
+    top_labels: Int32s,
+    queued: Flags,
+    queue: Int32s,
 ) -> tuple[int, int]:
-    """Shuffle and visit `order`. Leave who moved at its head and who is due next in `woken`.
+    """Shuffle and visit `order`. Leave who moved at its head and who is queued next in `queue`.
 
     Returns both counts. Lists grow by writing always and counting sometimes, since a branch on
     random labels is guessed wrong too often.
@@ -129,32 +129,32 @@ def _vote(
         draws[turn], draws[swap] = draws[swap], draws[turn]
     moves = count = 0
     for turn in range(len(order)):
-        look_ahead(rows, order, turn)
+        prefetch_neighbours(rows, order, turn)
         player = order[turn]
-        due[player] = False
+        queued[player] = False
         own, first, degree = label[player], unsigned(rows.start[player]), rows.degree[player]
         agreeing = 0
         for index in range(unsigned(degree)):
-            held = around[index] = label[unsigned(rows.neighbour[first + index])]
+            held = held_by[index] = label[unsigned(rows.neighbour[first + index])]
             agreeing += held == own
         if 2 * agreeing > degree:
             continue
 
         most = tied = 0
         for index in range(unsigned(degree)):
-            slot = unsigned(around[index])
+            slot = unsigned(held_by[index])
             votes[slot] += 1
             most = max(most, votes[slot])
         for index in range(unsigned(degree)):
-            slot = unsigned(around[index])
-            leaders[unsigned(tied)] = slot
+            slot = unsigned(held_by[index])
+            top_labels[unsigned(tied)] = slot
             tied += votes[slot] == most
             votes[slot] = 0
         # A draw that hits a label of this window saves looking up the others' times.
-        chosen = leaders[_below(draws[turn], tied)]
+        chosen = top_labels[_below(draws[turn], tied)]
         if now > 1 and time[chosen] < now:
-            tied = _keep_newest(leaders, tied, time)
-            chosen = leaders[_below(draws[turn] >> unsigned(16), tied)]
+            tied = _keep_newest(top_labels, tied, time)
+            chosen = top_labels[_below(draws[turn] >> unsigned(16), tied)]
         if agreeing == most and time[own] == time[chosen]:
             continue
 
@@ -162,8 +162,8 @@ def _vote(
         moves += 1
         for index in range(unsigned(degree)):
             other = unsigned(rows.neighbour[first + index])
-            wakes = (around[index] != chosen) & ~due[other]
-            due[other] |= wakes
-            woken[unsigned(count)] = other
-            count += wakes
+            added = (held_by[index] != chosen) & ~queued[other]
+            queued[other] |= added
+            queue[unsigned(count)] = other
+            count += added
     return moves, count

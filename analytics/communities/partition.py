@@ -10,7 +10,7 @@ NONE = -1
 class Partition:
     """A label for each player who has a tie, and `NONE` for the rest.
 
-    Labels are recycled slots. They differ between a restored run and an undisturbed one, so they
+    Labels are recycled slots. They differ between a restored run and an uninterrupted one, so they
     may be tested for equality and used as indices, but never ordered or hashed.
     """
 
@@ -18,9 +18,9 @@ class Partition:
         # Within one update a player can hold an old label, a fresh one and that of a split piece.
         self.slots = 3 * size + 1
         self.label = np.full(size, NONE, np.int32)
-        self.settled = self.label.copy()
+        self.previous = self.label.copy()
         """The labels as the last update left them."""
-        self.note = np.zeros(self.slots + 1, np.int64)
+        self.label_data = np.zeros(self.slots + 1, np.int64)
         """One number a label for the detector's use. Checkpoints keep it."""
         self.size = np.zeros(self.slots, np.int32)
         """Members of each label as the last update left them."""
@@ -34,17 +34,17 @@ class Partition:
         self._free = np.empty(self.slots, np.int32)
         self._free_count = 0
         self._unused = 0
-        self._opened: list[Int32s] = []
+        self._allocated: list[Int32s] = []
         self._moved: list[Int32s] = []
 
-    def open(self, count: int) -> Int32s:
-        """Labels that nobody holds. A detector may open one for each player in an update."""
+    def allocate(self, count: int) -> Int32s:
+        """Labels that nobody holds. A detector may allocate one for each player in an update."""
         recycled = self._free[max(self._free_count - count, 0) : self._free_count]
         self._free_count -= len(recycled)
         first, self._unused = self._unused, self._unused + count - len(recycled)
         labels = np.concatenate([recycled, np.arange(first, self._unused, dtype=np.int32)])
-        self.note[labels] = 0
-        self._opened.append(labels)
+        self.label_data[labels] = 0
+        self._allocated.append(labels)
         return labels
 
     def move(self, players: Int32s, labels: Int32s | int) -> None:
@@ -52,21 +52,21 @@ class Partition:
         np.subtract.at(self.volume, self.label[players], strength)
         self.label[players] = labels
         np.add.at(self.volume, self.label[players], strength)
-        self.record(players)
+        self.mark_moved(players)
 
     def regroup(self, players: Int32s, groups: Int32s | Int64s) -> None:
         """Give these players fresh labels: the same one wherever `groups` is the same."""
         names, group = np.unique(groups, return_inverse=True)
-        self.move(players, self.open(len(names))[group])
+        self.move(players, self.allocate(len(names))[group])
 
-    def record(self, players: Int32s) -> None:
-        """Own up to having written these players' entries of `label`."""
+    def mark_moved(self, players: Int32s) -> None:
+        """Mark the players whose label a kernel changed."""
         self._moved.append(players)
 
     def moved(self) -> Int32s:
-        """The players whose label is not the settled one, ascending."""
+        """The players whose label is not the previous one, ascending."""
         players = distinct(*self._moved)
-        self._moved = [players[self.label[players] != self.settled[players]]]
+        self._moved = [players[self.label[players] != self.previous[players]]]
         return self._moved[0]
 
     def members(self, labels: Int32s) -> Int32s:
@@ -77,29 +77,29 @@ class Partition:
         wanted[labels] = True
         return np.flatnonzero(wanted.take(self.label)).astype(np.int32)
 
-    def settle(self) -> Int32s:
+    def commit(self) -> Int32s:
         """End an update: match labels to ids, and return the players whose id changed."""
         moved = self.moved()
-        old, new = self.settled[moved], self.label[moved]
+        old, new = self.previous[moved], self.label[moved]
         labels = distinct(old[old != NONE], new[new != NONE])
         size_before, id_before = self.size[labels], self._id[labels]
         np.subtract.at(self.size, old[old != NONE], np.int32(1))
         np.add.at(self.size, new[new != NONE], np.int32(1))
         self._id[labels] = self._match(labels, size_before, old, new)
 
-        alive = self.size[labels] > 0
-        renamed = labels[alive & (size_before > 0) & (self._id[labels] != id_before)]
+        occupied = self.size[labels] > 0
+        renamed = labels[occupied & (size_before > 0) & (self._id[labels] != id_before)]
         players = distinct(moved, self.members(renamed))
         ids = np.where(self.label[players] == NONE, NONE, self._id[self.label[players]])
         changed = players.compress(ids != self.communities[players])
         self.communities[players] = ids
-        self.settled[moved] = new
+        self.previous[moved] = new
 
-        spare = distinct(labels, *self._opened)
+        spare = distinct(labels, *self._allocated)
         spare = spare[self.size[spare] == 0]
         self._free[self._free_count : self._free_count + len(spare)] = spare
         self._free_count += len(spare)
-        self._opened, self._moved = [], []
+        self._allocated, self._moved = [], []
         return changed
 
     def _match(self, labels: Int32s, size_before: Int32s, old: Int32s, new: Int32s) -> Int64s:
@@ -118,35 +118,35 @@ class Partition:
         pairs, first, crossings = np.unique(
             old_index[crossed] * count + new_index[crossed], return_index=True, return_counts=True
         )
-        giver = np.concatenate([kept, pairs // max(count, 1)])
-        taker = np.concatenate([kept, pairs % max(count, 1)])
+        before = np.concatenate([kept, pairs // max(count, 1)])
+        after = np.concatenate([kept, pairs % max(count, 1)])
         overlap = np.concatenate([stayed[kept], crossings])
         id_before = self._id[labels]
         order = np.lexsort(
-            (np.concatenate([np.full(len(kept), -1), first]), id_before[giver], -overlap)
+            (np.concatenate([np.full(len(kept), -1), first]), id_before[before], -overlap)
         )
-        order = order[(4 * overlap >= np.minimum(size_before[giver], size[taker]))[order]]
+        order = order[(4 * overlap >= np.minimum(size_before[before], size[after]))[order]]
 
-        heirs: dict[int, int] = {}
-        given = set()
-        for source, heir in zip(giver[order].tolist(), taker[order].tolist(), strict=True):
-            if source not in given and heir not in heirs:
-                heirs[heir] = source
-                given.add(source)
+        matches: dict[int, int] = {}
+        taken = set()
+        for source, target in zip(before[order].tolist(), after[order].tolist(), strict=True):
+            if source not in taken and target not in matches:
+                matches[target] = source
+                taken.add(source)
         ids = np.full(count, NONE, np.int64)
-        ids[list(heirs)] = id_before[list(heirs.values())]
+        ids[list(matches)] = id_before[list(matches.values())]
 
-        # Number the newborn by their old id or else their first member, never by their label.
-        born = np.flatnonzero((ids == NONE) & (size > 0))
-        founder = np.full(count + 1, len(new))
-        np.minimum.at(founder, new_index, np.arange(len(new)))
-        born = born[np.lexsort((id_before[born], founder[born]))]
-        ids[born] = self.next_id + np.arange(len(born))
-        self.next_id += len(born)
+        # Number new communities by their old id or else their first member, never by their label.
+        unmatched = np.flatnonzero((ids == NONE) & (size > 0))
+        first_member = np.full(count + 1, len(new))
+        np.minimum.at(first_member, new_index, np.arange(len(new)))
+        unmatched = unmatched[np.lexsort((id_before[unmatched], first_member[unmatched]))]
+        ids[unmatched] = self.next_id + np.arange(len(unmatched))
+        self.next_id += len(unmatched)
         return ids
 
-    def live(self) -> Int32s:
-        """The settled labels that have members, in the order of their ids."""
+    def occupied_labels(self) -> Int32s:
+        """The labels that have members, in the order of their ids."""
         labels = np.flatnonzero(self.size[: self._unused]).astype(np.int32)
         return labels[np.argsort(self._id[labels])]
 
@@ -154,7 +154,7 @@ class Partition:
         """Fill a new partition from each player's id."""
         players = np.flatnonzero(communities != NONE)
         ids, label, sizes = np.unique(communities[players], return_inverse=True, return_counts=True)
-        self.label[players] = self.settled[players] = label
+        self.label[players] = self.previous[players] = label
         self.communities[:] = communities
         self._id[: len(ids)], self.size[: len(ids)] = ids, sizes
         self._unused, self.next_id = len(ids), next_id

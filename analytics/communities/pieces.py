@@ -3,18 +3,18 @@
 import numpy as np
 
 from ..compiled import Flags, Int32s, distinct, helper, kernel
-from .graph import Change, Graph, Rows, look_ahead
+from .graph import Change, Graph, Rows, prefetch_neighbours
 from .partition import NONE, Partition
 
 
 class Splitter:
-    """Finds loose pieces by searching only near where a label may have been cut.
+    """Finds disconnected pieces by searching only near where a label may have been cut.
 
-    Every piece of a damaged label holds a suspect: a newcomer, a neighbour of someone who left, or
-    an end of a removed tie. Searches grow from all suspects at once and unite when they meet. One
-    that runs out of players has found a loose piece. A label is done when one search is left, which
-    in a well-knit community takes a step or two. If its only suspects are newcomers, its old
-    members are unseen, and the last search must still reach one of them.
+    Every piece of a cut label holds a start: a newcomer, a neighbour of someone who left, or an end
+    of a removed tie. Searches grow from all starts at once and unite when they meet. One that runs
+    out of players has found a disconnected piece. A label is done when one search is left, which in
+    a dense community takes a step or two. If its only starts are newcomers, its old members are
+    unseen, and the last search must still reach one of them.
     """
 
     def __init__(self, graph: Graph, partition: Partition) -> None:
@@ -25,14 +25,14 @@ class Splitter:
         self._unseen = np.zeros(partition.slots, np.bool_)
 
     def split(self, change: Change) -> None:
-        """Give each loose piece a label of its own, with the note of the label it came from."""
-        partition, suspects = self._partition, self._suspects(change)
-        count, labels = len(suspects), partition.label[suspects]
+        """Give each disconnected piece a label of its own, with the old label's `label_data`."""
+        partition, starts = self._partition, self._search_starts(change)
+        count, labels = len(starts), partition.label[starts]
         self._unseen[labels] = partition.size[labels] > 0
-        self._unseen[labels[labels == partition.settled[suspects]]] = False
-        self._queue[:count] = suspects
-        parent, loose = np.arange(count, dtype=np.int32), np.zeros(count, np.bool_)
-        found = _loose_pieces(
+        self._unseen[labels[labels == partition.previous[starts]]] = False
+        self._queue[:count] = starts
+        parent, cut_off = np.arange(count, dtype=np.int32), np.zeros(count, np.bool_)
+        found = _disconnected_pieces(
             self._graph.rows,
             partition.label,
             self._queue,
@@ -41,37 +41,37 @@ class Splitter:
             self._unseen,
             parent,
             np.ones(count, np.int32),
-            loose,
+            cut_off,
         )
         if found:
             players = self._queue[:found].copy()
-            notes = partition.note[partition.label[players]]
+            data = partition.label_data[partition.label[players]]
             partition.regroup(players, self._search[players])
-            partition.note[partition.label[players]] = notes
+            partition.label_data[partition.label[players]] = data
             self._search[players] = NONE
 
-    def _suspects(self, change: Change) -> Int32s:
-        label, settled = self._partition.label, self._partition.settled
+    def _search_starts(self, change: Change) -> Int32s:
+        label, previous = self._partition.label, self._partition.previous
         moved = self._partition.moved()
-        leavers = moved[settled[moved] != NONE]
+        leavers = moved[previous[moved] != NONE]
         near = self._graph.neighbours(leavers)
         left_behind = near[
-            label[near] == np.repeat(settled[leavers], self._graph.rows.degree[leavers])
+            label[near] == np.repeat(previous[leavers], self._graph.rows.degree[leavers])
         ]
         removed = np.flatnonzero(change.after == 0)
         source, target = change.source[removed], change.target[removed]
-        cut = settled[source] == settled[target]
+        cut = previous[source] == previous[target]
         _clear_bypassed(self._graph.rows, label, source, target, cut)
-        suspects = distinct(moved, left_behind, source[cut], target[cut])
-        return suspects.compress(label[suspects] != NONE)
+        starts = distinct(moved, left_behind, source[cut], target[cut])
+        return starts.compress(label[starts] != NONE)
 
 
 @kernel
 def _clear_bypassed(rows: Rows, label: Int32s, source: Int32s, target: Int32s, cut: Flags) -> None:
     """A removed tie cuts nothing if its ends still share a label and a neighbour who holds it."""
     for pair in range(len(cut)):
-        look_ahead(rows, source, pair)
-        look_ahead(rows, target, pair)
+        prefetch_neighbours(rows, source, pair)
+        prefetch_neighbours(rows, target, pair)
         own = label[source[pair]]
         left, right = rows.start[source[pair]], rows.start[target[pair]]
         left_end, right_end = left + rows.degree[source[pair]], right + rows.degree[target[pair]]
@@ -102,7 +102,7 @@ def _unite(parent: Int32s, waiting: Int32s, one: int, other: int) -> bool:
 
 
 @kernel
-def _loose_pieces(
+def _disconnected_pieces(
     rows: Rows,
     label: Int32s,
     queue: Int32s,
@@ -111,16 +111,16 @@ def _loose_pieces(
     unseen: Flags,
     parent: Int32s,
     waiting: Int32s,
-    loose: Flags,
+    cut_off: Flags,
 ) -> int:
-    """Leave the players of loose pieces at the head of `queue`, and their pieces in `search`."""
+    """Leave the players of cut-off pieces at the head of `queue`, and their pieces in `search`."""
     head, tail = 0, len(parent)
     for index in range(tail):
         search[queue[index]] = index
         searches[label[queue[index]]] += 1
-    # Where nearly everyone is a suspect, one tie apiece does most of the uniting.
+    # Where nearly everyone is a start, one tie apiece does most of the uniting.
     for index in range(tail):
-        look_ahead(rows, queue[:tail], index)
+        prefetch_neighbours(rows, queue[:tail], index)
         player = queue[index]
         for at in range(rows.start[player], rows.start[player] + rows.degree[player]):
             other = rows.neighbour[at]
@@ -149,15 +149,15 @@ def _loose_pieces(
                 searches[own] -= _unite(parent, waiting, search[player], search[other])
         waiting[root] -= 1
         if waiting[root] == 0 and (searches[own] > 1 or unseen[own]):
-            loose[root] = True
+            cut_off[root] = True
             searches[own] -= 1
     found = 0
     for index in range(tail):
         player = queue[index]
         root = _root(parent, search[player])
         searches[label[player]] = 0
-        search[player] = root if loose[root] else NONE
-        if loose[root]:
+        search[player] = root if cut_off[root] else NONE
+        if cut_off[root]:
             queue[found] = player
             found += 1
     return found

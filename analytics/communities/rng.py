@@ -13,21 +13,21 @@ _HIGH = np.uint64(0xFFFF_FFFF_0000_0000)
 
 
 @dataclass(frozen=True, slots=True)
-class Luck:
+class PlayerRng:
     """A stream of random numbers, one a player. No player's number depends on who else exists."""
 
     keys: Hashes
     salt: int
 
     @classmethod
-    def of(cls, players: Sequence[str], seed: int) -> "Luck":
+    def of(cls, players: Sequence[str], seed: int) -> "PlayerRng":
         keys = pd.util.hash_array(np.asarray(players, dtype=object), categorize=False)
         return cls(keys, 0).fork(seed)
 
-    def fork(self, occasion: int) -> "Luck":
+    def fork(self, stream: int) -> "PlayerRng":
         """An independent stream, such as that of one window or one round."""
-        digest = blake2b(f"{self.salt} {occasion}".encode(), digest_size=8).digest()
-        return Luck(self.keys, int.from_bytes(digest))
+        digest = blake2b(f"{self.salt} {stream}".encode(), digest_size=8).digest()
+        return PlayerRng(self.keys, int.from_bytes(digest))
 
     def draw(self, players: Int32s) -> Hashes:
         """Each player's number. Its high bits are the most random."""
@@ -37,8 +37,8 @@ class Luck:
 
     def shuffle(self, players: Int32s) -> Int32s:
         """The players in a random order, whatever order they came in."""
-        tickets = self.draw(players)
-        tickets &= _HIGH
-        tickets |= players.view(np.uint32)
-        tickets.sort()
-        return tickets.astype(np.int32)
+        numbers = self.draw(players)
+        numbers &= _HIGH
+        numbers |= players.view(np.uint32)
+        numbers.sort()
+        return numbers.astype(np.int32)

@@ -1,4 +1,4 @@
-"""A window that slides over dated ties, told as changes."""
+"""A window that slides over dated ties, and gives the changes between its positions."""
 
 import numpy as np
 from numpy.typing import NDArray

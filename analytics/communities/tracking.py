@@ -15,7 +15,7 @@ from .detector import Detector
 from .graph import Change, Graph
 from .partition import NONE, Partition
 from .pieces import Splitter
-from .rng import Luck
+from .rng import PlayerRng
 
 METHODS = {
     "propagation": ("propagation", "Propagation"),
@@ -65,7 +65,7 @@ class Tracker:
         check_method(method)
         module, name = METHODS[method]
         self._method: type[Detector] = getattr(import_module(f".{module}", __package__), name)
-        self._luck = Luck.of(players, seed)
+        self._rng = PlayerRng.of(players, seed)
         self._timed = timed
         self._reset(len(players))
 
@@ -84,19 +84,19 @@ class Tracker:
         return self.follow(self.graph.apply(change), window)
 
     def follow(self, net: Change, window: int) -> Step:
-        """The second half of `update`: answer a change that `graph` has already taken."""
+        """The second half of `update`: respond to a change that `graph` has already taken."""
         if not len(net.players):
             return Step(np.empty(0, np.int32), np.empty(0, np.int64), converged=True)
-        self._detector.absorb(net)
+        self._detector.apply_change(net)
         self._partition.move(net.players[self.graph.rows.degree[net.players] == 0], NONE)
-        converged = self._detector.relabel(net, self._luck.fork(window))
+        converged = self._detector.relabel(net, self._rng.fork(window))
         self._splitter.split(net)
-        players = self._partition.settle()
+        players = self._partition.commit()
         return Step(players, self._partition.communities[players], converged)
 
     def summary(self) -> Summary:
         """The current window. Modularity is by the ties' own weights, at resolution 1."""
-        sizes = self._partition.size[self._partition.live()]
+        sizes = self._partition.size[self._partition.occupied_labels()]
         players = int(sizes.sum())
         if not players:
             return Summary(0, 0, 0.0, 0.0)
@@ -105,26 +105,26 @@ class Tracker:
 
     def checkpoint(self) -> bytes:
         """What `restore` needs besides the window's ties and each player's community."""
-        partition, memory = self._partition, self._detector.memory
-        head = np.array([partition.next_id, len(memory), *memory], np.int64)
-        numbers = np.concatenate([head, partition.note[partition.live()]])
+        partition, state = self._partition, self._detector.state
+        head = np.array([partition.next_id, len(state), *state], np.int64)
+        numbers = np.concatenate([head, partition.label_data[partition.occupied_labels()]])
         return zlib.compress(numbers.astype("<i8").tobytes(), level=1)
 
     def restore(self, ties: Ties, communities: Int64s, checkpoint: bytes) -> None:
         """Go back to where a tracker stood when it made this checkpoint."""
         numbers = np.frombuffer(zlib.decompress(checkpoint), "<i8")
-        memory, notes = np.split(numbers[2:], [numbers[1]])
+        state, label_data = np.split(numbers[2:], [numbers[1]])
         self._reset(self.graph.size)
         self._partition.restore(communities, next_id=int(numbers[0]))
         whole = self.graph.apply(ties)
-        live = self._partition.live()
-        if len(live) != len(notes) or not np.array_equal(
+        labels = self._partition.occupied_labels()
+        if len(labels) != len(label_data) or not np.array_equal(
             whole.players, np.flatnonzero(communities != NONE)
         ):
             raise ValueError("The ties, communities and checkpoint are not of one window.")
-        self._detector.absorb(whole)
-        self._partition.note[live] = notes
-        self._detector.memory = memory.tolist()
+        self._detector.apply_change(whole)
+        self._partition.label_data[labels] = label_data
+        self._detector.state = state.tolist()
 
 
 def warm_up(method: str = "propagation") -> None:

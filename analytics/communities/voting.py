@@ -1,4 +1,4 @@
-"""Votes that are corrected for chance, cast by players or by whole groups."""
+"""Label propagation with votes corrected for chance, over players or whole groups."""
 
 from dataclasses import dataclass, replace
 
@@ -6,30 +6,30 @@ import numpy as np
 
 from ...model.ties import Ties
 from ..compiled import Flags, Int32s, Int64s, helper, kernel, unsigned
-from .graph import Change, Rows, weigh_ahead
+from .graph import Change, Rows, prefetch_ties
 
 MAX_ROUNDS = 1000
 OUTSIDE = -1
 
 
-class Ballots:
-    """The kernels' working space. They leave it blank, so that no call pays to clear it."""
+class Scratch:
+    """The kernels' working space. They leave it zeroed, so that no call pays to clear it."""
 
-    def __init__(self, voters: int, labels: int) -> None:
+    def __init__(self, nodes: int, labels: int) -> None:
         self.votes = np.zeros(labels, np.int64)
-        self.candidates = np.empty(voters + 1, np.int32)
-        self.sizes = np.empty(voters + 1, np.int64)
-        self.due = np.zeros(voters, np.bool_)
-        self.woken = np.empty(voters + 1, np.int32)
-        self.group = np.full(voters, OUTSIDE, np.int32)
+        self.candidates = np.empty(nodes + 1, np.int32)
+        self.sizes = np.empty(nodes + 1, np.int64)
+        self.queued = np.zeros(nodes, np.bool_)
+        self.queue = np.empty(nodes + 1, np.int32)
+        self.group = np.full(nodes, OUTSIDE, np.int32)
 
 
 @dataclass(frozen=True, slots=True)
-class Electorate:
-    """Voters, their ties and their labels.
+class LabelState:
+    """Nodes, their ties and their labels.
 
-    A tie's vote is its weight after `roots` square roots. A voter's strength is the sum of its
-    votes in the whole graph, and a label's volume is the sum of its voters' strengths. Those
+    A tie's vote is its weight after `roots` square roots. A node's strength is the sum of its
+    votes in the whole graph, and a label's volume is the sum of its nodes' strengths. Those
     labelled `OUTSIDE` neither vote nor move.
     """
 
@@ -38,19 +38,19 @@ class Electorate:
     strength: Int64s
     label: Int32s
     volume: Int64s
-    ballots: Ballots
+    scratch: Scratch
 
-    def spread(self, order: Int32s, chance: float) -> tuple[list[Int32s], bool]:
-        """Let these voters choose, then the neighbours of whoever moved, until nobody does.
+    def propagate(self, order: Int32s, chance: float) -> tuple[list[Int32s], bool]:
+        """Let these nodes choose, then the neighbours of whoever moved, until nobody does.
 
-        Two voters are expected to share `chance` times the product of their strengths. Returns who
-        moved in each round, and whether the labels came to rest.
+        Two nodes are expected to share `chance` times the product of their strengths. Returns who
+        moved in each round, and whether the labels converged.
         """
-        ballots, order = self.ballots, order.copy()
+        scratch, order = self.scratch, order.copy()
         moved: list[Int32s] = []
-        ballots.due[order] = True
+        scratch.queued[order] = True
         while len(order) and len(moved) < MAX_ROUNDS:
-            moves, woken = _choose(
+            moves, queue = _choose(
                 self.rows,
                 self.roots,
                 self.strength,
@@ -58,69 +58,69 @@ class Electorate:
                 self.volume,
                 chance,
                 order,
-                ballots.votes,
-                ballots.candidates,
-                ballots.sizes,
-                ballots.due,
-                ballots.woken,
+                scratch.votes,
+                scratch.candidates,
+                scratch.sizes,
+                scratch.queued,
+                scratch.queue,
             )
             moved.append(order[:moves])
-            order = np.sort(ballots.woken[:woken])
-        ballots.due[order] = False
+            order = np.sort(scratch.queue[:queue])
+        scratch.queued[order] = False
         return moved, not len(order)
 
-    def secede(self, voters: Int32s, chance: float) -> tuple[Int32s, bool]:
-        """The labels that these voters reach from fresh ones, hearing only one another."""
-        label = self.ballots.group
-        label[voters] = np.arange(len(voters))
-        apart = replace(self, label=label, volume=self.strength[voters])
-        _, converged = apart.spread(voters, chance)
-        labels = label[voters]
-        label[voters] = OUTSIDE
+    def relabel_subset(self, nodes: Int32s, chance: float) -> tuple[Int32s, bool]:
+        """The labels that these nodes reach from fresh ones, by the ties among them alone."""
+        label = self.scratch.group
+        label[nodes] = np.arange(len(nodes))
+        subset = replace(self, label=label, volume=self.strength[nodes])
+        _, converged = subset.propagate(nodes, chance)
+        labels = label[nodes]
+        label[nodes] = OUTSIDE
         return labels, converged
 
-    def absorb(self, change: Change, wear: Int64s) -> int:
-        """Update strengths and volumes, and add each change's size to its labels' `wear`.
+    def apply_change(self, change: Change, changed: Int64s) -> int:
+        """Update strengths and volumes, and add each change's size to its labels in `changed`.
 
         Returns what the whole graph's volume gained.
         """
-        return _absorb(change, self.roots, self.label, self.strength, self.volume, wear)
+        return _apply_change(change, self.roots, self.label, self.strength, self.volume, changed)
 
-    def contract(self, voters: Int32s, groups: Int32s) -> tuple["Electorate", Int64s]:
-        """An electorate of these voters' groups, each with a label of its own.
+    def contract(self, nodes: Int32s, groups: Int32s) -> tuple["LabelState", Int64s]:
+        """A graph of these nodes' groups, each with a label of its own.
 
         Groups are numbered from 0. Ties to anyone else are left out. Also returns the votes that
         each group's members give one another.
         """
-        ballots, ends = self.ballots, np.cumsum(np.bincount(groups))
-        count, room = len(ends), int(self.rows.degree[voters].sum())
-        members = np.sort(groups.astype(np.int64) << 32 | voters).astype(np.int32)
+        scratch, ends = self.scratch, np.cumsum(np.bincount(groups))
+        count, capacity = len(ends), int(self.rows.degree[nodes].sum())
+        members = np.sort(groups.astype(np.int64) << 32 | nodes).astype(np.int32)
         rows = Rows(
             np.empty(count, np.int64),
             np.empty(count, np.int32),
-            np.empty(room, np.int32),
-            np.empty(room, np.int64),
+            np.empty(capacity, np.int32),
+            np.empty(capacity, np.int64),
         )
         inside = np.zeros(count, np.int64)
-        ballots.group[voters] = groups
+        scratch.group[nodes] = groups
         _contract(
             self.rows,
             self.roots,
-            ballots.group,
+            scratch.group,
             members,
             ends,
-            ballots.votes,
-            ballots.candidates,
+            scratch.votes,
+            scratch.candidates,
             rows,
             inside,
         )
-        ballots.group[voters] = OUTSIDE
-        strength = totals(groups, self.strength[voters])[:count]
+        scratch.group[nodes] = OUTSIDE
+        strength = totals(groups, self.strength[nodes])[:count]
         alone = np.arange(count, dtype=np.int32)
-        return Electorate(rows, 0, strength, alone, strength.copy(), ballots), inside
+        return LabelState(rows, 0, strength, alone, strength.copy(), scratch), inside
 
     def ties(self) -> Ties:
-        """The ties of an electorate that `contract` made, each both ways round."""
+        """The ties of a graph that `contract` made, each both ways round."""
         source = np.repeat(np.arange(len(self.label), dtype=np.int32), self.rows.degree)
         return Ties(source, self.rows.neighbour[: len(source)], self.rows.weight[: len(source)])
 
@@ -142,8 +142,8 @@ def _vote(weight: int, roots: int) -> int:
 
 
 @kernel
-def _absorb(
-    change: Change, roots: int, label: Int32s, strength: Int64s, volume: Int64s, wear: Int64s
+def _apply_change(
+    change: Change, roots: int, label: Int32s, strength: Int64s, volume: Int64s, changed: Int64s
 ) -> int:
     total = 0
     for pair in range(len(change.source)):
@@ -151,7 +151,7 @@ def _absorb(
         for player in (change.source[pair], change.target[pair]):
             strength[player] += gain
             volume[label[player]] += gain
-            wear[label[player]] += abs(gain)
+            changed[label[player]] += abs(gain)
             total += gain
     return total
 
@@ -168,56 +168,56 @@ def _choose(
     votes: Int64s,
     candidates: Int32s,
     sizes: Int64s,
-    due: Flags,
-    woken: Int32s,
+    queued: Flags,
+    queue: Int32s,
 ) -> tuple[int, int]:
-    """Visit `order`. Leave who moved at its head and who is due next in `woken`; count both.
+    """Visit `order`. Leave who moved at its head and who is queued next in `queue`; count both.
 
     Lists grow by writing always and counting sometimes, since a branch on random labels is guessed
     wrong too often.
     """
     moves = count = 0
     for turn in range(len(order)):
-        weigh_ahead(rows, order, turn)
-        voter = order[turn]
-        due[voter] = False
-        first = unsigned(rows.start[voter])
-        last = first + unsigned(rows.degree[voter])
-        own = chosen = label[voter]
-        loyal = cast = seen = 0
+        prefetch_ties(rows, order, turn)
+        node = order[turn]
+        queued[node] = False
+        first = unsigned(rows.start[node])
+        last = first + unsigned(rows.degree[node])
+        own = chosen = label[node]
+        for_own = total = seen = 0
         for at in range(first, last):
             candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], roots)
             candidates[unsigned(seen)], sizes[unsigned(seen)] = candidate, vote
             seen += (candidate != own) & (candidate != OUTSIDE)
-            loyal += vote * (candidate == own)
-            cast += vote
-        expected = chance * strength[voter]
+            for_own += vote * (candidate == own)
+            total += vote
+        expected = chance * strength[node]
         # The margin keeps rounding from passing for a gain.
-        best = loyal - expected * (volume[own] - strength[voter]) + 1e-9 * strength[voter]
-        if best >= cast - loyal:
+        best = for_own - expected * (volume[own] - strength[node]) + 1e-9 * strength[node]
+        if best >= total - for_own:
             continue
 
         for index in range(unsigned(seen)):
             votes[unsigned(candidates[index])] += sizes[index]
         for index in range(unsigned(seen)):
             slot = unsigned(candidates[index])
-            surplus = votes[slot] - expected * volume[slot]
+            gain = votes[slot] - expected * volume[slot]
             votes[slot] = 0
-            chosen = candidates[index] if surplus > best else chosen
-            best = max(best, surplus)
+            chosen = candidates[index] if gain > best else chosen
+            best = max(best, gain)
         if chosen == own:
             continue
-        label[voter] = chosen
-        volume[own] -= strength[voter]
-        volume[chosen] += strength[voter]
-        order[moves] = voter
+        label[node] = chosen
+        volume[own] -= strength[node]
+        volume[chosen] += strength[node]
+        order[moves] = node
         moves += 1
         for at in range(first, last):
             other = unsigned(rows.neighbour[at])
-            wakes = (label[other] != chosen) & (label[other] != OUTSIDE) & ~due[other]
-            due[other] |= wakes
-            woken[unsigned(count)] = other
-            count += wakes
+            added = (label[other] != chosen) & (label[other] != OUTSIDE) & ~queued[other]
+            queued[other] |= added
+            queue[unsigned(count)] = other
+            count += added
     return moves, count
 
 
@@ -237,7 +237,7 @@ def _contract(
     for group in range(len(ends)):
         seen = 0
         for index in range(begin, ends[group]):
-            weigh_ahead(rows, members, index)
+            prefetch_ties(rows, members, index)
             member = members[index]
             for at in range(rows.start[member], rows.start[member] + rows.degree[member]):
                 other = group_of[rows.neighbour[at]]

@@ -7,7 +7,7 @@ import numpy as np
 from ..communities.graph import Change, Graph
 from ..communities.partition import Partition
 from ..communities.resolution import COARSE, fitted_resolution
-from ..communities.rng import Luck
+from ..communities.rng import PlayerRng
 from .graphs import adjacency, degrees, owners, rows, shared_neighbours
 from .kernel import NONE, Network
 from .layers import dampen
@@ -33,12 +33,12 @@ class FormationGame:
 
     def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None:
         self._graph, self._partition, self._timed = graph, partition, timed
-        self.memory: list[int] = []
+        self.state: list[int] = []
 
-    def absorb(self, change: Change) -> None:
+    def apply_change(self, change: Change) -> None:
         """Nothing is kept between windows."""
 
-    def relabel(self, change: Change, luck: Luck) -> bool:
+    def relabel(self, change: Change, rng: PlayerRng) -> bool:
         players = self._graph.tied()
         if not len(players):
             return True
@@ -47,7 +47,7 @@ class FormationGame:
         degree = degrees(graph)
         pull = dampen(graph, timed=self._timed) * (_LONE_TIE + shared_neighbours(graph))
         pull /= pull.mean()
-        order = np.lexsort((luck.draw(players), degree)).astype(np.int32)
+        order = np.lexsort((rng.draw(players), degree)).astype(np.int32)
 
         def play(resolution: float, *, thorough: bool) -> Outcome:
             game = Game(Network(*rows(graph), pull, degree * np.sqrt(resolution / graph.nnz)))

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..sweeps import Ints
 from ..visits import changes, ranks
-from .society import NONE, TOP_LEVEL, Society
+from .population import NONE, TOP_LEVEL, Population
 
 SWEEPS = 144
 """In a day, which runs from 04:00 to 04:00 so that evenings cross midnight."""
@@ -18,14 +18,14 @@ OFFLINE = -1
 
 
 @dataclass(frozen=True, slots=True)
-class Pastime:
+class ActivityRules:
     """How one activity is played. Times are in sweeps."""
 
     zones: tuple[str, ...]
     places: int
     team_size: int
     within_guilds: bool
-    takers: float
+    team_share: float
     """The share of eligible players who have a team."""
     runs_a_day: float
     usual_start: int
@@ -36,13 +36,13 @@ class Pastime:
     """The chance that a stranger takes a place that the team leaves open."""
 
 
-PASTIMES = {
-    "raid": Pastime(
+ACTIVITIES = {
+    "raid": ActivityRules(
         zones=("Karazhan", "Karazhan", "Zul'Aman"),
         places=10,
         team_size=12,
         within_guilds=True,
-        takers=0.9,
+        team_share=0.9,
         runs_a_day=0.33,
         usual_start=97,
         start_spread=6,
@@ -50,12 +50,12 @@ PASTIMES = {
         longest=24,
         strangers=0.3,
     ),
-    "party": Pastime(
+    "party": ActivityRules(
         zones=("The Mechanar", "Shadow Labyrinth", "The Slave Pens", "Magisters' Terrace"),
         places=5,
         team_size=6,
         within_guilds=True,
-        takers=0.9,
+        team_share=0.9,
         runs_a_day=0.4,
         usual_start=78,
         start_spread=20,
@@ -63,12 +63,12 @@ PASTIMES = {
         longest=9,
         strangers=0.6,
     ),
-    "battleground": Pastime(
+    "battleground": ActivityRules(
         zones=("Arathi Basin", "Eye of the Storm"),
         places=15,
         team_size=14,
         within_guilds=False,
-        takers=0.35,
+        team_share=0.35,
         runs_a_day=0.7,
         usual_start=72,
         start_spread=22,
@@ -79,51 +79,53 @@ PASTIMES = {
 }
 
 _OPEN_ZONES = ("Orgrimmar", "Shattrath City", "Nagrand", "Netherstorm", "The Barrens", "Tanaris")
-ZONES = (*_OPEN_ZONES, *sorted({zone for each in PASTIMES.values() for zone in each.zones}))
+ZONES = (*_OPEN_ZONES, *sorted({zone for each in ACTIVITIES.values() for zone in each.zones}))
 
 
 @dataclass(frozen=True, slots=True)
 class Teams:
     """The standing teams of one activity. Whoever changes guild joins one of its teams."""
 
-    seat: Ints
+    number: Ints
     """Each player's number, which picks their team among the guild's, or `NONE`."""
     count: Ints | None
     """How many teams each guild has, if teams lie within guilds."""
 
     def of(self, guild: NDArray[np.int32]) -> Ints:
         if self.count is None:
-            return self.seat
+            return self.number
         count, first = self.count[guild], (np.cumsum(self.count) - self.count)[guild]
-        placed = (self.seat != NONE) & (guild != NONE) & (count > 0)
-        return np.where(placed, first + self.seat % np.maximum(count, 1), NONE)
+        placed = (self.number != NONE) & (guild != NONE) & (count > 0)
+        return np.where(placed, first + self.number % np.maximum(count, 1), NONE)
 
 
-def form_teams(society: Society, activity: str, random: Generator) -> Teams:
-    pastime = PASTIMES[activity]
-    takes_part = random.random(society.players) < pastime.takers
+def draw_teams(population: Population, activity: str, random: Generator) -> Teams:
+    rules = ACTIVITIES[activity]
+    takes_part = random.random(population.players) < rules.team_share
     if activity == "raid":
-        takes_part &= society.first_level == TOP_LEVEL
-    takers = random.permutation(np.flatnonzero(takes_part))
-    seat = np.full(society.players, NONE)
-    if not pastime.within_guilds:
-        seat[takers] = np.arange(len(takers)) % max(1, round(len(takers) / pastime.team_size))
-        return Teams(seat, None)
-    takers = takers[np.argsort(society.guild[0, takers], kind="stable")]
-    guild = society.guild[0, takers].astype(np.int64)
-    seat[takers] = ranks(changes(guild))
-    members = np.bincount(guild[guild != NONE], minlength=society.guilds)
-    return Teams(seat, np.round(members / pastime.team_size).astype(np.int64))
+        takes_part &= population.first_level == TOP_LEVEL
+    playing = random.permutation(np.flatnonzero(takes_part))
+    number = np.full(population.players, NONE)
+    if not rules.within_guilds:
+        number[playing] = np.arange(len(playing)) % max(1, round(len(playing) / rules.team_size))
+        return Teams(number, None)
+    playing = playing[np.argsort(population.guild[0, playing], kind="stable")]
+    guild = population.guild[0, playing].astype(np.int64)
+    number[playing] = ranks(changes(guild))
+    members = np.bincount(guild[guild != NONE], minlength=population.guilds)
+    return Teams(number, np.round(members / rules.team_size).astype(np.int64))
 
 
 def play_day(
-    society: Society, teams: dict[str, Teams], day: int, random: Generator
+    population: Population, teams: dict[str, Teams], day: int, random: Generator
 ) -> tuple[pd.DataFrame, NDArray[np.int8]]:
     """Each stay in a run, and each player's zone (an index into `ZONES`) in each sweep."""
-    where = np.full((society.players, SWEEPS), OFFLINE, np.int8)
+    where = np.full((population.players, SWEEPS), OFFLINE, np.int8)
     runs = []
-    for activity, pastime in PASTIMES.items():
-        stays = _plan_runs(society, pastime, teams[activity].of(society.guild[day]), day, random)
+    for activity, rules in ACTIVITIES.items():
+        stays = _plan_runs(
+            population, rules, teams[activity].of(population.guild[day]), day, random
+        )
         stay, player, sweep = _each_sweep(stays)
         busy = np.bincount(stay, where[player, sweep] != OFFLINE, len(stays)) > 0
         free = ~busy[stay]
@@ -131,35 +133,35 @@ def play_day(
         runs.append(stays[~busy].assign(activity=activity))
     stays = pd.concat(runs, ignore_index=True)
 
-    outings = _plan_outings(society, stays, day, random)
-    outing, player, sweep = _each_sweep(outings)
+    open_world = _plan_open_world(population, stays, day, random)
+    stay, player, sweep = _each_sweep(open_world)
     free = where[player, sweep] == OFFLINE
-    where[player[free], sweep[free]] = outings["zone"].to_numpy()[outing[free]]
+    where[player[free], sweep[free]] = open_world["zone"].to_numpy()[stay[free]]
     return stays, where
 
 
 def _plan_runs(
-    society: Society, pastime: Pastime, team: Ints, day: int, random: Generator
+    population: Population, rules: ActivityRules, team: Ints, day: int, random: Generator
 ) -> pd.DataFrame:
     """Today's runs of one activity, a row for each stay, before clashes are settled."""
     teams = int(team.max()) + 1
-    length = random.integers(pastime.shortest, pastime.longest + 1, teams)
-    start = random.normal(pastime.usual_start, pastime.start_spread, teams).astype(np.int64)
+    length = random.integers(rules.shortest, rules.longest + 1, teams)
+    start = random.normal(rules.usual_start, rules.start_spread, teams).astype(np.int64)
     start = start.clip(0, SWEEPS - length)
-    zone = random.choice([ZONES.index(name) for name in pastime.zones], teams)
+    zone = random.choice([ZONES.index(name) for name in rules.zones], teams)
 
-    willing = 1 - np.exp(-2 * society.keenness[day])
-    if pastime.within_guilds:
-        willing *= 1 - society.drift[day]
+    available = 1 - np.exp(-2 * population.play_rate[day])
+    if rules.within_guilds:
+        available *= 1 - population.drift[day]
     player = random.permutation(
-        np.flatnonzero((team != NONE) & (random.random(len(team)) < willing))
+        np.flatnonzero((team != NONE) & (random.random(len(team)) < available))
     )
     turnout = np.bincount(team[player], minlength=teams)
-    runs = (random.random(teams) < pastime.runs_a_day) & (turnout >= pastime.places * 0.4)
+    runs = (random.random(teams) < rules.runs_a_day) & (turnout >= rules.places * 0.4)
     player = player[runs[team[player]]]
 
-    open_places = random.binomial(np.maximum(pastime.places - turnout, 0) * runs, pastime.strangers)
-    idle = random.random(len(team)) < willing
+    open_places = random.binomial(np.maximum(rules.places - turnout, 0) * runs, rules.strangers)
+    idle = random.random(len(team)) < available
     idle[player] = False
     strangers = random.permutation(np.flatnonzero(idle))[: open_places.sum()]
     run = np.append(team[player], np.repeat(np.arange(teams), open_places)[: len(strangers)])
@@ -170,21 +172,23 @@ def _plan_runs(
     slack = random.random((2, len(run)))
     late, early = np.where(slack < 0.08, slack / 0.08 * length[run] / 2, slack > 0.85).astype(int)
     first, end = start[run] + late, start[run] + length[run] - early
-    # The first player on the bench replaces the last one picked, halfway through.
+    # The first player left out replaces the last one picked, halfway through.
     place = ranks(changes(run))
-    substitute = np.flatnonzero(place == pastime.places)
+    substitute = np.flatnonzero(place == rules.places)
     first[substitute] = end[substitute - 1] = (start + length // 2)[run[substitute]]
     stays = pd.DataFrame(
         {"run": run, "player": player, "zone": zone[run], "first": first, "end": end}
     )
-    return stays.iloc[np.flatnonzero((place <= pastime.places) & (first < end))]
+    return stays.iloc[np.flatnonzero((place <= rules.places) & (first < end))]
 
 
-def _plan_outings(
-    society: Society, runs: pd.DataFrame, day: int, random: Generator
+def _plan_open_world(
+    population: Population, runs: pd.DataFrame, day: int, random: Generator
 ) -> pd.DataFrame:
     """Time in the open world: alone at any hour, and just before and after a run."""
-    alone = np.repeat(np.arange(society.players), random.poisson(0.45 * society.keenness[day]))
+    alone = np.repeat(
+        np.arange(population.players), random.poisson(0.45 * population.play_rate[day])
+    )
     evening = random.normal(88, 20, len(alone))
     first = np.where(
         random.random(len(alone)) < 0.5, evening, random.uniform(-8, SWEEPS, len(alone))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .society import NONE, Floats
+from .population import NONE, Floats
 
 Skills = Literal["diversity", "homophily", "none"]
 
@@ -14,18 +14,18 @@ RACES = ("Blood Elf", "Orc", "Tauren", "Troll", "Undead")
 CLASSES = ("Druid", "Hunter", "Mage", "Paladin", "Priest", "Rogue", "Shaman", "Warlock", "Warrior")
 SKILLS = ("combat", "crafting", "defence", "gathering", "healing", "scouting", "tactics", "trading")
 
-_EPITHETS = (
+_ADJECTIVES = (
     "Amber Ashen Autumn Azure Copper Crimson Drowsy Ember Emerald Frosted Gilded Hidden Hollow "
     "Ivory Merry Midnight Misty Mossy Northern Quiet Restless Silver Stormy Velvet Wandering Winter"
 )
-_BANDS = (
+_NOUNS = (
     "Anvils Badgers Banners Bards Comets Company Compass Covenant Falcons Foxes Harbour Herons "
     "Lanterns Larks Moths Oath Orchard Otters Pilgrims Ravens Sentinels Stags Thistles Tide Wardens"
 )
 
 
 def name_guilds(guilds: int, random: Generator) -> list[str]:
-    names = [f"{epithet} {band}" for epithet in _EPITHETS.split() for band in _BANDS.split()]
+    names = [f"{adjective} {noun}" for adjective in _ADJECTIVES.split() for noun in _NOUNS.split()]
     random.shuffle(names)
     rounds = (divmod(guild, len(names)) for guild in range(guilds))
     return [f"{names[name]} {again + 1}" if again else names[name] for again, name in rounds]

@@ -14,13 +14,13 @@ from ...model.errors import LimitError, UsageError
 from ...model.tables import NO_GUILD
 from ...model.time import DAY, HOUR, Period, parse_moment
 from ..sweeps import Ints
-from .contacts import form_habits, launch_attacks, send_messages
-from .play import OFFLINE, PASTIMES, SWEEPS, ZONES, form_teams, play_day
-from .society import NONE, found_society
+from .contacts import draw_attacks, draw_contacts, draw_messages
+from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day
+from .population import NONE, draw_population
 from .traits import CLASSES, RACES, SKILLS, Skills, draw_skills, name_guilds
 
 _FIRST_MIDNIGHT = parse_moment("2024-01-01", "")
-_DAWN = 4 * HOUR
+_DAY_START = 4 * HOUR
 _INTERVAL = DAY // SWEEPS
 _FEWEST_PLAYERS = 10
 
@@ -48,22 +48,22 @@ class SimulatedWorld:
 
     def __init__(self, players: int, days: int, seed: int, skills: Skills) -> None:
         self.days = days
-        self.period = Period(_FIRST_MIDNIGHT + _DAWN, _FIRST_MIDNIGHT + days * DAY)
-        evening = self._dawn(days // 3) + 17 * HOUR
+        self.period = Period(_FIRST_MIDNIGHT + _DAY_START, _FIRST_MIDNIGHT + days * DAY)
+        evening = self._day_start(days // 3) + 17 * HOUR
         self.outage = Period(evening, evening + 7 * HOUR if days >= 3 else evening)
         """When presence was not recorded, though play went on."""
         self._seed = seed
         self._skills = skills
-        self._society = found_society(players, days, self._random("society"))
+        self._population = draw_population(players, days, self._random("society"))
         self._teams = {
-            activity: form_teams(self._society, activity, self._random(activity))
-            for activity in PASTIMES
+            activity: draw_teams(self._population, activity, self._random(activity))
+            for activity in ACTIVITIES
         }
         width = len(str(players))
         self._ids = pd.Index(
             [f"p{number + 1:0{width}}" for number in range(players)], name="player"
         )
-        names = name_guilds(self._society.guilds, self._random("names"))
+        names = name_guilds(self._population.guilds, self._random("names"))
         self._guild_names = pd.Index([*names, NO_GUILD])  # Last, where `NONE` points.
 
     # What a user would load.
@@ -75,16 +75,16 @@ class SimulatedWorld:
 
     def presence_days(self) -> Iterator[pd.DataFrame]:
         """`presence` a day at a time, in the memory of one day."""
-        society, looks = self._society, self._random("looks")
-        races = pd.Index(RACES)[looks.integers(len(RACES), size=society.players)]
-        classes = pd.Index(CLASSES)[looks.integers(len(CLASSES), size=society.players)]
+        population, looks = self._population, self._random("looks")
+        races = pd.Index(RACES)[looks.integers(len(RACES), size=population.players)]
+        classes = pd.Index(CLASSES)[looks.integers(len(CLASSES), size=population.players)]
         # Like real ones, a sweep takes minutes, and now and then misses a player.
-        turn = looks.integers(48, size=society.players) * 5
+        turn = looks.integers(48, size=population.players) * 5
         for day in range(self.days):
             random = self._random("play", day)
-            _, where = play_day(society, self._teams, day, random)
+            _, where = play_day(population, self._teams, day, random)
             sweep, player = np.nonzero(where.T != OFFLINE)
-            time = self._dawn(day) + sweep * _INTERVAL + turn[player]
+            time = self._day_start(day) + sweep * _INTERVAL + turn[player]
             seen = (time < self.period.end) & (random.random(len(time)) > 0.005)
             seen &= (time < self.outage.start) | (time >= self.outage.end)
             kept = np.flatnonzero(seen)[np.argsort(time[seen], kind="stable")]
@@ -94,8 +94,8 @@ class SimulatedWorld:
                     "time": _datetimes(time),
                     "player": self._ids[player],
                     "zone": pd.Index(ZONES)[where[player, sweep]],
-                    "guild": self._guild_names[society.guild[day, player]],
-                    "level": society.level(day)[player],
+                    "guild": self._guild_names[population.guild[day, player]],
+                    "level": population.level(day)[player],
                     "race": races[player],
                     "class": classes[player],
                 }
@@ -104,29 +104,29 @@ class SimulatedWorld:
     @cached_property
     def messages(self) -> pd.DataFrame:
         """time, source, target."""
-        habits = form_habits(self._society.players, self._random("habits"))
-        return self._interactions("messages", partial(send_messages, self._society, habits))
+        contacts = draw_contacts(self._population.players, self._random("habits"))
+        return self._interactions("messages", partial(draw_messages, self._population, contacts))
 
     @cached_property
     def attacks(self) -> pd.DataFrame:
         """time, source, target."""
-        return self._interactions("attacks", partial(launch_attacks, self._society))
+        return self._interactions("attacks", partial(draw_attacks, self._population))
 
     @cached_property
     def players(self) -> pd.DataFrame:
         """player and a column for each skill. The pattern is planted in the last day's guilds."""
-        skills = draw_skills(self._society.guild[-1], self._skills, self._random("skills"))
+        skills = draw_skills(self._population.guild[-1], self._skills, self._random("skills"))
         return pd.DataFrame(skills, self._ids, list(SKILLS)).reset_index()
 
     @cached_property
     def roster(self) -> pd.DataFrame:
         """time, player, guild: a snapshot a day, for use without presence."""
-        day, player = np.nonzero(self._society.guild != NONE)
+        day, player = np.nonzero(self._population.guild != NONE)
         return pd.DataFrame(
             {
                 "time": _datetimes(self.period.start + day * DAY),
                 "player": self._ids[player],
-                "guild": self._guild_names[self._society.guild[day, player]],
+                "guild": self._guild_names[self._population.guild[day, player]],
             }
         )
 
@@ -137,9 +137,9 @@ class SimulatedWorld:
         """session, player, activity, zone, start, end: the true runs behind `presence`."""
         days = []
         for day in range(self.days):
-            stays, _ = play_day(self._society, self._teams, day, self._random("play", day))
-            start = self._dawn(day) + stays["first"].to_numpy() * _INTERVAL
-            end = self._dawn(day) + stays["end"].to_numpy() * _INTERVAL
+            stays, _ = play_day(self._population, self._teams, day, self._random("play", day))
+            start = self._day_start(day) + stays["first"].to_numpy() * _INTERVAL
+            end = self._day_start(day) + stays["end"].to_numpy() * _INTERVAL
             columns = {
                 "session": (stays["activity"] + f"-{day}-" + stays["run"].astype("str")).array,
                 "player": self._ids[stays["player"].to_numpy()],
@@ -153,7 +153,7 @@ class SimulatedWorld:
 
     def guilds(self, day: int = -1) -> "pd.Series[str]":
         """The guild of each player who has one, by default on the last day."""
-        guild = self._society.guild[day]
+        guild = self._population.guild[day]
         members = np.flatnonzero(guild != NONE)
         return pd.Series(self._guild_names[guild[members]], self._ids[members], name="guild")
 
@@ -166,7 +166,7 @@ class SimulatedWorld:
             return self.guilds(day).rename("team")
         if activity not in self._teams:
             raise UsageError(f"No teams are planted in {activity!r}.")
-        team = self._teams[activity].of(self._society.guild[day])
+        team = self._teams[activity].of(self._population.guild[day])
         members = np.flatnonzero(team != NONE)
         names = [f"{activity}-{number}" for number in team[members]]
         return pd.Series(names, self._ids[members], name="team")
@@ -178,8 +178,8 @@ class SimulatedWorld:
         for day in range(self.days):
             random = self._random(name, day)
             source, target = draw(day, random)
-            dawn = self._dawn(day)
-            time = np.sort(random.integers(dawn, min(dawn + DAY, self.period.end), len(source)))
+            start = self._day_start(day)
+            time = np.sort(random.integers(start, min(start + DAY, self.period.end), len(source)))
             order = random.permutation(len(source))
             days.append(np.stack([time, source[order], target[order]]))
         time, source, target = np.hstack(days)
@@ -187,7 +187,7 @@ class SimulatedWorld:
             {"time": _datetimes(time), "source": self._ids[source], "target": self._ids[target]}
         )
 
-    def _dawn(self, day: int) -> int:
+    def _day_start(self, day: int) -> int:
         return self.period.start + day * DAY
 
     def _random(self, purpose: str, day: int = 0) -> Generator:

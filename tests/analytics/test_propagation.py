@@ -11,7 +11,7 @@ from hypothesis import given
 from guildgraph.analytics.communities import pang_chen, voting
 from guildgraph.analytics.communities.graph import Graph
 from guildgraph.analytics.communities.partition import Partition
-from guildgraph.analytics.communities.rng import Luck
+from guildgraph.analytics.communities.rng import PlayerRng
 from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.scores import nmi
 from support.changes import PLAYERS, SIZE, churn, histories, replay, ties_of
@@ -26,9 +26,9 @@ def plain_spread(graph, order, chance):
     strength = dict(graph.degree(weight="weight"))
     label = {player: player for player in graph}
     while order:
-        due, woken = set(order), set()
+        queued, queue = set(order), set()
         for player in order:
-            due.remove(player)
+            queued.remove(player)
             votes = Counter({label[player]: 0})
             for other in sorted(graph[player]):
                 votes[label[other]] += graph[player][other]["weight"]
@@ -38,8 +38,8 @@ def plain_spread(graph, order, chance):
             best = max(votes, key=lambda c: votes[c] - chance * strength[player] * volume[c])
             if best != label[player]:
                 label[player] = best
-                woken |= {other for other in graph[player] if label[other] != best} - due
-        order = sorted(woken)
+                queue |= {other for other in graph[player] if label[other] != best} - queued
+        order = sorted(queue)
     return label
 
 
@@ -48,13 +48,13 @@ def test_the_voting_kernel_makes_the_moves_of_the_plain_rule(seed):
     ((ties, expected),) = replay(churn(seed, steps=1))
     graph, label, volume = Graph(96), np.arange(96, dtype=np.int32), np.zeros(96, np.int64)
     change = graph.apply(ties)
-    strength, ballots = np.zeros(96, np.int64), voting.Ballots(96, 96)
-    voters = voting.Electorate(graph.rows, 0, strength, label, volume, ballots)
-    total = voters.absorb(change, wear=np.zeros(96, np.int64))
+    strength, scratch = np.zeros(96, np.int64), voting.Scratch(96, 96)
+    labels = voting.LabelState(graph.rows, 0, strength, label, volume, scratch)
+    total = labels.apply_change(change, changed=np.zeros(96, np.int64))
     order = np.random.default_rng(seed).permutation(graph.tied())
     resolution = np.pi / 2  # Irrational, so that no two choices tie by accident.
 
-    voters.spread(order, resolution / total)
+    labels.propagate(order, resolution / total)
 
     plain = plain_spread(expected, order.tolist(), resolution / (2 * expected.size("weight")))
     assert {player: label[player] for player in plain} == plain
@@ -67,12 +67,12 @@ def test_pang_chen_stops_only_when_all_hold_a_commonest_label_and_the_newest_of_
     for window, (ties, expected) in enumerate(replay(history)):
         change = graph.apply(ties)
         partition.move(change.players[graph.rows.degree[change.players] == 0], -1)
-        assert detector.relabel(change, Luck.of(PLAYERS, window))
+        assert detector.relabel(change, PlayerRng.of(PLAYERS, window))
         for player in expected:
             votes = Counter(partition.label[list(expected[player])].tolist())
-            merit = {label: (count, partition.note[label]) for label, count in votes.items()}
+            merit = {label: (count, partition.label_data[label]) for label, count in votes.items()}
             assert merit[partition.label[player]] == max(merit.values())
-        partition.settle()
+        partition.commit()
 
 
 @pytest.mark.parametrize(("method", "module"), [("propagation", voting), ("pang-chen", pang_chen)])
