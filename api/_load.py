@@ -12,8 +12,8 @@ from ..cypher import kept, worlds
 from ..cypher.database import connect
 from ..cypher.jobs import Job, world_job
 from ..loaders import merge, read
+from ..loaders.groups.zones import unknown_zones, wow_zones
 from ..loaders.read import Source, Sources
-from ..loaders.zones import unknown_zones, wow_zones
 from ..model import limits, progress
 from ..model.errors import BusyError, InputError, LimitError, UsageError
 from ..model.tables import with_datetimes
@@ -173,7 +173,7 @@ def _accept(job: Job, stream: kept.Stream, trace: read.Trace, zones: pd.DataFram
 def _zones_checked(
     days: Iterator[tuple[int, pd.DataFrame]], zones: pd.DataFrame
 ) -> Iterator[tuple[int, pd.DataFrame]]:
-    from ..loaders.presence import check_crowds
+    from ..loaders.groups.derive import check_crowds
 
     names: set[str] = set()
     for day, rows in days:

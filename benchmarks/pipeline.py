@@ -10,7 +10,7 @@ import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.analytics.scores import ami
-from guildgraph.loaders.zones import wow_zones
+from guildgraph.loaders.groups.zones import wow_zones
 
 from .timing import compare, ready
 from .worlds import cypher, scratch_worlds, wowah

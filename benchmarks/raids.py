@@ -5,9 +5,9 @@ import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.analytics.scores import ami
-from guildgraph.loaders.presence import derive
+from guildgraph.loaders.groups.derive import derive
+from guildgraph.loaders.groups.zones import find_zones, wow_zones
 from guildgraph.loaders.simulate import simulate
-from guildgraph.loaders.zones import find_zones, wow_zones
 from guildgraph.model.tables import NO_GUILD
 from guildgraph.model.time import MINUTE
 

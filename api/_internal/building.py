@@ -54,7 +54,7 @@ class _Builder:
 
     def _build_sessions(self, days: Sequence[int]) -> None:
         # Imported here because Numba takes a while to load, and other loads need no kernel.
-        from ...loaders.presence import REACH, derive
+        from ...loaders.groups.derive import REACH, derive
         from ...loaders.session_log import derive_logged
 
         reach = REACH * DAY

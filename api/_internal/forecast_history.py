@@ -11,7 +11,7 @@ import pandas as pd
 from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...analytics.game.layers import is_hostile
 from ...cypher import kept
-from ...loaders.presence import derive
+from ...loaders.groups.derive import derive
 from ...loaders.session_log import derive_logged
 from ...model import tables
 from ...model.time import DAY, FOREVER, UNDATED, Period

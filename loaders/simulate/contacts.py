@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ..sweeps import Ints
+from ..groups.sweeps import Ints
 from .population import FRIENDS, NONE, Floats, Population
 
 _CONTACTS = 12

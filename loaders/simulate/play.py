@@ -7,8 +7,8 @@ import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..sweeps import Ints
-from ..visits import changes, ranks
+from ..groups.sweeps import Ints
+from ..groups.visits import changes, ranks
 from .population import NONE, TOP_LEVEL, Population
 
 SWEEPS = 144

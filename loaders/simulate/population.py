@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from ..sweeps import Ints
+from ..groups.sweeps import Ints
 
 NONE = -1
 """In place of a guild or a team."""

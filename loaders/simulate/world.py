@@ -13,7 +13,7 @@ from ...model import limits
 from ...model.errors import LimitError, UsageError
 from ...model.tables import NO_GUILD
 from ...model.time import DAY, HOUR, Period, parse_moment
-from ..sweeps import Ints
+from ..groups.sweeps import Ints
 from .contacts import draw_attacks, draw_contacts, draw_messages
 from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day
 from .population import NONE, draw_population

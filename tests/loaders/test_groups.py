@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from benchmarks import raids
-from guildgraph.loaders.linkage import Cohorts, link
-from guildgraph.loaders.presence import check_crowds, derive
+from guildgraph.loaders.groups.derive import check_crowds, derive
+from guildgraph.loaders.groups.linkage import Cohorts, link
 from guildgraph.model import limits
 from guildgraph.model.errors import LimitError
 from guildgraph.model.tables import ZONES as ZONES_SHAPE

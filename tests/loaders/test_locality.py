@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from guildgraph.loaders.presence import REACH, derive
+from guildgraph.loaders.groups.derive import REACH, derive
 from guildgraph.loaders.session_log import derive_logged
 from guildgraph.model.tables import SESSION_LOG, table
 from guildgraph.model.time import DAY, HOUR

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from sklearn.metrics import adjusted_rand_score
 
-from guildgraph.loaders.presence import derive
+from guildgraph.loaders.groups.derive import derive
+from guildgraph.loaders.groups.zones import unknown_zones
 from guildgraph.loaders.simulate import simulate
-from guildgraph.loaders.zones import unknown_zones
 from guildgraph.model.errors import LimitError, UsageError
 from support.traces import ZONES, in_seconds, most_at_once
 

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from guildgraph.loaders.zones import find_zones, unknown_zones, wow_zones
+from guildgraph.loaders.groups.zones import find_zones, unknown_zones, wow_zones
 from guildgraph.model.tables import ZONES, table
 
 

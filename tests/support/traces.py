@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from guildgraph.loaders.presence import derive
-from guildgraph.loaders.zones import wow_zones
+from guildgraph.loaders.groups.derive import derive
+from guildgraph.loaders.groups.zones import wow_zones
 from guildgraph.model.tables import PRESENCE, table
 from guildgraph.model.time import MINUTE, parse_moment
 

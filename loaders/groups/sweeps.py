@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.time import HOUR, MINUTE
+from ...model.time import HOUR, MINUTE
 
 Ints = NDArray[np.int64]
 

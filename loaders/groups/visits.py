@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..model.time import DAY, HOUR
+from ...model.time import DAY, HOUR
 from .sweeps import LATE, Ints, Sweeps, find_sweeps
 
 OPEN_WORLD = -1

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..model.tables import ZONES, table
+from ...model.tables import ZONES, table
 
 WORLD = "world"
 """The activity of open zones, where being in the same place ties nobody."""

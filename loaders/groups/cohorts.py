@@ -14,20 +14,20 @@ from .sweeps import HALF_DAY, Ints, Sweeps
 from .visits import Visits, changes, ranks
 
 _SEEN = 0.6
-"""How strongly it speaks for one group that two visits start, or end, in the same sweep."""
+"""The similarity that two visits gain by starting, or ending, in the same sweep."""
 
 _UNSEEN = 0.2
-"""The same at an outage, where all seem to come or go at once. It only fails to speak against."""
+"""The same at an outage, where all seem to come or go at once, which is weak evidence."""
 
 
-def find_groups(visits: Visits, sweeps: Sweeps, size: Ints, lot: NDArray[np.uint64]) -> Ints:
+def find_groups(visits: Visits, sweeps: Sweeps, size: Ints, tie_break: NDArray[np.uint64]) -> Ints:
     """Number each visit's group.
 
-    `size` is the limit of each visit's zone. `lot` settles what no evidence does: how to divide a
-    cohort that is too large for one group.
+    `size` is the limit of each visit's zone. `tie_break` orders the visits of a cohort that is too
+    large for one group, and so decides how it is divided.
     """
     block = _blocks(visits.zone, sweeps.start[visits.first], sweeps.end[visits.last])
-    order = np.lexsort((lot, visits.last, visits.first, block))
+    order = np.lexsort((tie_break, visits.last, visits.first, block))
     alike = changes(block[order], visits.first[order], visits.last[order])
     opens = ranks(alike) % size[order] == 0
     cohort = np.empty_like(order)

@@ -12,11 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ..model import limits
-from ..model.errors import LimitError
-from ..model.tables import OBSERVED, ONLINE, PLAYED, table
-from ..model.time import DAY, iso
-from .groups import find_groups
+from ...model import limits
+from ...model.errors import LimitError
+from ...model.tables import OBSERVED, ONLINE, PLAYED, table
+from ...model.time import DAY, iso
+from .cohorts import find_groups
 from .sweeps import Ints, Sweeps
 from .visits import (
     OPEN_WORLD,

@@ -11,7 +11,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from ..model import limits
+from ...model import limits
 from .sweeps import Ints
 
 _BARS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)

@@ -1,0 +1,1 @@
+"""Presence to groups: rows become sweeps, then visits, then cohorts, which are linked."""
