@@ -8,13 +8,13 @@ from .files.rejects import SUFFIX as REJECTS
 
 _UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload", "~", REJECTS)
 _LINES = (".csv", ".tsv", ".txt", ".jsonl")
-_MID_LINE_PATIENCE = 12
+_MID_LINE_FACTOR = 12
 
 _Version = tuple[int, int]
 
 
 class Arrivals:
-    """A file is complete once its size and time have stood still for `settle` seconds.
+    """A file is complete once its size and time have not changed for `settle` seconds.
 
     Text that stops in mid-line may be a writer's pause, and its cut row could read as a good one,
     so it waits twelve times as long.
@@ -40,7 +40,7 @@ class Arrivals:
                     continue
                 since = before[path][1] if path in before and before[path][0] == version else now
                 self.waiting[path] = (version, since)
-                if now - since >= self._settle * (_MID_LINE_PATIENCE if _mid_line(path) else 1):
+                if now - since >= self._settle * (_MID_LINE_FACTOR if _mid_line(path) else 1):
                     complete.append(path)
         return sorted(complete, key=lambda path: (self.waiting[path][0], path))
 

@@ -1,9 +1,9 @@
 """Each format as a `Table`."""
 
-import gzip
 import json
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -42,11 +42,7 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
     """The file's table, or one for each sheet of a workbook that holds such data."""
     if suffix(path) in (".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"):
         raise InputError(f"{path} is packed in a way that is not read. Unpack it, or use gzip.")
-    return READERS.get(suffix(path), _text)(path, fields, options)
-
-
-def _text(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    return [text.delimited(path, fields, options)]
+    return READERS.get(suffix(path), text.delimited)(path, fields, options)
 
 
 def _json_lines(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -159,34 +155,33 @@ def _sheet(name: str, records: Sequence[Record], fields: Fields, options: ReadOp
         name, sample, fields, options, listing=False
     )
     rows = [record for record in records if record[0] > header.line]
-    return Table(
-        name,
-        "workbook",
-        header.names,
-        lambda: batched(rows, header.names),
-        unit="row",
-        notes=list(header.notes),
-    )
+    batches = partial(batched, rows, header.names)
+    return Table(name, "workbook", header.names, batches, unit="row", notes=header.notes)
 
 
 def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    """The edges of a GML or GraphML file if interactions are wanted, and otherwise its nodes."""
+    """The edges or the nodes of a GML or GraphML file."""
     import networkx as nx
 
+    name = "GML" if suffix(path) == ".gml" else "GraphML"
     try:
-        graph = _gml(path, options) if suffix(path) == ".gml" else _graphml(path)
+        with text.open_bytes(path) as file:
+            graph = (
+                _gml(path, options)
+                if name == "GML"
+                else nx.read_graphml(file, force_multigraph=True)
+            )
     except (nx.NetworkXError, *_PARSER_FAILURES) as error:
-        raise InputError(
-            f"{path} is not valid {'GML' if suffix(path) == '.gml' else 'GraphML'}: {error}."
-        ) from None
-    if "source" in fields.required:
+        raise InputError(f"{path} is not valid {name}: {error}.") from None
+    if len(fields.graph) > 1:
         unit, rows = "edge", []
         for *ends, data in graph.edges(data=True):
-            source, target = ends if graph.is_directed() else sorted(ends, key=str)
+            ends = ends if graph.is_directed() else sorted(ends, key=str)
             weight = data.pop("weight", data.get("count", data.get("value", 1)))
-            rows.append(data | {"source": source, "target": target, "count": weight})
+            rows.append(data | dict(zip(fields.graph, [*ends, weight], strict=True)))
     else:
-        unit, rows = "node", [data | {"player": node} for node, data in graph.nodes(data=True)]
+        unit = "node"
+        rows = [data | dict.fromkeys(fields.graph, node) for node, data in graph.nodes(data=True)]
     if not rows:
         raise EmptyError(f"{path} has no {unit}s.")
     header = list({key: None for row in rows for key in row})
@@ -198,24 +193,16 @@ def _gml(path: Path, options: ReadOptions) -> Any:
     import networkx as nx
 
     source = "".join(block for _, block in text.blocks(path, options.encoding))
-    if not re.search(
-        r"\bmultigraph\s+1", source
-    ):  # Published files repeat edges without saying so.
+    # Published files repeat edges without saying so.
+    if not re.search(r"\bmultigraph\s+1", source):
         source = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", source, count=1)
     graph = nx.parse_gml(source, label="id")
     labels = nx.get_node_attributes(graph, "label")
     return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
 
 
-def _graphml(path: Path) -> Any:
-    import networkx as nx
-
-    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-        return nx.read_graphml(file, force_multigraph=True)
-
-
 READERS = {
-    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".edges", ".edgelist"), _text),
+    **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".edges", ".edgelist"), text.delimited),
     **dict.fromkeys((".jsonl", ".ndjson", ".json"), _json_lines),
     **dict.fromkeys((".parquet", ".pq"), _parquet),
     **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook),

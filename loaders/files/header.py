@@ -1,40 +1,17 @@
 """Find a table's header, and match its names to the fields of one kind of data."""
 
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ...model.errors import InputError, LimitError, UsageError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
 from .table import Record, UnrecognisedError, is_blank
-from .times import looks_like_time
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
-
-_PLAYER = "player char character avatar user member"
-_SYNONYMS = {
-    # Best first. Each also matches with an ending such as `id` or `name`.
-    "time": "time timestamp datetime ts at eventtime unixtime epoch createdat sentat seenat "
-    "snapshot date day",
-    "player": f"{_PLAYER} node id name",
-    "zone": "zone map location area instance",
-    "guild": "guild clan alliance",
-    "level": "level lvl",
-    "race": "race",
-    "class": "class charclass characterclass",
-    "session": "session match run group game lobby instance",
-    "activity": "activity activitytype type mode gamemode kind",
-    "start": "start starttime startedat started startdate begin joined joinedat jointime from",
-    "end": "end endtime endedat ended enddate finish stop left leftat leavetime to",
-    "source": "source from sender src attacker seller fromplayer sourceplayer player1 node1",
-    "target": "target to receiver recipient dst defender buyer toplayer targetplayer player2 node2",
-    "count": "count weight",
-    "event": "event action change eventtype type",
-    "size": "size groupsize maxplayers",
-}
 
 
 @dataclass(frozen=True)
@@ -45,6 +22,15 @@ class Fields:
     optional: tuple[str, ...] = ()
     attributes: bool = False
     """Every other column is kept too."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """A field's names between spaces, best first. Each may also end in `id`, `name` and so on."""
+    times: tuple[str, ...] = ("time",)
+    """The fields that hold times."""
+    headerless: Callable[[str, list[list[str]], bool], list[str]] | None = None
+    """Names the columns of a file without a header, if it can. It takes the file's name, its first
+    rows, and whether its format usually has no header, as an edge list does."""
+    graph: tuple[str, ...] = ()
+    """Names for a graph file's node, or for an edge's two ends and weight."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -56,7 +42,7 @@ class Header:
     names: Sequence[str]
     line: int
     """The last line before the rows."""
-    notes: Sequence[str] = ()
+    notes: list[str]
 
 
 @lru_cache(maxsize=4096)
@@ -66,10 +52,9 @@ def plain(name: str) -> str:
 
 
 @lru_cache
-def _spellings(field: str) -> dict[str, int]:
+def _spellings(synonyms: str) -> dict[str, int]:
     """Each name that a field goes by, with its rank."""
-    stems = _SYNONYMS.get(field, field).split()
-    names = (stem + ending for stem in stems for ending in ("", "id", "name", "utc", "ms"))
+    names = (stem + end for stem in synonyms.split() for end in ("", "id", "name", "utc", "ms"))
     return {name: rank for rank, name in enumerate(names)}
 
 
@@ -91,10 +76,10 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
         if theirs != LEFT_OUT and plain(theirs) in keys
     }
     free = {key: place for place, key in enumerate(keys) if place not in places.values()}
-    for field in fields.names:
-        spellings = _spellings(field)
-        if field not in mapping and (found := free.keys() & spellings.keys()):
-            places[field] = free.pop(min(found, key=spellings.__getitem__))
+    for ours in fields.names:
+        spellings = _spellings(fields.synonyms.get(ours, ours))
+        if ours not in mapping and (found := free.keys() & spellings.keys()):
+            places[ours] = free.pop(min(found, key=spellings.__getitem__))
     return places
 
 
@@ -111,18 +96,18 @@ def require(
             raise InputError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
             )
-    if missing := [field for field in fields.required if field not in places]:
+    if missing := [ours for ours in fields.required if ours not in places]:
         raise (UnrecognisedError if 2 * len(missing) > len(fields.required) else InputError)(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "
             f"with --map {missing[0]}=NAME or, if there is no header, name them all in order, as "
             f"in --columns {','.join(fields.required)}."
         )
     keys = [plain(name) for name in names]
-    for field, place in places.items():
-        rivals = [name for name, key in zip(names, keys, strict=True) if key == keys[place]]
-        if len(rivals) > 1 and rivals.count(mapping.get(field, "")) != 1:
+    for ours, place in places.items():
+        same = [name for name, key in zip(names, keys, strict=True) if key == keys[place]]
+        if len(same) > 1 and same.count(mapping.get(ours, "")) != 1:
             raise InputError(
-                f"{source} has {len(rivals)} columns named {rivals[0]!r}. Rename all but one."
+                f"{source} has {len(same)} columns named {same[0]!r}. Rename all but one."
             )
     return places
 
@@ -150,51 +135,17 @@ def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) 
 def assume_header(
     source: str, sample: Sequence[Record], fields: Fields, options: ReadOptions, listing: bool
 ) -> Header:
-    """The columns of a table in which `find_header` found none.
-
-    They come from `--columns`, or else from the shape of the rows if it allows one reading only.
-    A `listing` is a format that has no header by custom, such as an edge list.
-    """
+    """The columns of a table in which `find_header` found none."""
     comments = sample[0][0] - 1
     notes = [f"skipped {comments} line(s) above the rows"] if comments else []
     if options.columns:
         return Header(options.columns, comments, notes)
-    rows = [cells for _, cells in sample if not is_blank(cells)]
+    rows = [list(cells) for _, cells in sample if not is_blank(cells)]
     while rows and all(len(cells) > 1 and not cells[-1].strip() for cells in rows):
         rows = [cells[:-1] for cells in rows]
-    if not options.mapping and (names := _names_by_shape(rows, fields, listing)):
+    names = fields.headerless(source, rows, listing) if fields.headerless else []
+    if names and not options.mapping:
         return Header(names, comments, [*notes, f"no header, so read as {','.join(names)}"])
     nearest = max(rows, key=lambda cells: len(match(cells, fields, options.mapping)), default=[])
-    ragged = len({len(cells) for cells in rows}) > 1
-    if "guild" in fields.required and ragged and not match(nearest, fields, options.mapping):
-        raise UnrecognisedError(
-            f"{source} has no header and lines of different lengths. If each line lists one "
-            "guild's members, load it with --layout groups. Otherwise name the columns, as in "
-            "--columns player,guild."
-        )
     require(source, nearest, fields, options.mapping)
     raise AssertionError("find_header would have accepted this line")
-
-
-def _names_by_shape(rows: Sequence[Sequence[str]], fields: Fields, listing: bool) -> list[str]:
-    pair = [field for field in fields.required if field != "time"]
-    if not rows or pair not in (["source", "target"], ["player", "guild"]):
-        return []
-    first = [cell.strip() for cell in rows[0]]
-    alike = [cells for cells in rows if len(cells) == len(first)]
-    if len(alike) < 0.8 * len(rows) or match(first, Fields(tuple(pair)), {}):
-        return []
-    timed = [looks_like_time(cell) for cell in first]
-    if len(first) == 2 and not any(timed):
-        # Two words may be a header in names that we do not know. Two numbers are not.
-        numbered = [all(cell.strip().isdigit() for cell in cells) for cells in alike]
-        return pair if numbered[0] or (listing and not any(numbered)) else []
-    if pair != ["source", "target"]:
-        return []
-    if timed == [True, False, False]:
-        return ["time", *pair]
-    if timed == [False, False, True]:
-        return [*pair, "time"]
-    if timed == [False, False, False] and listing and re.fullmatch(r"[\d.]+", first[2]):
-        return [*pair, "count"]
-    return []

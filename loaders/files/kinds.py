@@ -12,15 +12,16 @@ from ...model import tables
 from ...model.errors import InputError
 from ...model.limits import INTERACTION_COUNT, SESSION_HOURS
 from ...model.time import HOUR
+from ..kinds.columns import GameLayout, fields, guilds
 from ..merge import distinct, greatest, summed
 from ..session_log import check_group_sizes
-from .header import LEFT_OUT, Fields
+from .header import LEFT_OUT
 from .options import ReadOptions
 from .rows import Column, Rows, mask
 from .spool import Spool
 from .table import Table
 from .times import looks_like_time
-from .trace import Kind, Times
+from .trace import Times
 
 
 def to_frame(rows: pa.Table) -> pd.DataFrame:
@@ -60,15 +61,15 @@ def refuse_overlooked_times(table: Table, places: Mapping[str, int], options: Re
         )
 
 
-class Presence(Kind):
-    fields = Fields(("time", "player", "zone"), ("guild", "level", "race", "class"))
+class Presence(GameLayout):
+    fields = fields(("time", "player", "zone"), ("guild", "level", "race", "class"))
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         return {
             "time": rows.time("time"),
             "player": rows.name("player"),
             "zone": rows.name("zone"),
-            "guild": rows.guild(),
+            "guild": guilds(rows),
             "level": rows.whole_number("level"),
             "race": rows.text("race"),
             "class": rows.text("class"),
@@ -78,8 +79,8 @@ class Presence(Kind):
         return distinct(to_frame(rows), list(tables.PRESENCE))
 
 
-class Sessions(Kind):
-    fields = Fields(("session", "player", "activity", "start", "end"), ("zone",))
+class Sessions(GameLayout):
+    fields = fields(("session", "player", "activity", "start", "end"), ("zone",))
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = {field: rows.name(field) for field in ("session", "player", "activity")}
@@ -102,8 +103,8 @@ class Sessions(Kind):
         return distinct(to_frame(rows), list(tables.SESSION_LOG))
 
 
-class Interactions(Kind):
-    fields = Fields(("source", "target"), ("time", "count"))
+class Interactions(GameLayout):
+    fields = fields(("source", "target"), ("time", "count"))
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)

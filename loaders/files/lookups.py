@@ -11,14 +11,14 @@ import pyarrow.compute as pc
 
 from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
+from ..kinds.columns import GameLayout, fields
 from ..merge import distinct, narrowed
-from .header import LEFT_OUT, Fields, plain
+from .header import LEFT_OUT, plain
 from .kinds import to_frame
 from .options import ReadOptions
 from .rows import NO_NUMBER, NUMBER, Column, Rows, mask
 from .spool import Spool
 from .table import Table
-from .trace import Kind
 
 _OWNED = re.compile(
     r"world|id|seconds_online|(leave|quit)_probability|(community|predicted|forecast|recommended)_.*",
@@ -31,8 +31,8 @@ _TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
 _OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
 
 
-class Players(Kind):
-    fields = Fields(("player",), ("level", "race", "class"), attributes=True)
+class Players(GameLayout):
+    fields = fields(("player",), ("level", "race", "class"), attributes=True)
 
     def __init__(self) -> None:
         self._numeric: dict[str, bool] = {}
@@ -102,8 +102,8 @@ class Players(Kind):
         return narrowed(frame.sort_index(axis="columns")).reset_index()
 
 
-class Zones(Kind):
-    fields = Fields(("zone", "activity"), ("size",))
+class Zones(GameLayout):
+    fields = fields(("zone", "activity"), ("size",))
     _kaggle = False
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:

@@ -45,7 +45,7 @@ class Rejects:
                     writer.writerow(["file", "line", "reason", "row"])
                 for row in rows:
                     cells = (*table.place_of(row), row.reason, _joined(row.cells))
-                    writer.writerow(_inert(str(cell)) for cell in cells)
+                    writer.writerow(_escape_formula(str(cell)) for cell in cells)
         except OSError as error:
             raise InputError(
                 f"Cannot save the bad rows to {self.path}: {error.strerror}. "
@@ -62,7 +62,7 @@ def _joined(cells: Sequence[str]) -> str:
     return line.getvalue().removesuffix("\r\n")
 
 
-def _inert(text: str) -> str:
+def _escape_formula(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
     text = text.encode(errors="backslashreplace").decode()  # File names need not be UTF-8.
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

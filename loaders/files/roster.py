@@ -12,15 +12,16 @@ import pyarrow.compute as pc
 from ...model.errors import InputError
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
+from ..kinds.columns import GameLayout, fields
+from ..kinds.columns import guilds as read_guilds
 from ..merge import distinct
-from .header import Fields, plain
+from .header import plain
 from .kinds import refuse_overlooked_times, spare_columns, spare_times, to_frame
 from .layouts import groups_table
 from .options import ReadOptions
 from .rows import Rows, mask
 from .spool import Spool
 from .table import Table
-from .trace import Kind
 
 Layout = Literal["members", "changes", "groups"]
 
@@ -41,14 +42,14 @@ def _event_column(table: Table, places: Mapping[str, int]) -> str | None:
     return None
 
 
-class _Roster(Kind):
+class _Roster(GameLayout):
     layout: Layout
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         return {
             "time": rows.time("time"),
             "player": rows.name("player"),
-            "guild": rows.name("guild") if self.layout == "groups" else rows.guild(),
+            "guild": rows.name("guild") if self.layout == "groups" else read_guilds(rows),
             "layout": pa.repeat(self.layout, len(rows)),
             "origin": np.full(len(rows), origin, np.int32),
         }
@@ -80,7 +81,7 @@ def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: Layout)
 
 class Members(_Roster):
     layout = "members"
-    fields = Fields(("player", "guild"), ("time",))
+    fields = fields(("player", "guild"), ("time",))
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
@@ -116,7 +117,7 @@ def _is_change_log(rows: pd.DataFrame) -> bool:
 
 class Changes(_Roster):
     layout = "changes"
-    fields = Fields(("time", "player", "guild"), ("event",))
+    fields = fields(("time", "player", "guild"), ("event",))
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
@@ -148,7 +149,7 @@ class Changes(_Roster):
 
 class Groups(_Roster):
     layout = "groups"
-    fields = Fields(("time", "player", "guild"))
+    fields = fields(("time", "player", "guild"))
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
         return [groups_table(path, options)]

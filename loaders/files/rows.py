@@ -1,10 +1,10 @@
 """Turn a batch's cells into ids, times and numbers, and note the rows that cannot be.
 
-Traces repeat a few thousand values millions of times, so all work is done on a column's distinct
+Logs repeat a few thousand values millions of times, so all work is done on a column's distinct
 values and then spread over its rows.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 from unicodedata import normalize
@@ -15,10 +15,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ...model.limits import FIELD_LENGTH
-from ...model.tables import NO_GUILD
 from ...model.time import UNDATED
-from .table import NESTED, BadRow, Batch, Table, column_text, is_blank, workable
-from .times import YEAR_LAST, Clock, Floats, Mask, find_order
+from .header import LEFT_OUT, plain
+from .table import NESTED, BadRow, Batch, Table, column_text, indexable, is_blank
+from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _CELL_ERROR = r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$"
@@ -34,7 +34,7 @@ class Column:
 
     @classmethod
     def of(cls, cells: pa.Array) -> "Column":
-        encoded = pc.dictionary_encode(workable(cells), null_encoding="encode")
+        encoded = pc.dictionary_encode(indexable(cells), null_encoding="encode")
         values = pc.utf8_trim_whitespace(column_text(encoded.dictionary))
         return cls(values, encoded.indices.to_numpy())
 
@@ -51,43 +51,62 @@ def _shown(value: str) -> str:
     return repr(value if len(value) <= 60 else value[:57] + "...")
 
 
-class TableClock:
-    """A table's clock. It learns whether days or months come first when that first matters."""
+class TableTimes:
+    """Reads a table's times. It finds out whether days or months come first when first needed."""
 
-    def __init__(self, table: Table, places: Mapping[str, int], clock: Clock) -> None:
-        self.table = table
-        self.places = [places[field] for field in ("time", "start", "end") if field in places]
-        known = table.month_first and not clock.pattern
-        self.clock = replace(clock, order="month first") if known else clock
+    def __init__(self, table: Table, places: Sequence[int], parser: TimeParser) -> None:
+        self._table, self._places = table, places
+        known = table.month_first and not parser.pattern
+        self._parser = replace(parser, order="month first") if known else parser
 
-    def for_column(self, column: Column) -> Clock:
-        if self.clock.order or self.clock.pattern or not column.matches(YEAR_LAST).any():
-            return self.clock
-        order = find_order(self.table.name, self._all_times())
-        self.table.notes.append(f"dates are {order}")
-        self.clock = replace(self.clock, order=order)
-        return self.clock
+    def read(self, column: Column) -> tuple[NDArray[np.int64], dict[str, Mask]]:
+        if not (self._parser.order or self._parser.pattern) and column.matches(YEAR_LAST).any():
+            every = (
+                pa.concat_arrays([Column.of(batch.columns[at]).values for at in self._places])
+                for batch in self._table.batches()
+            )
+            self._parser = replace(self._parser, order=find_order(self._table.name, every))
+            self._table.notes.append(f"dates are {self._parser.order}")
+        return self._parser.read(column.values)
 
-    def _all_times(self) -> Iterator[pa.Array]:
-        for batch in self.table.batches():
-            yield pa.concat_arrays([Column.of(batch.columns[at]).values for at in self.places])
+
+def with_date_joined(table: Table) -> Table:
+    """Put a `date` column before a `time` column that holds only times of day."""
+    keys = [plain(name) for name in table.header]
+    if "date" not in keys or "time" not in keys:
+        return table
+    date, time = keys.index("date"), keys.index("time")
+    first = next(table.batches(), None)
+    if first is None or not Column.of(first.columns[time][:10]).matches(r"^\d\d?:\d\d").any():
+        return table
+
+    def batches() -> Iterator[Batch]:
+        for batch in table.batches():
+            columns = list(batch.columns)
+            parts = (pc.utf8_trim_whitespace(column_text(columns[at])) for at in (date, time))
+            columns[time] = pc.binary_join_element_wise(*parts, " ")
+            yield replace(batch, columns=columns)
+
+    table.notes.append("date and time are joined")
+    header = [LEFT_OUT if at == date else name for at, name in enumerate(table.header)]
+    return replace(table, header=header, batches=batches)
 
 
 class Rows:
     """One batch being cleaned. Each reader returns a value for every row, good or not."""
 
     def __init__(
-        self, table: Table, batch: Batch, places: Mapping[str, int], clock: TableClock
+        self, table: Table, batch: Batch, places: Mapping[str, int], times: TableTimes
     ) -> None:
         self.table = table
         self.places = places
         self.kept = np.ones(len(batch.lines), bool)
         self.dropped: dict[str, int] = {}
         self._batch = batch
-        self._clock = clock
+        self._times = times
         self._columns = {field: Column.of(batch.columns[at]) for field, at in places.items()}
         self._refused: list[tuple[NDArray[np.intp], Callable[[int], str]]] = []
-        self._skip_filler()
+        self._skip_blanks_and_headers()
 
     def __len__(self) -> int:
         return len(self.kept)
@@ -95,20 +114,20 @@ class Rows:
     def __getitem__(self, field: str) -> Column:
         return self._columns[field]
 
-    def _skip_filler(self) -> None:
+    def _skip_blanks_and_headers(self) -> None:
         """Leave out blank rows, and the headers within files that were joined end to end."""
         blank, header = self.kept.copy(), self.kept.copy()
         for field, column in self._columns.items():
             for rows, text in ((blank, ""), (header, self.table.header[self.places[field]])):
                 if rows.any():
                     rows &= mask(pc.equal(column.values, text))[column.codes]
-        suspects = np.flatnonzero(blank)
-        blank[suspects] = [is_blank(cells) for cells in self._cells(suspects)]
+        empty = np.flatnonzero(blank)
+        blank[empty] = [is_blank(cells) for cells in self._cells(empty)]
         self.kept &= ~blank
         self.drop(header, "repeated header")
 
     def drop(self, rows: Mask, reason: str) -> None:
-        """Leave out rows that are sound but say nothing."""
+        """Leave out valid rows that have no effect."""
         if count := int(np.count_nonzero(rows & self.kept)):
             self.dropped[reason] = count
             self.kept &= ~rows
@@ -134,7 +153,7 @@ class Rows:
     def _cells(self, rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
         if not len(rows):
             return []
-        taken = (workable(column).take(rows) for column in self._batch.columns)
+        taken = (indexable(column).take(rows) for column in self._batch.columns)
         columns = [column_text(column).to_pylist() for column in taken]
         return list(zip(*columns, strict=True))
 
@@ -145,22 +164,12 @@ class Rows:
         values = self._checked(field)
         return pc.if_else(pc.equal(values, ""), None, values).take(self[field].codes)
 
-    def name(self, field: str) -> pa.Array:
-        """An id or a name, which every row must have."""
+    def name(self, field: str, required: bool = True) -> pa.Array:
+        """An id or a name. Unless it is required, it may be empty."""
         values = self._names(field)
-        self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
+        if required:
+            self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
         return values.take(self[field].codes)
-
-    def guild(self) -> pa.Array:
-        if "guild" not in self.places:
-            return pa.nulls(len(self), pa.string())
-        values = self._names("guild")
-        none = pc.is_in(values, pa.array(["-1", "\\N"]))
-        for word in values.filter(self["guild"].matches("^(NULL|null|None|nan|NaN)$")).to_pylist():
-            self.table.warnings.append(
-                f"{word!r} is read as a guild's name; no guild is written as empty or -1"
-            )
-        return pc.if_else(none, NO_GUILD, values).take(self["guild"].codes)
 
     def _checked(self, field: str) -> pa.Array:
         column = self[field]
@@ -177,7 +186,9 @@ class Rows:
         if not column.matches(r"[.\n#]").any():
             return values
         self.refuse_values(field, column.matches(_CELL_ERROR), "is a spreadsheet's error")
-        self.refuse_values(field, column.matches(r"\n"), "runs over two lines; is a quote astray?")
+        self.refuse_values(
+            field, column.matches(r"\n"), "runs over two lines; is a quote misplaced?"
+        )
         self.refuse_values(
             field,
             column.matches(r"^\d\.\d+[eE]\+\d\d$"),
@@ -189,7 +200,7 @@ class Rows:
         if field not in self.places:
             return np.full(len(self), UNDATED, np.int64)
         column = self[field]
-        seconds, problems = self._clock.for_column(column).read(column.values)
+        seconds, problems = self._times.read(column)
         for reason, values in problems.items():
             self.refuse_values(field, values, reason)
         return seconds[column.codes]

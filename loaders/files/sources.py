@@ -36,25 +36,25 @@ class Input:
         return [self.content] if isinstance(self.content, Path) else self.content
 
 
-def gather(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
+def list_inputs(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
     """Every frame and data file, each once, and the files in folders that hold no data."""
     listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
     if not listed:
         raise UsageError("Name at least one file or folder to read.")
     inputs: dict[object, Input] = {}
-    strays = []
+    not_data = []
     for number, source in enumerate(listed, 1):
         if isinstance(source, pd.DataFrame):
             inputs[number] = Input(f"Frame {number}" if len(listed) > 1 else "The frame", source)
             continue
         path = Path(source).expanduser()
-        with readable(str(path)):
+        with reading_errors(str(path)):
             if path.is_dir():
                 files = list(_walk(path))
                 data = [file for file in files if _is_data(file)]
                 if not data:
                     raise InputError(f"{path} holds no files ending in {', '.join(READERS)}.")
-                strays += [str(file) for file in files if not _is_data(file)]
+                not_data += [str(file) for file in files if not _is_data(file)]
                 inputs |= {file: Input(str(file), file, in_folder=True) for file in data}
             elif path.is_file():
                 inputs[path] = Input(str(path), path)
@@ -62,14 +62,14 @@ def gather(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
                 raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
             else:
                 raise InputError(f"{path} does not exist.")
-    return _sweeps_bundled(inputs.values()), strays
+    return _group_sweeps(inputs.values()), not_data
 
 
-def _sweeps_bundled(inputs: Iterable[Input]) -> list[Input]:
+def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
     others = []
     sweeps: defaultdict[Path, list[Path]] = defaultdict(list)
     for each in inputs:
-        with readable(each.name):
+        with reading_errors(each.name):
             if isinstance(each.content, Path) and is_sweep(each.content):
                 sweeps[each.content.parent].append(each.content)
             else:
@@ -95,8 +95,8 @@ def _is_data(file: Path) -> bool:
 
 
 @contextmanager
-def readable(name: str) -> Iterator[None]:
-    """Report the ways in which the libraries fail on a file as the user's to mend."""
+def reading_errors(name: str) -> Iterator[None]:
+    """Turn the libraries' errors on a damaged file into an `InputError`."""
     try:
         yield
     except (EOFError, zlib.error) as error:

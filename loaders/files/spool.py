@@ -74,5 +74,5 @@ class Spool:
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:
-    # Files of players need not all have the same attributes.
+    # Files need not all have the same columns.
     return pa.concat_tables(parts, promote_options="default")

@@ -24,7 +24,7 @@ Record = tuple[int, Sequence[str]]
 
 
 class UnrecognisedError(InputError):
-    """Nothing in the file resembles the data asked for. In a folder it may be a stray."""
+    """Nothing in the file resembles the data asked for. In a folder it may be passed over."""
 
 
 class EmptyError(InputError):
@@ -69,7 +69,7 @@ class Table:
 
 
 def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterator[Batch]:
-    """Gather records into batches. Blank ones vanish, and those of another width are broken."""
+    """Records in batches. Blank ones are skipped, and those of another width are broken."""
     width = len(header)
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
     remaining = iter(records)
@@ -130,7 +130,7 @@ def _is_plain(kind: pa.DataType) -> bool:
     return text or bool(pa.types.is_primitive(kind) and not pa.types.is_null(kind))
 
 
-def workable(values: pa.Array) -> pa.Array:
+def indexable(values: pa.Array) -> pa.Array:
     if pa.types.is_dictionary(values.type):
         values = values.dictionary_decode()
     elif pa.types.is_string_view(values.type):

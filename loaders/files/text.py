@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import BinaryIO, cast
 
 import numpy as np
 import pyarrow as pa
@@ -39,32 +39,30 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def _open(path: Path, encoding: str) -> TextIO:
-    # Bytes that do not decode are let through as surrogates, so that `blocks` can name their line.
-    if path.suffix.lower() == ".gz":
-        return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape")
-    return path.open(encoding=encoding, errors="surrogateescape")
+def open_bytes(path: Path) -> BinaryIO:
+    return cast(BinaryIO, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
 
 
 def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in runs of whole lines, each with the number of its first line."""
     line = 1
-    with _open(path, encoding) as file:
+    # Bytes that do not decode pass as surrogates, so that their line can be named.
+    with io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape") as file:
         while text := file.read(size):
             rest = file.readline(LINE_LENGTH)
             if len(rest) == LINE_LENGTH:
                 line += text.count("\n")
                 raise LimitError(f"{path}, line {line}: over {LINE_LENGTH:,} characters long.")
             text += rest
-            flaw = text.find("\0")
+            invalid = text.find("\0")
             if not text.isascii():
-                text = text.replace("\ufeff", "")  # Joined files have one at each seam.
+                text = text.replace("\ufeff", "")  # Each of several joined files may have a BOM.
                 try:
                     text.encode()
                 except UnicodeEncodeError as error:
-                    flaw = error.start
-            if flaw >= 0:
-                line += text.count("\n", 0, flaw)
+                    invalid = error.start
+            if invalid >= 0:
+                line += text.count("\n", 0, invalid)
                 raise InputError(
                     f"{path}, line {line}: not {encoding} text. Name the file's encoding, as in "
                     "--encoding cp1252 or --encoding utf-16."
@@ -92,20 +90,21 @@ def head(path: Path, encoding: str) -> list[tuple[int, str]]:
     return sample
 
 
-def delimited(path: Path, fields: Fields, options: ReadOptions) -> Table:
+def delimited(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     sample = head(path, options.encoding)
-    delimiter, header = _understand(path, sample, fields, options)
-    return Table(
+    delimiter, header = _find_layout(path, sample, fields, options)
+    table = Table(
         str(path),
         f"text separated by {_DELIMITERS[delimiter]}",
         header.names,
         lambda: _batches(blocks(path, options.encoding), delimiter, header),
         decimal_comma=delimiter == ";",
-        notes=list(header.notes),
+        notes=header.notes,
     )
+    return [table]
 
 
-def _understand(
+def _find_layout(
     path: Path, sample: Sequence[tuple[int, str]], fields: Fields, options: ReadOptions
 ) -> tuple[str, Header]:
     """The delimiter that reveals a header or, failing that, splits most lines alike."""
@@ -160,7 +159,7 @@ def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) ->
         if first <= header.line:
             *skipped, block = block.split("\n", header.line - first + 1)
             first += len(skipped)
-        if batch := _regular(first, block, delimiter, header):
+        if batch := _parse_with_arrow(first, block, delimiter, header):
             yield batch
         elif delimiter == SPACES:
             content = (line for line in numbered(first, block) if not is_comment(line[1]))
@@ -171,7 +170,7 @@ def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) ->
             )
 
 
-def _regular(first: int, block: str, delimiter: str, header: Header) -> Batch | None:
+def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) -> Batch | None:
     """The block parsed by Arrow, if it has exactly one row on each line. That is 10 times faster
     than `_records`, and line numbers follow from row numbers."""
     if '"' in block and (block.count('"') % 2 or f'{delimiter} "' in block):
@@ -228,7 +227,7 @@ def _records(
         try:
             yield at, next(reader)
         except csv.Error:
-            # Only the line at fault is lost. Those that its quote swallowed are read again.
+            # Only the line at fault is bad. The lines after its open quote are read again.
             pending.extendleft(reversed(taken[1:]))
             reader = None
             if line.count('"') % 2 or '"' not in line:

@@ -18,8 +18,8 @@ from numpy.typing import NDArray
 from ...model.errors import InputError, UsageError
 from ...model.time import HOUR, MINUTE
 
-# Times outside these years are placeholders or slips. The span is also narrow enough that a Unix
-# time's size tells its unit.
+# Times outside these years are placeholders or typing errors. The span is also narrow enough that
+# a Unix time's size tells its unit.
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
 
@@ -72,7 +72,7 @@ def check_time_format(pattern: str | None) -> None:
 
 def looks_like_time(text: str) -> bool:
     values = pa.array([text.strip()])
-    return bool(re.match(YEAR_LAST, text.strip())) or not Clock().read(values)[1]
+    return bool(re.match(YEAR_LAST, text.strip())) or not TimeParser().read(values)[1]
 
 
 def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
@@ -98,7 +98,7 @@ def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
 
 
 @dataclass(frozen=True)
-class Clock:
+class TimeParser:
     zone: tzinfo = UTC
     pattern: str | None = None
     order: Order | None = None
@@ -138,7 +138,7 @@ class Clock:
             )
             seconds[:] = (moments.as_unit("s") - pd.Timestamp(0, tz=UTC)).total_seconds()
             local[:] = "%z" not in self.pattern.lower()
-            if self.pattern.startswith("%Y-%d"):  # Its misfits would pass for ISO 8601.
+            if self.pattern.startswith("%Y-%d"):  # Values that fail it would pass for ISO 8601.
                 return seconds, local
         for parse in (_unix, _iso, self._spelled):
             if len(todo := np.flatnonzero(np.isnan(seconds))):

@@ -18,22 +18,21 @@ from ...model.progress import task
 from ...model.time import UNDATED, Period
 from .archive import archive_table
 from .formats import frame_table, open_tables, suffix
-from .header import LEFT_OUT, Fields, check_mapping, plain, require
-from .layouts import recognised
+from .header import LEFT_OUT, Fields, check_mapping, require
 from .options import ReadOptions, Source
 from .rejects import Rejects
-from .rows import Rows, TableClock
-from .sources import Input, gather, readable
+from .rows import Rows, TableTimes, with_date_joined
+from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
 from .table import EmptyError, Table, UnrecognisedError
 from .text import check_encoding
-from .times import Clock, check_time_format, parse_timezone
+from .times import TimeParser, check_time_format, parse_timezone
 
 Times = NDArray[np.int64]
 
 
-class Kind(ABC):
-    """The rules of one kind of data."""
+class Layout(ABC):
+    """How the rows of one kind of data lie in a file."""
 
     fields: Fields
 
@@ -42,12 +41,7 @@ class Kind(ABC):
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         """The column that holds each field."""
-        places = require(table.name, table.header, self.fields, options.mapping)
-        name = table.header[places["player"]] if "player" in places else ""
-        rivals = len(places) < len(table.header) and not self.fields.attributes
-        if rivals and plain(name) in ("id", "name") and "player" not in options.mapping:
-            table.warnings.append(f"{name!r} is read as the player; --map player=NAME changes that")
-        return places
+        return require(table.name, table.header, self.fields, options.mapping)
 
     @abstractmethod
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
@@ -84,8 +78,8 @@ class FileReading:
 class Trace:
     """Clean rows, and an account of how they were read."""
 
-    def __init__(self, kind: Kind, spool: Spool) -> None:
-        self._kind = kind
+    def __init__(self, layout: Layout, spool: Spool) -> None:
+        self._layout = layout
         self._spool = spool
         self.rows_kept = 0
         """Good rows. Those that repeat or overlap count here, and are combined in `days`."""
@@ -103,36 +97,38 @@ class Trace:
     def days(self) -> Iterator[tuple[int, pd.DataFrame]]:
         """Each UTC day's start and rows, ascending. Undated rows come under `UNDATED`."""
         for day, rows in self._spool:
-            if len(frame := self._kind.combine(rows)):
+            if len(frame := self._layout.combine(rows)):
                 yield day, frame
 
 
 @contextmanager
-def read(kind: Kind, sources: Source | Sequence[Source], options: ReadOptions) -> Iterator[Trace]:
+def read(
+    layout: Layout, sources: Source | Sequence[Source], options: ReadOptions
+) -> Iterator[Trace]:
     with closing(Spool()) as spool:
-        trace = Trace(kind, spool)
-        _Reader(kind, options, trace, spool).read_all(*gather(sources))
-        kind.check(spool, [file.name for file in trace.files])
+        trace = Trace(layout, spool)
+        _Reader(layout, options, trace, spool).read_all(*list_inputs(sources))
+        layout.check(spool, [file.name for file in trace.files])
         yield trace
 
 
 class _Reader:
     """Fills a trace and its spool."""
 
-    def __init__(self, kind: Kind, options: ReadOptions, trace: Trace, spool: Spool) -> None:
+    def __init__(self, layout: Layout, options: ReadOptions, trace: Trace, spool: Spool) -> None:
         check_encoding(options.encoding)
         check_time_format(options.time_format)
-        check_mapping(kind.fields, options.mapping)
-        self.kind, self.options, self.trace, self.spool = kind, options, trace, spool
-        self.clock = Clock(parse_timezone(options.timezone), options.time_format)
+        check_mapping(layout.fields, options.mapping)
+        self.layout, self.options, self.trace, self.spool = layout, options, trace, spool
+        self.parser = TimeParser(parse_timezone(options.timezone), options.time_format)
 
-    def read_all(self, inputs: Sequence[Input], strays: Sequence[str]) -> None:
+    def read_all(self, inputs: Sequence[Input], not_data: Sequence[str]) -> None:
         rejects = Rejects(self.options, [path for each in inputs for path in each.files])
         passed_over: list[InputError] = []
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:
                 try:
-                    with readable(each.name):
+                    with reading_errors(each.name):
                         self._read_input(each, rejects)
                 except (EmptyError, UnrecognisedError) as error:
                     if not self._may_pass_over(each, error):
@@ -147,7 +143,7 @@ class _Reader:
         self.trace.warnings = [
             *_first_few(self.trace.warnings),
             *_first_few([f"Passed over: {error}" for error in passed_over]),
-            *_first_few([f"Passed over: {name} is not a data file." for name in strays]),
+            *_first_few([f"Passed over: {name} is not a data file." for name in not_data]),
         ]
 
     def _may_pass_over(self, each: Input, error: InputError) -> bool:
@@ -157,28 +153,29 @@ class _Reader:
 
     def _read_input(self, each: Input, rejects: Rejects) -> None:
         if isinstance(each.content, Path):
-            tables = self.kind.open(each.content, self.options)
+            tables = self.layout.open(each.content, self.options)
         elif isinstance(each.content, list):
             tables = [archive_table(each.name, each.content, self.options.encoding)]
         else:
             tables = [frame_table(each.content, each.name, self.options)]
-        if not sum(self._read_table(recognised(table), rejects) for table in tables):
+        if not sum(self._read_table(with_date_joined(table), rejects) for table in tables):
             raise EmptyError(f"{each.name} has no rows.")
 
     def _read_table(self, table: Table, rejects: Rejects) -> int:
         trace = self.trace
-        places = self.kind.places(table, self.options)
-        clock = TableClock(table, places, self.clock)
+        places = self.layout.places(table, self.options)
+        dated = [places[field] for field in self.layout.fields.times if field in places]
+        times = TableTimes(table, dated, self.parser)
         before, period = trace.rows_read, None
         for batch in table.batches():
-            rows = Rows(table, batch, places, clock)
-            clean = rows.finish(self.kind.clean(rows, len(trace.files)))
+            rows = Rows(table, batch, places, times)
+            clean = rows.finish(self.layout.clean(rows, len(trace.files)))
             if bad := rows.bad_rows():
                 rejects.take(table, bad)
                 trace.dropped["bad row"] += len(bad)
             trace.dropped.update(rows.dropped)
             if len(clean):
-                first, last = self.kind.span(clean)
+                first, last = self.layout.span(clean)
                 self.spool.add(clean, last)
                 trace.rows_kept += len(clean)
                 if last[0] != UNDATED:
