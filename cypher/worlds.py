@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..model import progress
+from ..model.stance import suggest_stance
 from ..model.time import UNDATED, Period
 from . import kept
 from .database import Database
@@ -27,6 +28,7 @@ class Activity:
     has_interactions: bool
     extent: Period
     """What its sources cover, whether or not anyone took part at the edges."""
+    hostile: bool
 
     @property
     def undated(self) -> bool:
@@ -51,10 +53,11 @@ def read_extent(database: Database, world: str, stream: kept.Stream) -> Period |
 def read_activities(database: Database, world: str) -> dict[str, Activity]:
     of_sessions = [read_extent(database, world, s) for s in (kept.PRESENCE, kept.SESSIONS)]
     activities = {}
-    for name, has_sessions in database.read("worlds.activity_names", world=world):
+    for name, has_sessions, stance in database.read("worlds.activity_names", world=world):
         own = read_extent(database, world, kept.interactions(name))
         if extent := span([own, *of_sessions] if has_sessions else [own]):
-            activities[name] = Activity(name, has_sessions, own is not None, extent)
+            hostile = stance == "hostile"
+            activities[name] = Activity(name, has_sessions, own is not None, extent, hostile)
     return activities
 
 
@@ -64,13 +67,15 @@ def span(periods: Iterable[Period | None]) -> Period | None:
     return Period(min(p.start for p in known), max(p.end for p in known)) if known else None
 
 
-def delete_idle_activities(job: Job) -> None:
-    """A new zone table can take away all of an activity's sessions. Its results go with them."""
+def settle_activities(job: Job) -> None:
+    """Give new activities a stance, and delete those that have no ties left, with their results."""
     job.wait()
-    for name, has_sessions in job.read("worlds.activity_names"):
+    for name, has_sessions, stance in job.read("worlds.activity_names"):
         if not has_sessions and not read_extent(job.database, job.world, kept.interactions(name)):
             RunWriter(job, name).erase()
             job.run("worlds.delete_activity", activity=name)
+        elif stance is None:
+            job.run("worlds.set_stance", activity=name, stance=suggest_stance(name))
 
 
 def drop(job: Job) -> None:

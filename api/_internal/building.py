@@ -49,7 +49,7 @@ class _Builder:
         if kept.PLAYERS in pending:
             self._set(self._attributes())
         with progress.task("Writing to Neo4j"):
-            worlds.delete_idle_activities(self._job)
+            worlds.settle_activities(self._job)
         kept.mark_built(self._job)
 
     def _build_sessions(self, days: Sequence[int]) -> None:

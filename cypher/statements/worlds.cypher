@@ -13,7 +13,7 @@ RETURN COUNT { MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL } AS play
 
 //: activity_names
 MATCH (a:Activity {world: $world}) WHERE a.name IS NOT NULL
-RETURN a.name AS name, EXISTS { (a)<-[:OF]-() } AS has_sessions
+RETURN a.name AS name, EXISTS { (a)<-[:OF]-() } AS has_sessions, a.stance AS stance
 ORDER BY name
 
 //: kept_extent
@@ -40,6 +40,10 @@ CALL () {
     RETURN d.observed_to[-1].epochSeconds AS end ORDER BY d.world DESC, d.day DESC LIMIT 1
 }
 RETURN start, end
+
+//: set_stance
+MATCH (a:Activity {world: $world, name: $activity})
+SET a.stance = $stance
 
 //: delete_activity
 MATCH (a:Activity {world: $world, name: $activity})
