@@ -1,8 +1,7 @@
 """Loading files, folders and frames into a world."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Literal, TypedDict, Unpack
 
@@ -11,9 +10,11 @@ import pandas as pd
 from ..cypher import kept, worlds
 from ..cypher.database import connect
 from ..cypher.jobs import Job, world_job
-from ..loaders import merge, read
+from ..loaders.files.options import ReadOptions, Source
+from ..loaders.files.trace import FileReading, Trace
 from ..loaders.groups.zones import unknown_zones, wow_zones
-from ..loaders.read import Source, Sources
+from ..loaders.kinds import KINDS, Sources
+from ..loaders.kinds.zone_table import read_zones
 from ..model import limits, progress
 from ..model.errors import BusyError, InputError, LimitError, UsageError
 from ..model.tables import with_datetimes
@@ -22,14 +23,6 @@ from ._internal.building import build_pending
 from ._internal.world import World
 
 log = logging.getLogger("guildgraph")
-
-_MERGE: Mapping[str, Callable[[pd.DataFrame | None, pd.DataFrame], pd.DataFrame]] = {
-    "presence": merge.merge_presence,
-    "sessions": merge.merge_sessions,
-    "interactions": merge.merge_interactions,
-    "roster": merge.merge_roster,
-    "players": merge.merge_players,
-}
 
 
 class Reading(TypedDict, total=False):
@@ -57,17 +50,15 @@ def load_presence(
     `zones` replaces the world's zone table, for what is already loaded too. Like every loader,
     this returns one row that sums up the load or, in a dry run, one for each file.
     """
-    table = None if zones is None else read.read_zones(zones, reading.get("encoding", "utf-8"))
-    trace = read.read_presence(sources, read.ReadOptions(**reading))
-    return _load(trace, world, kept.PRESENCE, dry_run, table)
+    table = None if zones is None else read_zones(zones, reading.get("encoding", "utf-8"))
+    return _load(sources, kept.PRESENCE, world, dry_run, reading, zones=table)
 
 
 def load_sessions(
     sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """Load groups that the game logged itself."""
-    trace = read.read_sessions(sources, read.ReadOptions(**reading))
-    return _load(trace, world, kept.SESSIONS, dry_run)
+    return _load(sources, kept.SESSIONS, world, dry_run, reading)
 
 
 def load_interactions(
@@ -80,8 +71,7 @@ def load_interactions(
 ) -> pd.DataFrame:
     """Load messages, trades or any other dealings between two players, or a graph without times."""
     _check_name(activity, "--activity")
-    trace = read.read_interactions(sources, read.ReadOptions(**reading))
-    return _load(trace, world, kept.interactions(activity), dry_run)
+    return _load(sources, kept.interactions(activity), world, dry_run, reading)
 
 
 def load_roster(
@@ -93,16 +83,14 @@ def load_roster(
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """Load who is in which guild."""
-    trace = read.read_roster(sources, read.ReadOptions(**reading), layout)
-    return _load(trace, world, kept.ROSTER, dry_run)
+    return _load(sources, kept.ROSTER, world, dry_run, reading, layout=layout)
 
 
 def load_players(
     sources: Sources, *, world: str = "default", dry_run: bool = False, **reading: Unpack[Reading]
 ) -> pd.DataFrame:
     """Load players' attributes, such as skills. Each column becomes a property."""
-    trace = read.read_players(sources, read.ReadOptions(**reading))
-    return _load(trace, world, kept.PLAYERS, dry_run)
+    return _load(sources, kept.PLAYERS, world, dry_run, reading)
 
 
 def _check_name(name: str, flag: str) -> None:
@@ -111,14 +99,16 @@ def _check_name(name: str, flag: str) -> None:
 
 
 def _load(
-    reader: AbstractContextManager[read.Trace],
-    world: str,
+    sources: Sources,
     stream: kept.Stream,
+    world: str,
     dry_run: bool,
+    reading: Reading,
+    layout: str | None = None,
     zones: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     _check_name(world, "--world")
-    with reader as trace:
+    with KINDS[stream.source].read(sources, ReadOptions(**reading), layout) as trace:
         for warning in trace.warnings:
             log.warning(warning)
         if trace.rejects:
@@ -133,13 +123,13 @@ def _load(
             return _summary(World(job.database, world), stream, trace, changed)
 
 
-def _accept(job: Job, stream: kept.Stream, trace: read.Trace, zones: pd.DataFrame | None) -> int:
+def _accept(job: Job, stream: kept.Stream, trace: Trace, zones: pd.DataFrame | None) -> int:
     """Keep whatever the trace adds to the world's rows. Returns the number of days that changed."""
     state = worlds.read_state(job.database, job.world)
     if state and state.state == "dropping":
         raise BusyError(f"World {job.world!r} is half dropped. Run `guildgraph worlds drop` again.")
     _check_dated_alike(job, stream, trace)
-    rows = kept.KeptRows(job.database, job.world)
+    kind, rows = KINDS[stream.source], kept.KeptRows(job.database, job.world)
     days, new_zones = trace.days(), None
     if stream == kept.PRESENCE:
         stored = rows.zones()
@@ -155,9 +145,10 @@ def _accept(job: Job, stream: kept.Stream, trace: read.Trace, zones: pd.DataFram
     with progress.task("Comparing with what is stored", trace.rows_kept) as advance:
         for day, new in days:
             old = rows.day(stream, day) if state else None
-            merged = _MERGE[stream.source](old, new)
+            merged = kind.merge(old, new)
             if old is None or not merged.equals(old):
-                changed.append(kept.PackedDay(day, len(merged), _covers(merged), kept.pack(merged)))
+                covers = kind.covers(merged)
+                changed.append(kept.PackedDay(day, len(merged), covers, kept.pack(merged)))
                 size += len(changed[-1].rows)
             if size > limits.LOAD_BYTES:
                 raise LimitError(
@@ -190,7 +181,7 @@ def _zones_checked(
         )
 
 
-def _check_dated_alike(job: Job, stream: kept.Stream, trace: read.Trace) -> None:
+def _check_dated_alike(job: Job, stream: kept.Stream, trace: Trace) -> None:
     """Windows cannot be drawn over ties of which only some have a time."""
     if stream.activity and trace.rows_kept:
         first_day, _ = next(trace.days())
@@ -203,15 +194,7 @@ def _check_dated_alike(job: Job, stream: kept.Stream, trace: read.Trace) -> None
             )
 
 
-def _covers(rows: pd.DataFrame) -> Period:
-    if "session" in rows and "start" in rows:
-        return Period(int(rows["start"].min()), int(rows["end"].max()))
-    if "time" in rows:
-        return Period(int(rows["time"].min()), int(rows["time"].max()) + 1)
-    return Period(UNDATED, UNDATED + 1)
-
-
-def _understood(file: read.FileReading) -> dict[str, object]:
+def _understood(file: FileReading) -> dict[str, object]:
     return {
         "file": file.name,
         "format": file.format,
@@ -222,7 +205,7 @@ def _understood(file: read.FileReading) -> dict[str, object]:
     }
 
 
-def _summary(world: World, stream: kept.Stream, trace: read.Trace, changed: int) -> pd.DataFrame:
+def _summary(world: World, stream: kept.Stream, trace: Trace, changed: int) -> pd.DataFrame:
     period = trace.period
     gaps = world.gaps(stream, period) if period else []
     interval = world.coverage(period).interval if period and stream == kept.PRESENCE else None

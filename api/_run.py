@@ -5,7 +5,8 @@ from typing import Unpack
 
 import pandas as pd
 
-from ..loaders.read import Source, Sources
+from ..loaders.files.options import Source
+from ..loaders.kinds import Sources
 from ..model.time import Duration, Moment, Period
 from ._detect import check_options, detect
 from ._internal.precompile import compiling_ahead

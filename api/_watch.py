@@ -3,12 +3,14 @@
 import logging
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, Unpack
 
 import pandas as pd
 
 from ..loaders.arrivals import Arrivals
+from ..loaders.kinds import KINDS
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
 from ..model.time import Duration, parse_duration
 from . import _load
@@ -16,13 +18,6 @@ from ._detect import check_options, detect
 
 log = logging.getLogger("guildgraph")
 
-_LOADERS: dict[str, Callable[..., pd.DataFrame]] = {
-    "presence": _load.load_presence,
-    "sessions": _load.load_sessions,
-    "interactions": _load.load_interactions,
-    "roster": _load.load_roster,
-    "players": _load.load_players,
-}
 _LOOK_SECONDS = 1
 _RETRY_SECONDS = 5
 
@@ -50,7 +45,8 @@ def watch(
     is waited for. With `once`, it ends when the folder holds nothing new.
     """
     kind = kind or ("interactions" if activity else "roster" if layout else "presence")
-    load_options = {"world": world, **reading, **_own_options(kind, activity, layout, zones)}
+    own = _own_options(kind, activity, layout, zones)
+    load = partial(getattr(_load, f"load_{kind}"), world=world, **reading, **own)
     check_options(window, step, method)
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder.")
@@ -62,7 +58,7 @@ def watch(
         try:
             if complete := arrivals.complete(time.monotonic()):
                 undetected |= kind in ("presence", "sessions", "interactions")
-                _load_good(complete, lambda files: _LOADERS[kind](files, **load_options))
+                _load_good(complete, load)
                 arrivals.mark_handled(complete)
             if undetected:
                 yield detect(world=world, window=window, step=step, method=method, seed=seed)
@@ -85,8 +81,8 @@ def watch(
 def _own_options(
     kind: str, activity: str | None, layout: str | None, zones: Path | None
 ) -> dict[str, Any]:
-    if kind not in _LOADERS:
-        raise UsageError(f"--kind must be one of {', '.join(_LOADERS)}, not {kind!r}.")
+    if kind not in KINDS:
+        raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     if kind == "interactions" and not activity:
         raise UsageError("--kind interactions needs --activity.")
     options = {"activity": activity, "layout": layout, "zones": zones}

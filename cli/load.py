@@ -1,106 +1,93 @@
 """`guildgraph load`."""
 
-from typing import Annotated, Literal
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
 
 import typer
 
 from .. import api
+from .option_sets import Command, option_set
 from .options import Format, Output, World, group
 from .output import show
 from .reading import Files, Reading, Zones, reads_files
 
 app = group("Load files into a world. Loading the same rows again changes nothing.")
 
-DryRun = Annotated[
-    bool, typer.Option("--dry-run", help="Show how the files are understood, and write nothing.")
-]
-Layout = Annotated[
-    Literal["members", "changes", "groups"],
-    typer.Option(help="A member a row; a log of joins and departures; or a guild a line."),
-]
+Load = Callable[..., None]
+"""Calls a loader of the api with the shared options, and shows its result."""
 
 
-@app.command()
-@reads_files
-def presence(
-    files: Files,
-    reading: Reading,
+def _shared(
     world: World = "default",
-    zones: Zones = None,
-    dry_run: DryRun = False,
+    dry_run: Annotated[
+        bool,
+        typer.Option("--dry-run", help="Show how the files are understood, and write nothing."),
+    ] = False,
     output: Output = Format.TABLE,
-) -> None:
+) -> Load:
+    def load(loader: Callable[..., Any], files: Files, **options: Any) -> None:
+        show(loader(files, world=world, dry_run=dry_run, **options), output)
+
+    return load
+
+
+def _command(command: Command) -> Command:
+    return app.command()(reads_files(option_set("load", _shared)(command)))
+
+
+@_command
+def presence(files: Files, load: Load, reading: Reading, zones: Zones = None) -> None:
     """Who was where: time, player, zone [, guild, level, race, class].
 
     Example: guildgraph load presence logs/ --map player=toon --timezone Europe/Paris
     """
-    show(api.load_presence(files, world=world, zones=zones, dry_run=dry_run, **reading), output)
+    load(api.load_presence, files, zones=zones, **reading)
 
 
-@app.command()
-@reads_files
-def sessions(
-    files: Files,
-    reading: Reading,
-    world: World = "default",
-    dry_run: DryRun = False,
-    output: Output = Format.TABLE,
-) -> None:
+@_command
+def sessions(files: Files, load: Load, reading: Reading) -> None:
     """Groups that the game logged: session, player, activity, start, end.
 
     Example: guildgraph load sessions matches.parquet
     """
-    show(api.load_sessions(files, world=world, dry_run=dry_run, **reading), output)
+    load(api.load_sessions, files, **reading)
 
 
-@app.command()
-@reads_files
+@_command
 def interactions(
     files: Files,
+    load: Load,
     reading: Reading,
     activity: Annotated[str, typer.Option(metavar="NAME", help="Such as messages or trades.")],
-    world: World = "default",
-    dry_run: DryRun = False,
-    output: Output = Format.TABLE,
 ) -> None:
     """Who dealt with whom: time, source, target [, count], or a graph.
 
     Example: guildgraph load interactions mail/ --activity messages
     """
-    show(
-        api.load_interactions(files, activity=activity, world=world, dry_run=dry_run, **reading),
-        output,
-    )
+    load(api.load_interactions, files, activity=activity, **reading)
 
 
-@app.command()
-@reads_files
+@_command
 def roster(
     files: Files,
+    load: Load,
     reading: Reading,
-    layout: Layout = "members",
-    world: World = "default",
-    dry_run: DryRun = False,
-    output: Output = Format.TABLE,
+    layout: Annotated[
+        Literal["members", "changes", "groups"],
+        typer.Option(help="A member a row; a log of joins and departures; or a guild a line."),
+    ] = "members",
 ) -> None:
     """Who is in which guild: player, guild [, time].
 
     Example: guildgraph load roster guilds.xlsx
     """
-    show(api.load_roster(files, world=world, layout=layout, dry_run=dry_run, **reading), output)
+    load(api.load_roster, files, layout=layout, **reading)
 
 
-@app.command()
-@reads_files
-def players(
-    files: Files,
-    reading: Reading,
-    world: World = "default",
-    dry_run: DryRun = False,
-    output: Output = Format.TABLE,
-) -> None:
+@_command
+def players(files: Files, load: Load, reading: Reading) -> None:
     """Attributes such as skills: player, and any other columns.
 
     Example: guildgraph load players skills.csv
     """
-    show(api.load_players(files, world=world, dry_run=dry_run, **reading), output)
+    load(api.load_players, files, **reading)

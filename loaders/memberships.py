@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..model.tables import MEMBERSHIPS, NO_GUILD, table
 from ..model.time import FOREVER, to_datetime
-from .merge import ranks
+from .sorting import ranks
 
 _SAME_GUILD_JACCARD = 1 / 3
 _RANK = {"departure": 1, "changes": 2}

@@ -16,6 +16,7 @@ from ...cypher.memberships import read_memberships, sync_memberships
 from ...cypher.online import sync_online
 from ...cypher.players import PlayerNodes, set_properties
 from ...cypher.sessions import sync_sessions
+from ...loaders.kinds.sessions import combine_sessions, derive_logged
 from ...loaders.memberships import MembershipReplay
 from ...model import progress, tables
 from ...model.time import DAY, UNDATED, Period
@@ -55,7 +56,6 @@ class _Builder:
     def _build_sessions(self, days: Sequence[int]) -> None:
         # Imported here because Numba takes a while to load, and other loads need no kernel.
         from ...loaders.groups.derive import REACH, derive
-        from ...loaders.session_log import derive_logged
 
         reach = REACH * DAY
         zones = self._kept.zones()
@@ -77,8 +77,8 @@ class _Builder:
                         found.observed,
                         found.intervals,
                     )
-                    played = pd.concat([found.played, played.assign(run=-1 - played["run"])])
-                sync_sessions(self._job, self._players, period, played.reset_index(drop=True))
+                    played = combine_sessions(found.played, played)
+                sync_sessions(self._job, self._players, period, played)
                 advance(period.seconds // DAY)
 
     def _chunks(self, days: Sequence[int], *streams: kept.Stream) -> Iterator[Period]:

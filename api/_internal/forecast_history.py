@@ -12,7 +12,7 @@ from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...analytics.game.layers import is_hostile
 from ...cypher import kept
 from ...loaders.groups.derive import derive
-from ...loaders.session_log import derive_logged
+from ...loaders.kinds.sessions import combine_sessions, derive_logged
 from ...model import tables
 from ...model.time import DAY, FOREVER, UNDATED, Period
 from .world import World
@@ -48,7 +48,7 @@ def read_history(world: World, moment: int, horizon: int) -> History:
     seconds = days.map(pd.Series(found.intervals).reindex(days.unique()).fillna(0)).astype("int64")
     return replace(
         history,
-        played=pd.concat([played, history.played.assign(run=-1 - history.played["run"])]),
+        played=combine_sessions(played, history.played),
         sightings=presence.assign(seconds=seconds)[list(SIGHTINGS)],
         observed=found.observed,
     )

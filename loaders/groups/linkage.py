@@ -1,8 +1,8 @@
 """Average linkage of cohorts under a limit on the players present at once.
 
-A group bears the number of its weightiest cohort, its founder. In each round, every group joins the
-weightier group that is most like it, if that one has room and is like it enough. The bar falls from
-round to round, so that places go to the surest candidates first.
+A group has the number of its founder: its largest cohort, in players times sweeps. In each round,
+every group joins the most similar larger group, if that one has room and is similar enough. The
+threshold falls from round to round, so that places go to the surest candidates first.
 """
 
 from typing import NamedTuple
@@ -14,11 +14,11 @@ from numpy.typing import NDArray
 from ...model import limits
 from .sweeps import Ints
 
-_BARS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+_THRESHOLDS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 
-_TEAM_BAR = 0.4
-"""The larger both sides are, the nearer the bar stays to this: a lone player with odd times is
-probably a latecomer, but five with the same odd times are a team of their own."""
+_TEAM_THRESHOLD = 0.4
+"""The larger both sides are, the nearer the threshold stays to this: a lone player with odd times
+is probably a latecomer, but five with the same odd times are a team of their own."""
 
 _OVERLAP = 0.25
 """What it is worth to be there at the same time and no more: enough for a spare place."""
@@ -30,7 +30,7 @@ _END = -1
 
 
 class Cohorts(NamedTuple):
-    """Visits with the same first and last sweep: by block, and within it the weightiest first."""
+    """Visits with the same first and last sweep: by block, and within it the largest first."""
 
     block: Ints
     first: Ints
@@ -55,9 +55,9 @@ def link(cohorts: Cohorts) -> Ints:
     group, players, following = number.copy(), cohorts.players.copy(), np.full_like(number, _END)
     sweeps, entries = cohorts.last.max() + 1, (cohorts.last - cohorts.first + 1).sum()
     present = np.zeros(sweeps, np.int64)
-    for bar in _BARS:
+    for threshold in _THRESHOLDS:
         hosts = _Hosts(np.full(sweeps, _END), *np.empty((2, entries), np.int64))
-        _merge(cohorts, group, players, following, hosts, present, bar, limits.GROUP_SIZE)
+        _merge(cohorts, group, players, following, hosts, present, threshold, limits.GROUP_SIZE)
         group = group[group]
     return group
 
@@ -70,7 +70,7 @@ def _merge(
     following: Ints,
     hosts: _Hosts,
     present: Ints,
-    bar: float,
+    threshold: float,
     most_players: int,
 ) -> None:
     """One round. `following` chains each group's cohorts, and `players` counts them by founder."""
@@ -78,7 +78,7 @@ def _merge(
     for guest in range(len(group)):
         if group[guest] != guest:
             continue
-        best = bar
+        best = threshold
         entry = hosts.newest[(cohorts.first[guest] + cohorts.last[guest]) // 2]
         while entry != _END and cohorts.block[hosts.group[entry]] == cohorts.block[guest]:
             host, entry = hosts.group[entry], hosts.older[entry]
@@ -87,14 +87,14 @@ def _merge(
                 or players[guest] + players[host] > most_players
             ):
                 continue
-            likeness = _total_likeness(cohorts, following, guest, host)
-            likeness /= players[guest] * players[host]
+            similarity = _total_similarity(cohorts, following, guest, host)
+            similarity /= players[guest] * players[host]
             if (
-                likeness >= best
-                and likeness >= _TEAM_BAR * (1 - 1 / min(players[guest], players[host]))
+                similarity >= best
+                and similarity >= _TEAM_THRESHOLD * (1 - 1 / min(players[guest], players[host]))
                 and _peak(cohorts, following, guest, host, present) <= cohorts.size_limit[host]
             ):
-                group[guest], best = host, likeness
+                group[guest], best = host, similarity
 
         host = group[guest]
         if host == guest:
@@ -110,14 +110,14 @@ def _merge(
 
 
 @njit(inline="always")
-def _total_likeness(cohorts: Cohorts, following: Ints, guest: int, host: int) -> float:
-    """The likeness of two groups, summed over all pairs of their players."""
+def _total_similarity(cohorts: Cohorts, following: Ints, guest: int, host: int) -> float:
+    """The similarity of two groups, summed over all pairs of their players."""
     total = 0.0
     while guest != _END:
         other = host
         while other != _END:
             total += (
-                cohorts.players[guest] * cohorts.players[other] * _likeness(cohorts, guest, other)
+                cohorts.players[guest] * cohorts.players[other] * _similarity(cohorts, guest, other)
             )
             other = following[other]
         guest = following[guest]
@@ -125,7 +125,7 @@ def _total_likeness(cohorts: Cohorts, following: Ints, guest: int, host: int) ->
 
 
 @njit(inline="always")
-def _likeness(cohorts: Cohorts, one: int, other: int) -> float:
+def _similarity(cohorts: Cohorts, one: int, other: int) -> float:
     """From 0 to 1. Either a shared arrival or a shared departure is evidence enough."""
     first, last = cohorts.first, cohorts.last
     together = min(last[one], last[other]) - max(first[one], first[other]) + 1
@@ -136,10 +136,10 @@ def _likeness(cohorts: Cohorts, one: int, other: int) -> float:
     moment = max(1.0, span / _MOMENTS)
     arrival = min(cohorts.arrival_evidence[one], cohorts.arrival_evidence[other])
     departure = min(cohorts.departure_evidence[one], cohorts.departure_evidence[other])
-    doubt = 1 - arrival / (1 + (arrivals / moment) * (arrivals / moment))
-    doubt *= 1 - departure / (1 + (departures / moment) * (departures / moment))
-    likeness = (1 - doubt) * together / (together + min(arrivals, departures))
-    return float(max(likeness, _OVERLAP * together / span))
+    distance = 1 - arrival / (1 + (arrivals / moment) * (arrivals / moment))
+    distance *= 1 - departure / (1 + (departures / moment) * (departures / moment))
+    similarity = (1 - distance) * together / (together + min(arrivals, departures))
+    return float(max(similarity, _OVERLAP * together / span))
 
 
 @njit(inline="always")

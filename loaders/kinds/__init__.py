@@ -1,1 +1,8 @@
-"""The kinds of data."""
+"""The kinds of data that a world is loaded from. Each module here declares one."""
+
+from . import interactions, players, presence, roster, sessions
+from .kind import Kind, Sources
+
+__all__ = ["KINDS", "Kind", "Sources"]
+
+KINDS = {each.KIND.name: each.KIND for each in (presence, sessions, interactions, roster, players)}

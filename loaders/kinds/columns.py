@@ -7,14 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.tables import NO_GUILD
-from ..files.header import Fields, match, plain
-from ..files.options import ReadOptions
+from ..files.header import Fields, match
 from ..files.rows import Rows
-from ..files.table import Table, UnrecognisedError
+from ..files.table import UnrecognisedError
 from ..files.times import looks_like_time
-from ..files.trace import Layout
 
-_KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
 _PLAYER = "player char character avatar user member"
 SYNONYMS = {
     # Best first. Each also matches with an ending such as `id` or `name`.
@@ -84,19 +81,6 @@ def _names_by_shape(
     if timed == [False, False, False] and listing and re.fullmatch(r"[\d.]+", first[2]):
         return [*pair, "count"]
     return []
-
-
-class GameLayout(Layout):
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        if set(map(plain, table.header)) == _KAGGLE:
-            table.notes.append("the Kaggle edition of WoWAH, so dates are month first")
-            table.month_first = True
-        places = super().places(table, options)
-        name = table.header[places["player"]] if "player" in places else ""
-        others = len(places) < len(table.header) and not self.fields.attributes
-        if others and plain(name) in ("id", "name") and "player" not in options.mapping:
-            table.warnings.append(f"{name!r} is read as the player; --map player=NAME changes that")
-        return places
 
 
 def guilds(rows: Rows) -> pa.Array:

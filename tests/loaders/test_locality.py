@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from guildgraph.loaders.groups.derive import REACH, derive
-from guildgraph.loaders.session_log import derive_logged
+from guildgraph.loaders.kinds.sessions import derive_logged
 from guildgraph.model.tables import SESSION_LOG, table
 from guildgraph.model.time import DAY, HOUR
 from support.traces import EVENING, ZONES, most_at_once, presence

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from guildgraph.loaders import merge, read
-from support.reading import frame, records
+from guildgraph.loaders.kinds import KINDS
+from guildgraph.loaders.sorting import distinct
+from support.reading import frame, read_interactions, read_players, read_roster, records
 
 T = 1_259_643_600
 times, ids = st.integers(T, T + 2), st.sampled_from(["7", "007", "é", "Z"])
@@ -23,7 +24,7 @@ def loads(**columns):
 INTERACTIONS = loads(
     time=times, source=ids, target=st.sampled_from("ab"), count=st.sampled_from([0.25, 1, 3])
 )
-KINDS = {
+LOADS = {
     "presence": loads(
         time=times, player=ids, zone=ids, guild=guilds, level=st.sampled_from(["", "9", "10"])
     ),
@@ -34,11 +35,11 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", LOADS)
 @given(data=st.data())
 def test_loads_in_any_order_equal_one_load_of_all(kind, data):
-    reader, merged = getattr(read, f"read_{kind}"), getattr(merge, f"merge_{kind}")
-    files = data.draw(KINDS[kind])
+    reader, merged = KINDS[kind].read, KINDS[kind].merge
+    files = data.draw(LOADS[kind])
     days = data.draw(st.permutations([frame(reader, file[::-1]) for file in files]))
     assert_frame_equal(reduce(merged, [*days, days[0]], None), frame(reader, files))
 
@@ -51,33 +52,33 @@ def test_counts_against_the_rule_written_out(files):
         for *key, count in records(file, "time", "source", "target", "count"):
             within[tuple(key)] += count
         expected |= within
-    rows = frame(read.read_interactions, files)
+    rows = frame(read_interactions, files)
     assert records(rows) == sorted((*key, count) for key, count in expected.items())
 
 
 def test_rows_with_many_distinct_values_keep_their_order():
     rows = pd.DataFrame({name: range(2000, 0, -1) for name in "abcdefg"})
-    assert list(merge.distinct(rows, list(rows))["g"]) == list(range(1, 2001))
+    assert list(distinct(rows, list(rows))["g"]) == list(range(1, 2001))
 
 
 def roster(layout=None, **columns):
-    return frame(read.read_roster, pd.DataFrame(columns), layout)
+    return frame(read_roster, pd.DataFrame(columns), layout)
 
 
 def test_a_join_and_a_departure_in_one_second_are_both_kept_in_one_order():
     leave, join = (roster("changes", time=[T], player=["a"], guild=[name]) for name in ("", "G"))
-    assert list(merge.merge_roster(join, leave)["guild"]) == ["", "G"]
-    assert_frame_equal(merge.merge_roster(leave, join), merge.merge_roster(join, leave))
+    assert list(KINDS["roster"].merge(join, leave)["guild"]) == ["", "G"]
+    assert_frame_equal(KINDS["roster"].merge(leave, join), KINDS["roster"].merge(join, leave))
 
 
 def test_a_newer_undated_roster_wins_for_its_players():
     old, new = roster(player=["a", "b"], guild=["Z", "Z"]), roster(player=["a"], guild=[""])
-    assert records(merge.merge_roster(old, new), "player", "guild") == [("a", ""), ("b", "Z")]
-    assert_frame_equal(merge.merge_roster(old, old), old)
+    assert records(KINDS["roster"].merge(old, new), "player", "guild") == [("a", ""), ("b", "Z")]
+    assert_frame_equal(KINDS["roster"].merge(old, old), old)
 
 
 def players(**columns):
-    return frame(read.read_players, pd.DataFrame(columns))
+    return frame(read_players, pd.DataFrame(columns))
 
 
 def test_newer_attributes_win_for_their_players_and_columns():
@@ -90,5 +91,5 @@ def test_newer_attributes_win_for_their_players_and_columns():
         age=[None, 3, 4],
         rank=["1", "x", "y"],
     )
-    assert_frame_equal(merge.merge_players(old, new), expected)
-    assert_frame_equal(merge.merge_players(expected, new), expected)
+    assert_frame_equal(KINDS["players"].merge(old, new), expected)
+    assert_frame_equal(KINDS["players"].merge(expected, new), expected)

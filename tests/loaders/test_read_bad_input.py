@@ -8,10 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from guildgraph.loaders.files import text
-from guildgraph.loaders.read import read_presence
 from guildgraph.model.errors import InputError, LimitError, UsageError
 from guildgraph.model.limits import COLUMNS, FIELD_LENGTH, LINE_LENGTH
-from support.reading import frame, load, write
+from support.reading import frame, load, read_presence, write
 
 HEADER = "time,player,zone,level,note\n"
 GOOD = "2008-04-12,a,Durotar,1,\n"

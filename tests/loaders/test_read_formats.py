@@ -12,11 +12,19 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from guildgraph.loaders.files import spool
-from guildgraph.loaders.read import read_interactions, read_presence, read_roster
 from guildgraph.model.errors import InputError
 from guildgraph.model.tables import PRESENCE, table
 from guildgraph.model.time import DAY, UNDATED, Period
-from support.reading import frame, load, records, utc, write
+from support.reading import (
+    frame,
+    load,
+    read_interactions,
+    read_presence,
+    read_roster,
+    records,
+    utc,
+    write,
+)
 
 CLEAN = """time,player,zone,guild,level
 2008-04-12 19:38:36,007,Undercity,,70

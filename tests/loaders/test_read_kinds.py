@@ -3,20 +3,24 @@
 import pandas as pd
 import pytest
 
+from guildgraph.loaders.kinds.zone_table import read_zones
 from guildgraph.loaders.memberships import MembershipReplay
-from guildgraph.loaders.read import (
-    read_interactions,
-    read_players,
-    read_roster,
-    read_sessions,
-    read_zones,
-)
 from guildgraph.model import tables
 from guildgraph.model.errors import InputError, LimitError
 from guildgraph.model.limits import GROUP_SIZE
 from guildgraph.model.tables import MEMBERSHIPS, PRESENCE, table
 from guildgraph.model.time import FOREVER, UNDATED
-from support.reading import frame, load, records, utc, write
+from support.reading import (
+    frame,
+    load,
+    read_interactions,
+    read_players,
+    read_roster,
+    read_sessions,
+    records,
+    utc,
+    write,
+)
 
 ONE, TWO, THREE = "2009-12-01", "2009-12-02", "2009-12-03"
 

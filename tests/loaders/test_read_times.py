@@ -2,9 +2,8 @@ import pandas as pd
 import pytest
 
 from guildgraph.loaders.files import formats
-from guildgraph.loaders.read import read_presence
 from guildgraph.model.errors import InputError, UsageError
-from support.reading import frame, utc
+from support.reading import frame, read_presence, utc
 
 MOMENT = utc("2008-04-13 19:38:00")
 

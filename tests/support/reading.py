@@ -1,10 +1,17 @@
-"""Read files through `loaders.read` and look at what comes out."""
+"""Read files through `loaders.kinds` and look at what comes out."""
 
 from datetime import UTC, datetime
 
 import pandas as pd
 
-from guildgraph.loaders.read import ReadOptions
+from guildgraph.loaders.files.options import ReadOptions
+from guildgraph.loaders.kinds import KINDS
+
+read_presence = KINDS["presence"].read
+read_sessions = KINDS["sessions"].read
+read_interactions = KINDS["interactions"].read
+read_roster = KINDS["roster"].read
+read_players = KINDS["players"].read
 
 
 def utc(text):

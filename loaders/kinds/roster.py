@@ -1,8 +1,9 @@
-"""The rules for rosters in their three layouts."""
+"""Rosters: who is in which guild. `loaders.memberships` derives intervals from them."""
 
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,21 +11,29 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.errors import InputError
-from ...model.tables import NO_GUILD, ROSTER
+from ...model.tables import (
+    NO_GUILD,
+    ROSTER,
+)
 from ...model.time import UNDATED, iso
-from ..kinds.columns import GameLayout, fields
-from ..kinds.columns import guilds as read_guilds
-from ..merge import distinct
-from .header import plain
-from .kinds import refuse_overlooked_times, spare_columns, spare_times, to_frame
-from .layouts import groups_table
-from .options import ReadOptions
-from .rows import Rows, mask
-from .spool import Spool
-from .table import Table
+from ..files import text
+from ..files.header import plain
+from ..files.options import ReadOptions
+from ..files.rows import Rows, mask
+from ..files.spool import Spool
+from ..files.table import BadRow, Record, Table, UnrecognisedError, batched
+from ..sorting import distinct
+from .columns import fields, guilds
+from .kind import Kind, all_rows
+from .layout import (
+    KindLayout,
+    refuse_overlooked_times,
+    spare_columns,
+    spare_times,
+    to_frame,
+)
 
-Layout = Literal["members", "changes", "groups"]
-
+_DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 _JOINS = {"join", "joined", "joins", "add", "added", "enter", "entered", "in", "+", "switch"}
 _LEAVES = {"leave", "left", "leaves", "remove", "removed", "quit", "exit", "out", "-"}
 _LEAVES |= {"kick", "kicked", "depart", "departed", "departure", "disband", "disbanded"}
@@ -42,27 +51,25 @@ def _event_column(table: Table, places: Mapping[str, int]) -> str | None:
     return None
 
 
-class _Roster(GameLayout):
-    layout: Layout
+class _Roster(KindLayout):
+    shape = ROSTER
+    layout: str
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         return {
             "time": rows.time("time"),
             "player": rows.name("player"),
-            "guild": rows.name("guild") if self.layout == "groups" else read_guilds(rows),
+            "guild": rows.name("guild") if self.layout == "groups" else guilds(rows),
             "layout": pa.repeat(self.layout, len(rows)),
             "origin": np.full(len(rows), origin, np.int32),
         }
-
-    def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return distinct(to_frame(rows.select(list(ROSTER))), list(ROSTER))
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
             _refuse_two_guilds(to_frame(rows), names, self.layout)
 
 
-def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: Layout) -> None:
+def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: str) -> None:
     rows = rows.drop_duplicates(["time", "player", "guild"])
     clashes = rows[rows.duplicated(["time", "player"], keep=False)]
     if clashes.empty:
@@ -152,7 +159,49 @@ class Groups(_Roster):
     fields = fields(("time", "player", "guild"))
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
-        return [groups_table(path, options)]
+        return [_groups_table(path, options)]
 
 
-LAYOUTS = {kind.layout: kind for kind in (Members, Changes, Groups)}
+def _groups_table(path: Path, options: ReadOptions) -> Table:
+    """One guild a line, named after its least member, at the date in the file's name."""
+    date = _DATE_IN_NAME.search(path.name) or _DATE_IN_NAME.fullmatch(path.parent.name)
+    if date is None:
+        raise UnrecognisedError(
+            f"{path} has no date in its name. --layout groups takes it from there, as in "
+            "guilds-2009-12-01.txt."
+        )
+    day, header = "-".join(date.groups()), ["time", "player", "guild"]
+
+    def records() -> Iterator[Record | BadRow]:
+        seen: dict[str, int] = {}
+        for at, line in text.lines(path, options.encoding):
+            if text.is_comment(line):
+                continue
+            cells = re.split(r"[,;\t]" if re.search(r"[,;\t]", line.strip()) else r"\s", line)
+            members = []
+            for member in filter(None, (cell.strip().strip('"') for cell in cells)):
+                if seen.setdefault(member, at) == at:
+                    members.append(member)
+                else:
+                    reason = f"player {member[:60]!r} is already on line {seen[member]}"
+                    yield BadRow(at, reason, [member])
+            least = min(members, default="")
+            yield from ((at, (day, member, least)) for member in members)
+
+    return Table(str(path), "one guild a line", header, lambda: batched(records(), header))
+
+
+def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The newer load wins for a player whom both name without a time."""
+    restated = new.loc[new["time"] == UNDATED, "player"]
+    return all_rows(old[(old["time"] != UNDATED) | ~old["player"].isin(restated)], new)
+
+
+KIND = Kind(
+    "roster",
+    ROSTER,
+    players=("player",),
+    key=("time", "player"),
+    layouts={each.layout: each for each in (Members, Changes, Groups)},
+    union=_union,
+)

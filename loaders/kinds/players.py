@@ -1,4 +1,4 @@
-"""The rules for the two undated tables: players' attributes, and zones."""
+"""Players: attributes such as skills, which have no time."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -7,18 +7,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
-from ..kinds.columns import GameLayout, fields
-from ..merge import distinct, narrowed
-from .header import LEFT_OUT, plain
-from .kinds import to_frame
-from .options import ReadOptions
-from .rows import NO_NUMBER, NUMBER, Column, Rows, mask
-from .spool import Spool
-from .table import Table
+from ...model.time import UNDATED
+from ..files.header import LEFT_OUT
+from ..files.options import ReadOptions
+from ..files.rows import NO_NUMBER, NUMBER, Column, Rows
+from ..files.spool import Spool
+from ..files.table import Table
+from ..files.trace import Times
+from .columns import fields
+from .kind import Kind
+from .layout import (
+    KindLayout,
+    refuse_clashes,
+)
 
 _OWNED = re.compile(
     r"world|id|seconds_online|(leave|quit)_probability|(community|predicted|forecast|recommended)_.*",
@@ -28,10 +32,9 @@ _CODE = r"^(0\d+|\d{16,})$"
 """Digits that a number would not give back: 007, or an account id past a float's precision."""
 
 _TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
-_OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
 
 
-class Players(GameLayout):
+class Attributes(KindLayout):
     fields = fields(("player",), ("level", "race", "class"), attributes=True)
 
     def __init__(self) -> None:
@@ -90,65 +93,55 @@ class Players(GameLayout):
                 columns[name] = pa.nulls(len(rows))
         return columns
 
-    def span(self, rows: pa.Table) -> tuple[Any, Any]:
-        return super().span(rows.select(["player"]))  # An attribute may be named `time`.
+    def span(self, rows: pa.Table) -> tuple[Times, Times]:
+        return _span(rows)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
-            _refuse_clashes(rows.to_pandas(), "player", names)
+            refuse_clashes(rows.to_pandas(), "player", names)
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         frame = rows.to_pandas().groupby("player").first()
-        return narrowed(frame.sort_index(axis="columns")).reset_index()
+        return _narrowed(frame.sort_index(axis="columns")).reset_index()
 
 
-class Zones(GameLayout):
-    fields = fields(("zone", "activity"), ("size",))
-    _kaggle = False
-
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        places = super().places(table, options)
-        keys = [plain(name) for name in table.header]
-        self._kaggle = {"zonename", "continent", "subzone"} <= set(keys)
-        if self._kaggle:  # Its `Zone` is the region around the place.
-            places["zone"] = keys.index("zonename")
-            table.warnings.append(
-                "Kaggle's list has no raids, so a dungeon for over five players is read as one. "
-                "It mistypes some zones; without --zones, the built-in table is used"
-            )
-        return places
-
-    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
-        zone, activity = rows.name("zone"), pc.utf8_lower(rows.name("activity"))
-        size = rows.whole_number("size")
-        too_small = mask(pc.less(size, 1).fill_null(False))
-        rows.refuse(too_small, rows.about("size", "is not above zero"))
-        activity = pc.if_else(pc.is_in(activity, _OPEN_WORLD), "world", activity)
-        if self._kaggle:
-            by_size = pc.if_else(pc.greater(size.fill_null(5), 5), "raid", "party")
-            activity = pc.if_else(pc.equal(activity, "dungeon"), by_size, activity)
-            activity = pc.if_else(pc.equal(activity, "event"), "world", activity)
-        return {"zone": zone, "activity": activity, "size": size}
-
-    def check(self, spool: Spool, names: Sequence[str]) -> None:
-        for _, rows in spool:
-            _refuse_clashes(to_frame(rows), "zone", names)
-
-    def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return distinct(to_frame(rows), ["zone", "activity", "size"]).drop_duplicates(
-            "zone", keep="last", ignore_index=True
-        )
+def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """The newer load replaces the attributes that it has, for the players that it names."""
+    old, fresh = stored.set_index("player"), new.set_index("player")
+    merged = old.reindex(old.index.union(fresh.index))
+    for name, values in fresh.items():
+        if name in old and len(others := old[name].drop(fresh.index, errors="ignore").dropna()):
+            parts = [others, values.dropna()] if values.notna().any() else [others]
+            numeric = all(map(pd.api.types.is_numeric_dtype, parts))
+            values = pd.concat([part.astype("float64" if numeric else "str") for part in parts])
+        merged[name] = values
+    return _narrowed(merged.sort_index().sort_index(axis="columns")).reset_index()
 
 
-def _refuse_clashes(rows: pd.DataFrame, key: str, names: Sequence[str]) -> None:
-    """Rows may repeat a key, but not disagree about it."""
-    repeated = rows[rows.duplicated(key, keep=False)]
-    for column, counts in repeated.groupby(key).nunique().items():
-        if (counts > 1).any():
-            which = counts.idxmax()
-            values = repeated.loc[repeated[key] == which, str(column)].dropna().unique().tolist()
-            where = names[0] if len(names) == 1 else "The files"
-            raise InputError(
-                f"{where}: {key} {which!r} has both {values[0]!r} and {values[1]!r} as {column}. "
-                f"Keep one row for each {key}."
-            )
+def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
+    """Give each column the type that its values call for: Int64, float64 or text."""
+
+    def kind(values: "pd.Series[float]") -> str:
+        known = values.dropna()
+        if len(known) and not pd.api.types.is_numeric_dtype(known):
+            return "str"
+        numbers = known.to_numpy(float)
+        return "Int64" if np.all((numbers % 1 == 0) & (np.abs(numbers) < 2**53)) else "float64"
+
+    return attributes.astype({name: kind(values) for name, values in attributes.items()})
+
+
+def _span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+    return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
+
+
+KIND = Kind(
+    "players",
+    {"player": "str"},
+    players=("player",),
+    key=("player",),
+    layouts={"rows": Attributes},
+    union=_union,
+    span=_span,
+)
+"""Its kept rows also have a column for each attribute, in order of name."""

@@ -1,0 +1,68 @@
+"""What every kind of data declares."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from ...model.errors import UsageError
+from ...model.tables import Shape
+from ...model.time import Period
+from ..files.options import ReadOptions, Source
+from ..files.trace import Layout, Times, Trace, read
+from ..sorting import distinct
+
+Sources = Source | Sequence[Source]
+
+
+def all_rows(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    return distinct(pd.concat([old, new]))
+
+
+def instants(rows: pd.DataFrame) -> tuple[Times, Times]:
+    return rows["time"].to_numpy(), rows["time"].to_numpy()
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: str
+    shape: Shape
+    """Of its kept rows."""
+    players: tuple[str, ...]
+    """The columns that hold players' ids."""
+    key: tuple[str, ...]
+    """The columns that identify a row. Rows that agree on these alone contradict each other."""
+    layouts: Mapping[str, Callable[..., Layout]]
+    """The ways in which files hold it, by the name that `--layout` takes. The first is usual."""
+    union: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] = all_rows
+    """Joins an older load's rows and a newer one's, in canonical order. Unless its docstring says
+    otherwise it is commutative, associative and idempotent, so the order of loads is free."""
+    span: Callable[[pd.DataFrame], tuple[Times, Times]] = instants
+    """The first and last second of each row."""
+
+    def read(
+        self,
+        sources: Sources,
+        options: ReadOptions | None = None,
+        layout: str | None = None,
+        **own: Any,
+    ) -> AbstractContextManager[Trace]:
+        """Read and check everything on entry. `own` holds the options that only this kind has."""
+        layout = layout or next(iter(self.layouts))
+        if layout not in self.layouts:
+            raise UsageError(f"--layout must be one of {', '.join(self.layouts)}, not {layout!r}.")
+        return read(self.layouts[layout](**own), sources, options or ReadOptions())
+
+    def merge(self, old: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
+        """One day's rows after a further load. `new` is in canonical order already."""
+        return new if old is None else self.union(old, new)
+
+    def time(self, rows: pd.DataFrame) -> Times:
+        """The second at which each row counts. It is kept under that day."""
+        return self.span(rows)[1]
+
+    def covers(self, rows: pd.DataFrame) -> Period:
+        first, last = self.span(rows)
+        return Period(int(first.min()), int(last.max()) + 1)

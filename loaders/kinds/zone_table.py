@@ -1,0 +1,63 @@
+"""The user's own table of zones, which `load presence` takes with --zones."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..files.header import plain
+from ..files.options import ReadOptions, Source
+from ..files.rows import Rows, mask
+from ..files.spool import Spool
+from ..files.table import Table
+from ..files.trace import read
+from ..sorting import distinct
+from .columns import fields
+from .layout import KindLayout, refuse_clashes, to_frame
+
+_OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
+
+
+def read_zones(source: Source, encoding: str = "utf-8") -> pd.DataFrame:
+    with read(_Zones(), source, ReadOptions(encoding=encoding)) as trace:
+        return next(trace.days())[1]
+
+
+class _Zones(KindLayout):
+    fields = fields(("zone", "activity"), ("size",))
+    _kaggle = False
+
+    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+        places = super().places(table, options)
+        keys = [plain(name) for name in table.header]
+        self._kaggle = {"zonename", "continent", "subzone"} <= set(keys)
+        if self._kaggle:  # Its `Zone` is the region around the place.
+            places["zone"] = keys.index("zonename")
+            table.warnings.append(
+                "Kaggle's list has no raids, so a dungeon for over five players is read as one. "
+                "It mistypes some zones; without --zones, the built-in table is used"
+            )
+        return places
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        zone, activity = rows.name("zone"), pc.utf8_lower(rows.name("activity"))
+        size = rows.whole_number("size")
+        too_small = mask(pc.less(size, 1).fill_null(False))
+        rows.refuse(too_small, rows.about("size", "is not above zero"))
+        activity = pc.if_else(pc.is_in(activity, _OPEN_WORLD), "world", activity)
+        if self._kaggle:
+            by_size = pc.if_else(pc.greater(size.fill_null(5), 5), "raid", "party")
+            activity = pc.if_else(pc.equal(activity, "dungeon"), by_size, activity)
+            activity = pc.if_else(pc.equal(activity, "event"), "world", activity)
+        return {"zone": zone, "activity": activity, "size": size}
+
+    def check(self, spool: Spool, names: Sequence[str]) -> None:
+        for _, rows in spool:
+            refuse_clashes(to_frame(rows), "zone", names)
+
+    def combine(self, rows: pa.Table) -> pd.DataFrame:
+        return distinct(to_frame(rows), ["zone", "activity", "size"]).drop_duplicates(
+            "zone", keep="last", ignore_index=True
+        )

@@ -1,0 +1,56 @@
+"""Rows in one canonical order, with repeats dropped or joined."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+
+def distinct(rows: pd.DataFrame, key: Sequence[str] = ()) -> pd.DataFrame:
+    """One row for each key, in the order of the keys. Without a key, every column counts."""
+    _, first = np.unique(ranks(rows, key or list(rows.columns)), return_index=True)
+    return rows.take(first).reset_index(drop=True)
+
+
+def greatest(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
+    """For each key, in order, the row with the greatest value."""
+    order, starts = _runs(rows, key, value)
+    return rows.take(order[np.roll(starts, -1)]).reset_index(drop=True)
+
+
+def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
+    """For each key, in order, the sum of its values. Adding them from least to greatest makes
+    the rounding the same in any order of rows."""
+    order, starts = _runs(rows, key, value)
+    sums = np.add.reduceat(rows[value].to_numpy()[order], np.flatnonzero(starts))
+    return rows.take(order[starts]).assign(**{value: sums}).reset_index(drop=True)
+
+
+def _runs(
+    rows: pd.DataFrame, key: Sequence[str], value: str
+) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """The order of the rows by key and value, and where in that order each key starts."""
+    keys = ranks(rows, key)
+    order = np.lexsort([ranks(rows, [value]), keys])
+    return order, np.diff(keys[order], prepend=-1) != 0
+
+
+def ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
+    """One integer a row that sorts as these columns do, missing values first. Sorting it is
+    several times faster than comparing text."""
+    rank, size = np.zeros(len(rows), np.int64), 1
+    for column in columns:
+        cells = pa.array(rows[column])
+        if cells.null_count == len(cells):
+            continue
+        cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+        encoded = pc.dictionary_encode(cells)
+        places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
+        if size * len(places) >= 2**63:
+            rank, size = np.unique(rank, return_inverse=True)[1], len(rows)
+        rank = rank * len(places) + places[encoded.indices.fill_null(-1).to_numpy()]
+        size *= len(places)
+    return rank
