@@ -1,10 +1,7 @@
 """How good the communities are: on the karate club, and against Travian's alliances over time."""
 
-import random
-from collections.abc import Callable
 from itertools import pairwise
 
-import igraph
 import networkx as nx
 import numpy as np
 import pandas as pd
@@ -13,18 +10,10 @@ import guildgraph.api as gg
 from guildgraph.analytics.communities.tracking import METHODS
 from guildgraph.analytics.scores import nmi
 
-from . import travian
+from . import peers, travian
 
 _SEEDS = 100
 _WEEK_ENDS = range(7, travian.DAYS + 1)
-
-_PEERS: dict[str, Callable[[igraph.Graph, list[float] | None], igraph.VertexClustering]] = {
-    "igraph label propagation": lambda graph, weights: graph.community_label_propagation(weights),
-    "igraph Leiden, resolution 8": lambda graph, weights: graph.community_leiden(
-        "modularity", weights, resolution=8
-    ),
-    "igraph Infomap": lambda graph, weights: graph.community_infomap(weights, trials=1),
-}
 
 
 def karate() -> pd.DataFrame:
@@ -44,7 +33,7 @@ def karate() -> pd.DataFrame:
 def tracking() -> pd.DataFrame:
     """Travian's messages in the seven-day windows that end on days 7 to 23.
 
-    The peers start afresh in each window, with each of three weightings of the ties.
+    The peers start afresh in each window.
     """
     rows = []
     with travian.loaded("messages") as world:
@@ -52,16 +41,8 @@ def tracking() -> pd.DataFrame:
             gg.detect(world=world, method=method, **travian.days(1, travian.DAYS))
             found = gg.communities(world=world).set_index("player").groupby("window_end")
             rows.append({"method": method, **_score([week["community"] for _, week in found])})
-    weeks = [travian.Week(day) for day in _WEEK_ENDS]
-    igraph.set_random_number_generator(random.Random(0))
-    for name, peer in _PEERS.items():
-        for ties in weeks[0].weightings:
-            labels = [
-                pd.Series(peer(week.graph, week.weightings[ties]).membership, week.players)
-                for week in weeks
-            ]
-            rows.append({"method": name, "ties": ties, **_score(labels)})
-    return pd.DataFrame(rows)[["method", "ties", "nmi", "steadiness"]]
+        weeks = [gg.graph(world=world, **travian.days(day - 6, day)) for day in _WEEK_ENDS]
+    return pd.DataFrame(rows + peers.best_of_each(weeks, _score))
 
 
 def _score(weeks: list["pd.Series[int]"]) -> dict[str, float]:

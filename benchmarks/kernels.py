@@ -27,7 +27,11 @@ from .timing import Contender, Work, compare, ready
 EDGES = (2_000_000, 20_000_000)
 CHANGED = 0.001
 _LONG_RUN = 500
-"""Enough updates for every community to wear out and be labelled afresh."""
+"""Enough updates for every community to be labelled afresh."""
+
+_EDGES_A_RESOLUTION = 20_000
+"""The peers' resolution grows with the graph, since the planted communities keep their size. On
+2 million edges their NMI is 0.85 at resolution 1, 0.98 at 10, and 1.00 at 100 and 300."""
 
 _CORES = os.cpu_count() or 1
 
@@ -55,10 +59,13 @@ def default() -> pd.DataFrame:
 
     def contest(planted: Planted) -> pd.DataFrame:
         leiden = _igraph(planted).community_leiden
+        resolution = len(planted.ties) / _EDGES_A_RESOLUTION
         contenders = {
             "propagation": _from_scratch(planted, "propagation"),
-            "NetworKit PLM": ready(_run, nk.community.PLM, _networkit(planted.ties)),
-            "igraph Leiden": ready(leiden, "modularity", n_iterations=1),
+            "NetworKit PLM": ready(
+                _run, nk.community.PLM, _networkit(planted.ties), gamma=resolution
+            ),
+            "igraph Leiden": ready(leiden, "modularity", resolution=resolution, n_iterations=1),
         }
         return _compare(contenders, planted)
 
