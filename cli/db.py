@@ -9,8 +9,8 @@ import typer
 
 from .. import api
 from .options import Format, Output, group
-from .output import printable, say, show
-from .status import notice
+from .output import say, show
+from .status import confirm, notice
 
 app = group("Manage the local Neo4j.")
 
@@ -74,8 +74,6 @@ def restore(
     Example: guildgraph db restore monday.dump
     """
     if not yes:
-        hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
-        question = printable(f"Replace every world in the local database with {file}{hint}?")
-        typer.confirm(question, abort=True, err=True)
+        confirm(f"Replace every world in the local database with {file}")
     api.db_restore(file)
     notice(f"Restored {file}.")

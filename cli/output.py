@@ -9,6 +9,8 @@ import sys
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
+from rich.cells import cell_len
+
 from .options import Format
 
 if TYPE_CHECKING:
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[=+\-@]|[\t\r]")
-_WIDE = 6
+_MAX_COLUMNS_FOR_ONE_ROW = 6
 
 
 def show(frame: pd.DataFrame, output: Format = Format.TABLE) -> None:
@@ -29,7 +31,7 @@ def show(frame: pd.DataFrame, output: Format = Format.TABLE) -> None:
     elif output is Format.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerows(map(_for_spreadsheet, row) for row in [names, *rows])
-    elif len(rows) == 1 and len(names) > _WIDE:
+    elif len(rows) == 1 and len(names) > _MAX_COLUMNS_FOR_ONE_ROW:
         facts = [pair for pair in zip(names, rows[0], strict=True) if pair[1] is not None]
         _align([[printable(name), _for_terminal(value)] for name, value in facts], [False, False])
     elif names:
@@ -50,12 +52,12 @@ def printable(text: str) -> str:
 def _plain(column: pd.Series[Any]) -> list[Any]:
     values = column.astype(object).where(column.notna(), None).tolist()
     if column.dtype.kind == "M":
-        spelled = {value: value and _fallback(value) for value in set(values)}
+        spelled = {value: value and _jsonable(value) for value in set(values)}
         return [spelled[value] for value in values]
     return values
 
 
-def _fallback(value: Any) -> Any:
+def _jsonable(value: Any) -> Any:
     if isinstance(value, date | time):
         return value.isoformat().replace("+00:00", "Z")
     if isinstance(value, bytes | bytearray):
@@ -64,7 +66,7 @@ def _fallback(value: Any) -> Any:
 
 
 def _json(value: Any) -> str:
-    return json.dumps(value, default=_fallback, ensure_ascii=False)
+    return json.dumps(value, default=_jsonable, ensure_ascii=False)
 
 
 def _text(value: Any) -> str:
@@ -72,7 +74,7 @@ def _text(value: Any) -> str:
         return value or ""
     if isinstance(value, bool | list | tuple | dict):
         return _json(value)
-    return str(value if isinstance(value, int | float) else _fallback(value))
+    return str(value if isinstance(value, int | float) else _jsonable(value))
 
 
 def _for_spreadsheet(value: Any) -> str:
@@ -87,18 +89,10 @@ def _for_terminal(value: Any) -> str:
 
 
 def _align(rows: list[list[str]], right: list[bool]) -> None:
-    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        cells = []
-        for cell, width, to_right in zip(row, widths, right, strict=True):
-            padding = " " * (width - _width(cell))
-            cells.append(padding + cell if to_right else cell + padding)
+        cells = (
+            (cell.rjust if to_right else cell.ljust)(width - cell_len(cell) + len(cell))
+            for cell, width, to_right in zip(row, widths, right, strict=True)
+        )
         print("  ".join(cells).rstrip())
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)

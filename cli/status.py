@@ -10,6 +10,8 @@ from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING
 
+import typer
+
 from ..model import progress
 from .output import printable
 
@@ -22,7 +24,7 @@ _bars_in_use = Lock()
 def start() -> None:
     progress.show_with(_bar if sys.stderr.isatty() else _line)
     log = logging.getLogger("guildgraph")
-    log.handlers = [_Notices()]
+    log.handlers = [_NoticeHandler()]
     log.setLevel(logging.INFO)
     # The driver logs each retry and lost connection. What matters arrives as one error.
     logging.getLogger("neo4j").setLevel(logging.CRITICAL)
@@ -32,7 +34,13 @@ def notice(text: str) -> None:
     print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
 
 
-class _Notices(logging.Handler):
+def confirm(question: str) -> None:
+    """Ask before something that cannot be undone, and end the command unless the answer is yes."""
+    hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
+    typer.confirm(printable(f"{question}{hint}?"), abort=True, err=True)
+
+
+class _NoticeHandler(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "" if record.levelno == logging.INFO else f"{record.levelname.capitalize()}: "
         notice(prefix + record.getMessage())

@@ -10,7 +10,8 @@ import neo4j
 from neo4j import exceptions
 
 from ..model.errors import DatabaseError, ServerDownError
-from .settings import Settings, resolve
+from .local.server import LocalServer
+from .settings import Settings, from_environment
 from .statements import statement, statements
 
 FORMAT = 1
@@ -35,7 +36,7 @@ class Database:
         try:
             self._driver = neo4j.GraphDatabase.driver(
                 settings.uri,
-                auth=(settings.username, settings.password),
+                auth=settings.auth,
                 connection_timeout=10,
                 liveness_check_timeout=1,
                 max_transaction_retry_time=5,
@@ -93,8 +94,8 @@ class Database:
 
 
 def connect(settings: Settings | None = None) -> Database:
-    """The database that the environment names, checked for its format and given its schema."""
-    database = _database(settings or resolve())
+    """The user's own server or else the local one, checked for its format and given its schema."""
+    database = _database(settings or from_environment() or LocalServer.default().start())
     stored = database.read("store.format")[0]["format"]
     if stored is None:
         _create_schema(database)

@@ -1,10 +1,10 @@
 """Jobs: the only way to change a world.
 
 A job's locks belong to a transaction that stays open, so Neo4j frees them when the client dies.
-Each write also holds one of the world's two lanes. A new job passes through both first, and so
-waits for any commit that a killed job left in flight.
+Each write also holds one of the world's two write locks. A new job first takes and frees both, and
+so waits for any commit that a killed job left unfinished.
 
-Nearly all writes share the main lane. Two at once that touch the same players would deadlock, and
+Nearly all writes take the main one. Two at once that touch the same players would deadlock, and
 gain nothing while Python keeps another core busy.
 """
 
@@ -30,9 +30,9 @@ T = TypeVar("T")
 Results = Literal["prediction", "forecast"]
 """Jobs that write results of their own to a world's players."""
 
-_MAIN, _SIDE = _LANES = "main", "side"
+_MAIN, _SIDE = _WRITE_LOCKS = "main", "side"
 _BACKLOG = 32
-_PATIENCE_SECONDS = 3
+_LOCK_TIMEOUT_SECONDS = 3
 _TIMED_OUT = (
     "Neo.ClientError.Transaction.LockClientStopped",
     "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration",
@@ -67,16 +67,16 @@ class Job:
             total += done
         return int(total + done)
 
-    def write(self, work: Callable[[Transaction], T], lane: str = _MAIN) -> T:
+    def write(self, work: Callable[[Transaction], T], write_lock: str = _MAIN) -> T:
         """Do `work` now, in one transaction that commits only if the locks are still held."""
 
-        def fenced(transaction: Transaction) -> T:
-            transaction.run("store.lock", names=self._names("lane", [lane]))
+        def locked(transaction: Transaction) -> T:
+            transaction.run("store.lock", names=self._names("write", [write_lock]))
             result = work(transaction)
             self._check_held()
             return result
 
-        return self.database.write(fenced)
+        return self.database.write(locked)
 
     def run_later(self, name: str, /, **parameters: Any) -> None:
         self.write_later(self._work(name, parameters))
@@ -106,7 +106,7 @@ class Job:
         wanted = self._names(kind, names)
         with self.database.session() as session:
             try:
-                with session.begin_transaction(timeout=_PATIENCE_SECONDS) as probe:
+                with session.begin_transaction(timeout=_LOCK_TIMEOUT_SECONDS) as probe:
                     probe.run(statement("store.lock"), names=wanted).consume()
                     probe.rollback()
             except exceptions.ClientError as error:
@@ -116,8 +116,8 @@ class Job:
                     f"Another job is working on world {self.world!r}. Try again when it has ended."
                 ) from None
         self._holder.run("store.lock", names=wanted)
-        lanes = self._names("lane", _LANES)
-        self.database.write(lambda transaction: transaction.run("store.lock", names=lanes))
+        both = self._names("write", _WRITE_LOCKS)
+        self.database.write(lambda transaction: transaction.run("store.lock", names=both))
 
     def _work(
         self, name: str, parameters: dict[str, Any]

@@ -21,8 +21,7 @@ T = TypeVar("T", bound="Entity")
 class ReadOnlyGraph(Graph):
     def __init__(self, settings: Settings) -> None:
         direct = re.sub("^neo4j", "bolt", settings.uri)  # py2neo's routing predates Neo4j 5
-        auth = (settings.username, settings.password)
-        super().__init__(direct, name=settings.database, auth=auth)
+        super().__init__(direct, name=settings.database, auth=settings.auth)
 
     def auto(self, readonly: bool = True) -> Any:
         return super().auto(readonly=True)

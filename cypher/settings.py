@@ -1,4 +1,4 @@
-"""Which Neo4j to talk to: the user's own if the environment names one, or else the local server."""
+"""How to reach a Neo4j server."""
 
 import os
 from dataclasses import dataclass, field
@@ -11,6 +11,10 @@ class Settings:
     password: str = field(repr=False)
     database: str
 
+    @property
+    def auth(self) -> tuple[str, str]:
+        return self.username, self.password
+
 
 def from_environment() -> Settings | None:
     """The user's own server, if NEO4J_URI is set."""
@@ -22,10 +26,3 @@ def from_environment() -> Settings | None:
         password=os.environ.get("NEO4J_PASSWORD", ""),
         database=os.environ.get("NEO4J_DATABASE") or "neo4j",
     )
-
-
-def resolve() -> Settings:
-    """The server to use. The local one is started if need be."""
-    from .local.server import LocalServer
-
-    return from_environment() or LocalServer.default().start()

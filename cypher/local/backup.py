@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import neo4j
+from neo4j import exceptions
 
 from ...model import progress
 from ...model.errors import BusyError, DatabaseError, InputError, NoDataError
@@ -22,13 +22,13 @@ def back_up(server: LocalServer, target: Path) -> None:
     if not store.exists(home):
         raise NoDataError(f"There is no local database in {home.root} to back up.")
     _refuse_if_busy(server)
-    with _workshop(server) as workshop:
+    with _scratch_folder(server) as scratch:
         with server.paused(recovered=True), progress.task("Backing up"):
-            if not _admin(home.neo4j, workshop, "dump", f"--to-path={workshop}"):
-                raise DatabaseError(f"The backup failed: {java.failure(_log(workshop))}")
+            if cause := _admin(home.neo4j, scratch, "dump", f"--to-path={scratch}"):
+                raise DatabaseError(f"The backup failed: {cause}")
         part = target.with_name(target.name + ".part")
         try:
-            shutil.move(workshop / f"{DATABASE}.dump", part)
+            shutil.move(scratch / f"{DATABASE}.dump", part)
             part.replace(target)
         except OSError as error:
             part.unlink(missing_ok=True)
@@ -36,33 +36,29 @@ def back_up(server: LocalServer, target: Path) -> None:
 
 
 def restore(server: LocalServer, archive: Path) -> None:
-    """Replace the whole database. The archive is unpacked and opened aside before that."""
-    with _workshop(server) as workshop:
+    """Replace the whole database. The archive is first unpacked and checked in another folder."""
+    with _scratch_folder(server) as scratch:
         skipped = [f"--check-{part}=false" for part in ("indexes", "graph", "counts")]
         with progress.task("Unpacking the backup"):
-            usable = _admin(workshop, workshop, "load", "--from-stdin", stdin=archive) and _admin(
-                workshop, workshop, "check", "--max-off-heap-memory=256m", *skipped
+            cause = _admin(scratch, scratch, "load", "--from-stdin", stdin=archive) or _admin(
+                scratch, scratch, "check", "--max-off-heap-memory=256m", *skipped
             )
-        if not usable:
-            cause = java.failure(_log(workshop))
+        if cause:
             raise InputError(f"Nothing was changed, because {archive} cannot be restored: {cause}")
         _refuse_if_busy(server)
         with server.paused():
-            store.replace(server.home, workshop / "data")
+            store.replace(server.home, scratch / "data")
 
 
 def _refuse_if_busy(server: LocalServer) -> None:
     """A job keeps a transaction open from its start to its end."""
-    if server.running() is None:
+    if (running := server.running()) is None:
         return
-    settings = server.start()
-    auth = (settings.username, settings.password)
     try:
-        with neo4j.GraphDatabase.driver(settings.uri, auth=auth) as driver:
-            transactions = driver.execute_query("SHOW TRANSACTIONS YIELD database").records
-    except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError):
-        return  # a server in this state runs no job, and may be the reason for a restore
-    if sum(row["database"] == DATABASE for row in transactions) > 1:
+        transactions = server.home.query(running.bolt, "SHOW TRANSACTIONS YIELD database")
+    except (exceptions.Neo4jError, exceptions.DriverError, FileNotFoundError):
+        return  # A server that cannot be used runs no job, and may be the reason for a restore.
+    if transactions.count({"database": DATABASE}) > 1:
         raise BusyError(
             "The database is in use, and must stop for this. "
             "Try again when the job has ended, or end it with `guildgraph db stop`."
@@ -70,7 +66,7 @@ def _refuse_if_busy(server: LocalServer) -> None:
 
 
 @contextmanager
-def _workshop(server: LocalServer) -> Iterator[Path]:
+def _scratch_folder(server: LocalServer) -> Iterator[Path]:
     """An empty folder on the store's disk, cleared of whatever a killed command left there."""
     jars.fetch(jars.pinned(), jars.cache())
     folder = server.home.root / "backup" / "work"
@@ -89,14 +85,11 @@ def _workshop(server: LocalServer) -> Iterator[Path]:
             clear()
 
 
-def _log(workshop: Path) -> Path:
-    return workshop.with_name("admin.log")
-
-
 def _admin(
-    neo4j_home: Path, workshop: Path, command: str, *options: str, stdin: Path = Path(os.devnull)
-) -> bool:
-    """Run `neo4j-admin database COMMAND` on the store in a folder, and say whether it succeeded."""
+    neo4j_home: Path, scratch: Path, command: str, *options: str, stdin: Path = Path(os.devnull)
+) -> str | None:
+    """Run `neo4j-admin database COMMAND` on the store in a folder. Returns why it failed, if so."""
     arguments = ["org.neo4j.cli.AdminTool", "database", command, DATABASE, "--verbose", *options]
-    class_path = f"--class-path={jars.cache() / '*'}"
-    return java.spawn(neo4j_home, [class_path, *arguments], _log(workshop), stdin).wait() == 0
+    log = scratch.with_name("admin.log")
+    process = java.spawn(neo4j_home, [f"--class-path={jars.cache() / '*'}", *arguments], log, stdin)
+    return java.failure(log) if process.wait() else None

@@ -28,8 +28,8 @@ _STYLE = {
 }
 
 
-def welcome(http: int) -> str:
-    """What Browser runs after log-in. A style from a file would arrive last, and bury the guide."""
+def after_login(http: int) -> str:
+    """Browser's first commands. The style is inline, since a file's would push the guide down."""
     return f"style {json.dumps(_STYLE)}; play http://{HOST}:{http}/browser/guildgraph.html"
 
 
@@ -47,10 +47,6 @@ def install(home: Home) -> None:
         with zipfile.ZipFile(jars.cache() / jar.name) as archive:
             archive.extractall(part, [n for n in archive.namelist() if n.startswith("browser/")])
         part.rename(home.web)
-    write_private(home.web / "browser" / "guildgraph.html", _guide().encode())
-
-
-def _guide() -> str:
     template = Path(__file__).with_name("guide.html").read_text(encoding="utf-8")
-    environment = jinja2.Environment(autoescape=True)
-    return environment.from_string(template).render(queries=named_queries().values())
+    guide = jinja2.Template(template, autoescape=True).render(queries=named_queries().values())
+    write_private(home.web / "browser" / "guildgraph.html", guide.encode())

@@ -9,17 +9,17 @@ from pathlib import Path
 from ...model import progress
 from ...model.errors import DatabaseError
 
-ROOM_BYTES = 50_000_000
-"""The least free space that is worth starting Neo4j on."""
+MIN_FREE_BYTES = 50_000_000
+"""With less free space than this, a disk counts as full."""
 
 
 def is_full(folder: Path) -> bool:
-    return shutil.disk_usage(folder).free < ROOM_BYTES
+    return shutil.disk_usage(folder).free < MIN_FREE_BYTES
 
 
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
-    """Have a folder to ourselves. The operating system frees the lock if its holder dies."""
+    """Lock a folder against other processes. The lock ends with its process."""
     from filelock import FileLock, Timeout
 
     lock = FileLock(folder / "lock")

@@ -1,6 +1,7 @@
 """Where the local server keeps what, under GUILDGRAPH_HOME."""
 
 from pathlib import Path
+from typing import Any
 
 from ..settings import Settings
 
@@ -25,6 +26,17 @@ class Home:
     def settings(self, bolt: int) -> Settings:
         password = self.password.read_text(encoding="utf-8").strip()
         return Settings(f"bolt://{HOST}:{bolt}", USERNAME, password, DATABASE)
+
+    def query(self, bolt: int, cypher: str) -> list[dict[str, Any]]:
+        """Run Cypher on the server at this port. Failures are the driver's own."""
+        from neo4j import GraphDatabase
+
+        settings = self.settings(bolt)
+        with (
+            GraphDatabase.driver(settings.uri, auth=settings.auth) as driver,
+            driver.session(database=DATABASE) as session,
+        ):
+            return session.run(cypher).data()
 
     def stopped_cleanly(self) -> bool:
         output = self.log.read_bytes() if self.log.exists() else b""

@@ -1,7 +1,7 @@
 """Java processes that work on one Neo4j folder.
 
 Each carries the folder's name in its command line, and is recognised by that alone. So one is found
-even if its parent died before noting its pid, and a stranger that inherits a pid is left alone.
+even if its parent died before noting its pid, and a program that reuses a pid is left alone.
 """
 
 import os
@@ -18,8 +18,7 @@ import psutil
 
 from .disk import is_full
 
-GRACE_SECONDS = 120
-
+STOP_SECONDS = 120
 
 _OPTIONS = [
     "-XX:+UseParallelGC",
@@ -30,7 +29,7 @@ _OPTIONS = [
 ]
 
 
-def _mark(folder: Path) -> str:
+def _folder_option(folder: Path) -> str:
     return f"-Dguildgraph.folder={folder}"
 
 
@@ -45,7 +44,7 @@ def spawn(
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     with stdin.open("rb") as source, output.open("wb") as file:
         process = subprocess.Popen(
-            [JAVA, _mark(folder), *_OPTIONS, *arguments],
+            [JAVA, _folder_option(folder), *_OPTIONS, *arguments],
             cwd=folder,
             env=os.environ | {"NEO4J_HOME": str(folder), "NEO4J_CONF": str(folder / "conf")},
             stdin=source,
@@ -60,7 +59,7 @@ def spawn(
 
 def works_on(folder: Path, pid: int) -> bool:
     try:
-        return _mark(folder) in psutil.Process(pid).cmdline()
+        return _folder_option(folder) in psutil.Process(pid).cmdline()
     except psutil.Error:
         return False
 
@@ -70,8 +69,8 @@ def find(folder: Path) -> list[psutil.Process]:
 
 
 def end(process: psutil.Process) -> None:
-    """Ask a process to shut down, insist if it takes too long, and return once it is gone."""
-    deadline = time.monotonic() + GRACE_SECONDS
+    """Terminate a process, kill it if that takes too long, and wait until it is gone."""
+    deadline = time.monotonic() + STOP_SECONDS
     with suppress(psutil.NoSuchProcess):
         process.terminate()
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:

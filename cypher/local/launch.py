@@ -11,6 +11,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from string import Template
 
+from neo4j import exceptions
+
 from ...model import progress
 from ...model.errors import DatabaseError
 from . import browser, jars, java, store
@@ -42,8 +44,6 @@ def launch(home: Home) -> tuple[int, int, int]:
         ]
         process = java.spawn(home.neo4j, arguments, home.log)
         try:
-            import neo4j  # noqa: F401 (slow to import, so done while Java starts)
-
             _await_start(home, process)
             _check_database(home, bolt)
         except BaseException:
@@ -72,7 +72,7 @@ def choose_ports(remembered: Path) -> list[int]:
 def _configure(home: Home, bolt: int, http: int) -> str:
     """Write our settings overlaid with the user's. Returns the heap size, which Java is told."""
     ours = Template(Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8"))
-    text = ours.substitute(bolt=bolt, http=http, welcome=browser.welcome(http))
+    text = ours.substitute(bolt=bolt, http=http, after_login=browser.after_login(http))
     if home.overrides.exists():
         text += home.overrides.read_text(encoding="utf-8-sig")
     settings = dict(re.findall(r"^[ \t]*([\w.]+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))
@@ -93,21 +93,13 @@ def _await_start(home: Home, process: subprocess.Popen[bytes]) -> None:
 
 
 def _check_database(home: Home, bolt: int) -> None:
-    import neo4j
-
-    settings = home.settings(bolt)
-    auth = (settings.username, settings.password)
     try:
-        with (
-            neo4j.GraphDatabase.driver(settings.uri, auth=auth) as driver,
-            driver.session(database=settings.database) as session,
-        ):
-            session.run("RETURN 1").consume()
-    except neo4j.exceptions.AuthError:
+        home.query(bolt, "RETURN 1")
+    except exceptions.AuthError:
         raise DatabaseError(
             f"Neo4j refuses the password in {home.password}. If you changed it, write the new one "
             "there. Or delete that file to get another; the graph is kept."
         ) from None
-    except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError) as error:
+    except (exceptions.Neo4jError, exceptions.DriverError) as error:
         cause = java.failure(home.neo4j / "logs" / "debug.log")
         raise DatabaseError(f"Neo4j cannot open its database: {cause}") from error

@@ -1,4 +1,4 @@
-"""The local server's life: start, find and stop.
+"""Starting, finding and stopping the local server.
 
 Every command passes through here, so finding a running server imports and reads very little.
 """
@@ -19,7 +19,7 @@ from .home import Home
 
 @dataclass(frozen=True, slots=True)
 class Running:
-    """A server that has answered a query. It is on record only from then until it is stopped."""
+    """A server that has answered a query. `Home.record` holds it until it is stopped."""
 
     pid: int
     bolt: int
@@ -58,7 +58,7 @@ class LocalServer:
     def stop(self) -> bool:
         """Stop the server, and say whether there was one."""
         with exclusive(self.home.root):
-            return self._halt()
+            return self._stop()
 
     @contextmanager
     def paused(self, *, recovered: bool = False) -> Iterator[None]:
@@ -68,11 +68,11 @@ class LocalServer:
         """
         with exclusive(self.home.root):
             was_running = self.running() is not None
-            self._halt()
+            self._stop()
             try:
                 if recovered and not self.home.stopped_cleanly():
                     self._launch()
-                    self._halt()
+                    self._stop()
                 yield
             finally:
                 if was_running:
@@ -81,12 +81,12 @@ class LocalServer:
     def _launch(self) -> Running:
         from .launch import launch
 
-        self._halt()  # whatever a killed command left half started or half stopped
+        self._stop()  # whatever a killed command left half started or half stopped
         running = Running(*launch(self.home))
         write_private(self.home.record, json.dumps(asdict(running)).encode())
         return running
 
-    def _halt(self) -> bool:
+    def _stop(self) -> bool:
         self.home.record.unlink(missing_ok=True)
         processes = java.find(self.home.neo4j)
         for process in processes:

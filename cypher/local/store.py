@@ -37,7 +37,7 @@ def mark_finished(home: Home) -> None:
 
 
 def replace(home: Home, data: Path) -> None:
-    """Put another data folder in the store's place. One rename decides; a start can do the rest."""
+    """Replace the store by another data folder. After the rename, any start finishes it."""
     _take_incoming(home)
     home.neo4j.mkdir(mode=0o700, exist_ok=True)
     home.log.unlink(missing_ok=True)  # how the old store was stopped says nothing of the new one

@@ -14,7 +14,7 @@ from support.samples import clique, small_world
 
 @pytest.fixture
 def loaded(world, monkeypatch):
-    monkeypatch.setattr(jobs, "_PATIENCE_SECONDS", 1)
+    monkeypatch.setattr(jobs, "_LOCK_TIMEOUT_SECONDS", 1)
     for activity in ("mail", "trade"):
         gg.load_interactions(clique("abc", 1), activity=activity, world=world)
     return world

@@ -6,6 +6,8 @@ import neo4j
 def cypher(server, statement, **parameters):
     """Run a statement straight through the driver, and return its rows as dicts."""
     settings = server.start()
-    auth = (settings.username, settings.password)
-    with neo4j.GraphDatabase.driver(settings.uri, auth=auth) as driver, driver.session() as session:
+    with (
+        neo4j.GraphDatabase.driver(settings.uri, auth=settings.auth) as driver,
+        driver.session() as session,
+    ):
         return session.run(statement, parameters).data()
