@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..model.ties import Ties
+from ..model.ties import NONE, Ties
 from .communities.graph import Rows
 from .compiled import Int32s, Int64s, kernel
 
@@ -65,6 +65,6 @@ def _numbered(labels: ArrayLike) -> Int64s:
     """Labels of any type as numbers from 0, with one of its own for each -1 or missing value."""
     values = np.asarray(labels)
     numbers, names = pd.factorize(values)
-    alone = np.isin(numbers, [-1, *np.flatnonzero(pd.Index(names) == -1)])
+    alone = np.isin(numbers, [NONE, *np.flatnonzero(pd.Index(names) == NONE)])
     numbers[alone] = len(names) + np.arange(alone.sum())
     return numbers

@@ -2,6 +2,7 @@ from ._analyze import Bridges as Bridges
 from ._analyze import bridges as bridges
 from ._analyze import crews as crews
 from ._analyze import engagement as engagement
+from ._analyze import events as events
 from ._analyze import layers as layers
 from ._analyze import overlap as overlap
 from ._db import db_backup as db_backup
@@ -13,10 +14,13 @@ from ._db import db_stop as db_stop
 from ._demo import Demo as Demo
 from ._demo import demo as demo
 from ._detect import detect as detect
+from ._detect import find_communities as find_communities
 from ._evaluate import evaluate as evaluate
 from ._evaluate import evaluate_communities as evaluate_communities
 from ._evaluate import evaluate_network as evaluate_network
 from ._export import communities as communities
+from ._export import export_graph as export_graph
+from ._export import graph as graph
 from ._forecast import Forecast as Forecast
 from ._forecast import forecast_guilds as forecast_guilds
 from ._forecast import forecast_leavers as forecast_leavers
@@ -42,7 +46,3 @@ from .errors import InputError as InputError
 from .errors import LimitError as LimitError
 from .errors import NoDataError as NoDataError
 from .errors import UsageError as UsageError
-from .graphs import export_graph as export_graph
-from .graphs import graph as graph
-from .lineage import events as events
-from .plain_graphs import find_communities as find_communities

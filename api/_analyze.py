@@ -1,4 +1,8 @@
-"""What a period looks like. Its communities are found in memory, and nothing is written."""
+"""What a period looks like, and how stored communities change.
+
+A period's communities are found in memory. `community` is then a rank by size and no stored id,
+and `community_name` names it.
+"""
 
 import logging
 from dataclasses import dataclass
@@ -7,16 +11,20 @@ from typing import Unpack
 import pandas as pd
 
 from ..analytics.measures.bridges import bridge_impact, bridge_players
+from ..analytics.measures.crews import MIN_DAYS, cross_guild_crews
+from ..analytics.measures.events import events_within, lineage
 from ..analytics.measures.layers import describe_communities, describe_layers
-from ..analytics.measures.network import Network
 from ..analytics.measures.overlap import overlaps
+from ..analytics.network.network import Network
+from ..cypher.jobs import activity_job
+from ..cypher.lineage import replace_lineage
 from ..model.errors import NoDataError
-from ..model.tables import with_datetimes
-from ._internal.study import Scope, Study, at_least, studying
+from ..model.tables import by_activity, with_datetimes
+from ..model.time import Moment, Period
+from ._internal.scope import Scope, at_least, selecting
+from ._internal.world import Names, World, reading
 
 log = logging.getLogger("guildgraph")
-
-CREW_DAYS = 3
 
 
 @dataclass(frozen=True)
@@ -29,13 +37,13 @@ class Bridges:
 
 
 def layers(*, by_community: bool = False, **scope: Unpack[Scope]) -> pd.DataFrame:
-    """The size, shape and guild fit of each activity's network, and of all together.
+    """The size, shape and guild fit of each activity's network, and of the friendly together.
 
     With `by_community`, a row for each of their communities instead.
     """
-    with studying(**scope) as study:
-        network = study.network
-    if network.guilds.isna().all():
+    with selecting(**scope) as selection:
+        network = selection.network
+    if network.guild_ids.empty:
         log.warning("Guild fit needs guilds. Run `guildgraph load roster` to add them.")
     return describe_communities(network) if by_community else describe_layers(network)
 
@@ -46,36 +54,68 @@ def overlap(*, top: int = 3, **scope: Unpack[Scope]) -> pd.DataFrame:
     Each row repeats the maximum and the mean over all pairs from those two activities.
     """
     at_least(1, top, "--top")
-    with studying(**scope) as study:
-        return overlaps(_of_several_layers(study), top)
+    with selecting(**scope) as selection:
+        return overlaps(_of_several_layers(selection.network), top)
 
 
 def bridges(**scope: Unpack[Scope]) -> Bridges:
     """The players who join the activities, and what comes apart without them."""
-    with studying(**scope) as study:
-        network = _of_several_layers(study)
+    with selecting(**scope) as selection:
+        network = _of_several_layers(selection.network)
     return Bridges(bridge_players(network), bridge_impact(network))
 
 
 def engagement(**scope: Unpack[Scope]) -> pd.DataFrame:
     """Players and their minutes online, by the number of activities in which they have a tie."""
-    with studying(**scope) as study:
-        return study.engagement()
+    with selecting(**scope) as selection:
+        return selection.engagement()
 
 
-def crews(*, min_days: int = CREW_DAYS, **scope: Unpack[Scope]) -> pd.DataFrame:
+def crews(*, min_days: int = MIN_DAYS, **scope: Unpack[Scope]) -> pd.DataFrame:
     """Lasting crews whose members are in several guilds, the steadiest first."""
     at_least(1, min_days, "--min-days")
-    with studying(**scope) as study:
-        study.need_guilds("Finding cross-guild crews")
-        return with_datetimes(study.crews(min_days), "first_day", "last_day")
-
-
-def _of_several_layers(study: Study) -> Network:
-    first, *others = study.network.layers
-    if not others:
-        raise NoDataError(
-            f"This compares activities, but only {first.activity!r} has ties here. Widen the "
-            "options, or run `guildgraph load interactions` to add another activity first."
+    with selecting(**scope) as selection:
+        selection.need_guilds("Finding cross-guild crews")
+        return with_datetimes(
+            cross_guild_crews(selection.network, min_days), "first_day", "last_day"
         )
-    return study.network
+
+
+def events(
+    *,
+    world: str = "default",
+    activities: Names = None,
+    start: Moment | None = None,
+    end: Moment | None = None,
+) -> pd.DataFrame:
+    """Communities that are born, grow, shrink, merge, split and end, in the latest detection.
+
+    The events of the whole run are stored, replacing any from before. Those of the windows that
+    end within the period are returned.
+    """
+    period, found = Period.parse(start, end), {}
+    with reading(world) as source:
+        for activity in source.detected(activities):
+            with activity_job(source.database, world, activity.name) as job:
+                # Read afresh under the lock, so that what is written matches what is stored.
+                history = World(source.database, world).history(activity)
+                if len(history.windows) > 1:
+                    changes = history.events()
+                    replace_lineage(job, activity.name, changes, lineage(changes))
+                    found[activity.name] = events_within(changes, period)
+    if not found:
+        raise NoDataError(
+            "Events are changes between windows, and the latest detection has only one. "
+            "Run `guildgraph detect` with a shorter --window first."
+        )
+    return with_datetimes(by_activity(found), "at")
+
+
+def _of_several_layers(network: Network) -> Network:
+    if len(network.together) < 2:
+        names = ", ".join(repr(layer.activity) for layer in network.together) or "none"
+        raise NoDataError(
+            f"This compares friendly activities, but has only {names}. Widen the options, or run "
+            "`guildgraph load interactions` to add another activity first."
+        )
+    return network

@@ -13,6 +13,7 @@ from ..cypher.worlds import claim_for_simulation
 from ..loaders.simulate import SimulatedWorld, simulate
 from ..model import VERSION
 from ..model.errors import InputError
+from ._analyze import events
 from ._detect import detect
 from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
 from ._internal.precompile import compiling_ahead
@@ -20,7 +21,6 @@ from ._internal.world import reading
 from ._load import load_interactions, load_players, load_presence
 from ._predict import predict
 from ._report import report
-from .lineage import events
 
 _KNOWN = 3
 _ROWS_A_LOAD = 2_000_000

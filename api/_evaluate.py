@@ -1,38 +1,31 @@
 """Scoring predictions and detected communities against the roster."""
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeVar, Unpack
 
 import numpy as np
 import pandas as pd
 
-from ..analytics.game.graphs import degrees
-from ..analytics.game.kernel import NONE
-from ..analytics.game.layers import union
 from ..analytics.game.play import MAX_ROUNDS
-from ..analytics.game.prediction import backbone
 from ..analytics.game.rules import ALPHA, SKILL_MODES, Rules
-from ..analytics.game.seeds import CENTRALITIES, choose_seeds, standing
-from ..analytics.game.trial import SCORES, Trial, score
-from ..analytics.scores import ami, nmi
+from ..analytics.game.seeds import CENTRALITIES
+from ..analytics.game.trial import plan_trials, run_trial, summarise
+from ..analytics.measures.layers import distributions
 from ..model import progress
 from ..model.errors import NoDataError, UsageError
-from ..model.tables import with_datetimes
+from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
-from ._internal.evidence import Activities, Evidence, check_skill_options
+from ._internal.game_options import TieOptions, TieRequest, check_skill_options
 from ._internal.parallel import run_all
-from ._internal.world import History, reading
-
-log = logging.getLogger("guildgraph")
+from ._internal.scope import at_least
+from ._internal.world import Names, reading
 
 Value = TypeVar("Value", str, int, float)
 
-_SETTINGS = ["known", "centrality", "skills", "alpha"]
 _PICTURES = (".png", ".svg", ".pdf")
 
 
@@ -56,18 +49,13 @@ _EXPERIMENTS = {
 
 def evaluate(
     *,
-    world: str = "default",
-    activities: Activities = None,
-    start: Moment | None = None,
-    end: Moment | None = None,
-    min_messages: float = 0,
     guilded_only: bool = False,
     experiment: str | None = None,
     known: int | Sequence[int] | None = None,
-    centrality: str | Sequence[str] | None = None,
+    centrality: Names = None,
     game: str = "weighted",
-    skills: str | Sequence[str] | None = None,
-    attributes: str | Sequence[str] | None = None,
+    skills: Names = None,
+    attributes: Names = None,
     alpha: float | Sequence[float] | None = None,
     threshold: float = 0.0,
     max_rounds: int = MAX_ROUNDS,
@@ -76,6 +64,7 @@ def evaluate(
     plot: str | PathLike[str] | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    **ties: Unpack[TieOptions],
 ) -> pd.DataFrame:
     """Hide all but `known` members of each guild, predict the rest and score that. Stores nothing.
 
@@ -85,33 +74,20 @@ def evaluate(
     """
     if experiment not in _EXPERIMENTS:
         raise UsageError(f"--experiment must be seeds or alpha, not {experiment!r}.")
-    if runs is not None and runs < 1:
-        raise UsageError(f"--runs must be 1 or more, not {runs}.")
+    at_least(1, runs, "--runs")
     usual, picture = _EXPERIMENTS[experiment], _picture(plot)
     modes, alphas = _several(skills, usual.skills), _several(alpha, usual.alpha)
     check_skill_options(modes, alpha, attributes)
     games = [Rules(game, *pair, threshold, max_rounds) for pair in product(modes, alphas)]
     games = games or [Rules(game, threshold=threshold, max_rounds=max_rounds)]
-    period = Period.parse(start, end)
-    with reading(world) as source:
-        evidence = Evidence.read(source, activities, period, min_messages, guilded_only)
-        levels = evidence.skills(source, attributes) if modes else None
-
-    settings, trials = [], []
+    request = TieRequest(**ties)
+    with reading(request.world) as source:
+        network = request.network(source, guilded_only=guilded_only)
+        inputs = request.inputs(source, network, bool(modes), attributes)
     with progress.task("Evaluating predictions"):
-        graph = backbone(evidence.layers, games[0], seed)
-        for measure in _several(centrality, usual.centrality):
-            scores = standing(graph, measure, seed)
-            for rules, count, run in product(
-                games, _several(known, usual.known), range(runs or usual.runs)
-            ):
-                seeds = choose_seeds(evidence.roster, scores, count, seed + run)
-                settings.append((count, measure, rules.skills, float(rules.network_share)))
-                trials.append(
-                    Trial(evidence.layers, levels, evidence.roster, seeds, rules, seed + run)
-                )
-        results = pd.DataFrame(run_all(score, trials, jobs=jobs, scheduler=scheduler))
-    table = _summarise(pd.DataFrame(settings, columns=_SETTINGS).join(results))
+        settings = _several(known, usual.known), _several(centrality, usual.centrality), games
+        trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
+        table = summarise(run_all(run_trial, trials, jobs=jobs, scheduler=scheduler))
     if picture:
         from ..report.experiments import plot_experiment
 
@@ -122,7 +98,7 @@ def evaluate(
 def evaluate_communities(
     *,
     world: str = "default",
-    activities: str | Sequence[str] | None = None,
+    activities: Names = None,
     start: Moment | None = None,
     end: Moment | None = None,
     by_window: bool = False,
@@ -134,46 +110,30 @@ def evaluate_communities(
     """
     period = Period.parse(start, end)
     with reading(world) as source:
-        chosen = source.choose(activities)
-        if not activities:
-            chosen = [activity for activity in chosen if source.run(activity)] or chosen
-        histories = {activity.name: source.history(activity) for activity in chosen}
+        histories = {each.name: source.history(each) for each in source.detected(activities)}
         memberships = source.memberships()
-    parts = {name: _score_windows(each, memberships, period) for name, each in histories.items()}
-    rows = pd.concat(parts, names=["activity"]).reset_index(level="activity")
+    rows = by_activity({name: x.scores(memberships, period) for name, x in histories.items()})
     if not rows["players"].any():
         raise NoDataError(
             f"No detected window from {period} has a player with a guild. "
             "Run `guildgraph load roster`, or change --from and --to."
         )
     if by_window:
-        return with_datetimes(rows.reset_index(drop=True), "window_start", "window_end")
+        return with_datetimes(rows, "window_start", "window_end")
     means = {name: (name, "mean") for name in ("players", "nmi", "ami", "steadiness")}
-    by_activity = rows.groupby(["activity", "method"])
-    return by_activity.agg(windows=("nmi", "count"), **means).reset_index()
+    return rows.groupby(["activity", "method"]).agg(windows=("nmi", "count"), **means).reset_index()
 
 
 def evaluate_network(
     *,
-    world: str = "default",
-    activities: Activities = None,
-    start: Moment | None = None,
-    end: Moment | None = None,
-    min_messages: float = 0,
     guilded_only: bool = False,
     plot: str | PathLike[str] | None = None,
+    **ties: Unpack[TieOptions],
 ) -> pd.DataFrame:
     """How many guilds have each size, and how many players each degree, in the game's network."""
-    period, picture = Period.parse(start, end), _picture(plot)
-    with reading(world) as source:
-        evidence = Evidence.read(source, activities, period, min_messages, guilded_only)
-    degree = degrees(union(evidence.layers))
-    values = {
-        "guild_size": np.bincount(evidence.roster[evidence.roster != NONE]),
-        "degree": degree[degree > 0],
-    }
-    counts = {name: pd.Series(each).value_counts().sort_index() for name, each in values.items()}
-    table = pd.concat(counts, names=["measure", "value"]).reset_index(name="count")
+    request, picture = TieRequest(**ties), _picture(plot)
+    with reading(request.world) as source:
+        table = distributions(request.network(source, guilded_only=guilded_only))
     if picture:
         from ..report.experiments import plot_network
 
@@ -195,37 +155,3 @@ def _picture(plot: str | PathLike[str] | None) -> Path | None:
     if not path.parent.is_dir():
         raise UsageError(f"The folder of --plot does not exist: {path.parent}.")
     return path
-
-
-def _summarise(results: pd.DataFrame) -> pd.DataFrame:
-    if not results["hidden"].any():
-        raise NoDataError(
-            "No member with a tie is left to hide. Lower --known, or load more of the roster."
-        )
-    if capped := int((~results["converged"]).sum()):
-        log.warning(
-            "%d run(s) hit the cap on rounds before equilibrium. Raise --max-rounds.", capped
-        )
-    groups = results.astype({"skills": "str"}).groupby(_SETTINGS, sort=False, dropna=False)
-    table = groups[["seeds", "hidden"]].first().join(groups[list(SCORES)].mean())
-    if len(table) < len(results):
-        spread = groups[["accuracy", "nmi", "ami", "nmi_with_seeds"]].std()
-        table = table.join(spread.add_suffix("_sd"))
-    return table.reset_index()
-
-
-def _score_windows(history: History, memberships: pd.DataFrame, period: Period) -> pd.DataFrame:
-    windows = history.windows
-    windows = windows[(windows["start"] >= period.start) & (windows["end"] <= period.end)]
-    rows, before = [], pd.Series(dtype="int64")
-    for start, end in zip(windows["start"], windows["end"], strict=True):
-        labels = history.labels(end)
-        held = memberships[(memberships["start"] < end) & (end <= memberships["end"])]
-        guilds, found = held.set_index("player")["guild"].align(labels, join="inner")
-        fit = (nmi(guilds, found), ami(guilds, found)) if len(found) else (np.nan, np.nan)
-        old, new = before.align(labels, join="inner")
-        steadiness = nmi(old, new) if len(new) else np.nan
-        rows.append((history.run.options.method, start, end, len(found), *fit, steadiness))
-        before = labels
-    columns = ["method", "window_start", "window_end", "players", "nmi", "ami", "steadiness"]
-    return pd.DataFrame(rows, columns=columns)

@@ -1,50 +1,55 @@
-"""Stored communities as a table."""
+"""Stored communities as a table, and a period as a graph for NetworkX or Gephi."""
 
-from collections.abc import Sequence
+import os
+from pathlib import Path
+from typing import Unpack
 
-import numpy as np
+import networkx as nx
 import pandas as pd
 
-from ..model.errors import NoDataError
-from ..model.tables import with_datetimes
+from ..analytics.network.exchange import for_xml, to_networkx
+from ..model.errors import NoDataError, UsageError
+from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
-from ._internal.world import History, reading
+from ._internal.scope import Scope, selecting
+from ._internal.world import Names, reading
 
 
 def communities(
     *,
     world: str = "default",
-    activities: str | Sequence[str] | None = None,
+    activities: Names = None,
     start: Moment | None = None,
     end: Moment | None = None,
 ) -> pd.DataFrame:
     """A row for each player and window of the latest detection, of windows within the period."""
     period = Period.parse(start, end)
     with reading(world) as source:
-        chosen = source.choose(activities)
-        if not activities:
-            chosen = [activity for activity in chosen if source.run(activity)] or chosen
-        parts = {activity.name: _by_window(source.history(activity), period) for activity in chosen}
-    rows = pd.concat(parts, names=["activity"]).reset_index(level="activity")
+        found = {x.name: source.history(x).by_window(period) for x in source.detected(activities)}
+    rows = by_activity(found)
     if rows.empty and period != Period():
         raise NoDataError(f"No detected window with players in it lies within {period}.")
-    return with_datetimes(rows.reset_index(drop=True), "window_start", "window_end")
+    return with_datetimes(rows, "window_start", "window_end")
 
 
-def _by_window(history: History, period: Period) -> pd.DataFrame:
-    windows = history.windows
-    windows = windows[(windows["start"] >= period.start) & (windows["end"] <= period.end)]
-    starts, ends = windows["start"].to_numpy(), windows["end"].to_numpy()
-    first, last = (np.searchsorted(ends, history.stays[edge]) for edge in ("start", "end"))
-    stay = np.repeat(np.arange(len(first)), last - first)
-    window = first[stay] + np.arange(len(stay)) - np.searchsorted(stay, stay)
-    order = np.argsort(window, kind="stable")
-    rows = history.stays.iloc[stay[order]]
-    return pd.DataFrame(
-        {
-            "window_start": starts[window[order]],
-            "window_end": ends[window[order]],
-            "player": rows["player"].array,
-            "community": rows["community"].array,
-        }
-    )
+def graph(**scope: Unpack[Scope]) -> "nx.Graph[str]":
+    """Who plays together in a period, as one undirected graph.
+
+    Nodes are player ids with their `guild`, if they have one, and their `community` in this graph.
+    That is its rank by size and no stored id; `community_name` names it. An edge's `weight` is in
+    the graph's `unit`.
+    """
+    with selecting(**scope) as selection:
+        return to_networkx(selection.network)
+
+
+def export_graph(out: str | os.PathLike[str], **scope: Unpack[Scope]) -> Path:
+    """Write `graph` to a file whose name ends in `.graphml` or `.gexf`."""
+    path = Path(out)
+    if path.suffix.lower() == ".gexf":
+        nx.write_gexf(for_xml(graph(**scope)), path)
+    elif path.suffix.lower() == ".graphml":
+        nx.write_graphml(for_xml(graph(**scope)), path)
+    else:
+        raise UsageError(f"--out must end in .graphml or .gexf, but it is {path.name!r}.")
+    return path

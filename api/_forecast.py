@@ -1,7 +1,7 @@
 """Who will leave, which guilds will fail, and where a player belongs."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
@@ -9,7 +9,7 @@ from functools import partial
 import pandas as pd
 
 from ..analytics.forecast import jobs
-from ..analytics.forecast.past import Past
+from ..analytics.forecast.splits import TrainingSplits
 from ..cypher.forecasts import Record, replace_forecast
 from ..model import limits, progress
 from ..model.errors import LimitError, NoDataError, UsageError
@@ -25,7 +25,8 @@ from ..model.time import (
     to_datetime,
 )
 from ._internal.forecast_history import read_history
-from ._internal.world import World, reading, writing
+from ._internal.scope import at_least
+from ._internal.world import Names, World, listed, reading, writing
 
 log = logging.getLogger("guildgraph")
 
@@ -82,7 +83,7 @@ def forecast_guilds(
 def recommend_guilds(
     *,
     world: str = "default",
-    players: str | Sequence[str] | None = None,
+    players: Names = None,
     everyone: bool = False,
     top: int = 3,
     max_size: int | None = None,
@@ -96,13 +97,12 @@ def recommend_guilds(
     By default it covers the active players who have no guild, or are more closely tied to another
     than to their own. An answer for named `players` is not stored.
     """
-    named = [players] if isinstance(players, str) else list(players or [])
+    named = listed(players)
     if named and everyone:
         raise UsageError("Give either --player or --all.")
     if not 1 <= top <= jobs.MOST_RANKS:
         raise UsageError(f"--top must be from 1 to {jobs.MOST_RANKS}, not {top}.")
-    if max_size is not None and max_size < 1:
-        raise UsageError(f"--max-size must be at least 1, not {max_size}.")
+    at_least(1, max_size, "--max-size")
     job = partial(jobs.recommend, everyone=everyone, named=named, top=top, max_size=max_size)
     properties = _of_recommendations if store and not named else None
     return _forecast("recommend", job, properties, world, horizon, end, seed)
@@ -110,7 +110,7 @@ def recommend_guilds(
 
 def _forecast(
     kind: str,
-    work: Callable[[Past], jobs.Result],
+    work: Callable[[TrainingSplits], jobs.Result],
     properties: Callable[[pd.DataFrame], pd.DataFrame] | None,
     world: str,
     horizon: Duration,
@@ -125,11 +125,11 @@ def _forecast(
     def compute(source: World) -> tuple[Record, jobs.Result]:
         moment = _moment(source, asked)
         with progress.task("Reading the history"):
-            past = jobs.look_back(read_history(source, moment, seconds), seconds, seed)
+            splits = TrainingSplits(read_history(source, moment, seconds), seconds, seed)
         with progress.task("Learning and backtesting"):
-            result = work(past)
-        summary = [verdict.summary for verdict in result.verdicts]
-        return Record(kind, moment, seconds, summary, result.verdicts[0].modelled), result
+            result = work(splits)
+        summary = [validation.summary for validation in result.validations]
+        return Record(kind, moment, seconds, summary, result.validations[0].modelled), result
 
     if properties is None:
         with reading(world) as source:
@@ -138,7 +138,9 @@ def _forecast(
         with writing(world, "forecast") as (source, job):
             record, result = compute(source)
             replace_forecast(job, record, properties(result.table))
-    backtest = pd.concat([verdict.backtest for verdict in result.verdicts], ignore_index=True)
+    backtest = pd.concat(
+        [validation.backtest for validation in result.validations], ignore_index=True
+    )
     return Forecast(to_datetime(record.at), result.table, backtest, record.summary, result.features)
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.analytics.forecast import jobs
+from guildgraph.analytics.forecast.splits import TrainingSplits
 from guildgraph.api._internal.forecast_history import read_history
 from guildgraph.api._internal.world import reading
 from guildgraph.model.time import WEEK
@@ -50,10 +51,10 @@ def signals() -> pd.DataFrame:
     rows = []
     for name, world in _worlds():
         with reading(world) as source:
-            past = jobs.look_back(read_history(source, source.extent.end, WEEK), WEEK)
+            splits = TrainingSplits(read_history(source, source.extent.end, WEEK), WEEK)
         for kept, without in _LEFT_OUT.items():
-            results = jobs.leavers(past, without), jobs.recommend(past, without=without)
-            scores = pd.concat(each.backtest for result in results for each in result.verdicts)
+            results = jobs.leavers(splits, without), jobs.recommend(splits, without=without)
+            scores = pd.concat(each.backtest for result in results for each in result.validations)
             ours = scores[(scores["predictor"] == "forecast") & scores["measure"].isin(_HEADLINES)]
             rows.append({"trace": name, "signals": kept, **ours.set_index("forecast")["value"]})
     return pd.DataFrame(rows)

@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 
 import guildgraph.api as gg
 from guildgraph.analytics.communities.tracking import Tracker
-from guildgraph.analytics.game.layers import Layer, cut
+from guildgraph.analytics.game.inputs import GameInputs
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.rules import Rules
-from guildgraph.analytics.game.seeds import choose_seeds, standing
-from guildgraph.analytics.game.trial import calibration_error
+from guildgraph.analytics.game.trial import calibration_error, plan_trials
+from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
@@ -120,9 +120,10 @@ def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd
     ids = [f"{player:07}" for player in range(players)]
 
     def predicted() -> Numbers:
-        layer = Layer.of("messages", cut([(times, edges)])[0], players)
-        seeds = choose_seeds(guild, standing(layer.total, "degree", 0), known=4, seed=0)
-        return predict([layer], seeds, Rules()).groups.astype(np.int64)
+        guilds = pd.Series(guild, ids, "str")
+        layer = Layer("messages", guilds.index, times, edges, "interactions")
+        (trial,) = plan_trials(GameInputs.of(Network(guilds, [layer])), known=[4])
+        return predict(trial.inputs, trial.seeds, Rules()).groups.astype(np.int64)
 
     def detected() -> Numbers:
         tracker = Tracker(ids, "game")

@@ -1,17 +1,25 @@
 """`guildgraph analyze`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import api
-from .options import Activities, End, Format, Output, Start, World, group
+from .options import Format, Output, group
 from .output import say, show
-from .scope import Scope, takes_scope
+from .scope import Scope, takes_period, takes_scope
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = group("Measure a period: its networks, overlaps, crews and changes.")
 
 _BRIDGES_IN_A_TABLE = 20
+_NAMES = {
+    "community": "community_name",
+    "other_community": "other_community_name",
+    "communities": "community_names",
+}
 
 
 @app.command()
@@ -23,7 +31,7 @@ def layers(
     ] = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Each activity's size, shape and guild fit, and those of all together.
+    """Each activity's size, shape and guild fit, and those of the friendly ones together.
 
     Example: guildgraph analyze layers --min-level 60 --min-minutes 240 --top-guilds 5
     """
@@ -31,7 +39,7 @@ def layers(
     if output is Format.TABLE and not by_community:
         # With a column for each measure, it would be wider than a terminal.
         table = table.set_index("activity").astype(object).T.reset_index(names="")
-    show(table, output)
+    _show_named(table, output)
 
 
 @app.command()
@@ -47,7 +55,7 @@ def overlap(
 
     Example: guildgraph analyze overlap --activity raid --activity battleground --top 10
     """
-    show(api.overlap(top=top, **scope), output)
+    _show_named(api.overlap(top=top, **scope), output)
 
 
 @app.command()
@@ -67,7 +75,7 @@ def bridges(
     if impact or output is not Format.TABLE:
         show(found.impact if impact else found.players, output)
         return
-    show(found.players.head(_BRIDGES_IN_A_TABLE))
+    _show_named(found.players.head(_BRIDGES_IN_A_TABLE), output)
     if len(found.players) > _BRIDGES_IN_A_TABLE:
         say(f"... of {len(found.players):,}. With --format csv, all are listed.")
     say("")
@@ -101,17 +109,21 @@ def crews(
 
 
 @app.command()
-def events(
-    activities: Activities = None,
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
-    output: Output = Format.TABLE,
-) -> None:
+@takes_period
+def events(period: Scope, output: Output = Format.TABLE) -> None:
     """Communities that are born, grow, shrink, merge, split and end.
 
     It reads the latest detection, and stores the events so that Cypher can follow a lineage.
 
     Example: guildgraph analyze events --activity raid
     """
-    show(api.events(world=world, activities=activities, start=start, end=end), output)
+    show(api.events(**period), output)
+
+
+def _show_named(table: "pd.DataFrame", output: Format) -> None:
+    """For people, communities' names replace their ranks, which look like stored ids."""
+    if output is Format.TABLE:
+        names = {rank: name for rank, name in _NAMES.items() if name in table}
+        table = table.assign(**{rank: table[name] for rank, name in names.items()})
+        table = table.drop(columns=list(names.values()))
+    show(table, output)

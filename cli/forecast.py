@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
+from .option_sets import option_set
 from .options import Format, Output, Seed, World, group
 from .output import show
+from .scope import Scope
 from .status import notice
 
 if TYPE_CHECKING:
@@ -32,48 +34,51 @@ AllRows = Annotated[
 ]
 
 
+class _Options:
+    def __init__(
+        self,
+        horizon: Horizon = "7d",
+        end: Moment = None,
+        backtest: Backtest = False,
+        features: Features = False,
+        world: World = "default",
+        seed: Seed = 0,
+        output: Output = Format.TABLE,
+    ) -> None:
+        if backtest and features:
+            raise typer.BadParameter("Give either --backtest or --features.")
+        self.backtest, self.features, self.output = backtest, features, output
+        self.shared: Scope = {"world": world, "horizon": horizon, "end": end, "seed": seed}
+        self.shared["store"] = not (backtest or features)
+
+
+_takes_options = option_set("asked", _Options)
+
+
 @app.command()
-def leavers(
-    horizon: Horizon = "7d",
-    end: Moment = None,
-    all_rows: AllRows = False,
-    backtest: Backtest = False,
-    features: Features = False,
-    world: World = "default",
-    seed: Seed = 0,
-    output: Output = Format.TABLE,
-) -> None:
+@_takes_options
+def leavers(asked: _Options, all_rows: AllRows = False) -> None:
     """Give each player's chances of leaving their guild and of no longer playing.
 
     Example: guildgraph forecast leavers --horizon 14d --format csv > leavers.csv
     """
-    store = _is_plain(backtest, features)
-    found = api.forecast_leavers(world=world, horizon=horizon, end=end, seed=seed, store=store)
-    _print(found, backtest, features, output, cut=not all_rows)
+    _print(api.forecast_leavers(**asked.shared), asked, cut=not all_rows)
 
 
 @app.command()
-def guilds(
-    horizon: Horizon = "7d",
-    end: Moment = None,
-    all_rows: AllRows = False,
-    backtest: Backtest = False,
-    features: Features = False,
-    world: World = "default",
-    seed: Seed = 0,
-    output: Output = Format.TABLE,
-) -> None:
+@_takes_options
+def guilds(asked: _Options, all_rows: AllRows = False) -> None:
     """Give each guild's health, and its chance of losing half its members.
 
     Example: guildgraph forecast guilds --backtest
     """
-    store = _is_plain(backtest, features)
-    found = api.forecast_guilds(world=world, horizon=horizon, end=end, seed=seed, store=store)
-    _print(found, backtest, features, output, cut=not all_rows)
+    _print(api.forecast_guilds(**asked.shared), asked, cut=not all_rows)
 
 
 @app.command()
+@_takes_options
 def recommend(
+    asked: _Options,
     players: Annotated[
         list[str] | None,
         typer.Option("--player", metavar="ID", help="Only this player. Repeat for several."),
@@ -85,39 +90,19 @@ def recommend(
     max_size: Annotated[
         int | None, typer.Option(metavar="N", help="Only guilds with at most so many members.")
     ] = None,
-    horizon: Horizon = "7d",
-    end: Moment = None,
-    backtest: Backtest = False,
-    features: Features = False,
-    world: World = "default",
-    seed: Seed = 0,
-    output: Output = Format.TABLE,
 ) -> None:
     """Rank guilds for the active players who have none, or are closer to another than their own.
 
     Example: guildgraph forecast recommend --max-size 50 --format csv > matches.csv
     """
     found = api.recommend_guilds(
-        world=world,
-        players=players,
-        everyone=everyone,
-        top=top,
-        max_size=max_size,
-        horizon=horizon,
-        end=end,
-        seed=seed,
-        store=_is_plain(backtest, features),
+        players=players, everyone=everyone, top=top, max_size=max_size, **asked.shared
     )
-    _print(found, backtest, features, output, cut=False)
+    _print(found, asked, cut=False)
 
 
-def _is_plain(backtest: bool, features: bool) -> bool:
-    if backtest and features:
-        raise typer.BadParameter("Give either --backtest or --features.")
-    return not (backtest or features)
-
-
-def _print(found: "Forecast", backtest: bool, features: bool, output: Format, cut: bool) -> None:
+def _print(found: "Forecast", asked: _Options, *, cut: bool) -> None:
+    backtest, features, output = asked.backtest, asked.features, asked.output
     if backtest or features:
         show(found.backtest if backtest else found.features(), output)
     elif output is Format.TABLE:

@@ -8,9 +8,10 @@ import typer
 
 from .. import api
 from ..model.errors import UsageError
-from . import options
-from .options import End, Format, Jobs, Output, Scheduler, Seed, Start, World
+from .option_sets import option_set
+from .options import End, Format, Jobs, Output, Scheduler, Seed, Start, World, group
 from .output import show
+from .scope import Scope, takes_period
 
 _CENTRALITIES = "degree|betweenness|eigenvector|random"
 _SKILLS = "diversity|homophily"
@@ -41,16 +42,38 @@ Plot = Annotated[
 ]
 
 
-def predict(
+def _ties(
     world: World = "default",
     activities: Activities = None,
     start: Start = None,
     end: End = None,
+    min_messages: MinMessages = 0,
+) -> Scope:
+    return locals() | {"activities": _weighted(activities)}
+
+
+def _rules(
+    game: Game = "weighted",
+    attributes: Attributes = None,
+    threshold: Threshold = 0.0,
+    max_rounds: MaxRounds = 200,
+    seed: Seed = 0,
+) -> Scope:
+    return locals()
+
+
+takes_ties, takes_rules = option_set("ties", _ties), option_set("rules", _rules)
+
+
+@takes_ties
+@takes_rules
+def predict(
+    ties: Scope,
+    rules: Scope,
     explain: Annotated[
         str | None,
         typer.Option(metavar="PLAYER", help="Show one player's candidate guilds. Stores nothing."),
     ] = None,
-    min_messages: MinMessages = 0,
     known: Annotated[
         int | None,
         typer.Option(metavar="M", help="Use only M members of each guild. [default: all]"),
@@ -58,18 +81,13 @@ def predict(
     centrality: Annotated[
         str | None, typer.Option(metavar=_CENTRALITIES, help="Chooses those M. [default: degree]")
     ] = None,
-    game: Game = "weighted",
     skills: Annotated[
         str | None, typer.Option(metavar=_SKILLS, help="What players seek in guild-mates' skills.")
     ] = None,
-    attributes: Attributes = None,
     alpha: Annotated[
         float | None,
         typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
     ] = None,
-    threshold: Threshold = 0.0,
-    max_rounds: MaxRounds = 200,
-    seed: Seed = 0,
     output: Output = Format.TABLE,
 ) -> None:
     """Name every player's guild from the members that the roster knows.
@@ -77,37 +95,21 @@ def predict(
     Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
     """
     job = api.predict if explain is None else partial(api.explain, explain)
-    table = job(
-        world=world,
-        activities=_weighted(activities),
-        start=start,
-        end=end,
-        min_messages=min_messages,
-        known=known,
-        centrality=centrality,
-        game=game,
-        skills=skills,
-        attributes=attributes,
-        alpha=alpha,
-        threshold=threshold,
-        max_rounds=max_rounds,
-        seed=seed,
-    )
+    table = job(known=known, centrality=centrality, skills=skills, alpha=alpha, **ties, **rules)
     show(table, output)
 
 
-evaluate = options.group("Score predictions or detected communities against the roster.")
+evaluate = group("Score predictions or detected communities against the roster.")
 evaluate.info.no_args_is_help = False
 
 
 @evaluate.callback(invoke_without_command=True)
+@takes_ties
+@takes_rules
 def _predictions(
     context: typer.Context,
-    world: World = "default",
-    activities: Activities = None,
-    start: Start = None,
-    end: End = None,
-    min_messages: MinMessages = 0,
+    ties: Scope,
+    rules: Scope,
     guilded_only: GuildedOnly = False,
     experiment: Annotated[
         str | None, typer.Option(metavar="seeds|alpha", help="Run one of the paper's experiments.")
@@ -120,22 +122,17 @@ def _predictions(
         list[str] | None,
         typer.Option(metavar=_CENTRALITIES, help="Chooses them. [default: degree]"),
     ] = None,
-    game: Game = "weighted",
     skills: Annotated[
         list[str] | None, typer.Option(metavar=_SKILLS, help="What players seek in skills.")
     ] = None,
-    attributes: Attributes = None,
     alpha: Annotated[
         list[float] | None,
         typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
     ] = None,
-    threshold: Threshold = 0.0,
-    max_rounds: MaxRounds = 200,
     runs: Annotated[
         int | None,
         typer.Option(metavar="N", help="Runs of each setting. [default: 1; 5 in an experiment]"),
     ] = None,
-    seed: Seed = 0,
     plot: Plot = None,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
@@ -153,36 +150,26 @@ def _predictions(
             raise UsageError(f"Options go after `evaluate {command}`.")
         return
     table = api.evaluate(
-        world=world,
-        activities=_weighted(activities),
-        start=start,
-        end=end,
-        min_messages=min_messages,
         guilded_only=guilded_only,
         experiment=experiment,
         known=known,
         centrality=centrality,
-        game=game,
         skills=skills,
-        attributes=attributes,
         alpha=alpha,
-        threshold=threshold,
-        max_rounds=max_rounds,
         runs=runs,
-        seed=seed,
         plot=plot,
         jobs=jobs,
         scheduler=scheduler,
+        **ties,
+        **rules,
     )
     show(table, output)
 
 
 @evaluate.command()
+@takes_period
 def communities(
-    world: World = "default",
-    activities: options.Activities = None,
-    start: Start = None,
-    end: End = None,
+    period: Scope,
     by_window: Annotated[bool, typer.Option("--by-window", help="A row for each window.")] = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -190,19 +177,13 @@ def communities(
 
     Example: guildgraph evaluate communities --activity messages --by-window
     """
-    table = api.evaluate_communities(
-        world=world, activities=activities, start=start, end=end, by_window=by_window
-    )
-    show(table, output)
+    show(api.evaluate_communities(by_window=by_window, **period), output)
 
 
 @evaluate.command()
+@takes_ties
 def network(
-    world: World = "default",
-    activities: Activities = None,
-    start: Start = None,
-    end: End = None,
-    min_messages: MinMessages = 0,
+    ties: Scope,
     guilded_only: GuildedOnly = False,
     plot: Plot = None,
     output: Output = Format.TABLE,
@@ -211,16 +192,7 @@ def network(
 
     Example: guildgraph evaluate network --guilded-only --min-messages 25 --plot network.png
     """
-    table = api.evaluate_network(
-        world=world,
-        activities=_weighted(activities),
-        start=start,
-        end=end,
-        min_messages=min_messages,
-        guilded_only=guilded_only,
-        plot=plot,
-    )
-    show(table, output)
+    show(api.evaluate_network(guilded_only=guilded_only, plot=plot, **ties), output)
 
 
 def _weighted(activities: list[str] | None) -> dict[str, float | None]:

@@ -1,4 +1,4 @@
-"""The options that say what to analyse, which `analyze` and `export graph` share."""
+"""The sets of options that say what to read."""
 
 from typing import Annotated, Any
 
@@ -9,6 +9,12 @@ from .option_sets import option_set
 from .options import Activities, End, Seed, Start, World
 
 Scope = dict[str, Any]
+
+
+def _period(
+    activities: Activities = None, world: World = "default", start: Start = None, end: End = None
+) -> Scope:
+    return locals()
 
 
 def _scope(
@@ -31,4 +37,5 @@ def _scope(
     return locals()
 
 
+takes_period = option_set("period", _period)
 takes_scope = option_set("scope", _scope)

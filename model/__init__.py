@@ -1,3 +1,7 @@
 """The words that every other folder shares: time, table shapes, limits, errors and progress."""
 
 VERSION = "0.1.0"
+
+RESULTS_VERSION = "2"
+"""Raised whenever a method gives other communities for the same ties. A stored run is continued
+only if it has this version, so a release that changes no result keeps every run."""

@@ -103,3 +103,8 @@ def with_datetimes(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     return frame.assign(
         **{name: pd.to_datetime(column, unit="s", utc=True) for name, column in seconds.items()}
     )
+
+
+def by_activity(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """The frames one below another, after a column `activity` of their keys."""
+    return pd.concat(frames, names=["activity"]).reset_index("activity").reset_index(drop=True)

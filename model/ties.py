@@ -2,9 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
+
+NONE = -1
+"""The number of no player, guild or community."""
+
+Unit = Literal["minutes", "interactions", "relative"]
+"""What weights measure: time together, a count, or several activities scaled to a mean of one."""
 
 UNIT = 1000
 """The weight of one message, or of one minute together. Weights are integers so that sums are
@@ -13,7 +20,7 @@ exact in any order, and a tie that leaves a window cancels to zero."""
 
 @dataclass(frozen=True, slots=True)
 class Ties:
-    """Undirected weighted ties. A pair may repeat, either way round, and its weights add up.
+    """Weighted ties. A pair may repeat, either way round, and its weights add up.
 
     As a change to a graph, a negative weight takes away what an earlier change added.
     """
@@ -21,6 +28,12 @@ class Ties:
     source: NDArray[np.int32]
     target: NDArray[np.int32]
     weight: NDArray[np.int64]
+
+    @classmethod
+    def counted(cls, source: ArrayLike, target: ArrayLike, count: ArrayLike) -> "Ties":
+        """From positive counts, of which even the least stays a tie."""
+        weight = np.maximum(1, np.rint(np.asarray(count) * UNIT)).astype(np.int64)
+        return cls(np.asarray(source, np.int32), np.asarray(target, np.int32), weight)
 
     @classmethod
     def join(cls, parts: Sequence["Ties"]) -> "Ties":

@@ -107,7 +107,7 @@ class Canvas:
         self._add(_path(outline, codes), _Style(fill, alpha=0.4))
 
     def label(
-        self, point: complex, width: float, title: str, note: str, *, centred: bool = True
+        self, point: complex, width: float, title: str, note: str = "", *, centred: bool = True
     ) -> None:
         offset = point - self._low
         left, top = offset.real / self._size.real, 1 - offset.imag / self._size.imag

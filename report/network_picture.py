@@ -44,11 +44,8 @@ def draw_network(
     for centre, radius, row in zip(centres, radii, drawn.to_dict("records"), strict=True):
         canvas.disc(centre, radius, PAPER, LIGHT)
         if radius / canvas.pixel >= _LEAST_LABELLED:
-            leads = row["main_guild_share"] > 0.5
             below = centre - 1j * (radius + 6 * canvas.pixel)
-            canvas.label(
-                below, 2 * radius + gap, f"#{row['community']}", row["main_guild"] if leads else ""
-            )
+            canvas.label(below, 2 * radius + gap, row["community_name"])
     points = np.repeat(centres, counts) + np.concatenate(
         [fill_disc(int(count)) for count in counts]
     )

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ...model.tables import Shape, table
-from .timeline import Flags, Floats, Ints
+from ..compiled import Flags, Floats, Int64s
 
 BACKTEST: Shape = {
     "forecast": "str",
@@ -35,13 +35,13 @@ Row = dict[str, Any]
 class Resamples:
     """The rows as they are, and then drawn again and again in whole clusters."""
 
-    def __init__(self, cluster: Ints, seed: int) -> None:
+    def __init__(self, cluster: Int64s, seed: int) -> None:
         distinct, self._cluster = np.unique(cluster, return_inverse=True)
         even = np.full(len(distinct), 1 / len(distinct))
         draws = np.random.default_rng(seed).multinomial(len(distinct), even, _RESAMPLES)
         self._draws = np.vstack([np.ones(len(distinct)), draws])
 
-    def count(self, flags: Flags, group: Ints) -> Floats:
+    def count(self, flags: Flags, group: Int64s) -> Floats:
         """The flagged rows of each group (columns) in each resample (rows)."""
         shape = (self._draws.shape[1], int(group.max()) + 1)
         return np.asarray(self._draws @ csr_array((flags * 1.0, (self._cluster, group)), shape))
@@ -80,7 +80,7 @@ def score_chances(
 
 
 def score_ranks(
-    name: str, places: Mapping[str, Ints], chance: Floats, resamples: Resamples
+    name: str, places: Mapping[str, Int64s], chance: Floats, resamples: Resamples
 ) -> pd.DataFrame:
     """`places` are where each predictor put the right answer, and `chance` is that of the best."""
     rows: list[Row] = []
@@ -91,7 +91,7 @@ def score_ranks(
     return _frame(name, rows, moved, _calibration(chance, places[MODEL] == 0, resamples))
 
 
-def sum_up(scores: pd.DataFrame) -> str:
+def in_a_sentence(scores: pd.DataFrame) -> str:
     """The first measure in a sentence."""
     measure = scores["measure"].iloc[0]
     rows = scores[scores["measure"] == measure]

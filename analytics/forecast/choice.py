@@ -7,14 +7,16 @@ import numpy as np
 import pandas as pd
 
 from ...model.tables import table
+from ...model.ties import NONE
+from ..compiled import Flags, Floats, Int64s
+from ..network.adjacency import rank_within
 from .backtest import BACKTEST, MODEL, Resamples, score_ranks
-from .matches import Matches, find_matches, places
+from .matches import Matches, find_matches
 from .models import Examples, fit_weights
-from .past import LEAST_EVENTS, Past, Verdict
 from .questions import CONTACTS, GUILD_SIZE, RECENT_ACTIVITY
-from .scene import Scene
 from .signals import as_matrix, reasons
-from .timeline import NONE, Flags, Floats, Ints
+from .snapshot import Snapshot
+from .splits import LEAST_EVENTS, TrainingSplits, Validation
 
 _VARIANCE = 0.02
 _MISSED = 1_000
@@ -25,35 +27,35 @@ _MISSED = 1_000
 class Choices:
     """Each player's best guilds, by player and then `rank`, from one."""
 
-    player: Ints
-    rank: Ints
-    guild: Ints
+    player: Int64s
+    rank: Int64s
+    guild: Int64s
     chance: Floats
     reasons: list[str]
 
 
-class Chooser:
+class JoinModel:
     """Scores pairs of a player and a guild. `without` names families of signals to leave out."""
 
-    def __init__(self, past: Past, without: Collection[str] = ()) -> None:
-        self._past, self._without = past, without
-        timeline = past.timeline
+    def __init__(self, splits: TrainingSplits, without: Collection[str] = ()) -> None:
+        self._splits, self._without = splits, without
+        timeline = splits.timeline
         self.earlier = []
-        """For each earlier scene, the candidates of those who then joined a guild."""
-        for scene in past.scenes:
-            soon = (timeline.joined >= scene.origin) & (timeline.joined < scene.end)
+        """For each earlier snapshot, the candidates of those who then joined a guild."""
+        for snapshot in splits.snapshots:
+            soon = (timeline.joined >= snapshot.origin) & (timeline.joined < snapshot.end)
             movers = np.unique(
-                timeline.member[soon & (timeline.guild != scene.guild[timeline.member])]
+                timeline.member[soon & (timeline.guild != snapshot.guild[timeline.member])]
             )
-            self.earlier.append(self.matches(scene, movers, scene.size > 0))
+            self.earlier.append(self.matches(snapshot, movers, snapshot.size > 0))
         self._weights = self._fit(timeline.moment)
 
-    def matches(self, scene: Scene, players: Ints, open_guilds: Flags) -> Matches:
-        return find_matches(scene, players, open_guilds, self._without)
+    def matches(self, snapshot: Snapshot, players: Int64s, open_guilds: Flags) -> Matches:
+        return find_matches(snapshot, players, open_guilds, self._without)
 
     def choose(self, matches: Matches, top: int) -> Choices:
         scores = _scores(matches, self._weights)
-        place = places(matches.row, scores)
+        place = rank_within(matches.row, -scores)
         best = np.flatnonzero(place < top)
         best = best[np.lexsort((place[best], matches.row[best]))]
         if self._weights is None:
@@ -67,32 +69,32 @@ class Chooser:
         player = matches.players[matches.row[best]]
         return Choices(player, place[best] + 1, matches.guild[best], chance, words)
 
-    def verdict(self) -> Verdict:
+    def validation(self) -> Validation:
         fallback = CONTACTS if self._weights is None else None
-        return self._past.verdict("The guild joined", fallback, "moves", self._backtest())
+        return self._splits.validation("The guild joined", fallback, "moves", self._backtest())
 
-    def joined(self, scene: Scene, moment: int) -> Ints:
+    def joined(self, snapshot: Snapshot, moment: int) -> Int64s:
         """The existing guild that each player had moved to within the horizon, as known then."""
-        guild, _ = scene.timeline.guilds_at(min(scene.end, moment))
-        existed = np.append(scene.size > 0, False)[guild]
-        return np.where(existed & (guild != scene.guild), guild, NONE)
+        guild, _ = snapshot.timeline.guilds_at(min(snapshot.end, moment))
+        existed = np.append(snapshot.size > 0, False)[guild]
+        return np.where(existed & (guild != snapshot.guild), guild, NONE)
 
     def _fit(self, moment: int) -> Floats | None:
         parts, movers = [], set()
-        for scene, matches in zip(self._past.scenes, self.earlier, strict=True):
-            if scene.origin >= moment:
+        for snapshot, matches in zip(self._splits.snapshots, self.earlier, strict=True):
+            if snapshot.origin >= moment:
                 break
-            target = self.joined(scene, moment)[matches.players]
+            target = self.joined(snapshot, moment)[matches.players]
             chosen = target[matches.row] == matches.guild
             rows = np.isin(matches.row, matches.row[chosen])
             # A guild that moves as one is little more than one decision.
-            route = np.column_stack([scene.guild[matches.players], target])
+            route = np.column_stack([snapshot.guild[matches.players], target])
             _, route, together = np.unique(route, axis=0, return_inverse=True, return_counts=True)
             weight = 1 / np.sqrt(together[route][matches.row])
             values = np.column_stack([as_matrix(matches.signals), np.zeros(len(chosen))])
             parts.append(Examples(values[rows], chosen[rows], weight[rows]))
             movers.update(matches.players[matches.row[chosen]].tolist())
-        if len(movers) < LEAST_EVENTS or not self._past.long_enough(moment):
+        if len(movers) < LEAST_EVENTS or not self._splits.long_enough(moment):
             return None
         examples = Examples.join(parts)
         if examples.happened.all():
@@ -101,32 +103,34 @@ class Chooser:
 
     def _backtest(self) -> pd.DataFrame:
         parts = []
-        for index in self._past.tests:
-            scene, matches = self._past.scenes[index], self.earlier[index]
-            weights = None if self._weights is None else self._fit(scene.origin)
+        for index in self._splits.tests:
+            snapshot, matches = self._splits.snapshots[index], self.earlier[index]
+            weights = None if self._weights is None else self._fit(snapshot.origin)
             if weights is None and self._weights is not None:
                 continue
-            target = self.joined(scene, scene.end)[matches.players]
+            target = self.joined(snapshot, snapshot.end)[matches.players]
             chosen = target[matches.row] == matches.guild
             scores = {MODEL: _scores(matches, weights), CONTACTS: _scores(matches, None)}
             part = {}
             for predictor, score in scores.items():
                 part[predictor] = np.full(len(target), _MISSED)
-                part[predictor][matches.row[chosen]] = places(matches.row, score)[chosen]
-            active_members = scene.total(scene.active)
-            for rule, score in ((RECENT_ACTIVITY, active_members), (GUILD_SIZE, scene.size)):
-                place = np.append(places(np.zeros(len(score), np.int64), score), _MISSED)
-                part[rule] = place[target] - (place[scene.guild[matches.players]] < place[target])
+                part[predictor][matches.row[chosen]] = rank_within(matches.row, -score)[chosen]
+            active_members = snapshot.total(snapshot.active)
+            for rule, score in ((RECENT_ACTIVITY, active_members), (GUILD_SIZE, snapshot.size)):
+                place = np.append(rank_within(np.zeros(len(score), np.int64), -score), _MISSED)
+                part[rule] = place[target] - (
+                    place[snapshot.guild[matches.players]] < place[target]
+                )
             chance = np.zeros(len(target))
             np.maximum.at(chance, matches.row, _softmax(matches.row, scores[MODEL]))
             rows = pd.DataFrame(part).assign(chance=chance, target=target)
-            parts.append(rows[(target != NONE) & scene.active[matches.players]])
+            parts.append(rows[(target != NONE) & snapshot.active[matches.players]])
         if not sum(map(len, parts)):
             return table(BACKTEST)
         rows = pd.concat(parts)
         chance, target = rows.pop("chance").to_numpy(), rows.pop("target").to_numpy()
         found = {predictor: rows[predictor].to_numpy() for predictor in rows.columns}
-        return score_ranks("join", found, chance, Resamples(target, self._past.seed))
+        return score_ranks("join", found, chance, Resamples(target, self._splits.seed))
 
 
 def _scores(matches: Matches, weights: Floats | None) -> Floats:
@@ -137,6 +141,6 @@ def _scores(matches: Matches, weights: Floats | None) -> Floats:
     return np.asarray(np.log(matches.rules[CONTACTS] + size / (10 * size.max(initial=1))))
 
 
-def _softmax(row: Ints, scores: Floats) -> Floats:
+def _softmax(row: Int64s, scores: Floats) -> Floats:
     odds = np.exp(scores - scores.max(initial=-np.inf))
     return np.asarray(odds / np.bincount(row, odds)[row])

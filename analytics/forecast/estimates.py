@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from ...model.tables import table
+from ..compiled import Flags, Floats, Int64s
 from .backtest import BACKTEST, Resamples, score_chances
 from .failure import failure_chance, halved, mean_chance
 from .meanings import OF_GUILDS
-from .past import Verdict
 from .questions import Cases
-from .risk import Answer, Learner
+from .risk import Answer, RiskModel
 from .signals import NO_REASON, reasons
-from .timeline import Flags, Floats, Ints
+from .splits import Validation
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,39 +23,39 @@ class Estimate:
 
     chance: Floats
     reasons: list[str]
-    verdict: Verdict
+    validation: Validation
 
 
-def of_players(learner: Learner, present: Cases) -> Estimate:
+def of_players(learner: RiskModel, present: Cases) -> Estimate:
     """The backtest counts the players who were active when each test's forecast was made."""
     answer, replays = learner.answer(present)
-    asked, question = answer.asked, learner.question
+    cohort, question = answer.cohort, learner.question
     words = np.full(len(present.cluster), "", object)
     if answer.model is None:
-        values = present.rules[question.fallback][asked.rows]
-        words[asked.rows] = [f"{question.fallback}: {value:.0f}" for value in values]
+        values = present.rules[question.fallback][cohort.rows]
+        words[cohort.rows] = [f"{question.fallback}: {value:.0f}" for value in values]
     else:
-        everyone, every_signal = np.arange(len(asked.rows)), np.arange(len(present.signals))
-        words[asked.rows] = _reasons(answer, answer.model.weights, everyone, every_signal)
+        everyone, every_signal = np.arange(len(cohort.rows)), np.arange(len(present.signals))
+        words[cohort.rows] = _reasons(answer, answer.model.weights, everyone, every_signal)
 
     tests = []
     for replay in replays:
-        cases, scene = replay.asked.cases, replay.asked.cases.scene
-        happened = question.outcome(scene, scene.end)
+        cases, snapshot = replay.cohort.cases, replay.cohort.cases.snapshot
+        happened = question.outcome(snapshot, snapshot.end)
         rows = _test_rows(replay.by_player, happened, cases.cluster, cases.rules)
-        tests.append(rows[question.asked(scene) & scene.active])
-    verdict = _verdict(learner, answer, question.name, question.subject, tests)
-    return Estimate(answer.by_player, words.tolist(), verdict)
+        tests.append(rows[question.asked(snapshot) & snapshot.active])
+    validation = _validation(learner, answer, question.name, question.subject, tests)
+    return Estimate(answer.by_player, words.tolist(), validation)
 
 
-def of_guilds(learner: Learner, present: Cases) -> Estimate:
-    """Each guild's chance of losing half its members, from a learner of who leaves."""
+def of_guilds(learner: RiskModel, present: Cases) -> Estimate:
+    """Each guild's chance of losing half its members, from a model of who leaves."""
     answer, replays = learner.answer(present)
-    scene = present.scene
+    snapshot = present.snapshot
     mean = mean_chance(answer)
     words = [f"a member's chance of leaving averages {chance:.0%}" for chance in mean]
     if answer.model is not None:
-        guilds, a_member = np.unique(scene.guild[answer.asked.rows], return_index=True)
+        guilds, a_member = np.unique(snapshot.guild[answer.cohort.rows], return_index=True)
         shared = np.flatnonzero([signal.name in OF_GUILDS for signal in present.signals])
         more = _reasons(answer, answer.model.weights, a_member, shared) if len(shared) else []
         for guild, text in zip(guilds, more, strict=False):
@@ -63,7 +63,7 @@ def of_guilds(learner: Learner, present: Cases) -> Estimate:
 
     tests = []
     for replay in replays:
-        cases, then = replay.asked.cases, replay.asked.cases.scene
+        cases, then = replay.cohort.cases, replay.cohort.cases.snapshot
         rules = {rule: then.per_guild(values) for rule, values in cases.rules.items()}
         rows = _test_rows(
             failure_chance(learner, replay),
@@ -72,34 +72,34 @@ def of_guilds(learner: Learner, present: Cases) -> Estimate:
             rules,
         )
         tests.append(rows[then.total(then.active) > 0])
-    verdict = _verdict(learner, answer, "fail", "Losing half the members", tests)
-    return Estimate(failure_chance(learner, answer), words, verdict)
+    validation = _validation(learner, answer, "fail", "Losing half the members", tests)
+    return Estimate(failure_chance(learner, answer), words, validation)
 
 
-def _reasons(answer: Answer, weights: Floats, rows: Ints, columns: Ints) -> list[str]:
+def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> list[str]:
     """What most moved each of these answers up or down, whichever way it went overall."""
-    asked = answer.asked
-    values = asked.values[np.ix_(rows, columns)]
+    cohort = answer.cohort
+    values = cohort.values[np.ix_(rows, columns)]
     shares = values * weights[columns]
     towards = np.where(shares.sum(axis=1) < 0, -1, 1)[:, None]
-    signals = [asked.cases.signals[column][asked.rows[rows]] for column in columns]
+    signals = [cohort.cases.signals[column][cohort.rows[rows]] for column in columns]
     return reasons(signals, shares * towards, values > 0)
 
 
 def _test_rows(
-    chance: Floats, happened: Flags, cluster: Ints, rules: dict[str, Floats]
+    chance: Floats, happened: Flags, cluster: Int64s, rules: dict[str, Floats]
 ) -> pd.DataFrame:
     return pd.DataFrame({"chance": chance, "happened": happened, "cluster": cluster, **rules})
 
 
-def _verdict(
-    learner: Learner, answer: Answer, name: str, subject: str, tests: Sequence[pd.DataFrame]
-) -> Verdict:
+def _validation(
+    learner: RiskModel, answer: Answer, name: str, subject: str, tests: Sequence[pd.DataFrame]
+) -> Validation:
     scores = table(BACKTEST)
     if tests and (rows := pd.concat(tests))["happened"].nunique() == 2:
         chance, happened = rows.pop("chance").to_numpy(), rows.pop("happened").to_numpy()
-        resamples = Resamples(rows.pop("cluster").to_numpy(), learner.past.seed)
+        resamples = Resamples(rows.pop("cluster").to_numpy(), learner.splits.seed)
         rules = {rule: rows[rule].to_numpy() for rule in rows.columns}
         scores = score_chances(name, chance.round(4), rules, happened, resamples)
     fallback = learner.question.fallback if answer.model is None else None
-    return learner.past.verdict(subject, fallback, learner.question.events, scores)
+    return learner.splits.validation(subject, fallback, learner.question.events, scores)

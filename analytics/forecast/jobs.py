@@ -9,19 +9,19 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from ...model.errors import NoDataError
+from ...model.ties import NONE
 from ...model.time import iso
-from .choice import Chooser
+from ..compiled import Flags, Int64s
+from .choice import JoinModel
 from .estimates import of_guilds, of_players
 from .failure import halved
 from .guild_signals import guild_signals, health
-from .history import History
 from .matches import Matches
-from .past import Past, Verdict
 from .questions import LEAVE, QUIT, Cases, player_cases
-from .risk import Learner
-from .scene import Scene
+from .risk import RiskModel
 from .signals import Signal
-from .timeline import NONE, Flags, Ints, Timeline
+from .snapshot import Snapshot
+from .splits import TrainingSplits, Validation
 
 MOST_RANKS = 10
 """Every player has more candidates than this, if the world has that many guilds."""
@@ -41,61 +41,57 @@ def _one_thread() -> Iterator[None]:
 @dataclass(frozen=True, slots=True)
 class Result:
     table: pd.DataFrame
-    verdicts: list[Verdict]
+    validations: list[Validation]
     features: Callable[[], pd.DataFrame]
-    """Makes the table of signals in every scene, with the outcomes that are known in full."""
-
-
-def look_back(history: History, horizon: int, seed: int = 0) -> Past:
-    return Past(Timeline(history, horizon), seed)
+    """Makes the table of signals in every snapshot, with the outcomes that are known in full."""
 
 
 @_one_thread()
-def leavers(past: Past, without: Collection[str] = ()) -> Result:
+def leavers(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
     """A row for each guild member and active player. `without` names families of signals."""
-    *earlier, present = everything = _cases(past, without)
-    leave, stop = (of_players(Learner(past, each, earlier), present) for each in (LEAVE, QUIT))
-    rows = _players(past.present).assign(
+    *earlier, present = everything = _cases(splits, without)
+    leave, stop = (of_players(RiskModel(splits, each, earlier), present) for each in (LEAVE, QUIT))
+    rows = _players(splits.present).assign(
         leave_probability=np.nan_to_num(leave.chance),
         quit_probability=stop.chance,
         leave_reasons=[words or "has no guild" for words in leave.reasons],
         quit_reasons=[words or "has not played for a week" for words in stop.reasons],
-        leave_model=leave.verdict.model,
-        quit_model=stop.verdict.model,
+        leave_model=leave.validation.model,
+        quit_model=stop.validation.model,
     )
-    asked = LEAVE.asked(past.present) | QUIT.asked(past.present)
+    asked = LEAVE.asked(splits.present) | QUIT.asked(splits.present)
     return Result(
         _riskiest_first(rows[asked], ["leave_probability", "quit_probability"]),
-        [leave.verdict, stop.verdict],
+        [leave.validation, stop.validation],
         lambda: pd.concat(map(_player_features, everything), ignore_index=True),
     )
 
 
 @_one_thread()
-def guilds(past: Past, without: Collection[str] = ()) -> Result:
+def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
     """A row for each guild that has members."""
-    scene = _with_guilds(past)
-    *earlier, present = _cases(past, without)
-    fail = of_guilds(Learner(past, LEAVE, earlier), present)
-    rows = _guilds(scene).assign(
+    snapshot = _with_guilds(splits)
+    *earlier, present = _cases(splits, without)
+    fail = of_guilds(RiskModel(splits, LEAVE, earlier), present)
+    rows = _guilds(snapshot).assign(
         fail_probability=fail.chance,
-        **asdict(health(scene)),
+        **asdict(health(snapshot)),
         reasons=fail.reasons,
-        model=fail.verdict.model,
+        model=fail.validation.model,
     )
     rows = rows.astype(
         dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")
     )
     return Result(
-        _riskiest_first(rows[scene.size > 0], ["fail_probability"]),
-        [fail.verdict],
-        lambda: pd.concat(map(_guild_features, [*past.scenes, scene]), ignore_index=True),
+        _riskiest_first(rows[snapshot.size > 0], ["fail_probability"]),
+        [fail.validation],
+        lambda: pd.concat(map(_guild_features, [*splits.snapshots, snapshot]), ignore_index=True),
     )
 
 
 @_one_thread()
 def recommend(
-    past: Past,
+    splits: TrainingSplits,
     *,
     everyone: bool = False,
     named: Sequence[str] = (),
@@ -104,88 +100,87 @@ def recommend(
     without: Collection[str] = (),
 ) -> Result:
     """The best guilds for the named players, everyone, or else those who need one."""
-    scene = _with_guilds(past)
-    open_guilds = (scene.size > 0) & (scene.size <= (max_size or np.inf))
+    snapshot = _with_guilds(splits)
+    open_guilds = (snapshot.size > 0) & (snapshot.size <= (max_size or np.inf))
     if not open_guilds.any():
         raise NoDataError(
-            f"The smallest guild has {scene.size[scene.size > 0].min():.0f} members. "
+            f"The smallest guild has {snapshot.size[snapshot.size > 0].min():.0f} members. "
             "Raise --max-size."
         )
-    players = _audience(scene, everyone, named)
+    players = _players_to_advise(snapshot, everyone, named)
     batches = np.array_split(players, 1 + len(players) // _BATCH)
-    chooser = Chooser(past, without)
-    verdict = chooser.verdict()
+    model = JoinModel(splits, without)
+    validation = model.validation()
 
-    def best(batch: Ints) -> pd.DataFrame:
-        choices = chooser.choose(chooser.matches(scene, batch, open_guilds), top)
+    def best(batch: Int64s) -> pd.DataFrame:
+        choices = model.choose(model.matches(snapshot, batch, open_guilds), top)
         return pd.DataFrame(
             {
-                "player": past.timeline.players[choices.player],
+                "player": splits.timeline.players[choices.player],
                 "rank": choices.rank,
-                "guild": past.timeline.guilds[choices.guild],
+                "guild": splits.timeline.guilds[choices.guild],
                 "probability": choices.chance.round(_DECIMALS),
-                "members": scene.size[choices.guild].astype(np.int64),
-                "present_guild": _players(scene)["guild"].array[choices.player],
+                "members": snapshot.size[choices.guild].astype(np.int64),
+                "present_guild": snapshot.network.guilds.array[choices.player],
                 "reasons": pd.array(choices.reasons, dtype="str"),
-                "model": verdict.model,
+                "model": validation.model,
             }
         )
 
     def features() -> pd.DataFrame:
         frames = []
-        for then, matches in zip(past.scenes, chooser.earlier, strict=True):
-            target = chooser.joined(then, past.timeline.moment)[matches.players[matches.row]]
+        for then, matches in zip(splits.snapshots, model.earlier, strict=True):
+            target = model.joined(then, splits.timeline.moment)[matches.players[matches.row]]
             joined = _if_known(then, target == matches.guild, target != NONE)
             frames.append(_pairs(then, matches).assign(joined=joined))
-        frames += [_pairs(scene, chooser.matches(scene, each, open_guilds)) for each in batches]
+        frames += [_pairs(snapshot, model.matches(snapshot, each, open_guilds)) for each in batches]
         return pd.concat(frames, ignore_index=True).astype(
-            {"joined": "boolean"} if past.scenes else {}
+            {"joined": "boolean"} if splits.snapshots else {}
         )
 
-    return Result(pd.concat(map(best, batches), ignore_index=True), [verdict], features)
+    return Result(pd.concat(map(best, batches), ignore_index=True), [validation], features)
 
 
-def _with_guilds(past: Past) -> Scene:
-    if not past.present.size.any():
+def _with_guilds(splits: TrainingSplits) -> Snapshot:
+    if not splits.present.size.any():
         raise NoDataError(
-            f"Nobody is in a guild at {iso(past.present.origin)}. Run `guildgraph load roster`, "
+            f"Nobody is in a guild at {iso(splits.present.origin)}. Run `guildgraph load roster`, "
             "or load presence with a guild column."
         )
-    return past.present
+    return splits.present
 
 
-def _audience(scene: Scene, everyone: bool, named: Sequence[str]) -> Ints:
+def _players_to_advise(snapshot: Snapshot, everyone: bool, named: Sequence[str]) -> Int64s:
     if named:
-        players = scene.timeline.players.get_indexer(pd.Index(named))
+        players = snapshot.timeline.players.get_indexer(pd.Index(named))
         if (players < 0).any():
             raise NoDataError(
                 f"Player {named[int(players.argmin())]!r} has no guild and did not play in the "
-                f"weeks before {iso(scene.origin)}. Check --player and --to."
+                f"weeks before {iso(snapshot.origin)}. Check --player and --to."
             )
         return np.unique(players)
     if everyone:
-        return np.arange(len(scene.guild))
-    own = scene.with_mates(scene.bonds)
-    rival, _ = scene.strongest_rival(scene.bonds @ scene.members)
-    return np.flatnonzero(scene.active & ((scene.guild == NONE) | (rival > own)))
+        return np.arange(len(snapshot.guild))
+    own = snapshot.with_mates(snapshot.friendly)
+    rival, _ = snapshot.strongest_rival(snapshot.friendly @ snapshot.members)
+    return np.flatnonzero(snapshot.active & ((snapshot.guild == NONE) | (rival > own)))
 
 
-def _cases(past: Past, without: Collection[str]) -> list[Cases]:
+def _cases(splits: TrainingSplits, without: Collection[str]) -> list[Cases]:
     return [
         replace(
             cases, signals=[each for each in cases.signals if each.meaning.family not in without]
         )
-        for cases in map(player_cases, [*past.scenes, past.present])
+        for cases in map(player_cases, [*splits.snapshots, splits.present])
     ]
 
 
-def _players(scene: Scene) -> pd.DataFrame:
-    guild = pd.Series(scene.names[scene.guild], dtype="str").where(scene.guild != NONE)
-    return pd.DataFrame({"player": scene.timeline.players, "guild": guild})
+def _players(snapshot: Snapshot) -> pd.DataFrame:
+    return snapshot.network.guilds.rename_axis("player").reset_index(name="guild")
 
 
-def _guilds(scene: Scene) -> pd.DataFrame:
-    return pd.DataFrame({"guild": scene.timeline.guilds})
+def _guilds(snapshot: Snapshot) -> pd.DataFrame:
+    return pd.DataFrame({"guild": snapshot.timeline.guilds})
 
 
 def _riskiest_first(rows: pd.DataFrame, chances: list[str]) -> pd.DataFrame:
@@ -194,36 +189,38 @@ def _riskiest_first(rows: pd.DataFrame, chances: list[str]) -> pd.DataFrame:
 
 
 def _player_features(cases: Cases) -> pd.DataFrame:
-    scene = cases.scene
-    rows = _with_signals(scene, _players(scene), cases.signals)
+    snapshot = cases.snapshot
+    rows = _with_signals(snapshot, _players(snapshot), cases.signals)
     for label, question in (("left", LEAVE), ("quit", QUIT)):
-        rows[label] = _if_known(scene, question.outcome(scene, scene.end), question.asked(scene))
-    return rows[LEAVE.asked(scene) | QUIT.asked(scene)]
+        rows[label] = _if_known(
+            snapshot, question.outcome(snapshot, snapshot.end), question.asked(snapshot)
+        )
+    return rows[LEAVE.asked(snapshot) | QUIT.asked(snapshot)]
 
 
-def _guild_features(scene: Scene) -> pd.DataFrame:
-    rows = _with_signals(scene, _guilds(scene), guild_signals(scene))
-    return rows.assign(failed=_if_known(scene, halved(scene, scene.end), scene.size > 0))[
-        scene.size > 0
-    ]
+def _guild_features(snapshot: Snapshot) -> pd.DataFrame:
+    rows = _with_signals(snapshot, _guilds(snapshot), guild_signals(snapshot))
+    return rows.assign(
+        failed=_if_known(snapshot, halved(snapshot, snapshot.end), snapshot.size > 0)
+    )[snapshot.size > 0]
 
 
-def _pairs(scene: Scene, matches: Matches) -> pd.DataFrame:
+def _pairs(snapshot: Snapshot, matches: Matches) -> pd.DataFrame:
     ids = {
-        "player": scene.timeline.players[matches.players[matches.row]],
-        "guild": scene.timeline.guilds[matches.guild],
+        "player": snapshot.timeline.players[matches.players[matches.row]],
+        "guild": snapshot.timeline.guilds[matches.guild],
     }
-    return _with_signals(scene, pd.DataFrame(ids), matches.signals)
+    return _with_signals(snapshot, pd.DataFrame(ids), matches.signals)
 
 
-def _with_signals(scene: Scene, ids: pd.DataFrame, signals: Sequence[Signal]) -> pd.DataFrame:
+def _with_signals(snapshot: Snapshot, ids: pd.DataFrame, signals: Sequence[Signal]) -> pd.DataFrame:
     values = pd.DataFrame({signal.column: signal.values for signal in signals}).round(_DECIMALS)
     rows = pd.concat([ids, values], axis=1)
-    rows.insert(0, "time", scene.origin)
+    rows.insert(0, "time", snapshot.origin)
     return rows
 
 
-def _if_known(scene: Scene, outcome: Flags, asked: Flags) -> pd.arrays.BooleanArray:
+def _if_known(snapshot: Snapshot, outcome: Flags, asked: Flags) -> pd.arrays.BooleanArray:
     """An outcome is known once its horizon has passed and was mostly watched."""
-    known = scene.timeline.has_seen_through(scene.origin)
+    known = snapshot.timeline.has_seen_through(snapshot.origin)
     return pd.arrays.BooleanArray(outcome, ~(asked & known))

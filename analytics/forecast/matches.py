@@ -7,10 +7,11 @@ from functools import partial
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from ..compiled import Flags, Floats, Int64s
+from ..network.adjacency import rank_within, unweighted
 from .questions import CONTACTS, GUILD_SIZE
-from .scene import LayerTies, Scene, contacts, indicator
 from .signals import Signal
-from .timeline import Flags, Floats, Ints
+from .snapshot import RecentTies, Snapshot, indicator
 
 _NEAREST = 25
 _BUSIEST = 15
@@ -20,64 +21,58 @@ _BUSIEST = 15
 class Matches:
     """Candidate guilds of some players, by player and then guild. `row` indexes `players`."""
 
-    players: Ints
-    row: Ints
-    guild: Ints
+    players: Int64s
+    row: Int64s
+    guild: Int64s
     signals: list[Signal]
     rules: dict[str, Floats]
     """What the plain baseline goes by."""
 
 
 def find_matches(
-    scene: Scene, players: Ints, open_guilds: Flags, without: Collection[str]
+    snapshot: Snapshot, players: Int64s, open_guilds: Flags, without: Collection[str]
 ) -> Matches:
     """For each player, the open guilds nearest in the network and those that recruit most."""
-    pairs = _Pairs(scene, players, open_guilds)
-    signals = [*_guild(scene, pairs), *_network(scene, pairs)]
-    for ties in scene.ties:
-        signals += _layer(scene, pairs, ties)
+    pairs = _Pairs(snapshot, players, open_guilds)
+    signals = [*_guild(snapshot, pairs), *_network(snapshot, pairs)]
+    for ties in snapshot.ties:
+        signals += _layer(snapshot, pairs, ties)
     signals = [signal for signal in signals if signal.meaning.family not in without]
-    rules = {CONTACTS: pairs.contacts, GUILD_SIZE: scene.size[pairs.guild]}
+    rules = {CONTACTS: pairs.contacts, GUILD_SIZE: snapshot.size[pairs.guild]}
     return Matches(players, pairs.row, pairs.guild, signals, rules)
-
-
-def places(row: Ints, score: Floats) -> Ints:
-    """Each score's place within its row, from zero for the best. Ties keep their order."""
-    order = np.lexsort((-score, row))
-    place = np.empty(len(row), np.int64)
-    place[order] = np.arange(len(row)) - np.searchsorted(row[order], row[order])
-    return place
 
 
 class _Pairs:
     """The candidates, and the look-up of their values in tables by player and guild."""
 
-    def __init__(self, scene: Scene, players: Ints, open_guilds: Flags) -> None:
+    def __init__(self, snapshot: Snapshot, players: Int64s, open_guilds: Flags) -> None:
         self.players = players
-        self.home = scene.members[players]
-        self.former = scene.departures(7)[players]
-        self.moves = self.home @ (scene.departures(7).T @ scene.members)
-        self.recruits = scene.arrivals(7).sum(axis=0)
-        steps = shares(scene.bonds)
-        self.direct = steps[players] @ scene.members
-        self.indirect = steps[players] @ (steps @ scene.members)
-        self.of_guild = self.home @ shares(scene.members.T @ scene.bonds @ scene.members)
+        self.home = snapshot.members[players]
+        self.former = snapshot.departures(7)[players]
+        self.moves = self.home @ (snapshot.departures(7).T @ snapshot.members)
+        self.recruits = snapshot.arrivals(7).sum(axis=0)
+        steps = shares(snapshot.friendly)
+        self.direct = steps[players] @ snapshot.members
+        self.indirect = steps[players] @ (steps @ snapshot.members)
+        self.of_guild = self.home @ shares(
+            snapshot.members.T @ snapshot.friendly @ snapshot.members
+        )
 
         near = self.direct + self.indirect + self.of_guild + self.former + shares(self.moves)
         near = csr_array(near - near.multiply(self.home)).sorted_indices().tocoo()
         nearness = near.data * open_guilds[near.col]
-        kept = (places(near.row.astype(np.int64), nearness) < _NEAREST) & (nearness > 0)
-        by_recruits = np.lexsort((-scene.size, -self.recruits))
+        kept = (rank_within(near.row, -nearness) < _NEAREST) & (nearness > 0)
+        by_recruits = np.lexsort((-snapshot.size, -self.recruits))
         busiest = by_recruits[open_guilds[by_recruits]][:_BUSIEST]
 
         guilds = max(len(open_guilds), 1)
         nearest = near.row[kept].astype(np.int64) * guilds + near.col[kept]
         for_all = np.arange(len(players))[:, None] * guilds + busiest
         row, guild = np.divmod(np.unique(np.append(nearest, for_all)), guilds)
-        other = guild != scene.guild[players][row]
+        other = guild != snapshot.guild[players][row]
         self.row, self.guild = row[other], guild[other]
         self.player = players[self.row]
-        self.contacts = self.look_up(contacts(scene.bonds)[players] @ scene.members)
+        self.contacts = self.look_up(unweighted(snapshot.friendly)[players] @ snapshot.members)
 
     def look_up(self, table: csr_array) -> Floats:
         if not len(self.row):
@@ -94,43 +89,47 @@ def shares(ties: csr_array) -> csr_array:
     return csr_array(diags_array(1 / (ties.sum(axis=1) + 1)) @ ties)
 
 
-def _guild(scene: Scene, pairs: _Pairs) -> Iterator[Signal]:
-    guild, play, departures = pairs.guild, scene.play(scene.week), scene.departures(7)
-    yield Signal("size", np.log1p(scene.size[guild]), scene.size[guild])
-    yield Signal("fullness", scene.fullness[guild])
+def _guild(snapshot: Snapshot, pairs: _Pairs) -> Iterator[Signal]:
+    guild, play, departures = pairs.guild, snapshot.play(snapshot.week), snapshot.departures(7)
+    yield Signal("size", np.log1p(snapshot.size[guild]), snapshot.size[guild])
+    yield Signal("fullness", snapshot.fullness[guild])
     yield Signal("recruits", np.log1p(pairs.recruits[guild]))
-    yield Signal("recruits_lately", np.log1p(scene.arrivals(1.5).sum(axis=0)[guild]))
+    yield Signal("recruits_lately", np.log1p(snapshot.arrivals(1.5).sum(axis=0)[guild]))
     yield Signal("losses", np.log1p(departures.sum(axis=0)[guild]))
-    members_play = scene.per_guild(play)[guild]
+    members_play = snapshot.per_guild(play)[guild]
     yield Signal("members_play", members_play)
     yield Signal("play_gap", np.abs(members_play - play[pairs.player]))
     yield Signal("former_guild", pairs.root(pairs.former))
     yield Signal("mates_moved", np.log1p(pairs.look_up(pairs.moves)))
-    followed = pairs.former @ shares(departures.T @ scene.members)
+    followed = pairs.former @ shares(departures.T @ snapshot.members)
     yield Signal("former_mates_moved", pairs.root(followed))
 
 
-def _network(scene: Scene, pairs: _Pairs) -> Iterator[Signal]:
+def _network(snapshot: Snapshot, pairs: _Pairs) -> Iterator[Signal]:
     yield Signal("contacts", np.log1p(pairs.contacts), pairs.contacts)
     yield Signal("tie_share", pairs.root(pairs.direct), pairs.contacts)
     yield Signal("contacts_of_contacts", pairs.root(pairs.indirect))
     yield Signal("guild_ties", pairs.root(pairs.of_guild))
-    newcomers = scene.arrivals(3).multiply(scene.members)
-    yield Signal("contacts_joined", pairs.root(shares(scene.bonds[pairs.players]) @ newcomers))
-    community = indicator(scene.community[pairs.players], len(scene.guild)) @ scene.communities
-    share = pairs.look_up(community) / np.maximum(scene.community_size[pairs.player], 1)
+    newcomers = snapshot.arrivals(3).multiply(snapshot.members)
+    yield Signal(
+        "contacts_joined", pairs.root(shares(snapshot.friendly[pairs.players]) @ newcomers)
+    )
+    community = (
+        indicator(snapshot.community[pairs.players], len(snapshot.guild)) @ snapshot.communities
+    )
+    share = pairs.look_up(community) / np.maximum(snapshot.community_size[pairs.player], 1)
     yield Signal("community_there", np.sqrt(share), share)
 
 
-def _layer(scene: Scene, pairs: _Pairs, ties: LayerTies) -> Iterator[Signal]:
-    signal = partial(Signal, activity=ties.layer.name)
+def _layer(snapshot: Snapshot, pairs: _Pairs, ties: RecentTies) -> Iterator[Signal]:
+    signal = partial(Signal, activity=ties.layer.activity)
 
     def share(ties: csr_array) -> Floats:
-        return pairs.root(shares(ties[pairs.players].sqrt()) @ scene.members)
+        return pairs.root(shares(ties[pairs.players].sqrt()) @ snapshot.members)
 
     week, lately = ties.either_way(ties.week), ties.either_way(ties.lately)
-    steps = shares(contacts(week))
-    in_common = pairs.root(steps[pairs.players] @ (steps @ scene.members))
+    steps = shares(unweighted(week))
+    in_common = pairs.root(steps[pairs.players] @ (steps @ snapshot.members))
     if ties.layer.hostile:
         yield signal("clashes", share(week))
         yield signal("common_opponents", in_common)
@@ -138,7 +137,7 @@ def _layer(scene: Scene, pairs: _Pairs, ties: LayerTies) -> Iterator[Signal]:
     yield signal("share", share(week))
     yield signal("share_lately", share(lately))
     yield signal("common_partners", in_common)
-    between_guilds = shares(scene.members.T @ lately.sqrt() @ scene.members)
+    between_guilds = shares(snapshot.members.T @ lately.sqrt() @ snapshot.members)
     yield signal("guild_ties_lately", pairs.root(pairs.home @ between_guilds))
     if ties.layer.directed:
         yield signal("mutual", share(csr_array(ties.week.multiply(ties.week.T)).sqrt()))

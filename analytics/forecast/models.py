@@ -7,8 +7,8 @@ import numpy as np
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from ..compiled import Flags, Floats
 from .signals import Signal
-from .timeline import Flags, Floats
 
 _ROWS = 6_000
 """Rows of either outcome beyond this many add time but little knowledge, and are thinned out."""

@@ -5,24 +5,25 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ...model.ties import NONE
 from ...model.time import Period
+from ..compiled import Flags, Floats, Int64s
 from .player_signals import player_signals
-from .scene import Scene
 from .signals import Signal
-from .timeline import NONE, Flags, Floats, Ints
+from .snapshot import Snapshot
 
 CONTACTS, RECENT_ACTIVITY, GUILD_SIZE = "contacts in the guild", "recent activity", "guild size"
 
 
 @dataclass(frozen=True, slots=True)
 class Cases:
-    """All players of one scene."""
+    """All players of one snapshot."""
 
-    scene: Scene
+    snapshot: Snapshot
     signals: list[Signal]
     rules: dict[str, Floats]
     """Plain baselines. Each holds that a lower value is the greater risk."""
-    cluster: Ints
+    cluster: Int64s
     """Rows of one cluster share their fate, so they are resampled together."""
 
 
@@ -31,40 +32,40 @@ class Question:
     name: str
     subject: str
     events: str
-    asked: Callable[[Scene], Flags]
-    outcome: Callable[[Scene, int], Flags]
+    asked: Callable[[Snapshot], Flags]
+    outcome: Callable[[Snapshot, int], Flags]
     """Where the answer had become yes by a later moment."""
     fallback: str
     """The rule that answers when there is too little history for a model."""
     of_rosters: bool = True
-    """Events then mount up as time passes, whereas absences melt away."""
+    """Its events then grow in number as time passes, whereas absences become fewer."""
 
 
-def player_cases(scene: Scene) -> Cases:
+def player_cases(snapshot: Snapshot) -> Cases:
     rules = {
-        CONTACTS: scene.guild_contacts,
-        RECENT_ACTIVITY: scene.days_played,
-        GUILD_SIZE: scene.per_member(scene.size),
+        CONTACTS: snapshot.guild_contacts,
+        RECENT_ACTIVITY: snapshot.days_played,
+        GUILD_SIZE: snapshot.per_member(snapshot.size),
     }
-    alone = len(scene.size) + np.arange(len(scene.guild))
-    cluster = np.where(scene.guild == NONE, alone, scene.guild)
-    return Cases(scene, player_signals(scene), rules, cluster)
+    alone = len(snapshot.size) + np.arange(len(snapshot.guild))
+    cluster = np.where(snapshot.guild == NONE, alone, snapshot.guild)
+    return Cases(snapshot, player_signals(snapshot), rules, cluster)
 
 
-def _left(scene: Scene, until: int) -> Flags:
+def _left(snapshot: Snapshot, until: int) -> Flags:
     """Comparing two moments leaves out the many who drop from a roster and are soon back."""
-    return np.asarray(scene.timeline.guilds_at(until)[0] != scene.guild)
+    return np.asarray(snapshot.timeline.guilds_at(until)[0] != snapshot.guild)
 
 
-def _quit(scene: Scene, until: int) -> Flags:
-    return ~scene.timeline.seen_in(Period(scene.origin, until))
+def _quit(snapshot: Snapshot, until: int) -> Flags:
+    return ~snapshot.timeline.seen_in(Period(snapshot.origin, until))
 
 
 LEAVE = Question(
     name="leave",
     subject="Leaving the guild",
     events="departures",
-    asked=lambda scene: scene.guild != NONE,
+    asked=lambda snapshot: snapshot.guild != NONE,
     outcome=_left,
     fallback=CONTACTS,
 )
@@ -72,7 +73,7 @@ QUIT = Question(
     name="quit",
     subject="No longer playing",
     events="players who stopped",
-    asked=lambda scene: scene.active,
+    asked=lambda snapshot: snapshot.active,
     outcome=_quit,
     fallback=RECENT_ACTIVITY,
     of_rosters=False,

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..compiled import Floats, Int64s
 from .meanings import MEANINGS, Meaning
-from .timeline import Floats, Ints
 
 NO_REASON = "nothing stands out"
 
@@ -24,7 +24,7 @@ class Signal:
     figure: NDArray[Any] | None = None
     activity: str = ""
 
-    def __getitem__(self, rows: Ints) -> "Signal":
+    def __getitem__(self, rows: Int64s) -> "Signal":
         figure = None if self.figure is None else self.figure[rows]
         return replace(self, values=self.values[rows], figure=figure)
 

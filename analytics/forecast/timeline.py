@@ -1,68 +1,40 @@
 """A history in numbers, summed by day.
 
-Days are counted back from the forecast's moment, so every earlier scene stands at the same time of
-day as the forecast itself.
+Days are counted back from the forecast's moment, so every earlier snapshot stands at the same time
+of day as the forecast itself.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
-from scipy.sparse import csr_array
 
 from ...model.errors import NoDataError
-from ...model.ties import UNIT
+from ...model.ties import NONE, Ties, Unit
 from ...model.time import DAY, Period
+from ..compiled import Flags, Floats, Int64s
+from ..network.communities import DetectionOptions
+from ..network.network import Layer
 from ..network.session_ties import session_ties
 from .history import History, reach
-
-Ints = NDArray[np.int64]
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
-
-NONE = -1
-"""The guild or community of a player who has none."""
-
-
-@dataclass(frozen=True, slots=True)
-class Layer:
-    """One activity's ties, a row for each day and pair, by `day` (the second at which it starts).
-
-    Directed ties count interactions. The others are hours in one session, and stand both ways.
-    """
-
-    name: str
-    directed: bool
-    hostile: bool
-    day: Ints
-    source: Ints
-    target: Ints
-    weight: Floats
-
-    def matrix(self, period: Period, players: int) -> csr_array:
-        rows = slice(*np.searchsorted(self.day, [period.start, period.end]))
-        ends = (self.source[rows], self.target[rows])
-        return csr_array((self.weight[rows], ends), shape=(players, players))
 
 
 class Days(NamedTuple):
     """What players did, a row for each day and player, by `day`."""
 
-    day: Ints
-    player: Ints
-    first: Ints
-    last: Ints
-    seconds: Ints
+    day: Int64s
+    player: Int64s
+    first: Int64s
+    last: Int64s
+    seconds: Int64s
     interactions: Floats
-    level: Ints
+    level: Int64s
 
 
 class Timeline:
     """Players and guilds are numbered in the order of their ids."""
 
-    def __init__(self, history: History, horizon: int) -> None:
+    def __init__(self, history: History, horizon: int, seed: int) -> None:
         self.moment, self.horizon = history.moment, horizon
         self.start = self.moment - reach(horizon) // DAY * DAY
         members, played, seen = history.memberships, history.played, history.sightings
@@ -74,26 +46,35 @@ class Timeline:
 
         spells = members.sort_values(["start", "player"])
         self.member = self._number(spells["player"])
-        self.guild: Ints = self.guilds.get_indexer(pd.Index(spells["guild"]))
+        self.guild: Int64s = self.guilds.get_indexer(pd.Index(spells["guild"]))
         self.joined, self.left = spells["start"].to_numpy(), spells["end"].to_numpy()
         self.returned: Flags = (
             spells.groupby("player")["guild"].shift() == spells["guild"]
         ).to_numpy()
         """The memberships in which a player came straight back to the guild they had left."""
 
-        self.layers: list[Layer] = []
+        dated: list[tuple[str, str, Unit, Int64s, Ties]] = []
         acts = [self._acts(seen["time"], seen["player"], seen["seconds"], seen["level"])]
         if seen.empty:
             seconds = played["end"] - played["start"]
             acts.append(self._acts(played["end"] - 1, played["player"], seconds))
         for name, rows in sorted(history.interactions.items()):
+            rows = rows.sort_values("time", kind="stable")
             acts.append(self._acts(rows["time"], rows["source"], count=rows["count"]))
-            source, target = acts[-1]["player"].to_numpy(), self._number(rows["target"])
-            ties = rows["time"].to_numpy(), source, target, rows["count"].to_numpy()
-            self._add_layer(name, True, name in history.hostile, *ties)
+            ties = Ties.counted(acts[-1]["player"], self._number(rows["target"]), rows["count"])
+            dated.append((name, name, "interactions", rows["time"].to_numpy(), ties))
         for activity, rows in played.groupby("activity"):
             name = f"{activity} sessions" if activity in history.interactions else str(activity)
-            self._add_sessions(name, activity in history.hostile, rows)
+            run, start, end = (rows[column].to_numpy() for column in ("run", "start", "end"))
+            times, ties = session_ties(run, self._number(rows["player"]), start, end)
+            order = np.argsort(times, kind="stable")
+            dated.append((name, str(activity), "minutes", times[order], ties[order]))
+        detection = DetectionOptions(seed=seed)
+        self.layers = [
+            Layer(name, self.players, times, ties, unit, activity in history.hostile, detection)
+            for name, activity, unit, times, ties in dated
+            if (ties.source != ties.target).any()
+        ]
 
         self.days = self._by_day(pd.concat(acts, ignore_index=True))
         if not len(self.days.day):
@@ -103,7 +84,7 @@ class Timeline:
             )
         self._watch(history.observed)
 
-    def guilds_at(self, moment: int) -> tuple[Ints, Ints]:
+    def guilds_at(self, moment: int) -> tuple[Int64s, Int64s]:
         """Each player's guild just before a moment, and since when."""
         held = (self.joined < moment) & (self.left >= moment)
         guild, since = np.full((2, len(self.players)), NONE, np.int64)
@@ -122,12 +103,12 @@ class Timeline:
         seen[days.player[days.first < period.end]] = True
         return seen
 
-    def clock(self, time: int | Ints) -> Floats:
+    def watched_by(self, time: int | Int64s) -> Floats:
         """Seconds for which the game had been watched by then. It stands still in an outage."""
         return np.asarray(np.interp(time, self._ticks, self._watched))
 
     def watched(self, period: Period) -> float:
-        return float(self.clock(period.end) - self.clock(period.start))
+        return float(self.watched_by(period.end) - self.watched_by(period.start))
 
     def has_seen_through(self, origin: int) -> bool:
         """Whether the horizon after `origin` has passed, and was watched for at least half."""
@@ -137,14 +118,14 @@ class Timeline:
     def days_before(self, origin: int, days: int) -> Period:
         """The whole days before `origin` that hold about this many days of watched time."""
         starts = np.arange(origin - DAY, self.start - 1, -DAY)
-        enough = self.clock(origin) - self.clock(starts) >= (days - 0.5) * DAY
+        enough = self.watched_by(origin) - self.watched_by(starts) >= (days - 0.5) * DAY
         return Period(int(starts[enough][0]) if enough.any() else self.start, origin)
 
-    def _number(self, ids: "pd.Series[str]") -> Ints:
+    def _number(self, ids: "pd.Series[str]") -> Int64s:
         codes, distinct = pd.factorize(ids)
         return np.asarray(self.players.get_indexer(distinct)[codes])
 
-    def _day(self, time: Ints) -> Ints:
+    def _day(self, time: Int64s) -> Int64s:
         return np.asarray(time - (time - self.moment) % DAY)
 
     def _acts(
@@ -175,35 +156,6 @@ class Timeline:
         )
         days = days.rename_axis(["day", "player"]).reset_index()
         return Days._make(days[column].to_numpy() for column in Days._fields)
-
-    def _add_sessions(self, name: str, hostile: bool, played: pd.DataFrame) -> None:
-        run, start, end = (played[column].to_numpy() for column in ("run", "start", "end"))
-        time, ties = session_ties(run, self._number(played["player"]), start, end)
-        ends = np.array([ties.source, ties.target], np.int64)
-        source, target = ends.ravel(), ends[::-1].ravel()
-        hours = np.tile(ties.weight, 2) / (60 * UNIT)
-        self._add_layer(name, False, hostile, np.tile(time, 2), source, target, hours)
-
-    def _add_layer(
-        self,
-        name: str,
-        directed: bool,
-        hostile: bool,
-        time: Ints,
-        source: Ints,
-        target: Ints,
-        weight: Floats,
-    ) -> None:
-        tied = (source != target) & (time >= self.start)
-        if not tied.any():
-            return
-        size = len(self.players)
-        keys = ((time[tied] - self.start) // DAY * size + source[tied]) * size + target[tied]
-        keys, row = np.unique(keys, return_inverse=True)
-        day = self.start + keys // size**2 * DAY
-        weight = np.bincount(row, weight[tied]).astype(np.float64)
-        layer = Layer(name, directed, hostile, day, keys // size % size, keys % size, weight)
-        self.layers.append(layer)
 
     def _watch(self, observed: pd.DataFrame) -> None:
         if observed.empty:

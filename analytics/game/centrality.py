@@ -5,9 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from ..compiled import Int32s, Int64s, kernel
-from .graphs import Adjacency, reweigh, rows
-from .kernel import Floats
+from ..compiled import Floats, Int32s, Int64s, kernel
+from ..network.adjacency import Adjacency, rank_within, rows, unweighted
 
 _WORK = 200_000_000
 """Tie ends that the searches for betweenness may read, unless `_LEAST_SOURCES` need more."""
@@ -40,7 +39,7 @@ def eigenvector(graph: Adjacency) -> Floats:
     The whole graph's eigenvector would be zero outside one component. Iterating on A + I also
     converges where a component is bipartite.
     """
-    plain = reweigh(graph, np.ones(graph.nnz))
+    plain = unweighted(graph)
     component = connected_components(graph, directed=False)[1]
     vector = np.ones(graph.shape[0])
     for _ in range(_ITERATIONS):
@@ -50,14 +49,6 @@ def eigenvector(graph: Adjacency) -> Floats:
             break
     scaled: Floats = vector * np.bincount(component)[component] / len(component)
     return scaled
-
-
-def rank_within(groups: Int32s, *keys: Floats | Int64s) -> Int64s:
-    """Each item's place in its group, from zero, ascending by the first key and then the next."""
-    order = np.lexsort((*reversed(keys), groups))
-    rank = np.empty(len(groups), np.int64)
-    rank[order] = np.arange(len(groups)) - np.searchsorted(groups[order], groups[order])
-    return rank
 
 
 class _Search(NamedTuple):

@@ -3,10 +3,10 @@
 Confidence is the chance that the guild is right, given that the player is in one of the guilds
 that have a known member. It starts as the lesser of two things:
 
-- agreement: how often the guild comes up in rehearsals, games with resampled contacts;
+- agreement: how often the guild comes up in bootstrap runs, games with resampled contacts;
 - support: the chance that at least one of the player's ties to the guild is really a guild tie.
 
-Rehearsals also hide some known members. If those are guessed worse than was claimed for them,
+Those runs also hide some known members. If those are guessed worse than was claimed for them,
 every confidence is lowered to match.
 """
 
@@ -15,9 +15,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..compiled import Flags, Int32s
-from .graphs import Adjacency, owners
-from .kernel import NONE, Floats
+from ...model.ties import NONE
+from ..compiled import Flags, Floats, Int32s
+from ..network.adjacency import Adjacency, owners
 
 _FOLDS = 4
 _REPEATS = 3
@@ -30,21 +30,21 @@ _ALLOWANCE = 0.95
 """Known members tend to be leaders with contacts in many guilds, and a little harder to place."""
 
 _OWN_TIES = 1.5
-"""Doubt is measured on busy players' minor ties. It is raised to this power, since those leave the
-guild more often than the few ties of a quiet member do."""
+"""The chance that a tie leaves a guild is measured on busy players' minor ties, and raised to this
+power, since those leave it more often than the few ties of a quiet member do."""
 
 
 @dataclass(frozen=True, slots=True)
-class Rehearsals:
-    """Each rehearsal's guild for each player. Only `free` entries were the players' own choice."""
+class BootstrapRuns:
+    """Each run's guild for each player. Only `free` entries were the players' own choice."""
 
     guilds: Int32s
     free: Flags
 
     @classmethod
-    def hold(
+    def play(
         cls, seeds: Int32s, play: Callable[[Int32s], Int32s], rng: np.random.Generator
-    ) -> "Rehearsals":
+    ) -> "BootstrapRuns":
         shown = list(_partial_seeds(seeds, rng))
         return cls(np.stack([play(some) for some in shown]), np.stack(shown) == NONE)
 
@@ -54,7 +54,7 @@ class Rehearsals:
         share: Floats = chosen / np.maximum(self.free.sum(axis=0), 1)
         return share
 
-    def favourite(self) -> Int32s:
+    def most_chosen(self) -> Int32s:
         """The guild that each player chose most often."""
         choices = np.where(self.free, self.guilds, NONE)
         votes = [(choices == row).sum(axis=0, dtype=np.int8) * (row != NONE) for row in choices]
@@ -75,18 +75,18 @@ def _partial_seeds(seeds: Int32s, rng: np.random.Generator) -> Iterator[Int32s]:
 
 
 def confidence(
-    graph: Adjacency, seeds: Int32s, guilds: Int32s, rehearsals: Rehearsals, blind: float = 0.0
+    graph: Adjacency, seeds: Int32s, guilds: Int32s, runs: BootstrapRuns, blind: float = 0.0
 ) -> Floats:
     """`blind` is how often a guess that has no tie behind it is right."""
     known = seeds != NONE
-    guess = np.where(known, rehearsals.favourite(), guilds)
-    support = 1 - (1 - blind) * _doubt(graph, guilds, guess) ** _OWN_TIES
-    claimed = np.minimum(rehearsals.agreement(guess), support)
+    guess = np.where(known, runs.most_chosen(), guilds)
+    support = 1 - (1 - blind) * _chance_of_no_guild_tie(graph, guilds, guess) ** _OWN_TIES
+    claimed = np.minimum(runs.agreement(guess), support)
     claimed[guess == NONE] = 0
-    return np.where(known, 1.0, claimed * _honesty(seeds, guilds, guess, claimed))
+    return np.where(known, 1.0, claimed * _calibration_factor(seeds, guilds, guess, claimed))
 
 
-def _doubt(graph: Adjacency, guilds: Int32s, guess: Int32s) -> Floats:
+def _chance_of_no_guild_tie(graph: Adjacency, guilds: Int32s, guess: Int32s) -> Floats:
     """The chance that all of a player's ties to the guessed guild are ties between guilds."""
     owner, theirs = owners(graph), guilds[graph.indices]
     backing = np.flatnonzero(theirs == guess[owner])
@@ -104,7 +104,7 @@ def _doubt(graph: Adjacency, guilds: Int32s, guess: Int32s) -> Floats:
     return np.exp(np.bincount(owner[backing], evidence, minlength=len(guilds)))
 
 
-def _honesty(seeds: Int32s, guilds: Int32s, guess: Int32s, claimed: Floats) -> float:
+def _calibration_factor(seeds: Int32s, guilds: Int32s, guess: Int32s, claimed: Floats) -> float:
     """Right guesses for hidden known members, as a share of those claimed, and at most one.
 
     Each stands for their share of the players who were placed in their guild.

@@ -4,13 +4,14 @@ import math
 
 import numpy as np
 
+from ...model.ties import NONE
 from ..communities.graph import Change, Graph
 from ..communities.partition import Partition
 from ..communities.resolution import COARSE, fitted_resolution
 from ..communities.rng import PlayerRng
-from .graphs import adjacency, degrees, owners, rows, shared_neighbours
-from .kernel import NONE, Network
-from .layers import dampen
+from ..network.adjacency import adjacency, among, degrees, owners, rows, shared_neighbours
+from .inputs import dampen
+from .kernel import Affinity
 from .play import Game, Outcome
 
 _LONE_TIE = 0.5
@@ -43,14 +44,14 @@ class FormationGame:
         if not len(players):
             return True
         # Numbering only the tied keeps every sum the same when the world gains players.
-        graph = adjacency(self._graph.ties(), self._graph.size)[players][:, players]
+        graph = among(adjacency(self._graph.ties(), self._graph.size), players)
         degree = degrees(graph)
         pull = dampen(graph, timed=self._timed) * (_LONE_TIE + shared_neighbours(graph))
         pull /= pull.mean()
         order = np.lexsort((rng.draw(players), degree)).astype(np.int32)
 
         def play(resolution: float, *, thorough: bool) -> Outcome:
-            game = Game(Network(*rows(graph), pull, degree * np.sqrt(resolution / graph.nnz)))
+            game = Game(Affinity(*rows(graph), pull, degree * np.sqrt(resolution / graph.nnz)))
             alone = np.full(len(players), NONE, np.int32)
             return game.play(alone, order, founding=True, thorough=thorough)
 

@@ -3,14 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from ...model.ties import NONE
 from ..compiled import Int32s
-from .kernel import NONE
+from ..network.network import Network
 from .prediction import Prediction
 
 _BY_SKILLS = 3
 
 
-def candidates(prediction: Prediction, seeds: Int32s, player: int) -> pd.DataFrame:
+def candidates(
+    network: Network, prediction: Prediction, seeds: Int32s, player: int
+) -> pd.DataFrame:
     """The groups that the player weighed, best first, with the contacts in each, closest first.
 
     They are the player's own group, those of contacts, and the best few that skills recommend.
@@ -19,7 +22,7 @@ def candidates(prediction: Prediction, seeds: Int32s, player: int) -> pd.DataFra
     row = slice(graph.indptr[player], graph.indptr[player + 1])
     contacts = graph.indices[row][np.argsort(-graph.data[row], kind="stable")]
     (utility,) = game.utilities(groups, [player])
-    (network,) = game.without_skills().utilities(groups, [player])
+    (by_ties,) = game.without_skills().utilities(groups, [player])
     best = np.argsort(-utility, kind="stable")[:_BY_SKILLS]
     options = np.unique([groups[player], *groups[contacts], *best[utility[best] > 0]])
     options = options[options != NONE]
@@ -27,12 +30,12 @@ def candidates(prediction: Prediction, seeds: Int32s, player: int) -> pd.DataFra
     members = [contacts[groups[contacts] == group] for group in options]
     return pd.DataFrame(
         {
-            "guild": np.where(np.isin(options, seeds), options, NONE),
+            "guild": network.guilds_of(np.where(np.isin(options, seeds), options, NONE)),
             "chosen": options == groups[player],
             "utility": utility[options],
-            "network": network[options],
-            "skills": (utility - network)[options],
+            "network": by_ties[options],
+            "skills": (utility - by_ties)[options],
             "known_contacts": np.array([(seeds[some] != NONE).sum() for some in members], np.int64),
-            "contacts": pd.Series(members, dtype=object),
+            "contacts": pd.Series([network.players[x].tolist() for x in members], dtype=object),
         }
     )

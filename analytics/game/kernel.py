@@ -8,16 +8,12 @@ of the utility is an argument that may be `None`, so Numba compiles only the ter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..compiled import Flags, Int32s, Int64s, helper, kernel
-
-Floats = NDArray[np.float64]
-
-NONE = -1
+from ...model.ties import NONE
+from ..compiled import Flags, Floats, Int32s, Int64s, helper, kernel
 
 
-class Network(NamedTuple):
+class Affinity(NamedTuple):
     """Guild-mates `i` and `j` are worth `pull` if they are tied, less `mass[i] * mass[j]`."""
 
     start: Int64s
@@ -77,12 +73,14 @@ class Offers(NamedTuple):
 
 
 @helper
-def _count(player: int, sign: int, network: Network, spread: Spread | None, guilds: Guilds) -> None:
+def _count(
+    player: int, sign: int, affinity: Affinity, spread: Spread | None, guilds: Guilds
+) -> None:
     """Add a player to their guild's totals, or take them out."""
     guild = guilds.of[player]
     if guild != NONE:
         guilds.size[guild] += sign
-        guilds.mass[guild] += sign * network.mass[player]
+        guilds.mass[guild] += sign * affinity.mass[player]
         if spread is not None and spread.has[player]:
             guilds.skilled[guild] += sign
             for skill in range(spread.level.shape[1]):
@@ -102,9 +100,9 @@ def _offer(offers: Offers, count: int, guild: int, utility: float) -> int:
 
 @helper
 def _offer_paths(
-    player: int, network: Network, paths: Paths, guilds: Guilds, offers: Offers, count: int
+    player: int, affinity: Affinity, paths: Paths, guilds: Guilds, offers: Offers, count: int
 ) -> int:
-    start, neighbour = network.start, network.neighbour
+    start, neighbour = affinity.start, affinity.neighbour
     reached = 0
     for tie in range(start[player], start[player + 1]):
         for onward in range(start[neighbour[tie]], start[neighbour[tie] + 1]):
@@ -119,7 +117,9 @@ def _offer_paths(
     for index in range(reached):
         other = paths.reached[index]
         if paths.shared[other]:
-            worth = paths.reward * paths.shared[other] + network.mass[player] * network.mass[other]
+            worth = (
+                paths.reward * paths.shared[other] + affinity.mass[player] * affinity.mass[other]
+            )
             count = _offer(offers, count, guilds.of[other], worth)
             paths.shared[other] = 0
     return count
@@ -161,7 +161,7 @@ def _offer_spread(player: int, spread: Spread, guilds: Guilds, offers: Offers, c
 @helper
 def _gather(
     player: int,
-    network: Network,
+    affinity: Affinity,
     paths: Paths | None,
     spread: Spread | None,
     distances: Distances | None,
@@ -174,29 +174,29 @@ def _gather(
     """
     own = guilds.of[player]
     count = _offer(offers, 0, own, 0.0)
-    for tie in range(network.start[player], network.start[player + 1]):
-        count = _offer(offers, count, guilds.of[network.neighbour[tie]], network.pull[tie])
+    for tie in range(affinity.start[player], affinity.start[player + 1]):
+        count = _offer(offers, count, guilds.of[affinity.neighbour[tie]], affinity.pull[tie])
     if guilds.vacancies and guilds.size[own]:
         vacant = player
         while guilds.size[vacant]:
             vacant = (vacant + 1) % len(guilds.size)
         count = _offer(offers, count, vacant, 0.0)
     if paths is not None:
-        count = _offer_paths(player, network, paths, guilds, offers, count)
+        count = _offer_paths(player, affinity, paths, guilds, offers, count)
     if distances is not None and distances.has[player]:
         count = _offer_distances(player, distances, guilds, offers, count)
     if spread is not None and spread.has[player]:
         count = _offer_spread(player, spread, guilds, offers, count)
     for index in range(count):
         guild = offers.guild[index]
-        offers.utility[guild] -= network.mass[player] * guilds.mass[guild]
+        offers.utility[guild] -= affinity.mass[player] * guilds.mass[guild]
     return count
 
 
 @kernel
 def appraise(
     player: int,
-    network: Network,
+    affinity: Affinity,
     paths: Paths | None,
     spread: Spread | None,
     distances: Distances | None,
@@ -204,9 +204,9 @@ def appraise(
     offers: Offers,
 ) -> None:
     """Leave in `offers` what the listed guilds are worth to the player."""
-    _count(player, -1, network, spread, guilds)
-    _gather(player, network, paths, spread, distances, guilds, offers)
-    _count(player, 1, network, spread, guilds)
+    _count(player, -1, affinity, spread, guilds)
+    _gather(player, affinity, paths, spread, distances, guilds, offers)
+    _count(player, 1, affinity, spread, guilds)
 
 
 @kernel
@@ -214,7 +214,7 @@ def take_turns(
     order: Int32s,
     awake: Flags,
     threshold: float,
-    network: Network,
+    affinity: Affinity,
     paths: Paths | None,
     spread: Spread | None,
     distances: Distances | None,
@@ -227,8 +227,8 @@ def take_turns(
         if not awake[player]:
             continue
         awake[player] = False
-        _count(player, -1, network, spread, guilds)
-        count = _gather(player, network, paths, spread, distances, guilds, offers)
+        _count(player, -1, affinity, spread, guilds)
+        count = _gather(player, affinity, paths, spread, distances, guilds, offers)
         own = guilds.of[player]
         choice, best = own, threshold + (0.0 if own == NONE else offers.utility[own])
         if not guilds.vacancies and best < 0:
@@ -239,35 +239,10 @@ def take_turns(
             if offers.utility[guild] > best:
                 choice, best = guild, offers.utility[guild]
         guilds.of[player] = choice
-        _count(player, 1, network, spread, guilds)
+        _count(player, 1, affinity, spread, guilds)
         if choice != own:
             moves += 1
-            for tie in range(network.start[player], network.start[player + 1]):
-                other = network.neighbour[tie]
+            for tie in range(affinity.start[player], affinity.start[player + 1]):
+                other = affinity.neighbour[tie]
                 awake[other] |= guilds.of[other] != choice
     return moves
-
-
-@kernel
-def count_shared(
-    start: Int64s, neighbour: Int32s, shared: Int32s, marked: Flags, mirror: Int64s
-) -> None:
-    """Count each tie's common neighbours. Rows must be sorted, and `mirror` a copy of `start`.
-
-    Only the shorter row of a tie is read, so a hub costs no more than its contacts do.
-    """
-    for player in range(len(marked)):
-        first, last = start[player], start[player + 1]
-        for tie in range(first, last):
-            marked[neighbour[tie]] = True
-        for tie in range(first, last):
-            other = neighbour[tie]
-            lead = (last - first) - (start[other + 1] - start[other])
-            if lead > 0 or (lead == 0 and player < other):
-                count = 0
-                for onward in range(start[other], start[other + 1]):
-                    count += marked[neighbour[onward]]
-                shared[tie] = shared[mirror[other]] = count
-            mirror[other] += 1
-        for tie in range(first, last):
-            marked[neighbour[tie]] = False

@@ -5,19 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..compiled import Int32s
-from .kernel import (
-    NONE,
-    Distances,
-    Floats,
-    Guilds,
-    Network,
-    Offers,
-    Paths,
-    Spread,
-    appraise,
-    take_turns,
-)
+from ...model.ties import NONE
+from ..compiled import Floats, Int32s
+from .kernel import Affinity, Distances, Guilds, Offers, Paths, Spread, appraise, take_turns
 
 MAX_ROUNDS = 200
 
@@ -40,7 +30,7 @@ class Game:
     raises one bounded potential by the mover's gain, and so play ends.
     """
 
-    network: Network
+    affinity: Affinity
     path_reward: float | None = None
     spread: Spread | None = None
     distances: Distances | None = None
@@ -48,7 +38,7 @@ class Game:
 
     @property
     def players(self) -> int:
-        return len(self.network.mass)
+        return len(self.affinity.mass)
 
     def without_skills(self) -> "Game":
         return replace(self, spread=None, distances=None)
@@ -92,16 +82,16 @@ class Game:
         for row, player in enumerate(players):
             offers = _offers(len(state.size))
             appraise(player, *terms, state, offers)
-            strangers = -self.network.mass[player] * state.mass
+            strangers = -self.affinity.mass[player] * state.mass
             worth[row] = self.unit * np.where(offers.listed, offers.utility, strangers)
         return worth
 
-    def _terms(self) -> tuple[Network, Paths | None, Spread | None, Distances | None]:
+    def _terms(self) -> tuple[Affinity, Paths | None, Spread | None, Distances | None]:
         paths = None
         if self.path_reward is not None:
             shared, reached = np.zeros((2, self.players), np.int32)
             paths = Paths(self.path_reward, shared, reached)
-        return self.network, paths, self.spread, self.distances
+        return self.affinity, paths, self.spread, self.distances
 
     def _state(self, guilds: Int32s, founding: bool) -> Guilds:
         of = guilds.astype(np.int32)
@@ -113,7 +103,7 @@ class Game:
         members = np.flatnonzero(of != NONE)
         size = np.bincount(of[members], minlength=slots).astype(np.int32)
         mass, skilled = np.zeros((2, slots))
-        np.add.at(mass, of[members], self.network.mass[members])
+        np.add.at(mass, of[members], self.affinity.mass[members])
         skill_sum = np.zeros((slots, 0 if self.spread is None else self.spread.level.shape[1]))
         if self.spread is not None:
             members = members[self.spread.has[members]]

@@ -1,18 +1,27 @@
 """Naming everyone's guild from a few known members of each."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ...model.errors import UsageError
-from ...model.ties import UNIT, Ties
-from ..compiled import Flags, Int32s
-from .confidence import Rehearsals, confidence
-from .graphs import Adjacency, degrees, owners, reweigh
-from .kernel import NONE, Floats, Network
-from .layers import Layer, blend, union
+from ...model.ties import NONE, Ties
+from ..compiled import Flags, Floats, Int32s
+from ..network.adjacency import (
+    Adjacency,
+    adjacency,
+    among,
+    degrees,
+    pairs,
+    reweigh,
+    shared_neighbours,
+    unweighted,
+)
+from ..scores import modularity
+from .confidence import BootstrapRuns, confidence
+from .inputs import GameInputs
+from .kernel import Affinity
 from .play import Game, Outcome
 from .rules import Rules, paper_game, weighted_game
 
@@ -45,78 +54,70 @@ class Prediction:
     game: Game
 
 
-def predict(
-    layers: Sequence[Layer],
-    seeds: Int32s,
-    rules: Rules,
-    *,
-    levels: Floats | None = None,
-    seed: int = 0,
-) -> Prediction:
+def predict(inputs: GameInputs, seeds: Int32s, rules: Rules, seed: int = 0) -> Prediction:
     """Play the game with `seeds`, each player's known guild or `NONE`, held in place.
 
     The weighted game lets players join only the seeds' guilds, and starts from the choices made
-    most often in rehearsals. In the paper's, everyone else starts alone and may stay out of those.
+    most often in bootstrap runs. In the paper's, everyone else starts alone and may stay out.
     With no seeds at all, players found their own guilds in either.
-
-    `levels` has a row of skills for each player, with NaN where one is missing.
     """
     rng = np.random.default_rng(seed % 2**64)
     seeded = bool((seeds != NONE).any())
-    weights = _weights(layers, seeds, rules, rng)
-    graph = _favour_known(blend(layers, weights), seeds)
+    weights = _weights(inputs, seeds, rules, rng)
+    graph = _favour_known(inputs.blend(weights), seeds)
     if rules.game == "paper":
-        game = paper_game(union(layers), rules, levels)
+        game = paper_game(inputs.contacts, rules, inputs.levels)
     else:
-        game = weighted_game(graph, rules, levels)
-    table = _Table(rules, degrees(graph) > 0, rules.game == "paper" or not seeded, rng)
+        game = weighted_game(graph, rules, inputs.levels)
+    runner = _GameRunner(rules, degrees(graph) > 0, rules.game == "paper" or not seeded, rng)
 
     def named(groups: Int32s) -> Int32s:
         return np.where(np.isin(groups, seeds), groups, NONE).astype(np.int32)
 
-    def rehearse(shown: Int32s) -> Int32s:
+    def bootstrap(shown: Int32s) -> Int32s:
         resampled = game if rules.game == "paper" else _resample(game, rng)
-        return named(table.play(resampled, shown, thorough=False).guilds)
+        return named(runner.play(resampled, shown, thorough=False).guilds)
 
     if not seeded:
-        outcome, sure = table.play(game, seeds), np.zeros(len(seeds))
+        outcome, sure = runner.play(game, seeds), np.zeros(len(seeds))
     else:
-        rehearsals = Rehearsals.hold(seeds, rehearse, rng)
-        start = None if table.founding else np.where(seeds == NONE, rehearsals.favourite(), seeds)
-        outcome = table.play(game, seeds, start)
+        runs = BootstrapRuns.play(seeds, bootstrap, rng)
+        start = None if runner.founding else np.where(seeds == NONE, runs.most_chosen(), seeds)
+        outcome = runner.play(game, seeds, start)
         guilds = named(outcome.guilds)
-        sure = confidence(graph, seeds, guilds, rehearsals, _blind_rate(game, guilds, rng))
+        sure = confidence(graph, seeds, guilds, runs, _blind_rate(game, guilds, rng))
     return Prediction(
         guilds=named(outcome.guilds),
         groups=outcome.guilds,
         confidence=sure,
         converged=outcome.converged,
-        weights={layer.activity: weight for layer, weight in zip(layers, weights, strict=True)},
+        weights=weights,
         closeness=graph,
         game=game,
     )
 
 
-def backbone(layers: Sequence[Layer], rules: Rules, seed: int) -> Adjacency:
+def backbone(inputs: GameInputs, rules: Rules, seed: int) -> Adjacency:
     """The ties of the activities that weigh much before any member is known.
 
     Known members are chosen on these, or else a guild's busiest trader would pass for its centre.
     """
-    nobody = np.full(layers[0].total.shape[0], NONE, np.int32)
-    weights = _weights(layers, nobody, rules, np.random.default_rng(seed % 2**64))
-    least = _MINOR * max(weights)
-    return union([layer for layer, weight in zip(layers, weights, strict=True) if weight >= least])
+    nobody = np.full(len(inputs.roster), NONE, np.int32)
+    weights = _weights(inputs, nobody, rules, np.random.default_rng(seed % 2**64))
+    least = _MINOR * max(weights.values())
+    return inputs.blend({name: 1 for name, weight in weights.items() if weight >= least})
 
 
 def warm_up() -> None:
     """Compile the default game's kernels, or load them from disk, by playing it on a toy graph."""
-    ends = np.array([[0, 1], [1, 2]], np.int32)
-    layer = Layer.of("", [Ties(ends[0], ends[1], np.full(2, UNIT, np.int64))], players=3)
-    predict([layer], np.array([0, NONE, NONE], np.int32), Rules())
+    graph = adjacency(Ties.counted([0, 1], [1, 2], [1, 1]), players=3)
+    shared_neighbours(graph)
+    seeds = np.array([0, NONE, NONE], np.int32)
+    predict(GameInputs(seeds, graph, {"": graph}, {}, None), seeds, Rules())
 
 
 @dataclass(frozen=True, slots=True)
-class _Table:
+class _GameRunner:
     """Who plays, and how."""
 
     rules: Rules
@@ -127,7 +128,7 @@ class _Table:
     def play(
         self, game: Game, seeds: Int32s, start: Int32s | None = None, *, thorough: bool = True
     ) -> Outcome:
-        # Only the tied draw lots, so that a game with skills has the luck of the one without.
+        # Only the tied are shuffled, so that their order is the same with and without skills.
         turns = _shuffle(np.flatnonzero(self.tied & (seeds == NONE)), self.rng)
         if skills := game.spread or game.distances:
             turns = np.append(turns, np.flatnonzero(skills.has & ~self.tied & (seeds == NONE)))
@@ -165,43 +166,36 @@ def _favour_known(graph: Adjacency, seeds: Int32s) -> Adjacency:
 
 def _resample(game: Game, rng: np.random.Generator) -> Game:
     """The game with each player counting for a random amount: a Bayesian bootstrap of contacts."""
-    start, neighbour, pull, mass = game.network
+    start, neighbour, pull, mass = game.affinity
     tied = np.flatnonzero(mass)
     amount = np.ones(game.players)
     amount[tied] = rng.gamma(_STEADINESS, 1 / _STEADINESS, len(tied))
     pull = pull * amount.take(neighbour)
     pull *= np.repeat(amount, np.diff(start))
-    return replace(game, network=Network(start, neighbour, pull, mass * amount))
+    return replace(game, affinity=Affinity(start, neighbour, pull, mass * amount))
 
 
 def _weights(
-    layers: Sequence[Layer], seeds: Int32s, rules: Rules, rng: np.random.Generator
-) -> list[float]:
+    inputs: GameInputs, seeds: Int32s, rules: Rules, rng: np.random.Generator
+) -> dict[str, float]:
     """The user's weights, or else weights by how well each activity keeps within guilds.
 
     That is its modularity under the guilds of a trial game in which all have an equal say.
     """
-    if any(layer.weight is not None for layer in layers):
-        if rules.game == "paper":
-            raise UsageError("The paper's game has no weights. Leave them out of --activity.")
-        return [1.0 if layer.weight is None else layer.weight for layer in layers]
-    if len(layers) == 1 or rules.game == "paper":
-        return [1.0] * len(layers)
-    graph = _favour_known(blend(layers, [1 / each.total.nnz for each in layers]), seeds)
-    trial = _Table(Rules(), degrees(graph) > 0, bool((seeds == NONE).all()), rng)
+    graphs = inputs.closeness
+    if inputs.weights and rules.game == "paper":
+        raise UsageError("The paper's game has no weights. Leave them out of --activity.")
+    if inputs.weights or len(graphs) == 1 or rules.game == "paper":
+        return {name: inputs.weights.get(name, 1.0) for name in graphs}
+    graph = _favour_known(inputs.blend({name: 1 / x.nnz for name, x in graphs.items()}), seeds)
+    trial = _GameRunner(Rules(), degrees(graph) > 0, bool((seeds == NONE).all()), rng)
     guilds = trial.play(weighted_game(graph / graph.data.mean(), Rules()), seeds).guilds
-    fit = np.array([max(_modularity(layer.total, guilds), 0.01) for layer in layers])
-    return [float(weight) for weight in (fit / fit.max()) ** _SELECTIVITY]
-
-
-def _modularity(graph: Adjacency, guilds: Int32s) -> float:
-    """Of unweighted ties between players who have a guild."""
-    mine, theirs = guilds[owners(graph)], guilds[graph.indices]
-    placed = (mine != NONE) & (theirs != NONE)
-    if not placed.any():
-        return 0.0
-    shares = np.bincount(mine[placed]) / placed.sum()
-    return float((mine == theirs)[placed].mean() - shares @ shares)
+    placed = np.flatnonzero(guilds != NONE)
+    fit = {
+        name: max(modularity(pairs(unweighted(among(each, placed))), guilds[placed]), 0.01)
+        for name, each in graphs.items()
+    }
+    return {name: (each / max(fit.values())) ** _SELECTIVITY for name, each in fit.items()}
 
 
 def _blind_rate(game: Game, guilds: Int32s, rng: np.random.Generator) -> float:
@@ -209,7 +203,7 @@ def _blind_rate(game: Game, guilds: Int32s, rng: np.random.Generator) -> float:
     skills = game.spread or game.distances
     if skills is None:
         return 0.0
-    placed = np.flatnonzero(skills.has & (guilds != NONE) & (game.network.mass > 0))
+    placed = np.flatnonzero(skills.has & (guilds != NONE) & (game.affinity.mass > 0))
     sample = rng.permutation(placed)[:_BLIND_SAMPLE].tolist()
     by_skills = game.utilities(guilds, sample) - game.without_skills().utilities(guilds, sample)
     return float((by_skills.argmax(axis=1) == guilds[sample]).sum() / (len(sample) + 1))

@@ -6,9 +6,9 @@ import numpy as np
 
 from ...model.errors import LimitError, UsageError
 from ...model.limits import PAPER_SKILL_PLAYERS
-from ..compiled import Flags
-from .graphs import Adjacency, degrees, owners, rows, shared_neighbours
-from .kernel import Distances, Floats, Network, Spread
+from ..compiled import Flags, Floats
+from ..network.adjacency import Adjacency, degrees, owners, rows, shared_neighbours
+from .kernel import Affinity, Distances, Spread
 from .play import MAX_ROUNDS, Game
 
 GAMES = ("weighted", "paper")
@@ -63,7 +63,7 @@ def weighted_game(graph: Adjacency, rules: Rules, levels: Floats | None = None) 
     share = rules.network_share
     strength: Floats = graph.sum(axis=1)
     mass = strength * np.sqrt(share / (strength.sum() or 1.0))
-    game = Game(Network(*rows(graph), share * graph.data, mass))
+    game = Game(Affinity(*rows(graph), share * graph.data, mass))
     if rules.skills is None or levels is None or share == 1:
         return game
     level, has = _centred(levels)
@@ -87,8 +87,8 @@ def paper_game(graph: Adjacency, rules: Rules, levels: Floats | None = None) -> 
     chance = degree[owners(graph)] * degree[graph.indices] / ends
     shared = shared_neighbours(graph)
     similarity = np.where(shared > 0, shared * (1 - chance), chance)
-    network = Network(*rows(graph), share * (similarity + chance), degree * np.sqrt(share / ends))
-    game = Game(network, path_reward=share / tied, unit=2 / ends)
+    affinity = Affinity(*rows(graph), share * (similarity + chance), degree * np.sqrt(share / ends))
+    game = Game(affinity, path_reward=share / tied, unit=2 / ends)
     if rules.skills is None or levels is None or share == 1:
         return game
     level, has = _centred(levels)

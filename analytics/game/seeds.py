@@ -3,15 +3,15 @@
 import numpy as np
 
 from ...model.errors import UsageError
-from ..compiled import Int32s
-from .centrality import betweenness, eigenvector, rank_within
-from .graphs import Adjacency, degrees
-from .kernel import NONE, Floats
+from ...model.ties import NONE
+from ..compiled import Floats, Int32s
+from ..network.adjacency import Adjacency, degrees, rank_within
+from .centrality import betweenness, eigenvector
 
 CENTRALITIES = ("degree", "betweenness", "eigenvector", "random")
 
 
-def standing(graph: Adjacency, centrality: str, seed: int) -> Floats:
+def centrality_scores(graph: Adjacency, centrality: str, seed: int) -> Floats:
     """A score for each player, the higher the more central. Those without a tie come last."""
     if centrality not in CENTRALITIES:
         raise UsageError(
@@ -28,9 +28,9 @@ def standing(graph: Adjacency, centrality: str, seed: int) -> Floats:
     return np.where(degree > 0, score, -1.0)
 
 
-def choose_seeds(roster: Int32s, standing: Floats, known: int, seed: int) -> Int32s:
-    """The roster with only each guild's `known` highest members left. Draws go by lot."""
+def choose_seeds(roster: Int32s, scores: Floats, known: int, seed: int) -> Int32s:
+    """The roster with only each guild's `known` highest members left. Draws go at random."""
     if known < 0:
         raise UsageError(f"--known must be 0 or more, not {known}.")
-    lot = np.random.default_rng(seed % 2**64).random(len(roster))
-    return np.where(rank_within(roster, -standing, lot) < known, roster, NONE).astype(np.int32)
+    random = np.random.default_rng(seed % 2**64).random(len(roster))
+    return np.where(rank_within(roster, -scores, random) < known, roster, NONE).astype(np.int32)

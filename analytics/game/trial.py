@@ -1,22 +1,30 @@
-"""Scoring a prediction on the part of a roster that it was not shown."""
+"""Scoring predictions on the part of a roster that they were not shown."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..compiled import Int32s
+from ...model.errors import NoDataError
+from ...model.ties import NONE
+from ..compiled import Floats, Int32s
+from ..network.adjacency import Adjacency, degrees, owners, rank_within
 from ..scores import ami, nmi
-from .centrality import rank_within
-from .graphs import Adjacency, degrees, owners
-from .kernel import NONE, Floats
-from .layers import Layer, union
-from .prediction import predict
+from .inputs import GameInputs
+from .prediction import backbone, predict
 from .rules import Rules
+from .seeds import centrality_scores, choose_seeds
+
+log = logging.getLogger("guildgraph")
 
 SCORES = ("accuracy", "baseline", "nmi", "ami", "nmi_with_seeds", "calibration_error")
 
+_SETTINGS = ["known", "centrality", "skills", "alpha"]
 _BINS = 10
 
 
@@ -24,37 +32,83 @@ _BINS = 10
 class Trial:
     """All that one run needs, so that it can be sent to another machine."""
 
-    layers: Sequence[Layer]
-    levels: Floats | None
-    roster: Int32s
+    inputs: GameInputs
+    known: int
+    centrality: str
     seeds: Int32s
     rules: Rules
     seed: int
 
 
-def score(trial: Trial) -> dict[str, float]:
-    """`SCORES` over the hidden members who have a tie. One left without a guild is wrong.
+@dataclass(frozen=True, slots=True)
+class TrialResult:
+    scores: dict[str, Any]
+    """The trial's settings, its counts and its `SCORES`."""
+    hidden: pd.DataFrame
+    """For each hidden member, the `confidence` and whether the guild was `right`."""
+
+
+def plan_trials(
+    inputs: GameInputs,
+    known: Sequence[int],
+    centralities: Sequence[str] = ("degree",),
+    games: Sequence[Rules] = (Rules(),),
+    runs: int = 1,
+    seed: int = 0,
+) -> list[Trial]:
+    graph, trials = backbone(inputs, games[0], seed), []
+    for centrality in centralities:
+        scores = centrality_scores(graph, centrality, seed)
+        for rules, count, run in product(games, known, range(runs)):
+            seeds = choose_seeds(inputs.roster, scores, count, seed + run)
+            trials.append(Trial(inputs, count, centrality, seeds, rules, seed + run))
+    return trials
+
+
+def run_trial(trial: Trial) -> TrialResult:
+    """Score the hidden members who have a tie. One left without a guild is wrong.
 
     `nmi_with_seeds` is the paper's measure, which also counts the members that were given.
     """
-    graph, roster, seeds = union(trial.layers), trial.roster, trial.seeds
+    graph, roster, seeds = trial.inputs.contacts, trial.inputs.roster, trial.seeds
     members = (roster != NONE) & (degrees(graph) > 0)
     hidden = members & (seeds == NONE)
-    counts = {"seeds": int((seeds != NONE).sum()), "hidden": int(hidden.sum())}
+    settings = trial.known, trial.centrality, trial.rules.skills, float(trial.rules.network_share)
+    scores: dict[str, Any] = dict(zip(_SETTINGS, settings, strict=True))
+    scores |= {"seeds": int((seeds != NONE).sum()), "hidden": int(hidden.sum()), "converged": True}
     if not hidden.any():
-        return {**counts, "converged": True, **dict.fromkeys(SCORES, np.nan)}
-    found = predict(trial.layers, seeds, trial.rules, levels=trial.levels, seed=trial.seed)
-    right = (found.guilds == roster)[hidden]
-    return {
-        **counts,
+        return TrialResult(scores | dict.fromkeys(SCORES, np.nan), pd.DataFrame())
+    found = predict(trial.inputs, seeds, trial.rules, trial.seed)
+    right, confidence = (found.guilds == roster)[hidden], found.confidence[hidden]
+    scores |= {
         "converged": found.converged,
         "accuracy": float(right.mean()),
         "baseline": float((commonest_among_contacts(graph, seeds) == roster)[hidden].mean()),
         "nmi": nmi(roster[hidden], found.groups[hidden]),
         "ami": ami(roster[hidden], found.groups[hidden]),
         "nmi_with_seeds": nmi(roster[members], found.groups[members]),
-        "calibration_error": calibration_error(found.confidence[hidden], right),
+        "calibration_error": calibration_error(confidence, right),
     }
+    return TrialResult(scores, pd.DataFrame({"confidence": confidence, "right": right}))
+
+
+def summarise(results: Sequence[TrialResult]) -> pd.DataFrame:
+    """For each setting, the mean of each score and, over several runs, its standard deviation."""
+    rows = pd.DataFrame([result.scores for result in results])
+    if not rows["hidden"].any():
+        raise NoDataError(
+            "No member with a tie is left to hide. Lower --known, or load more of the roster."
+        )
+    if capped := int((~rows["converged"]).sum()):
+        log.warning(
+            "%d run(s) hit the cap on rounds before equilibrium. Raise --max-rounds.", capped
+        )
+    groups = rows.astype({"skills": "str"}).groupby(_SETTINGS, sort=False, dropna=False)
+    table = groups[["seeds", "hidden"]].first().join(groups[list(SCORES)].mean())
+    if len(table) < len(rows):
+        spread = groups[["accuracy", "nmi", "ami", "nmi_with_seeds"]].std()
+        table = table.join(spread.add_suffix("_sd"))
+    return table.reset_index()
 
 
 def commonest_among_contacts(graph: Adjacency, seeds: Int32s) -> Int32s:

@@ -9,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .network import NONE, Network
-from .structure import among, components, cut_off, degrees, mean_path
+from ...model.ties import NONE
+from ..network.adjacency import among, degrees
+from ..network.network import Network
+from .structure import components, cut_off, mean_path
 
 
 def bridge_players(network: Network) -> pd.DataFrame:
@@ -20,33 +22,36 @@ def bridge_players(network: Network) -> pd.DataFrame:
     stranded = np.zeros(len(network.players), np.int64)
     stranded[largest] = cut_off(among(graph, largest))
     bridges = np.flatnonzero(network.activity_counts > 1)
-    communities = [
-        ", ".join(
-            f"{layer.activity} #{layer.communities[player]}"
-            for layer in network.layers
-            if layer.communities[player] != NONE
-        )
-        for player in bridges
-    ]
+    numbers, names = [], []
+    for layer in network.together:
+        community = pd.Series(layer.communities[bridges])
+        community = community[community != NONE]
+        numbers.append(f"{layer.activity} #" + community.astype("str"))
+        names.append(f"{layer.activity}: " + community.map(network.community_names(layer)))
     table = pd.DataFrame(
         {
             "player": network.players[bridges],
             "guild": network.guilds.array[bridges],
             "activities": network.activity_counts[bridges],
-            "communities": pd.array(communities, dtype="str"),
+            "communities": _joined(numbers, ", "),
             "contacts": degrees(graph)[bridges],
             "sole_links": _sole_links(network)[bridges],
             "cut_off": stranded[bridges],
+            "community_names": _joined(names, "; "),
         }
     )
     ranking = ["cut_off", "sole_links", "contacts"]
     return table.sort_values(ranking, ascending=False, kind="stable", ignore_index=True)
 
 
+def _joined(parts: "list[pd.Series[str]]", separator: str) -> "pd.Series[str]":
+    return (pd.concat(parts) + separator).groupby(level=0).sum().str.removesuffix(separator)
+
+
 def _sole_links(network: Network) -> NDArray[np.int64]:
     """For each player, the pairs of communities that have no other member in common."""
     links = np.zeros(len(network.players), np.int64)
-    for one, other in combinations(network.layers, 2):
+    for one, other in combinations(network.together, 2):
         both = np.intersect1d(one.members, other.members, assume_unique=True)
         cells = one.communities[both] * (other.communities.max() + 1) + other.communities[both]
         _, first, shared = np.unique(cells, return_index=True, return_counts=True)
@@ -59,9 +64,9 @@ def bridge_impact(network: Network) -> pd.DataFrame:
 
     Any network frays when it loses many players, so the last row is the one to compare with.
     """
-    whole = network.whole
+    whole, seed = network.whole, network.whole.detection.seed
     others = np.flatnonzero(network.activity_counts == 1)
-    by_chance = np.random.default_rng(whole.seed).choice(whole.members, len(others), replace=False)
+    by_chance = np.random.default_rng(seed).choice(whole.members, len(others), replace=False)
     remaining = {"nobody": whole.members, "bridges": others, "random": np.sort(by_chance)}
     rows = []
     for removed, players in remaining.items():
@@ -73,7 +78,7 @@ def bridge_impact(network: Network) -> pd.DataFrame:
                 "players": len(players),
                 "components": pieces,
                 "largest_component": len(largest),
-                "mean_path": mean_path(among(graph, largest), whole.seed),
+                "mean_path": mean_path(among(graph, largest), seed),
             }
         )
     return pd.DataFrame(rows)

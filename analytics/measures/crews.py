@@ -1,4 +1,4 @@
-"""Lasting crews that no guild holds: the need that, say Pang and Chen, guilds fail to serve.
+"""Lasting crews across guilds: the need that, say Pang and Chen, guilds fail to serve.
 
 A community is not enough to go by, since every player lands in one and the busiest meet by chance.
 So two players are *regulars* if they were tied on several UTC days, and on at least half of the
@@ -6,39 +6,48 @@ days on which each of them took part. Only regulars who share a third count, so 
 customers make no crew. A crew is a community in the network of such pairs.
 """
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from ...model.ties import UNIT, Ties
+from ...model.tables import by_activity
+from ...model.ties import NONE, Ties
 from ...model.time import DAY
-from ..game.graphs import shared_neighbours
+from ..network.adjacency import adjacency, pairs, shared_neighbours
+from ..network.communities import find_communities
+from ..network.network import Layer, Network
 from .guild_fit import guild_makeup
-from .network import NONE, Layer
-from .structure import adjacency
 
+MIN_DAYS = 3
 LEAST_PLAYERS = 3
 MOST_FROM_ONE_GUILD = 2 / 3
 
 
-def cross_guild_crews(
-    layer: Layer, times: NDArray[np.int64], ties: Ties, guilds: "pd.Series[str]", min_days: int
-) -> pd.DataFrame:
-    """The layer's crews, from its dated ties. A crew's days are those with half of it together."""
+def cross_guild_crews(network: Network, min_days: int) -> pd.DataFrame:
+    """The crews of every activity, the steadiest first."""
+    together = {layer.activity for layer in network.together}
+    found = {
+        x.activity: _crews(x if x.activity in together else x[:0], network.guilds, min_days)
+        for x in network.layers
+    }
+    crews = by_activity(found)
+    return crews.sort_values(["days", "players"], ascending=False, kind="stable", ignore_index=True)
+
+
+def _crews(layer: Layer, guilds: "pd.Series[str]", min_days: int) -> pd.DataFrame:
+    """A crew's days are those with half of it together."""
+    ties = layer.ties
     meetings = pd.DataFrame(
         {
             "one": np.minimum(ties.source, ties.target),
             "other": np.maximum(ties.source, ties.target),
-            "day": times // DAY * DAY,
+            "day": layer.times // DAY * DAY,
         }
     )
     meetings = meetings[ties.source != ties.target].drop_duplicates()
     regulars = adjacency(_regulars(meetings, min_days), len(guilds))
-    regulars.data *= shared_neighbours(regulars.astype(np.float64)) > 0
+    regulars.data *= shared_neighbours(regulars) > 0
     regulars.eliminate_zeros()
-    crew = replace(layer, graph=regulars, timed=True).communities
+    crew, _ = find_communities(pairs(regulars), layer.players.tolist(), "minutes", layer.detection)
 
     crews = guild_makeup(crew, guilds)
     inside = meetings[(crew[meetings["one"]] == crew[meetings["other"]])]
@@ -72,4 +81,4 @@ def _regulars(meetings: pd.DataFrame, min_days: int) -> Ties:
     own_days = np.bincount(_attendance(meetings)["player"])
     one, other, days = meetings.groupby(["one", "other"]).size().reset_index().to_numpy().T
     regular = (days >= min_days) & (2 * days >= np.maximum(own_days[one], own_days[other]))
-    return Ties(one.astype(np.int32), other.astype(np.int32), days * UNIT)[regular]
+    return Ties.counted(one, other, days)[regular]

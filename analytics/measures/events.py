@@ -15,7 +15,7 @@ The six kinds are those of Palla, Barabási and Vicsek, "Quantifying social grou
 import numpy as np
 import pandas as pd
 
-from ...model.time import FOREVER
+from ...model.time import FOREVER, Period
 
 
 def life_events(history: pd.DataFrame, first_window: int) -> pd.DataFrame:
@@ -78,3 +78,8 @@ def lineage(events: pd.DataFrame) -> pd.DataFrame:
             "players": links["moved"],
         }
     )
+
+
+def events_within(events: pd.DataFrame, period: Period) -> pd.DataFrame:
+    """The events of the windows that end within the period."""
+    return events[events["at"].between(period.start, period.end, inclusive="right")]

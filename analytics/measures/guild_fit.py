@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from .network import NONE
+from ...model.ties import NONE
 
 SHUFFLES = 20
 
@@ -26,13 +26,13 @@ class GuildFit(NamedTuple):
     is not halved by a single guest."""
 
 
-def guild_fit(communities: NDArray[np.int64], guilds: NDArray[np.intp]) -> GuildFit:
+def guild_fit(communities: NDArray[np.int64], guilds: NDArray[np.int32]) -> GuildFit:
     counted = (communities != NONE) & (guilds != NONE)
     return _fit(communities[counted], guilds[counted])
 
 
 def shuffled_guild_fit(
-    communities: NDArray[np.int64], guilds: NDArray[np.intp], seed: int
+    communities: NDArray[np.int64], guilds: NDArray[np.int32], seed: int
 ) -> GuildFit:
     """The fit by chance: its mean when the same guild places are dealt out at random."""
     counted = (communities != NONE) & (guilds != NONE)
@@ -43,7 +43,7 @@ def shuffled_guild_fit(
     return GuildFit(*np.mean(fits, axis=0).tolist())
 
 
-def _fit(communities: NDArray[np.int64], guilds: NDArray[np.intp]) -> GuildFit:
+def _fit(communities: NDArray[np.int64], guilds: NDArray[np.int32]) -> GuildFit:
     span = guilds.max(initial=0) + 1
     cells, members = np.unique(communities * span + guilds, return_counts=True)
     _, first, guild_count = np.unique(cells // span, return_index=True, return_counts=True)

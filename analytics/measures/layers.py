@@ -1,33 +1,35 @@
-"""Tables that describe each layer, each community and each guild's place in a layer."""
+"""Tables that describe a network, its layers, their communities and their members."""
 
 import numpy as np
 import pandas as pd
 
-from ...model.ties import Ties
+from ...model.tables import by_activity
+from ...model.ties import NONE, Ties
+from ..network.adjacency import adjacency, among, degrees, pairs
+from ..network.network import Layer, Network
 from ..scores import modularity
 from .guild_fit import guild_fit, guild_makeup, shuffled_guild_fit
-from .network import NONE, Layer, Network
-from .structure import adjacency, among, components, local_clustering, mean_path, pairs, sample
+from .structure import components, local_clustering, mean_path, sample
 
 
 def describe_layers(network: Network) -> pd.DataFrame:
-    """A row for each activity and, if there are several, one for all together."""
+    """A row for each activity and, if there are several, one for all the friendly ones together."""
     return pd.DataFrame([_describe(layer, network) for layer in network.layers_and_whole])
 
 
 def _describe(layer: Layer, network: Network) -> dict[str, object]:
-    graph = among(layer.graph, layer.members)
+    graph, seed = among(layer.graph, layer.members), layer.detection.seed
     pieces, largest = components(graph)
     fit = guild_fit(layer.communities, network.guild_codes)
-    chance = shuffled_guild_fit(layer.communities, network.guild_codes, layer.seed)
+    chance = shuffled_guild_fit(layer.communities, network.guild_codes, seed)
     return {
         "activity": layer.activity,
         "players": len(layer.members),
         "ties": graph.nnz // 2,
         "components": pieces,
         "largest_component": len(largest),
-        "mean_path": mean_path(among(graph, largest), layer.seed),
-        "clustering": local_clustering(layer.graph, sample(layer.members, layer.seed)).mean(),
+        "mean_path": mean_path(among(graph, largest), seed),
+        "clustering": local_clustering(layer.graph, sample(layer.members, seed)).mean(),
         "communities": layer.communities.max(),
         "modularity": modularity(pairs(layer.graph), layer.communities),
         "guilded": np.count_nonzero(network.guild_codes[layer.members] != NONE),
@@ -35,17 +37,23 @@ def _describe(layer: Layer, network: Network) -> dict[str, object]:
         "guild_coefficient_shuffled": chance.coefficient,
         "main_guild_share": fit.share,
         "main_guild_share_shuffled": chance.share,
+        "stance": "hostile" if layer.hostile else "friendly",
     }
 
 
 def describe_communities(network: Network) -> pd.DataFrame:
     """A row for each community of each layer, the largest first."""
-    tables = [
-        guild_makeup(layer.communities, network.guilds).assign(clustering=_inner_clustering(layer))
-        for layer in network.layers_and_whole
-    ]
-    activities = [layer.activity for layer in network.layers_and_whole]
-    return pd.concat(tables, keys=activities, names=["activity"]).reset_index()
+    tables = {
+        x.activity: community_makeup(x, network).join(_inner_clustering(x), on="community")
+        for x in network.layers_and_whole
+    }
+    table = by_activity(tables)
+    return table.assign(community_name=table.pop("community_name"))
+
+
+def community_makeup(layer: Layer, network: Network) -> pd.DataFrame:
+    makeup = guild_makeup(layer.communities, network.guilds)
+    return makeup.assign(community_name=network.community_names(layer)).reset_index()
 
 
 def _inner_clustering(layer: Layer) -> "pd.Series[float]":
@@ -54,18 +62,21 @@ def _inner_clustering(layer: Layer) -> "pd.Series[float]":
     inner = adjacency(ties[communities[ties.source] == communities[ties.target]], len(communities))
     by_community = layer.members[np.argsort(communities[layer.members], kind="stable")]
     groups = np.split(by_community, np.flatnonzero(np.diff(communities[by_community])) + 1)
-    chosen = np.concatenate([sample(group, layer.seed) for group in groups])
-    return pd.Series(local_clustering(inner, chosen)).groupby(communities[chosen]).mean()
+    chosen = np.concatenate([sample(group, layer.detection.seed) for group in groups])
+    return (
+        pd.Series(local_clustering(inner, chosen), name="clustering")
+        .groupby(communities[chosen])
+        .mean()
+    )
 
 
 def members(layer: Layer, network: Network) -> pd.DataFrame:
-    """The layer's players, each with their guild, community and total weight of ties."""
+    """The layer's players, each with their guild and community."""
     everyone = pd.DataFrame(
         {
             "player": network.players,
             "guild": network.guilds.array,
             "community": layer.communities,
-            "weight": layer.graph.sum(axis=1),
         }
     )
     return everyone.iloc[layer.members]
@@ -80,3 +91,13 @@ def community_ties(layer: Layer) -> pd.DataFrame:
     return pd.DataFrame(
         {"source": between.source, "target": between.target, "weight": between.weight}
     )
+
+
+def distributions(network: Network) -> pd.DataFrame:
+    """How many guilds have each size, and how many players each degree."""
+    values = {
+        "guild_size": np.bincount(network.guild_codes[network.guild_codes != NONE]),
+        "degree": degrees(network.whole.graph)[network.whole.members],
+    }
+    counts = {name: pd.Series(each).value_counts().sort_index() for name, each in values.items()}
+    return pd.concat(counts, names=["measure", "value"]).reset_index(name="count")

@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from .network import NONE, Layer, Network
+from ...model.ties import NONE
+from ..network.network import Layer, Network
 
 
 def shared_members(one: Layer, other: Layer) -> pd.DataFrame:
@@ -40,8 +41,8 @@ def overlaps(network: Network, top: int | None) -> pd.DataFrame:
     The mean is over all pairs, those that share nobody included. Two activities without a common
     player get one row, which names no communities.
     """
-    tables = []
-    for one, other in combinations(network.layers, 2):
+    tables, names = [], {x.activity: network.community_names(x) for x in network.together}
+    for one, other in combinations(network.together, 2):
         shared = shared_members(one, other)
         summary = {
             "activity": one.activity,
@@ -52,5 +53,7 @@ def overlaps(network: Network, top: int | None) -> pd.DataFrame:
         best = shared.iloc[:top].reset_index(drop=True)
         best = best.astype(dict.fromkeys(best.columns.drop("overlap"), "Int64"))
         best = best.reindex(range(max(len(best), 1)))
+        best["community_name"] = best["community"].map(names[one.activity])
+        best["other_community_name"] = best["other_community"].map(names[other.activity])
         tables.append(pd.DataFrame(summary, index=best.index).join(best))
     return pd.concat(tables, ignore_index=True)

@@ -3,16 +3,12 @@
 Every function takes a symmetric sparse matrix and ignores its weights.
 """
 
-from typing import TypeAlias
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components, depth_first_order, dijkstra
 
-from ...model.ties import Ties
-
-Graph: TypeAlias = "csr_array[np.int64, tuple[int, int]]"
+from ..network.adjacency import Adjacency, degrees
 
 SAMPLE = 512
 """Mean path and clustering are exact up to this many players, and use a sample of it above."""
@@ -20,30 +16,7 @@ SAMPLE = 512
 _BATCH = 64  # the bits of a machine word
 
 
-def adjacency(ties: Ties, players: int) -> Graph:
-    """The ties as a symmetric matrix, with repeated pairs added up and none to oneself."""
-    ties = ties[ties.source != ties.target]
-    one_way = csr_array((ties.weight, (ties.source, ties.target)), shape=(players, players))
-    return csr_array(one_way + one_way.T)
-
-
-def pairs(graph: Graph) -> Ties:
-    """The inverse of `adjacency`: each tied pair once."""
-    source = np.repeat(np.arange(graph.shape[0], dtype=np.int32), degrees(graph))
-    ties = Ties(source, graph.indices.astype(np.int32), graph.data)
-    return ties[ties.source < ties.target]
-
-
-def degrees(graph: Graph) -> NDArray[np.int64]:
-    return np.diff(graph.indptr).astype(np.int64)
-
-
-def among(graph: Graph, players: NDArray[np.intp]) -> Graph:
-    """The network of just these players, renumbered in their order."""
-    return graph[players][:, players]
-
-
-def components(graph: Graph) -> tuple[int, NDArray[np.intp]]:
+def components(graph: Adjacency) -> tuple[int, NDArray[np.intp]]:
     """The number of connected pieces, and the players of the largest."""
     # In a symmetric matrix the strong components are the ordinary ones, and need no transpose.
     count, piece = connected_components(graph, connection="strong")
@@ -56,7 +29,7 @@ def sample(players: NDArray[np.intp], seed: int) -> NDArray[np.intp]:
     return np.random.default_rng(seed).choice(players, SAMPLE, replace=False)
 
 
-def mean_path(connected: Graph, seed: int) -> float:
+def mean_path(connected: Adjacency, seed: int) -> float:
     """The mean number of ties on the shortest path between two players of a connected network."""
     players = connected.shape[0]
     if players < 2:
@@ -71,7 +44,7 @@ def mean_path(connected: Graph, seed: int) -> float:
     return float(total / (len(sources) * (players - 1)))
 
 
-def _total_distance(connected: Graph, sources: NDArray[np.intp]) -> int:
+def _total_distance(connected: Adjacency, sources: NDArray[np.intp]) -> int:
     """Breadth-first searches from up to 64 players at once, one to a bit.
 
     Then et al., "The More the Merrier: Efficient Multi-Source Graph Traversal", 2014.
@@ -86,7 +59,7 @@ def _total_distance(connected: Graph, sources: NDArray[np.intp]) -> int:
     return total
 
 
-def local_clustering(graph: Graph, players: NDArray[np.intp]) -> NDArray[np.float64]:
+def local_clustering(graph: Adjacency, players: NDArray[np.intp]) -> NDArray[np.float64]:
     """For each of these players, the share of pairs of their contacts who are tied themselves.
 
     It is 0 for a player with fewer than two contacts (Watts and Strogatz, 1998).
@@ -101,7 +74,7 @@ def local_clustering(graph: Graph, players: NDArray[np.intp]) -> NDArray[np.floa
     return closed
 
 
-def cut_off(connected: Graph) -> NDArray[np.int64]:
+def cut_off(connected: Adjacency) -> NDArray[np.int64]:
     """For each player, how many others fall away from the largest piece if only they leave.
 
     A branch of a depth-first tree hangs on its parent if none of its ties reaches higher

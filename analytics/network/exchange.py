@@ -1,54 +1,72 @@
-"""Ties to and from SciPy and NetworkX. Outside, one message or one minute together weighs 1."""
+"""Networks to and from NetworkX, where one interaction or one minute together weighs 1."""
 
+import logging
+import re
 from collections.abc import Hashable, Sequence
 from numbers import Real
-from typing import Any
+from typing import Any, get_args
 
 import networkx as nx
 import numpy as np
-from scipy import sparse
+import pandas as pd
 
 from ...model.errors import InputError
-from ...model.ties import UNIT, Ties
+from ...model.ties import NONE, UNIT, Ties, Unit
+from .adjacency import pairs
+from .communities import DetectionOptions, find_communities
+from .network import Network
+
+log = logging.getLogger("guildgraph")
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_HEAVIEST = 1e9
+"""Sums of many weights up to this fit 64 bits."""
 
 
-def to_sparse(ties: Ties, size: int) -> "sparse.csr_array[np.float64]":
-    """A symmetric matrix with sorted rows. Repeats are summed; loops and zeros are left out."""
-    ties = ties[ties.source != ties.target]
-    ends = np.concatenate([ties.source, ties.target]), np.concatenate([ties.target, ties.source])
-    matrix = sparse.csr_array((np.tile(ties.weight, 2), ends), shape=(size, size))
-    matrix.eliminate_zeros()
-    return sparse.csr_array((matrix.data / UNIT, matrix.indices, matrix.indptr), (size, size))
-
-
-def from_sparse(matrix: "sparse.csr_array[np.float64]") -> Ties:
-    """The inverse of `to_sparse`: each tie once, in order."""
-    upper = sparse.triu(matrix, k=1, format="coo")
-    weight = np.rint(upper.data * UNIT).astype(np.int64)
-    return Ties(upper.row.astype(np.int32), upper.col.astype(np.int32), weight)
-
-
-def to_networkx(ties: Ties, players: Sequence[str]) -> "nx.Graph[str]":
-    """A graph of the players who have a tie, with the edge attribute `weight`."""
-    ties = from_sparse(to_sparse(ties, len(players)))
-    names = np.asarray(players, dtype=object)
-    graph: nx.Graph[str] = nx.Graph()
-    graph.add_nodes_from(names[np.union1d(ties.source, ties.target)])
+def to_networkx(network: Network) -> "nx.Graph[str]":
+    """All that players do together, with their guilds and communities."""
+    layer, ids = network.whole, network.players.to_numpy(object)
+    names = network.community_names(layer).to_dict()
+    graph: nx.Graph[str] = nx.Graph(unit=layer.unit)
+    for player, guild in zip(layer.members, network.guilds.iloc[layer.members], strict=True):
+        community = int(layer.communities[player])
+        graph.add_node(ids[player], community=community, community_name=names[community])
+        if isinstance(guild, str):
+            graph.nodes[ids[player]]["guild"] = guild
+    ties = pairs(layer.graph)
     graph.add_weighted_edges_from(
-        zip(names[ties.source], names[ties.target], (ties.weight / UNIT).tolist(), strict=True)
+        zip(ids[ties.source], ids[ties.target], (ties.weight / UNIT).tolist(), strict=True)
     )
+    return graph
+
+
+def for_xml(graph: "nx.Graph[str]") -> "nx.Graph[str]":
+    """A copy with control characters spelled out, since XML cannot hold most in any form."""
+
+    def spelled(text: str) -> str:
+        return _NOT_IN_XML.sub(lambda match: ascii(match[0])[1:-1], text)
+
+    graph = nx.relabel_nodes(graph, spelled)
+    for _, data in graph.nodes(data=True):
+        data |= {key: spelled(value) for key, value in data.items() if isinstance(value, str)}
     return graph
 
 
 def from_networkx(
     graph: "nx.Graph[Any]", nodes: Sequence[Hashable], weight: str | None = "weight"
-) -> Ties:
-    """The edges, between indices into `nodes`. Direction is ignored and parallel edges add up.
+) -> tuple[Ties, Unit]:
+    """The edges, between indices into `nodes`. An edge without the attribute weighs 1.
 
-    Only the ratios of weights are kept, since they may be on any scale: the median becomes `UNIT`,
-    unless the heaviest would then overflow a sum. An edge without the attribute weighs 1.
+    A graph from `to_networkx` gets its ties back exactly. Other weights may be on any scale, so
+    only their ratios are kept, and they count as minutes do.
     """
     index = {node: number for number, node in enumerate(nodes)}
+    found = {key for *_, data in graph.edges(data=True) for key in data}
+    if graph.number_of_edges() and weight not in {None, "weight", *found}:
+        raise InputError(
+            f"No edge has the attribute {weight!r}. They have: "
+            f"{', '.join(sorted(map(str, found))) or 'none'}. Pass weight=None to ignore weights."
+        )
     rows = []
     for source, target, data in graph.edges(data=True):
         value = 1 if weight is None else data.get(weight, 1)
@@ -59,9 +77,25 @@ def from_networkx(
             )
         if value and source != target:
             rows.append((index[source], index[target], float(value)))
-    if not rows:
-        return Ties.join([])
-    sources, targets, values = np.array(rows).T
-    typical = max(float(np.median(values)), values.max() / 1e9)
-    scaled = np.maximum(np.rint(values / typical * UNIT), 1)
-    return Ties(sources.astype(np.int32), targets.astype(np.int32), scaled.astype(np.int64))
+    sources, targets, values = np.array(rows).reshape(-1, 3).T
+    ours = weight == "weight" and graph.graph.get("unit") in get_args(Unit)
+    exact = ours and np.array_equal(values, np.rint(values * UNIT) / UNIT)
+    if len(values) and not (exact and values.max() <= _HEAVIEST):
+        values = values / max(float(np.median(values)), values.max() / _HEAVIEST)
+    return Ties.counted(sources, targets, values), graph.graph["unit"] if ours else "minutes"
+
+
+def graph_communities(
+    graph: "nx.Graph[Any]", weight: str | None, options: DetectionOptions
+) -> pd.DataFrame:
+    """Each node and its community, in the graph's order. A node without ties is one of its own."""
+    nodes = sorted(graph, key=lambda node: (str(node), repr(node)))
+    ties, unit = from_networkx(graph, nodes, weight)
+    labels, converged = find_communities(ties, [str(node) for node in nodes], unit, options)
+    if not converged:
+        log.warning("The labels hit the cap on work before they came to rest.")
+    alone = labels == NONE
+    labels[alone] = labels.max(initial=0) + 1 + np.arange(alone.sum())
+    community = dict(zip(nodes, labels.tolist(), strict=True))
+    rows = [(node, community[node]) for node in graph]
+    return pd.DataFrame(rows, columns=["player", "community"])

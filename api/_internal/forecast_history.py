@@ -9,7 +9,6 @@ from dataclasses import replace
 import pandas as pd
 
 from ...analytics.forecast.history import SIGHTINGS, History, reach
-from ...analytics.game.layers import is_hostile
 from ...cypher import kept
 from ...loaders.groups.derive import derive
 from ...loaders.kinds.sessions import combine_sessions, derive_logged
@@ -35,7 +34,7 @@ def read_history(world: World, moment: int, horizon: int) -> History:
         memberships.assign(end=memberships["end"].where(memberships["end"] < moment, FOREVER)),
         interactions={name: rows for name, rows in interactions.items() if len(rows)},
         played=derive_logged(logged),
-        hostile=frozenset(filter(is_hostile, world.activities)),
+        hostile=frozenset(name for name, activity in world.activities.items() if activity.hostile),
     )
 
     presence, zones = _rows(world, kept.PRESENCE, _PRESENCE, period), world.kept.zones()

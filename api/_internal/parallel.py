@@ -45,7 +45,7 @@ def run_all(
 
 
 def stop_if_interrupted() -> None:
-    """Ctrl-C reaches only the main thread. Long work calls this to hear of it."""
+    """Ctrl-C reaches only the main thread. Long work in other threads calls this to stop too."""
     if hasattr(_thread, "stop") and _thread.stop.is_set():
         raise KeyboardInterrupt
 

@@ -1,9 +1,8 @@
 """A world as every job reads it."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import cached_property
 from threading import Lock
 
@@ -11,6 +10,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...analytics.measures.history import DetectionHistory
+from ...analytics.network.session_ties import session_ties
 from ...cypher import kept, players, runs, worlds
 from ...cypher.database import Database, connect
 from ...cypher.interactions import read_ties
@@ -21,28 +22,24 @@ from ...cypher.sessions import read_played
 from ...cypher.worlds import Activity
 from ...model.errors import BusyError, NoDataError
 from ...model.tables import MEMBERSHIPS
-from ...model.ties import UNIT, Ties
+from ...model.ties import Ties, Unit
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
 
 log = logging.getLogger("guildgraph")
 
 Times = NDArray[np.int64]
+Names = str | Sequence[str] | None
+"""One name or several. None stands for all."""
 
 _PULL = 4 * WEEK
 
 
-@dataclass(frozen=True)
-class History:
-    """What an activity's finished detection stored."""
+def listed(names: Iterable[str] | str | None) -> list[str]:
+    return [names] if isinstance(names, str) else list(names or [])
 
-    run: runs.Run
-    windows: pd.DataFrame
-    stays: pd.DataFrame
 
-    def labels(self, window_end: int) -> "pd.Series[int]":
-        """Each player's community in the window that ends at this moment."""
-        held = (self.stays["start"] <= window_end) & (window_end < self.stays["end"])
-        return self.stays[held].set_index("player")["community"]
+def unit_of(activity: Activity) -> Unit:
+    return "minutes" if activity.has_sessions else "interactions"
 
 
 class World:
@@ -86,7 +83,7 @@ class World:
         dated = worlds.span(extent for extent in extents if extent and extent.start > UNDATED)
         return dated or Period(UNDATED, UNDATED + 1)
 
-    def choose(self, names: Sequence[str] | str | None) -> list[Activity]:
+    def choose(self, names: Names) -> list[Activity]:
         """The named activities, or all if none is named."""
         if not self.activities:
             raise NoDataError(
@@ -94,7 +91,7 @@ class World:
                 "`load sessions` or `load interactions` first; presence in the open world ties "
                 "nobody, so another game's zones need --zones."
             )
-        names = [names] if isinstance(names, str) else names or list(self.activities)
+        names = listed(names) or list(self.activities)
         for name in names:
             if name not in self.activities:
                 raise NoDataError(
@@ -103,6 +100,11 @@ class World:
                 )
         return [self.activities[name] for name in dict.fromkeys(names)]
 
+    def detected(self, names: Names) -> list[Activity]:
+        """The named activities, or else those with a detection, or else all."""
+        chosen = self.choose(names)
+        return chosen if names else [each for each in chosen if self.run(each)] or chosen
+
     def has_rows(self, activity: Activity, period: Period) -> bool:
         seek = {"world": self.name, "activity": activity.name}
         seek_period = {"start": period.start, "end": period.end}
@@ -110,10 +112,6 @@ class World:
             self.database.read(name, **seek, **seek_period)
             for name in ("sessions.any", "interactions.any")
         )
-
-    def played(self, activity: Activity, period: Period) -> pd.DataFrame:
-        """The `PLAYED` rows of the sessions whose last second is in the period."""
-        return read_played(self.database, self.name, activity.name, period).drop(columns="node")
 
     def dated_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
         """A tie for each interaction, and for each pair in each session, in order of time.
@@ -131,9 +129,6 @@ class World:
         times = np.concatenate([np.empty(0, np.int64), *(times for times, _ in parts)])
         order = np.argsort(times, kind="stable")
         return times[order], Ties.join([ties for _, ties in parts])[order]
-
-    def ties(self, activity: Activity, period: Period) -> Ties:
-        return self.dated_ties(activity, period)[1]
 
     def memberships(self, since: int = UNDATED) -> pd.DataFrame:
         """The `MEMBERSHIPS` that had not ended before `since`."""
@@ -176,7 +171,7 @@ class World:
     def run(self, activity: Activity) -> runs.Run | None:
         return runs.read_run(self.database, self.name, activity.name)
 
-    def history(self, activity: Activity) -> History:
+    def history(self, activity: Activity) -> DetectionHistory:
         """The latest detection, which must have finished."""
         run = self.run(activity)
         what = f"activity {activity.name!r} of world {self.name!r}"
@@ -197,16 +192,13 @@ class World:
                 iso(run.outdated_from),
             )
         place = (self.database, self.name, activity.name)
-        history = History(run, runs.read_windows(*place, UNDATED, FOREVER), runs.read_stays(*place))
+        stored = runs.read_windows(*place, UNDATED, FOREVER), runs.read_stays(*place)
         if self.run(activity) != run:
             raise BusyError(f"A detection changed {what} while it was being read. Try again.")
-        return history
+        return DetectionHistory(run.options.method, run.outdated_from is not None, *stored)
 
     def _session_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
-        # Imported here because Numba takes a while to load, and many jobs need no kernel.
-        from ...analytics.network.session_ties import session_ties
-
-        played = self.played(activity, period)
+        played = read_played(self.database, self.name, activity.name, period)
         run, start, end = (played[name].to_numpy() for name in ("run", "start", "end"))
         return session_ties(run, self.numbers(played["player"]), start, end)
 
@@ -214,8 +206,7 @@ class World:
         rows = read_ties(self.database, self.name, activity.name, period)
         serials = pd.Index(self.nodes["serial"])
         source, target = (serials.get_indexer(pd.Index(rows[end])) for end in ("source", "target"))
-        weight = np.maximum(1, np.rint(rows["count"] * UNIT)).astype(np.int64)
-        return rows["time"], Ties(source.astype(np.int32), target.astype(np.int32), weight)
+        return rows["time"], Ties.counted(source, target, rows["count"])
 
 
 @contextmanager

@@ -21,12 +21,13 @@ def coverage(
     period: Period,
     activities: pd.DataFrame,
     daily_players: "pd.Series[int]",
-    observed: Sequence[Period],
+    recorded: pd.DataFrame,
 ) -> Section:
     """`daily_players` is by the start of each dated day with a tie.
 
-    `observed` is empty where the source is a log, which cannot tell an outage from a quiet spell.
+    `recorded` is empty where the source is a log, which cannot tell an outage from a quiet spell.
     """
+    observed = [Period(*stretch) for stretch in recorded.to_numpy().tolist()]
     edges = [period.start, *(edge for x in observed for edge in (x.start, x.end)), period.end]
     gaps = [Period(*gap) for gap in zip(edges[::2], edges[1::2], strict=True)] if observed else []
     long_gaps = sorted((x for x in gaps if x.seconds >= LEAST_GAP), key=lambda x: -x.seconds)

@@ -5,7 +5,7 @@ import pandas as pd
 from ..page import Finding, Section
 from ..words import counted
 
-NAME, TITLE = "crews", "Crews that no guild holds"
+NAME, TITLE = "crews", "Crews across guilds"
 ROWS = 12
 
 
@@ -18,8 +18,8 @@ def crews(table: pd.DataFrame | None, min_days: int) -> Section:
         return Section(NAME, TITLE, content)
     first = table.iloc[0]
     finding = Finding(
-        f"Guilds miss {counted(len(table), 'lasting crew')}.",
-        f"{table['members'].explode().nunique():,} players keep meeting across guild lines. The "
+        f"Found {counted(len(table), 'lasting crew')} across guilds.",
+        f"{table['members'].explode().nunique():,} players keep meeting other guilds' members. The "
         f"steadiest crew, {first['players']} players from {len(first['guilds'])} guilds in "
         f"{first['activity']}, met on {first['days']} days.",
     )

@@ -18,26 +18,28 @@ COLUMNS = 9
 
 
 @dataclass(frozen=True)
-class History:
+class Flow:
+    """An activity's stored history, over two or more evenly spaced windows."""
+
     activity: str
-    window: int
-    """The length of a window, in seconds."""
-
-    ends: Sequence[int]
-    """The ends of two or more evenly spaced windows."""
-
-    intervals: pd.DataFrame
-    """`player`, `community`, `start` and `end`."""
-
-    events: "pd.Series[int]"
-    """How many there were of each kind."""
-
+    windows: pd.DataFrame
+    stays: pd.DataFrame
+    events: pd.DataFrame
     outdated: bool
 
-    def windows(self, every: int) -> pd.DataFrame:
+    @property
+    def ends(self) -> list[int]:
+        return self.windows["end"].tolist()
+
+    @property
+    def window(self) -> int:
+        """The length of a window, in seconds."""
+        return self.ends[0] - int(self.windows["start"].iloc[0])
+
+    def labels(self, every: int) -> pd.DataFrame:
         """Each player's community, or -1, in a few windows so far apart up to the last."""
-        player, players = pd.factorize(self.intervals["player"])
-        community, start, stop = self.intervals[["community", "start", "end"]].to_numpy().T
+        player, players = pd.factorize(self.stays["player"])
+        community, start, stop = self.stays[["community", "start", "end"]].to_numpy().T
         columns = {}
         for end in reversed(self.ends[::-every][:COLUMNS]):
             held = (start <= end) & (end < stop)
@@ -46,7 +48,7 @@ class History:
         return pd.DataFrame(columns, players)
 
 
-def flow(histories: Sequence[History], guilds: "pd.Series[str]") -> Section:
+def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
     if not histories:
         return Section(
             NAME,
@@ -55,13 +57,13 @@ def flow(histories: Sequence[History], guilds: "pd.Series[str]") -> Section:
             "windows that are shorter than the data, such as `--window 1d --step 1d`.",
         )
     flows = [
-        (history, draw_flow(history.windows(-(-len(history.ends) // COLUMNS)), guilds))
+        (history, draw_flow(history.labels(-(-len(history.ends) // COLUMNS)), guilds))
         for history in histories
     ]
     return Section(NAME, TITLE, {"flows": flows, "drawn": len(PALETTE)}, _findings(histories))
 
 
-def _findings(histories: Sequence[History]) -> list[Finding]:
+def _findings(histories: Sequence[Flow]) -> list[Finding]:
     stayed = pd.Series({x.activity: _share_staying(x) for x in histories}).dropna()
     if stayed.empty:
         return []
@@ -69,19 +71,19 @@ def _findings(histories: Sequence[History]) -> list[Finding]:
     if stayed.iloc[0] < 0.5:
         claim = "Communities change much from one window to the next."
     elif stayed.iloc[-1] >= 0.5:
-        claim = "Communities last."
+        claim = "Most community-mates stay together from one window to the next."
     else:
-        claim = f"Communities last best in {stayed.index[0]}."
+        claim = f"Communities change least in {stayed.index[0]}."
     shares = listed(f"{percent(share)} in {activity}" for activity, share in stayed.items())
     evidence = f"The share of returning community-mates still together a window later: {shares}."
     return [Finding(claim, evidence)]
 
 
-def _share_staying(history: History) -> float:
+def _share_staying(history: Flow) -> float:
     """Compared between windows that do not overlap, since shared days would flatter it."""
     step = history.ends[1] - history.ends[0]
     shares = []
-    for earlier, later in pairwise(history.windows(-(-history.window // step)).to_numpy().T):
+    for earlier, later in pairwise(history.labels(-(-history.window // step)).to_numpy().T):
         both = (earlier >= 0) & (later >= 0)
         mates = _others_alike(earlier[both])
         kept = _others_alike((earlier * (later.max(initial=0) + 1) + later)[both])

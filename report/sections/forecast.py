@@ -9,13 +9,14 @@ import pandas as pd
 from ..page import Finding, Section
 from ..words import counted, duration, moment
 
-NAME, TITLE = "forecast", "What comes next"
+NAME, TITLE = "forecast", "Forecasts"
 ROWS = 8
 SMALLEST_GUILD = 5
 
 
 @dataclass(frozen=True)
 class Stored:
+    kind: str
     at: int
     horizon: int
     summary: Sequence[str]

@@ -5,7 +5,7 @@ import pandas as pd
 from ..page import Finding, Section
 from ..words import percent
 
-NAME, TITLE = "guild_fit", "How well guilds fit each activity"
+NAME, TITLE = "guild_fit", "How closely communities follow guilds"
 
 
 def guild_fit(layers: pd.DataFrame) -> Section:
@@ -25,20 +25,14 @@ def _finding(layers: pd.DataFrame) -> Finding:
     lift = layers["main_guild_share"] - layers["main_guild_share_shuffled"]
     ranked = layers.assign(lift=lift).sort_values("lift", kind="stable").to_dict("records")
     worst, best = ranked[0], ranked[-1]
-    evidence = (
-        f"In {best['activity']}, {percent(best['main_guild_share'])} of guild members belong to "
-        f"their community's largest guild; chance would give "
-        f"{percent(best['main_guild_share_shuffled'])}."
-    )
+    evidence = f"Chance would give {percent(best['main_guild_share_shuffled'])}."
     if worst is not best:
         evidence += (
             f" In {worst['activity']} it is {percent(worst['main_guild_share'])}, "
-            f"against {percent(worst['main_guild_share_shuffled'])}."
+            f"against {percent(worst['main_guild_share_shuffled'])} by chance."
         )
-    if best["lift"] < 0.1:
-        claim = "Guilds say little about who plays with whom."
-    elif best["lift"] - worst["lift"] < 0.1:
-        claim = "Guilds shape who plays with whom."
-    else:
-        claim = f"Guilds fit {best['activity']} best and {worst['activity']} least."
-    return Finding(claim, evidence)
+    return Finding(
+        f"In {best['activity']}, {percent(best['main_guild_share'])} of a community's guild "
+        "members come from one guild.",
+        evidence,
+    )

@@ -10,6 +10,7 @@ from ..network_picture import COMMUNITIES, draw_network, players_per_dot
 from ..page import Finding, Section
 from ..words import counted, listed, number
 
+NAME, TITLE = "networks", "The network of each activity"
 ROWS = 10
 MORE_GUILDS = 100
 
@@ -48,7 +49,15 @@ def networks(activities: Sequence[Activity], layers: pd.DataFrame) -> Section:
         shown = [*(apart[row] for row in order), whole | {"title": "all activities together"}]
     greys = {"another guild, the largest in its disc": DARK, "other guilds": MID, "no guild": LIGHT}
     content = {"activities": shown, "colours": colours, "greys": greys, "rows": ROWS}
-    return Section("networks", "The network of each activity", content, [_finding(layers)])
+    return Section(NAME, TITLE, content, [_finding(layers)])
+
+
+def only_hostile() -> Section:
+    missing = (
+        "This period has only hostile ties, which do not count as playing together. "
+        "`guildgraph analyze layers` describes them."
+    )
+    return Section(NAME, TITLE, missing=missing)
 
 
 def _guild_colours(activities: Sequence[Activity]) -> Mapping[str, str]:

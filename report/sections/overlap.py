@@ -38,7 +38,9 @@ def overlap(
 
 
 def no_overlap() -> Section:
-    return Section(NAME, TITLE, missing="This period has only one activity, so nothing overlaps.")
+    return Section(
+        NAME, TITLE, missing="This period has only one friendly activity, so nothing overlaps."
+    )
 
 
 def _nodes(communities: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
@@ -70,9 +72,8 @@ def _draw(nodes: pd.DataFrame, links: pd.DataFrame, colours: Mapping[str, str]) 
     canvas.join(centres, weights, MID)
     for centre, radius, node in zip(centres, radii, nodes.to_dict("records"), strict=True):
         canvas.disc(centre, radius, colours[node["activity"]])
-        guild = node["main_guild"] if node["main_guild_share"] > 0.5 else ""
         below = centre - 1j * (radius + 9 * canvas.pixel)
-        canvas.label(below, 2 * radius + gap, f"#{node['community']}", guild)
+        canvas.label(below, 2 * radius + gap, node["community_name"])
     return canvas.picture()
 
 
@@ -83,11 +84,13 @@ def _finding(impact: pd.DataFrame) -> Finding:
     if bridges == 0:
         return Finding("Each activity has its own players.", "Nobody has ties in more than one.")
     if players["bridges"] == 0:
-        return Finding("Everybody takes part in several activities.", "No activity stands apart.")
+        return Finding(
+            "Everybody takes part in several activities.", "Nobody has ties in only one."
+        )
     connected = rows["largest_component"] / players
     holds = connected["bridges"] < 0.8 * connected["random"]
     return Finding(
-        "Players of several activities hold the network together."
+        "Without players of several activities the network breaks up."
         if holds
         else "The network does not depend on players of several activities.",
         f"{percent(bridges / players['nobody'])} of players have ties in two or more. "

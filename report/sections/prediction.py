@@ -1,4 +1,7 @@
-"""How well a few known members of each guild give away the rest."""
+"""How well a few known members of each guild predict the rest."""
+
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -10,8 +13,9 @@ NAME, TITLE = "prediction", "How well guilds can be predicted"
 _BANDS = {"under 50%": 0.0, "50% to 90%": 0.5, "90% or more": 0.9}
 
 
-def prediction(hidden: pd.DataFrame, known: int) -> Section:
-    """`hidden` has a row for each player whose guild was predicted."""
+def prediction(scores: Mapping[str, Any], hidden: pd.DataFrame) -> Section:
+    """`scores` are a row of `evaluate`, and `hidden` has a row for each player that it scored."""
+    known = scores["known"]
     if hidden.empty:
         return Section(
             NAME,
@@ -19,21 +23,14 @@ def prediction(hidden: pd.DataFrame, known: int) -> Section:
             missing=f"Testing this takes a guild with more than {known} members who have friendly "
             "ties. If guilds are not loaded, run `guildgraph load roster FILE`.",
         )
-    right, baseline = hidden["right"].mean(), hidden["baseline"].mean()
     band = pd.cut(hidden["confidence"], [*_BANDS.values(), 2], right=False, labels=list(_BANDS))
     bands = hidden.groupby(band.rename("band")).agg(
         players=("right", "size"), right=("right", "mean"), confidence=("confidence", "mean")
     )
-    content = {
-        "known": known,
-        "hidden": len(hidden),
-        "right": right,
-        "baseline": baseline,
-        "bands": bands[::-1].reset_index().to_dict("records"),
-    }
+    content = {**scores, "bands": bands[::-1].reset_index().to_dict("records")}
     finding = Finding(
-        f"A few known members give away the guild of {percent(right)} of the rest.",
+        f"A few known members predict the guild of {percent(scores['accuracy'])} of the rest.",
         f"That is with {known} members of each guild known and {len(hidden):,} hidden. Taking the "
-        f"most common guild among a player's known contacts gets {percent(baseline)}.",
+        f"most common guild among a player's known contacts gets {percent(scores['baseline'])}.",
     )
     return Section(NAME, TITLE, content, [finding])

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from guildgraph.analytics.forecast import jobs
 from guildgraph.analytics.forecast.backtest import Resamples, ranking_scores, score_chances
 from guildgraph.analytics.forecast.history import SIGHTINGS, History
+from guildgraph.analytics.forecast.splits import TrainingSplits
 from guildgraph.model.errors import NoDataError
 from guildgraph.model.tables import INTERACTIONS, MEMBERSHIPS, OBSERVED, table
 from guildgraph.model.time import DAY, FOREVER, HOUR, WEEK
@@ -68,20 +69,20 @@ def courtship():
 
 def test_a_planted_sign_of_leaving_is_learnt_and_given_as_the_reason(courtship):
     spells, chats, courting = courtship
-    result = jobs.leavers(jobs.look_back(history(24, spells, chats), 3 * DAY))
+    result = jobs.leavers(TrainingSplits(history(24, spells, chats), 3 * DAY))
     riskiest = result.table.head(16).set_index("player")
     for player, guild in courting.items():
         assert f"chat with guild {guild}" in riskiest.loc[player, "leave_reasons"]
     assert result.table["leave_probability"].sum() == pytest.approx(len(courting), rel=0.4)
-    scores = result.verdicts[0].backtest.query("measure == 'auc'").set_index("predictor")
+    scores = result.validations[0].backtest.query("measure == 'auc'").set_index("predictor")
     assert scores.loc["forecast", "low"] > 0.9 > scores.loc["guild size", "high"]
-    assert f"AUC of {scores.loc['forecast', 'value']:.2f}" in result.verdicts[0].summary
+    assert f"AUC of {scores.loc['forecast', 'value']:.2f}" in result.validations[0].summary
 
 
 def test_a_backtest_is_the_forecast_made_again_on_an_earlier_day(courtship):
     spells, chats, _ = courtship
-    tested = jobs.leavers(jobs.look_back(history(16, spells, chats), WEEK)).verdicts[0].backtest
-    then = jobs.leavers(jobs.look_back(history(9, spells, chats), WEEK)).table
+    tested = jobs.leavers(TrainingSplits(history(16, spells, chats), WEEK)).validations[0].backtest
+    then = jobs.leavers(TrainingSplits(history(9, spells, chats), WEEK)).table
     left = then["player"].isin([player for player, _, _, end in spells if end in range(9, 16)])
     assert tested.loc[0, "events"] == left.sum()
     auc = roc_auc_score(left, then["leave_probability"])
@@ -90,38 +91,40 @@ def test_a_backtest_is_the_forecast_made_again_on_an_earlier_day(courtship):
 
 def test_the_courted_guild_is_recommended_first(courtship):
     spells, chats, courting = courtship
-    past = jobs.look_back(history(24, spells, chats), WEEK)
-    everyone = jobs.recommend(past, everyone=True).table
+    splits = TrainingSplits(history(24, spells, chats), WEEK)
+    everyone = jobs.recommend(splits, everyone=True).table
     assert everyone.groupby("player")["rank"].agg(tuple).tolist() == [(1, 2, 3)] * 200
     assert (everyone["guild"] != everyone["present_guild"]).all()
     best = everyone[everyone["rank"] == 1].set_index("player")["guild"]
     assert best[list(courting)].to_dict() == courting
 
     limit = int(everyone["members"].median()) - 1
-    assert jobs.recommend(past, everyone=True, max_size=limit).table["members"].max() <= limit
+    assert jobs.recommend(splits, everyone=True, max_size=limit).table["members"].max() <= limit
     with pytest.raises(NoDataError, match="--max-size"):
-        jobs.recommend(past, max_size=1)
+        jobs.recommend(splits, max_size=1)
 
 
 def test_neither_threads_nor_the_order_of_rows_matter(courtship):
     spells, chats, _ = courtship
     with threadpool_limits(1):
-        one = jobs.leavers(jobs.look_back(history(12, spells, chats), WEEK))
+        one = jobs.leavers(TrainingSplits(history(12, spells, chats), WEEK))
     with threadpool_limits(2):
-        other = jobs.leavers(jobs.look_back(history(12, spells[::-1], chats[::-1]), WEEK))
+        other = jobs.leavers(TrainingSplits(history(12, spells[::-1], chats[::-1]), WEEK))
     pd.testing.assert_frame_equal(one.table, other.table, check_exact=True)
 
 
 def test_a_short_history_gives_the_labelled_baseline(courtship):
     spells, chats, _ = courtship
-    past = jobs.look_back(history(4, spells, chats), WEEK)
-    result = jobs.leavers(past)
+    splits = TrainingSplits(history(4, spells, chats), WEEK)
+    result = jobs.leavers(splits)
     assert set(result.table["leave_model"]) == {"baseline: contacts in the guild"}
-    assert "needs 5.5 watched days" in result.verdicts[0].summary
-    assert "only 4.0 days" in result.verdicts[0].summary
+    assert "needs 5.5 watched days" in result.validations[0].summary
+    assert "only 4.0 days" in result.validations[0].summary
     contacts = result.table["leave_reasons"].str.removeprefix("contacts in the guild: ").astype(int)
     assert contacts.is_monotonic_increasing
-    assert set(jobs.recommend(past, everyone=True).table["model"]) == {result.verdicts[0].model}
+    assert set(jobs.recommend(splits, everyone=True).table["model"]) == {
+        result.validations[0].model
+    }
 
 
 def test_guild_health_by_hand():
@@ -130,7 +133,7 @@ def test_guild_health_by_hand():
     before = [(when, p, "z") for when in range(7) for p in "abcdefx"]
     pairs = ["ab", "bc", "ca", *["de", "ed", "de"] * 3, "xy", "yz", "zx", "cx"]
     chats = before + [(when, *pair) for when in range(7, 14) for pair in pairs]
-    found = jobs.guilds(jobs.look_back(history(14, spells, chats), WEEK)).table.set_index("guild")
+    found = jobs.guilds(TrainingSplits(history(14, spells, chats), WEEK)).table.set_index("guild")
     # With 7 messages as one unit of strength, the pair's 63 are three.
     assert found.loc["A", "members":"trend"].to_dict() == pytest.approx(
         {
@@ -155,14 +158,14 @@ def test_labels_by_hand():
     ]
     players = ["switches", "returns", "drops", "late", "loner"]
     chats = [(when, player, "stops") for when in range(16) for player in players]
-    past = jobs.look_back(history(16, spells, [*chats, (6, "stops", "late")]), WEEK)
-    result = jobs.leavers(past)
+    splits = TrainingSplits(history(16, spells, [*chats, (6, "stops", "late")]), WEEK)
+    result = jobs.leavers(splits)
     known = features(result, at=7).set_index("player")
     assert set(known.index[known["left"]]) == {"switches", "drops"}
     assert set(known.index[known["quit"]]) == {"stops"}
     assert known["left"].isna().to_dict() == {p: p == "loner" for p in known.index}
     assert features(result, at=10)[["left", "quit"]].isna().all(axis=None)
-    failed = features(jobs.guilds(past), at=7).set_index("guild")["failed"]
+    failed = features(jobs.guilds(splits), at=7).set_index("guild")["failed"]
     assert failed.to_dict() == {"A": False, "B": True}
 
 
@@ -177,7 +180,7 @@ def test_an_outage_is_not_a_departure(outage, source):
         seen = rows(SIGHTINGS, [(day(d + 0.5), p, HOUR, None) for d in days for p in players])
         observed = rows(OBSERVED, [(day(d), day(d + 1)) for d in days])
         world = history(28, spells, [], sightings=seen, observed=observed)
-    result = jobs.leavers(jobs.look_back(world, WEEK))
+    result = jobs.leavers(TrainingSplits(world, WEEK))
     assert len(result.table) == 40
     assert (result.table["quit_probability"] < 0.03).all()
     assert not result.features()["quit"].any()
@@ -195,20 +198,20 @@ player_ids = st.sampled_from("abcdef")
 )
 def test_any_tiny_world_gets_an_answer(guilds, chats, days, horizon):
     spells = [(player, guild, 0, end) for player, (guild, end) in guilds.items()]
-    past = jobs.look_back(history(days, spells, chats), horizon)
+    splits = TrainingSplits(history(days, spells, chats), horizon)
     members = {player for player, (_, end) in guilds.items() if end >= days}
-    leavers = jobs.leavers(past)
+    leavers = jobs.leavers(splits)
     assert set(leavers.table.dropna(subset="guild")["player"]) == members
     assert leavers.table["leave_probability"].between(0, 1).all()
     assert len(leavers.features()) >= len(leavers.table)
     if members:
-        assert jobs.guilds(past).table["fail_probability"].between(0, 1).all()
-        recommended = jobs.recommend(past, everyone=True)
+        assert jobs.guilds(splits).table["fail_probability"].between(0, 1).all()
+        recommended = jobs.recommend(splits, everyone=True)
         assert (recommended.table["guild"] != recommended.table["present_guild"]).all()
         assert len(recommended.features()) >= len(recommended.table)
     else:
         with pytest.raises(NoDataError, match="load roster"):
-            jobs.guilds(past)
+            jobs.guilds(splits)
 
 
 @given(st.lists(st.tuples(st.integers(0, 5), st.booleans()), max_size=30))

@@ -3,8 +3,8 @@ import numpy as np
 import pytest
 
 from guildgraph.analytics.game.centrality import betweenness, eigenvector
-from guildgraph.analytics.game.graphs import adjacency
-from guildgraph.analytics.game.seeds import CENTRALITIES, choose_seeds, standing
+from guildgraph.analytics.game.seeds import CENTRALITIES, centrality_scores, choose_seeds
+from guildgraph.analytics.network.adjacency import adjacency
 from support.guilds import ties_of
 
 PARTS = [nx.karate_club_graph(), nx.path_graph(6), nx.star_graph(4), nx.empty_graph(1)]
@@ -40,7 +40,7 @@ def test_each_component_has_its_own_eigenvector():
 @pytest.mark.parametrize("centrality", CENTRALITIES)
 def test_each_guild_gives_its_most_central_members(centrality):
     roster = np.array([0] * 30 + [-1] * 4 + [1] * 6 + [2] * 6, np.int32)
-    scores = standing(sparse(SCATTERED), centrality, seed=0)
+    scores = centrality_scores(sparse(SCATTERED), centrality, seed=0)
     seeds = choose_seeds(roster, scores, known=2, seed=0)
     assert np.bincount(seeds[seeds >= 0]).tolist() == [2, 2, 2]
     assert (seeds == roster)[seeds >= 0].all()
@@ -51,6 +51,6 @@ def test_each_guild_gives_its_most_central_members(centrality):
 
 
 def test_random_seeds_follow_the_seed():
-    roster, scores = np.zeros(34, np.int32), standing(sparse(PARTS[0]), "random", 0)
+    roster, scores = np.zeros(34, np.int32), centrality_scores(sparse(PARTS[0]), "random", 0)
     first, again, other = (choose_seeds(roster, scores, 5, seed).tolist() for seed in (1, 1, 2))
     assert first == again != other

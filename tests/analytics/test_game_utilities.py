@@ -6,12 +6,12 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from guildgraph.analytics.game.graphs import adjacency, owners, shared_neighbours
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.rules import Rules, paper_game, weighted_game
+from guildgraph.analytics.network.adjacency import adjacency, owners, shared_neighbours
 from guildgraph.model.errors import LimitError, UsageError
 from guildgraph.model.limits import PAPER_SKILL_PLAYERS
-from support.guilds import first_members, layer_of, planted_pairs, ties_of
+from support.guilds import first_members, inputs_of, layer_of, planted_pairs, ties_of
 
 PLAYERS, SIZE = 24, 6
 SKILLS = [(None, 1.0), *product(["diversity", "homophily"], [0.0, 0.4])]
@@ -23,7 +23,8 @@ def example(seed):
     pairs = planted_pairs(rng, PLAYERS, SIZE, 55, mixing=0.3)
     levels = rng.random((PLAYERS, 3)) * [1, 10, 100]
     levels[3], levels[5] = np.nan, levels[4]
-    return layer_of(pairs[(pairs < PLAYERS - 2).all(axis=1)], PLAYERS), levels, rng
+    layer = layer_of(pairs[(pairs < PLAYERS - 2).all(axis=1)], PLAYERS)
+    return inputs_of(layer, levels=levels), levels, rng
 
 
 def printed_utility(graph, levels, rules, guilds, i, guild):
@@ -81,11 +82,14 @@ GAMES = {"paper": (paper_game, printed_utility), "weighted": (weighted_game, wei
 def test_utilities_equal_the_formulas(name, skills, alpha):
     (build, formula), rules = GAMES[name], Rules(name, skills, alpha)
     for seed in range(2):
-        layer, levels, rng = example(seed)
+        inputs, levels, rng = example(seed)
         guilds = rng.permutation(np.arange(PLAYERS) % 5 - 1).astype(np.int32)
-        game = build(layer.closeness, rules, levels)
+        game = build(inputs.closeness["messages"], rules, levels)
         for player, found in enumerate(game.utilities(guilds, range(PLAYERS))):
-            plain = [formula(layer.closeness, levels, rules, guilds, player, g) for g in range(4)]
+            plain = [
+                formula(inputs.closeness["messages"], levels, rules, guilds, player, g)
+                for g in range(4)
+            ]
             assert found == pytest.approx(plain, abs=1e-9)
 
 
@@ -93,9 +97,9 @@ def test_utilities_equal_the_formulas(name, skills, alpha):
 @pytest.mark.parametrize(("skills", "alpha"), SKILLS)
 @pytest.mark.parametrize("name", GAMES)
 def test_nobody_can_gain_at_the_end_and_seeds_stay(name, skills, alpha, known):
-    layer, levels, _ = example(7)
+    inputs, levels, _ = example(7)
     seeds, rules = first_members(PLAYERS, SIZE, known), Rules(name, skills, alpha)
-    found = predict([layer], seeds, rules, levels=levels)
+    found = predict(inputs, seeds, rules)
     assert found.converged
     assert (found.guilds == seeds)[seeds >= 0].all()
     groups, founding = found.groups, name == "paper" or not known
@@ -109,8 +113,8 @@ def test_nobody_can_gain_at_the_end_and_seeds_stay(name, skills, alpha, known):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_only_gains_above_the_threshold_are_taken(name):
-    layer, _, _ = example(1)
-    game = GAMES[name][0](layer.closeness, Rules(name))
+    inputs, _, _ = example(1)
+    game = GAMES[name][0](inputs.closeness["messages"], Rules(name))
     alone, order = np.arange(PLAYERS, dtype=np.int32), np.arange(PLAYERS, dtype=np.int32)
     best = game.utilities(alone, range(PLAYERS)).max()
     assert (game.play(alone, order, founding=True, threshold=best * 1.01).guilds == alone).all()
@@ -118,9 +122,9 @@ def test_only_gains_above_the_threshold_are_taken(name):
 
 
 def test_a_run_that_hits_its_cap_says_so():
-    layer, _, _ = example(1)
+    inputs, _, _ = example(1)
     nobody = first_members(PLAYERS, SIZE, 0)
-    assert not predict([layer], nobody, Rules(max_rounds=1)).converged
+    assert not predict(inputs, nobody, Rules(max_rounds=1)).converged
 
 
 def test_shared_neighbours_agree_with_networkx():
@@ -136,7 +140,7 @@ def test_the_papers_skills_are_refused_past_their_limit():
     players = PAPER_SKILL_PLAYERS + 1
     with pytest.raises(LimitError, match="--game weighted"):
         paper_game(
-            layer_of([(0, 1)], players).total, Rules("paper", "diversity"), np.ones((players, 1))
+            layer_of([(0, 1)], players).graph, Rules("paper", "diversity"), np.ones((players, 1))
         )
 
 

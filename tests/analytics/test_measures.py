@@ -13,9 +13,8 @@ from guildgraph.analytics.measures.engagement import time_by_activities
 from guildgraph.analytics.measures.events import life_events, lineage
 from guildgraph.analytics.measures.guild_fit import guild_fit, shuffled_guild_fit
 from guildgraph.analytics.measures.layers import describe_communities, describe_layers
-from guildgraph.analytics.measures.network import Layer, Network
 from guildgraph.analytics.measures.overlap import overlaps
-from guildgraph.analytics.measures.structure import adjacency
+from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import DAY, FOREVER
 
@@ -28,8 +27,9 @@ def ties(groups):
     return Ties(source, target, np.full(len(ends), UNIT))
 
 
-def layer(activity, groups):
-    return Layer(activity, adjacency(ties(groups), len(PLAYERS)), timed=True, players=PLAYERS)
+def layer(activity, *days, hostile=False):
+    times = np.repeat(DAY * np.arange(1, len(days) + 1), [len(ties(day)) for day in days])
+    return Layer(activity, pd.Index(PLAYERS), times, ties(" ".join(days)), "minutes", hostile)
 
 
 def guilds(**members):
@@ -115,6 +115,7 @@ def test_bridges(network):
         ("c", "arena #1, raid #1", 0, 0),
         ("d", "arena #1, raid #1", 0, 0),
     ]
+    assert bridge_players(network)["community_names"][0] == "arena: around c; raid: guild Blue"
     impact = rows(bridge_impact(network), "removed", "players", "components", "largest_component")
     assert impact[:2] == [("nobody", 10, 2, 8), ("bridges", 7, 4, 2)]  # ab, fg, x and yz are left
     assert impact[2][:2] == ("random", 7)
@@ -169,20 +170,39 @@ def test_small_changes_and_even_scatters_are_not_growth_or_merges():
 
 
 def test_one_players_regular_partners_are_no_crew():
-    every_day = "ab ac ad " * 3
-    times = np.repeat([DAY, 2 * DAY, 3 * DAY], 3)
-    roster = guilds(Red="ab", Blue="cd")
-    assert cross_guild_crews(layer("trades", every_day), times, ties(every_day), roster, 3).empty
+    network = Network(guilds(Red="ab", Blue="cd"), [layer("trades", *["ab ac ad"] * 3)])
+    assert cross_guild_crews(network, 3).empty
 
 
 def test_crews_are_lasting_and_cross_guilds():
     days = ["abc def ghi jkl"] * 2 + ["abc def jkl", "abcm"] + ["jx ky lz"] * 4
-    times = np.concatenate([np.full(len(ties(x)), day * DAY) for day, x in enumerate(days, 1)])
-    every_day = " ".join(days)
-    roster = guilds(Red="adefgj", Blue="bhk", Green="cil")
-    crews = cross_guild_crews(layer("arena", every_day), times, ties(every_day), roster, min_days=3)
+    network = Network(guilds(Red="adefgj", Blue="bhk", Green="cil"), [layer("arena", *days)])
+    crews = cross_guild_crews(network, min_days=3)
     # def is one guild, ghi met twice, m was a guest, and j, k and l mostly play with others.
     assert rows(crews, *crews.columns) == [
-        (3, 4, DAY, 4 * DAY, ["Blue", "Green", "Red"], ["a", "b", "c"])
+        ("arena", 3, 4, DAY, 4 * DAY, ["Blue", "Green", "Red"], ["a", "b", "c"])
     ]
-    assert cross_guild_crews(layer("arena", every_day), times, ties(every_day), roster, 9).empty
+    assert cross_guild_crews(network, 9).empty
+
+
+def test_communities_are_named_by_their_guild_or_else_their_best_connected_player():
+    raids = layer("raid", "abcde fghi jkl lm mj xy")
+    table = describe_communities(Network(guilds(Red="abcfgh", Blue="km"), [raids]))
+    assert list(table["community_name"]) == [
+        "guild Red",
+        "guild Red, around f",
+        "around j",
+        "around x",
+    ]
+
+
+def test_hostile_ties_are_described_but_join_nobody_unless_they_are_named(network):
+    at_war = Network(network.guilds, [*network.layers, layer("kills", "ay bz gq", hostile=True)])
+    for measure in (bridge_players, bridge_impact, lambda each: overlaps(each, top=None)):
+        pd.testing.assert_frame_equal(measure(at_war), measure(network))
+    table = describe_layers(at_war)
+    assert rows(table, "activity", "players", "stance")[2:] == [
+        ("kills", 6, "hostile"),
+        ("all", 10, "friendly"),
+    ]
+    assert len(Network(at_war.guilds, at_war.layers, count_hostile=True).whole.members) == 11

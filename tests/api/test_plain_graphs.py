@@ -16,7 +16,7 @@ def parts(found):
 @pytest.mark.parametrize("method", METHODS)
 def test_modularity_on_the_karate_club_agrees_with_networkx(method):
     club = nx.karate_club_graph()
-    ties = from_networkx(club, list(club), weight=None)
+    ties, _ = from_networkx(club, list(club), weight=None)
     for seed in range(20):
         found = gg.find_communities(club, method=method, weight=None, seed=seed)
         ours = modularity(ties, found["community"])
@@ -27,7 +27,7 @@ def test_modularity_on_the_karate_club_agrees_with_networkx(method):
 def test_the_club_s_own_split_has_its_known_modularity():
     club = nx.karate_club_graph()
     sides = [side for _, side in club.nodes(data="club")]
-    ties = from_networkx(club, list(club), weight=None)
+    ties, _ = from_networkx(club, list(club), weight=None)
     assert modularity(ties, sides) == pytest.approx(0.358, abs=5e-4)
 
 
@@ -51,6 +51,12 @@ def test_neither_the_order_of_edges_nor_the_scale_of_weights_matters():
 def test_a_negative_weight_is_refused():
     with pytest.raises(gg.InputError, match="weight=None"):
         gg.find_communities(nx.Graph([("a", "b", {"weight": -1})]))
+
+
+def test_a_misspelt_weight_is_refused_but_a_graph_without_weights_is_not():
+    with pytest.raises(gg.InputError, match=r"'wieght'.* They have: weight"):
+        gg.find_communities(nx.karate_club_graph(), weight="wieght")
+    assert len(gg.find_communities(nx.path_graph(3))) == 3
 
 
 def test_football_conferences_are_found(real_data):

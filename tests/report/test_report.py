@@ -45,8 +45,8 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
     claims = page.locator("#findings a").all_inner_texts()
     assert {
         "7 players played with someone.",
-        "Communities last.",
-        "Guilds miss 1 lasting crew.",
+        "Most community-mates stay together from one window to the next.",
+        "Found 1 lasting crew across guilds.",
         "Players of several activities are online 1.3 times as long.",
         "88% of the period was not recorded.",
     } <= set(claims)
@@ -89,6 +89,6 @@ def test_prediction_quality_is_what_evaluate_finds(world, tab, tmp_path):
     gg.load_roster(roster, world=world)
     assert gg.evaluate(world=world, known=4, jobs=1)["accuracy"].item() == 0.75
     page = shown(tab, gg.report(tmp_path / "report.html", world=world))
-    assert "A few known members give away the guild of 75% of the rest." in page.inner_text(
+    assert "A few known members predict the guild of 75% of the rest." in page.inner_text(
         "#findings"
     )

@@ -1,9 +1,12 @@
 """Small simulated networks with planted guilds, for the guild game."""
 
 import numpy as np
+import pandas as pd
 
-from guildgraph.analytics.game.layers import Layer
+from guildgraph.analytics.game.inputs import GameInputs
+from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.model.ties import UNIT, Ties
+from guildgraph.model.time import DAY
 
 
 def ties_of(pairs, count=1):
@@ -11,8 +14,15 @@ def ties_of(pairs, count=1):
     return Ties(source, target, np.full(len(source), count * UNIT, np.int64))
 
 
-def layer_of(pairs, players, activity="messages", **options):
-    return Layer.of(activity, [ties_of(pairs)], players, **options)
+def layer_of(pairs, players, activity="messages", days=1):
+    ties, ids = ties_of(pairs), pd.Index([f"{n:05}" for n in range(players)])
+    return Layer(activity, ids, DAY * np.broadcast_to(days, len(ties)), ties, "interactions")
+
+
+def inputs_of(*layers, roster=None, weights=None, levels=None):
+    codes = np.full(len(layers[0].players), -1) if roster is None else roster
+    guilds = pd.Series([f"{n:05}" for n in codes], layers[0].players).mask(codes < 0)
+    return GameInputs.of(Network(guilds, layers), weights, levels)
 
 
 def planted_pairs(rng, players, size, ties, mixing):

@@ -7,21 +7,22 @@ import numpy as np
 import pandas as pd
 
 from ...model.time import DAY, Period, spell_duration
-from .backtest import sum_up
-from .scene import Scene
+from .backtest import in_a_sentence
+from .history import History
+from .snapshot import Snapshot
 from .timeline import Timeline
 
 LEAST_EVENTS = 20
 
 _MODEL = "logistic regression"
-_MOST_SCENES, _FEWEST_SCENES = 16, 5
-_PLAYER_SCENES = 300_000
-"""A large world has enough examples in fewer scenes."""
+_MOST_SNAPSHOTS, _FEWEST_SNAPSHOTS = 16, 5
+_PLAYER_SNAPSHOTS = 300_000
+"""A large world has enough examples in fewer snapshots."""
 _TESTS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class Validation:
     """How a forecast was made, and how well the same way did on earlier days."""
 
     model: str
@@ -33,16 +34,19 @@ class Verdict:
         return self.model == _MODEL
 
 
-class Past:
-    """The present scene, and a bounded number of earlier ones that are whole days apart."""
+class TrainingSplits:
+    """The present snapshot, and a bounded number of earlier ones that are whole days apart."""
 
-    def __init__(self, timeline: Timeline, seed: int) -> None:
+    def __init__(self, history: History, horizon: int, seed: int = 0) -> None:
+        timeline = Timeline(history, horizon, seed)
         self.timeline, self.seed = timeline, seed
-        moment, horizon = timeline.moment, timeline.horizon
+        moment = timeline.moment
         days = np.arange(moment - DAY, timeline.start, -DAY)
         # In an outage the world looks the same from one day to the next.
-        days = days[timeline.clock(days) - timeline.clock(days - DAY) >= DAY / 4]
-        wanted = np.clip(_PLAYER_SCENES // len(timeline.players), _FEWEST_SCENES, _MOST_SCENES)
+        days = days[timeline.watched_by(days) - timeline.watched_by(days - DAY) >= DAY / 4]
+        wanted = np.clip(
+            _PLAYER_SNAPSHOTS // len(timeline.players), _FEWEST_SNAPSHOTS, _MOST_SNAPSHOTS
+        )
         spread = np.linspace(0, len(days) - 1, min(wanted, len(days))).round().astype(int)
 
         apart = math.ceil(horizon / DAY) * DAY
@@ -52,10 +56,10 @@ class Past:
             if self.long_enough(origin) and timeline.has_seen_through(origin)
         ][:_TESTS]
         origins = sorted({*days[spread].tolist(), *tests})
-        self.scenes = [Scene(timeline, origin, seed) for origin in origins]
+        self.snapshots = [Snapshot(timeline, origin) for origin in origins]
         self.tests = [index for index, origin in enumerate(origins) if origin in tests]
-        """The scenes to test on. Their horizons do not overlap, and were mostly watched."""
-        self.present = Scene(timeline, moment, seed)
+        """The snapshots to test on. Their horizons do not overlap, and were mostly watched."""
+        self.present = Snapshot(timeline, moment)
 
     @property
     def needed(self) -> float:
@@ -68,18 +72,18 @@ class Past:
         return min(self.timeline.horizon, max(DAY, self.timeline.horizon // 2 // DAY * DAY))
 
     def long_enough(self, moment: int) -> bool:
-        return bool(self.timeline.clock(moment) >= self.needed)
+        return bool(self.timeline.watched_by(moment) >= self.needed)
 
     def coverage(self, origin: int, until: int) -> float:
         """The watched time between two moments, as a share of the horizon."""
         return self.timeline.watched(Period(origin, until)) / self.timeline.horizon
 
-    def verdict(
+    def validation(
         self, subject: str, fallback: str | None, events: str, scores: pd.DataFrame
-    ) -> Verdict:
+    ) -> Validation:
         """`fallback` names the baseline that stood in for a model, if one did."""
         timeline = self.timeline
-        watched, needed = timeline.clock(timeline.moment) / DAY, self.needed / DAY
+        watched, needed = timeline.watched_by(timeline.moment) / DAY, self.needed / DAY
         ahead = f"{subject}, {spell_duration(timeline.horizon)} ahead"
         if fallback is None:
             model, how = _MODEL, f"{ahead}: learnt from {watched:.1f} watched days."
@@ -92,9 +96,9 @@ class Past:
                 f"and there {lack}."
             )
         if not scores.empty:
-            tested = sum_up(scores)
+            tested = in_a_sentence(scores)
         elif self.tests:
             tested = "It has no backtest, since too little happened on earlier days."
         else:
             tested = f"It has no backtest, which needs {needed + timeline.horizon / DAY:g} days."
-        return Verdict(model, scores, f"{how} {tested}")
+        return Validation(model, scores, f"{how} {tested}")

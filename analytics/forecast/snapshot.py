@@ -4,17 +4,20 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
-from ...model.ties import UNIT, Ties
-from ...model.time import DAY, Period
-from ..communities.tracking import Tracker
-from .timeline import NONE, Flags, Floats, Ints, Layer, Timeline
+from ...model.ties import NONE
+from ...model.time import DAY, HOUR, MINUTE, Period
+from ..compiled import Flags, Floats, Int64s
+from ..network.adjacency import owners, unweighted
+from ..network.network import Layer, Network
+from .timeline import Timeline
 
 
 @dataclass(frozen=True, slots=True)
-class LayerTies:
+class RecentTies:
     """An activity's ties in the last week and the last two days, from row to column."""
 
     layer: Layer
@@ -25,11 +28,11 @@ class LayerTies:
         return ties + ties.T if self.layer.directed else ties
 
 
-class Scene:
+class Snapshot:
     """Nothing here depends on what happened from `origin` on. Spans of time skip outages."""
 
-    def __init__(self, timeline: Timeline, origin: int, seed: int) -> None:
-        self.timeline, self.origin, self._seed = timeline, origin, seed
+    def __init__(self, timeline: Timeline, origin: int) -> None:
+        self.timeline, self.origin = timeline, origin
         self.end = origin + timeline.horizon
         self.week, self.lately = timeline.days_before(origin, 7), timeline.days_before(origin, 2)
         self.guild, self.since = timeline.guilds_at(origin)
@@ -42,26 +45,22 @@ class Scene:
         self.names = np.append(timeline.guilds.to_numpy(object), "")
         """Guilds' ids by number, and empty text for `NONE`."""
 
-        players = len(self.guild)
-        self.ties = [
-            LayerTies(layer, layer.matrix(self.week, players), layer.matrix(self.lately, players))
-            for layer in timeline.layers
-        ]
+        guilds = pd.Series(self.names[self.guild], timeline.players, "str").mask(self.guild == NONE)
+        weeks = [layer.during(self.week) for layer in timeline.layers]
+        self.network = Network(guilds, []).with_layers(weeks)
+        self.ties = [RecentTies(x, _strength(x), _strength(x.during(self.lately))) for x in weeks]
         # Square roots let many contacts outweigh one busy pair, and put activities on a par.
-        self.bonds = csr_array((players, players))
+        self.friendly = csr_array((len(guilds), len(guilds)))
         for ties in self.ties:
             if not ties.layer.hostile:
-                self.bonds = self.bonds + ties.either_way(ties.week).sqrt()
+                self.friendly = self.friendly + ties.either_way(ties.week).sqrt()
 
     @cached_property
-    def community(self) -> Ints:
+    def community(self) -> Int64s:
         """Communities of the week's friendly ties, found afresh."""
-        bonds = self.bonds.tocoo()
-        weight = np.ceil(bonds.data * UNIT).astype(np.int64)
-        ties = Ties(bonds.row.astype(np.int32), bonds.col.astype(np.int32), weight)
-        tracker = Tracker(self.timeline.players.tolist(), seed=self._seed)
-        tracker.update(ties[bonds.row < bonds.col], self.origin)
-        return tracker.communities
+        if not self.network.together:
+            return np.full(len(self.guild), NONE)
+        return self.network.whole.communities
 
     @cached_property
     def communities(self) -> csr_array:
@@ -79,10 +78,10 @@ class Scene:
         days = self.timeline.days_in(Period(end=self.origin))
         last = np.zeros(len(self.guild), np.int64)
         np.maximum.at(last, days.player, days.last)
-        return (self.timeline.clock(self.origin) - self.timeline.clock(last)) / DAY
+        return (self.timeline.watched_by(self.origin) - self.timeline.watched_by(last)) / DAY
 
     @cached_property
-    def arrived(self) -> Ints:
+    def arrived(self) -> Int64s:
         """When each player was first seen, or the origin if never."""
         days = self.timeline.days_in(Period(end=self.origin))
         first = np.full(len(self.guild), self.origin, np.int64)
@@ -98,7 +97,7 @@ class Scene:
 
     @cached_property
     def guild_contacts(self) -> Floats:
-        return self.with_mates(contacts(self.bonds))
+        return self.with_mates(unweighted(self.friendly))
 
     def play(self, period: Period) -> Floats:
         """The log of each player's interactions plus quarter-hours online, per watched day."""
@@ -124,9 +123,9 @@ class Scene:
         returned = timeline.returned & (timeline.joined < self.origin)
         return self._fading(returned, timeline.joined, fade_days)
 
-    def _fading(self, spells: Flags, time: Ints, fade_days: float) -> csr_array:
+    def _fading(self, spells: Flags, time: Int64s, fade_days: float) -> csr_array:
         timeline = self.timeline
-        age = (timeline.clock(self.origin) - timeline.clock(time[spells])) / DAY
+        age = (timeline.watched_by(self.origin) - timeline.watched_by(time[spells])) / DAY
         where = (timeline.member[spells], timeline.guild[spells])
         faded = csr_array((np.exp(-age / fade_days), where), shape=self.members.shape)
         faded.data = faded.data.clip(max=1)
@@ -148,11 +147,11 @@ class Scene:
         """For each member, the mean of a value in their guild."""
         return self.per_member(self.per_guild(values))
 
-    def at_home(self, by_guild: csr_array) -> Floats:
+    def of_own_guild(self, by_guild: csr_array) -> Floats:
         """Of a value by player and guild, that of the player's own guild."""
         return np.asarray(by_guild.multiply(self.members).sum(axis=1))
 
-    def strongest_rival(self, by_guild: csr_array, larger: bool = False) -> tuple[Floats, Ints]:
+    def strongest_rival(self, by_guild: csr_array, larger: bool = False) -> tuple[Floats, Int64s]:
         """Of a value by player and guild, the greatest of another (or larger) guild, and whose."""
         cells = by_guild.tocoo()
         other = cells.col != self.guild[cells.row]
@@ -166,17 +165,18 @@ class Scene:
 
     def with_mates(self, ties: csr_array) -> Floats:
         """Each player's sum of ties to members of their own guild."""
-        player = np.repeat(np.arange(len(self.guild)), np.diff(ties.indptr))
+        player = owners(ties)
         inside = (self.guild[player] == self.guild[ties.indices]) & (self.guild[player] != NONE)
         return np.bincount(player, ties.data * inside, len(self.guild)).astype(np.float64)
 
 
-def indicator(group: Ints, groups: int) -> csr_array:
+def indicator(group: Int64s, groups: int) -> csr_array:
     """A row for each player, with a one in the column of their group."""
     (players,) = np.nonzero(group != NONE)
     ones = np.ones(len(players))
     return csr_array((ones, (players, group[players])), shape=(len(group), groups))
 
 
-def contacts(ties: csr_array) -> csr_array:
-    return csr_array((np.ones(ties.nnz), ties.indices, ties.indptr), shape=ties.shape)
+def _strength(layer: Layer) -> csr_array:
+    """An hour together counts as one interaction."""
+    return layer.outgoing if layer.directed else layer.outgoing * (MINUTE / HOUR)

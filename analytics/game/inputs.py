@@ -1,0 +1,111 @@
+"""What the guild game is played on: a network's ties as closeness, its roster and its skills."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import pairwise
+from operator import add
+
+import numpy as np
+import pandas as pd
+
+from ...model.errors import NoDataError
+from ...model.ties import Ties
+from ...model.time import UNDATED
+from ..compiled import Floats, Int32s, Int64s
+from ..network.adjacency import Adjacency, adjacency, degrees, reweigh, shared_neighbours
+from ..network.network import Layer, Network
+
+log = logging.getLogger("guildgraph")
+
+_SLICES = 7
+"""A period is cut into this many equal slices, so that regular and recent ties can count more."""
+
+_HALF_LIFE = 2
+"""In slices. Players change guilds, and a prediction is for the period's end."""
+
+
+@dataclass(frozen=True, slots=True)
+class GameInputs:
+    """Derived once from a network for any number of games. Small enough to send to a cluster."""
+
+    roster: Int32s
+    contacts: Adjacency
+    """Who is tied to whom in any activity."""
+    closeness: Mapping[str, Adjacency]
+    """By activity. Each averages one."""
+    weights: Mapping[str, float]
+    """The user's weights of activities. If there are none, they are learned."""
+    levels: Floats | None
+    """A row of skills for each player, with NaN where one is missing."""
+
+    @classmethod
+    def of(
+        cls,
+        network: Network,
+        weights: Mapping[str, float] | None = None,
+        levels: Floats | None = None,
+    ) -> "GameInputs":
+        contacts, layers = network.whole.graph, sorted(network.together, key=lambda x: x.activity)
+        bounds = _slice_bounds(layers)
+        closeness = {layer.activity: _closeness(layer, bounds) for layer in layers}
+        return cls(network.guild_codes, contacts, closeness, weights or {}, levels)
+
+    def blend(self, weights: Mapping[str, float]) -> Adjacency:
+        """Closeness over these activities."""
+        return reduce(add, (weight * self.closeness[name] for name, weight in weights.items()))
+
+
+def _slice_bounds(layers: Sequence[Layer]) -> Int64s:
+    spans = [layer.times[layer.times != UNDATED] for layer in layers]
+    first = min((int(times[0]) for times in spans if len(times)), default=UNDATED)
+    last = max((int(times[-1]) for times in spans if len(times)), default=UNDATED)
+    return first + (last - first) * np.arange(1, _SLICES) // _SLICES
+
+
+def _closeness(layer: Layer, bounds: Int64s) -> Adjacency:
+    """As in the paper, a tie is worth more for each neighbour that its ends share."""
+    undated = np.count_nonzero(layer.times == UNDATED)
+    ends = [undated, *np.maximum(undated, np.searchsorted(layer.times, bounds)), len(layer.times)]
+    *older, newest = (layer.ties[start:end] for start, end in pairwise(ends))
+    slices = []
+    for age, ties in enumerate([Ties.join([newest, layer.ties[:undated]]), *reversed(older)]):
+        graph = adjacency(ties, len(layer.players))
+        weight = dampen(graph, timed=layer.unit == "minutes") * 0.5 ** (age / _HALF_LIFE)
+        slices.append(reweigh(graph, weight))
+    steady = reduce(add, slices)
+    closeness = steady.data * (1 + shared_neighbours(steady))
+    return reweigh(steady, closeness / closeness.mean())
+
+
+def dampen(graph: Adjacency, *, timed: bool) -> Floats:
+    """A long exchange says little more than one message does. Time together says somewhat more."""
+    root = np.sqrt(graph.data)
+    return root if timed else np.sqrt(root)
+
+
+def skill_levels(network: Network, attributes: pd.DataFrame, names: Sequence[str]) -> Floats:
+    """A row of the named attributes for each player, or else of all numeric ones."""
+    loaded = attributes.select_dtypes("number").astype("float64")
+    loaded = loaded.replace([np.inf, -np.inf], np.nan).dropna(axis="columns", how="all")
+    if loaded.columns.empty:
+        raise NoDataError(
+            "This world has no skills. Load numeric attributes with "
+            "`guildgraph load players` first."
+        )
+    for name in names:
+        if name not in loaded:
+            raise NoDataError(
+                f"This world has no numeric attribute {name!r}. "
+                f"--attribute may be: {', '.join(loaded.columns)}."
+            )
+    levels: Floats = (
+        loaded[sorted(set(names or loaded.columns))].reindex(network.players).to_numpy()
+    )
+    missing = np.isnan(levels[degrees(network.whole.graph) > 0])
+    if none := int(missing.all(axis=1).sum()):
+        log.warning("%d player(s) have no skills, and are placed by their ties alone.", none)
+    if some := int(missing.any(axis=1).sum()) - none:
+        log.warning("%d player(s) lack some skills, and count as average in those.", some)
+    return levels

@@ -1,0 +1,59 @@
+"""The communities of one period, and names for them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ...model.ties import NONE, Ties, Unit
+from ..communities.tracking import Tracker
+from ..compiled import Floats, Int64s
+
+
+@dataclass(frozen=True)
+class DetectionOptions:
+    """All that shapes communities besides the ties."""
+
+    method: str = "propagation"
+    seed: int = 0
+
+    def tracker(self, players: Sequence[str], unit: Unit) -> Tracker:
+        return Tracker(players, self.method, self.seed, timed=unit == "minutes")
+
+
+def find_communities(
+    ties: Ties, players: Sequence[str], unit: Unit, options: DetectionOptions
+) -> tuple[Int64s, bool]:
+    """Each player's community or `NONE`, and whether the labels came to rest.
+
+    They are the communities of a detection's first window, numbered from 1 by falling size and
+    then by first member. Those numbers are not stored ids.
+    """
+    tracker = options.tracker(players, unit)
+    converged = tracker.update(ties, window=0).converged
+    labels = tracker.communities
+    placed = labels != NONE
+    _, first, which, size = np.unique(
+        labels[placed], return_index=True, return_inverse=True, return_counts=True
+    )
+    labels[placed] = np.argsort(np.lexsort((first, -size)))[which] + 1
+    return labels, converged
+
+
+def name_communities(
+    communities: Int64s, guilds: "pd.Series[str]", contacts: Floats | Int64s
+) -> "pd.Series[str]":
+    """A distinct name for each community: `guild Red`, `around ann` or `guild Red, around ann`.
+
+    A guild names a community if over half of the players are its members. The player with the most
+    `contacts` names the rest, and tells apart the further communities of one guild.
+    """
+    members = pd.DataFrame({"community": communities, "guild": guilds, "contacts": contacts})
+    members = members[communities != NONE].sort_values("contacts", ascending=False, kind="stable")
+    by_community = members.groupby("community")
+    mates = members.groupby(["community", "guild"])["contacts"].transform("size")
+    majority = members[2 * mates > by_community["contacts"].transform("size")]
+    around = "around " + by_community["contacts"].idxmax().astype("str")
+    guild = ("guild " + majority.groupby("community")["guild"].first()).reindex(around.index)
+    return pd.Series(guild.mask(guild.duplicated(), guild + ", " + around).fillna(around))
