@@ -30,25 +30,18 @@ def db_status() -> pd.DataFrame:
     If NEO4J_URI names a server that cannot be used, the error says why.
     """
     server = LocalServer.default()
-    row: dict[str, object] = dict.fromkeys(
-        ["server", "state", "uri", "username", "password_file", "browser", "home", "pid"]
-    )
-    if own := from_environment():
-        connect(own)
-        row |= {"server": "NEO4J_URI", "state": "running", "uri": own.uri, "username": own.username}
-    else:
-        row |= {"server": "local", "state": "stopped", "home": str(server.home.root)}
-        if running := server.running():
-            settings = server.start()
-            row |= {
-                "state": "running",
-                "uri": settings.uri,
-                "username": settings.username,
-                "password_file": str(server.home.password),
-                "browser": browser.address(running.bolt, running.http),
-                "pid": running.pid,
-            }
-    return pd.DataFrame([row])
+    row: dict[str, object] = {"server": "local", "state": "stopped", "home": str(server.home.root)}
+    if settings := from_environment():
+        connect(settings)
+        row = {"server": "NEO4J_URI"}
+    elif running := server.running():
+        settings = server.start()
+        row["password_file"], row["pid"] = str(server.home.password), running.pid
+        row["browser"] = browser.address(running.bolt, running.http)
+    if settings:
+        row |= {"state": "running", "uri": settings.uri, "username": settings.username}
+    columns = ["server", "state", "uri", "username", "password_file", "browser", "home", "pid"]
+    return pd.DataFrame([dict.fromkeys(columns) | row])
 
 
 def db_browser() -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -31,7 +31,8 @@ def start() -> None:
 
 
 def notice(text: str) -> None:
-    print("\n".join(map(printable, text.split("\n"))), file=sys.stderr, flush=True)
+    # One write, so that the lines of two threads do not mix.
+    sys.stderr.write("".join(f"{printable(line)}\n" for line in text.split("\n")))
 
 
 def confirm(question: str) -> None:
@@ -46,11 +47,9 @@ class _NoticeHandler(logging.Handler):
         notice(prefix + record.getMessage())
 
 
-@contextmanager
-def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
-    with _bars_in_use:
-        notice(f"{description}...")
-    yield lambda steps: None
+def _line(description: str, total: int | None) -> nullcontext[progress.Advance]:
+    notice(f"{description}...")
+    return nullcontext(lambda steps: None)
 
 
 @contextmanager

@@ -12,7 +12,7 @@ import json
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
 from typing import Any, Literal, TypeVar, get_args
 from uuid import uuid4
@@ -47,7 +47,7 @@ class Job:
         self._holder_in_use = Lock()
         self._queue = ThreadPoolExecutor(1)
         self._backlog: deque[Future[None]] = deque()
-        self._failure: Exception | None = None
+        self._latest = self._queue.submit(lambda: None)
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.database.read(name, world=self.world, **parameters)
@@ -83,17 +83,14 @@ class Job:
 
     def write_later(self, work: Callable[[Transaction], object]) -> None:
         """Queue `work` behind what was queued earlier. After a failure, nothing more is done."""
+        earlier = self._latest
 
         def unless_failed() -> None:
-            if self._failure:
-                raise self._failure
-            try:
-                self.write(work)
-            except Exception as error:
-                self._failure = error
-                raise
+            earlier.result()
+            self.write(work)
 
-        self._backlog.append(self._queue.submit(unless_failed))
+        self._latest = self._queue.submit(unless_failed)
+        self._backlog.append(self._latest)
         self.wait(backlog=_BACKLOG)
 
     def wait(self, backlog: int = 0) -> None:
@@ -138,13 +135,14 @@ class Job:
 
 
 @contextmanager
-def _job(database: Database, world: str) -> Iterator[Job]:
+def _job(database: Database, world: str, kind: str, names: Sequence[str]) -> Iterator[Job]:
     with database.session() as session:
         holder = session.begin_transaction(timeout=0)
         # A cold server plans slowly, and that must not be taken for a lock that is held.
         Transaction(holder).run("store.lock", names=[uuid4().hex])
         job = Job(database, world, holder)
         try:
+            job.lock(kind, names)
             yield job
             job.wait()
         finally:
@@ -154,23 +152,16 @@ def _job(database: Database, world: str) -> Iterator[Job]:
 @contextmanager
 def world_job(database: Database, world: str) -> Iterator[Job]:
     """A job that keeps every other out of the world: a load or a drop."""
-    with _job(database, world) as job:
-        job.lock("world", ["all", *get_args(Results)])
+    with _job(database, world, "world", ["all", *get_args(Results)]) as job:
         job.lock("activity", [row["name"] for row in job.read("worlds.activity_names")])
         yield job
 
 
-@contextmanager
-def activity_job(database: Database, world: str, activity: str) -> Iterator[Job]:
+def activity_job(database: Database, world: str, activity: str) -> AbstractContextManager[Job]:
     """A job that owns one activity's communities."""
-    with _job(database, world) as job:
-        job.lock("activity", [activity])
-        yield job
+    return _job(database, world, "activity", [activity])
 
 
-@contextmanager
-def results_job(database: Database, world: str, results: Results) -> Iterator[Job]:
+def results_job(database: Database, world: str, results: Results) -> AbstractContextManager[Job]:
     """A job that owns one kind of results."""
-    with _job(database, world) as job:
-        job.lock("world", [results])
-        yield job
+    return _job(database, world, "world", [results])

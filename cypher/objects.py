@@ -61,11 +61,15 @@ class Entity(Model):
     __iter__ = None  # or Python would iterate for ever through __getitem__
 
     def _rows(self, cypher: str) -> Any:
+        """Run Cypher that starts with a relationship of this node."""
         node = self.__node__
-        return node.graph.run(f"MATCH (this) WHERE id(this) = $id {cypher}", id=node.identity)
+        return node.graph.run(f"MATCH (x WHERE id(x) = $id){cypher}", id=node.identity)
 
-    def _neighbours(self, kind: type[T], cypher: str) -> list[T]:
-        return [kind.wrap(node) for (node,) in self._rows(cypher)]
+    def _neighbours(self, kind: type[T], pattern: str) -> list[T]:
+        order = "n.start, n.id" if kind is Session else "n.id"
+        return [
+            kind.wrap(n) for (n,) in self._rows(f"{pattern} RETURN DISTINCT n ORDER BY {order}")
+        ]
 
 
 class Membership(NamedTuple):
@@ -83,9 +87,7 @@ class Player(Entity):
     @property
     def memberships(self) -> list[Membership]:
         """Every spell in a guild, earliest first."""
-        rows = self._rows(
-            "MATCH (this)-[m:MEMBER_OF]->(g) RETURN g, m.start, m.end ORDER BY m.start"
-        )
+        rows = self._rows("-[m:MEMBER_OF]->(g) RETURN g, m.start, m.end ORDER BY m.start")
         return [Membership(Guild.wrap(g), _native(start), _native(end)) for g, start, end in rows]
 
     @property
@@ -95,9 +97,7 @@ class Player(Entity):
 
     @property
     def sessions(self) -> list["Session"]:
-        return self._neighbours(
-            Session, "MATCH (this)-[:PLAYED]->(s) RETURN DISTINCT s ORDER BY s.start, s.id"
-        )
+        return self._neighbours(Session, "-[:PLAYED]->(n)")
 
 
 class Guild(Entity):
@@ -106,9 +106,7 @@ class Guild(Entity):
     @property
     def members(self) -> list[Player]:
         """The present ones."""
-        return self._neighbours(
-            Player, "MATCH (this)<-[m:MEMBER_OF]-(p) WHERE m.end IS NULL RETURN p ORDER BY p.id"
-        )
+        return self._neighbours(Player, "<-[m:MEMBER_OF]-(n) WHERE m.end IS NULL")
 
 
 class Activity(Entity):
@@ -118,7 +116,7 @@ class Activity(Entity):
 
     @property
     def sessions(self) -> list["Session"]:
-        return self._neighbours(Session, "MATCH (this)<-[:OF]-(s) RETURN s ORDER BY s.start, s.id")
+        return self._neighbours(Session, "<-[:OF]-(n)")
 
 
 class Session(Entity):
@@ -129,10 +127,8 @@ class Session(Entity):
 
     @property
     def activity(self) -> Activity:
-        return self._neighbours(Activity, "MATCH (this)-[:OF]->(a) RETURN a")[0]
+        return self._neighbours(Activity, "-[:OF]->(n)")[0]
 
     @property
     def players(self) -> list[Player]:
-        return self._neighbours(
-            Player, "MATCH (this)<-[:PLAYED]-(p) RETURN DISTINCT p ORDER BY p.id"
-        )
+        return self._neighbours(Player, "<-[:PLAYED]-(n)")

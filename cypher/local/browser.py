@@ -42,9 +42,9 @@ def address(bolt: int, http: int) -> str:
 def install(home: Home) -> None:
     """Unpack Browser onto the class path, where files added to it are served too."""
     if not home.web.exists():
-        jar = next(jar for jar in jars.pinned() if ":neo4j-browser:" in jar.coordinates)
+        jar = next(jar for jar in jars.pinned() if ":neo4j-browser:" in jar)
         part = home.web.with_name("web.part")
-        with zipfile.ZipFile(jars.cache() / jar.name) as archive:
+        with zipfile.ZipFile(jars.cache() / jars.file_name(jar)) as archive:
             archive.extractall(part, [n for n in archive.namelist() if n.startswith("browser/")])
         part.rename(home.web)
     template = Path(__file__).with_name("guide.html").read_text(encoding="utf-8")

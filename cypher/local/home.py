@@ -1,13 +1,21 @@
 """Where the local server keeps what, under GUILDGRAPH_HOME."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..settings import Settings
 
 HOST = "127.0.0.1"
 USERNAME = "neo4j"
 DATABASE = "neo4j"
+
+
+class Running(NamedTuple):
+    """A server that has answered a query. `Home.record` holds it until it is stopped."""
+
+    pid: int
+    bolt: int
+    http: int
 
 
 class Home:
@@ -20,6 +28,9 @@ class Home:
         self.record = root / "running.json"
         self.neo4j = root / "neo4j"  # what Neo4j calls its home
         self.data = self.neo4j / "data"
+        self.incoming = self.neo4j / "data.incoming"  # a restored store that is to replace `data`
+        # Marks a store that has never been up. Neo4j cannot recover one that it only half created.
+        self.unfinished = self.data / "unfinished"
         self.plugins = self.neo4j / "plugins"
         self.web = self.neo4j / "web"
 

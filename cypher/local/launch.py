@@ -17,7 +17,7 @@ from ...model import progress
 from ...model.errors import DatabaseError
 from . import browser, jars, java, store
 from .disk import is_full, write_private
-from .home import HOST, Home
+from .home import HOST, Home, Running
 
 log = logging.getLogger("guildgraph")
 
@@ -25,8 +25,8 @@ START_SECONDS = 900
 """Long enough to recover a large store after a crash, on a busy machine."""
 
 
-def launch(home: Home) -> tuple[int, int, int]:
-    """Start the server and wait until it answers. Returns its pid, Bolt port and HTTP port."""
+def launch(home: Home) -> Running:
+    """Start the server and wait until it answers."""
     jars.fetch(jars.pinned(), jars.cache())
     with progress.task("Starting Neo4j"):
         store.prepare(home)
@@ -50,8 +50,10 @@ def launch(home: Home) -> tuple[int, int, int]:
             process.kill()
             process.wait()
             raise
-        store.mark_finished(home)
-    return process.pid, bolt, http
+        home.unfinished.unlink(missing_ok=True)
+    running = Running(process.pid, bolt, http)
+    write_private(home.record, json.dumps(running._asdict()).encode())
+    return running
 
 
 def choose_ports(remembered: Path) -> list[int]:

@@ -7,23 +7,15 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
 from pathlib import Path
+
+import platformdirs
 
 from ...model import progress
 from ..settings import Settings
 from . import java
-from .disk import exclusive, write_private
-from .home import Home
-
-
-@dataclass(frozen=True, slots=True)
-class Running:
-    """A server that has answered a query. `Home.record` holds it until it is stopped."""
-
-    pid: int
-    bolt: int
-    http: int
+from .disk import exclusive
+from .home import Home, Running
 
 
 class LocalServer:
@@ -32,11 +24,8 @@ class LocalServer:
 
     @classmethod
     def default(cls) -> "LocalServer":
-        if home := os.environ.get("GUILDGRAPH_HOME"):
-            return cls(Path(home))
-        import platformdirs
-
-        return cls(platformdirs.user_data_path("guildgraph"))
+        home = os.environ.get("GUILDGRAPH_HOME") or platformdirs.user_data_dir("guildgraph")
+        return cls(Path(home))
 
     def running(self) -> Running | None:
         try:
@@ -47,12 +36,9 @@ class LocalServer:
 
     def start(self) -> Settings:
         """Start the server unless it is running, and say how to reach it."""
-        running = self.running()
-        if running is None or not self.home.password.exists():
+        if (running := self._usable()) is None:
             with exclusive(self.home.root):
-                running = self.running()
-                if running is None or not self.home.password.exists():
-                    running = self._launch()
+                running = self._usable() or self._launch()
         return self.home.settings(running.bolt)
 
     def stop(self) -> bool:
@@ -78,13 +64,14 @@ class LocalServer:
                 if was_running:
                     self._launch()
 
+    def _usable(self) -> Running | None:
+        return self.running() if self.home.password.exists() else None
+
     def _launch(self) -> Running:
         from .launch import launch
 
         self._stop()  # whatever a killed command left half started or half stopped
-        running = Running(*launch(self.home))
-        write_private(self.home.record, json.dumps(asdict(running)).encode())
-        return running
+        return launch(self.home)
 
     def _stop(self) -> bool:
         self.home.record.unlink(missing_ok=True)

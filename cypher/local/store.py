@@ -8,13 +8,10 @@ from pathlib import Path
 from .disk import write_private
 from .home import DATABASE, USERNAME, Home
 
-_UNFINISHED = "unfinished"
-"""Marks a store that has never been up. Neo4j cannot recover one that it only half created."""
-
 
 def exists(home: Home) -> bool:
-    made = (home.data / "databases" / DATABASE).exists() and not (home.data / _UNFINISHED).exists()
-    return made or _incoming(home).exists()
+    made = (home.data / "databases" / DATABASE).exists() and not home.unfinished.exists()
+    return made or home.incoming.exists()
 
 
 def prepare(home: Home) -> None:
@@ -23,17 +20,13 @@ def prepare(home: Home) -> None:
     home.neo4j.mkdir(mode=0o700, exist_ok=True)
     (home.data / "dbms").mkdir(parents=True, exist_ok=True)
     if not exists(home):
-        (home.data / _UNFINISHED).touch()
+        home.unfinished.touch()
         _drop(home, DATABASE)
-    if (home.data / _UNFINISHED).exists() or not home.password.exists():
+    if home.unfinished.exists() or not home.password.exists():
         _drop(home, "system")  # it holds the accounts, and is made anew from auth.ini
     if not home.password.exists():
         write_private(home.password, secrets.token_hex(16).encode())
     write_private(home.data / "dbms" / "auth.ini", _account(home.password.read_bytes().strip()))
-
-
-def mark_finished(home: Home) -> None:
-    (home.data / _UNFINISHED).unlink(missing_ok=True)
 
 
 def replace(home: Home, data: Path) -> None:
@@ -41,19 +34,15 @@ def replace(home: Home, data: Path) -> None:
     _take_incoming(home)
     home.neo4j.mkdir(mode=0o700, exist_ok=True)
     home.log.unlink(missing_ok=True)  # how the old store was stopped says nothing of the new one
-    data.rename(_incoming(home))
+    data.rename(home.incoming)
     _take_incoming(home)
 
 
-def _incoming(home: Home) -> Path:
-    return home.data.with_name("data.incoming")
-
-
 def _take_incoming(home: Home) -> None:
-    if _incoming(home).exists():
+    if home.incoming.exists():
         if home.data.exists():
             shutil.rmtree(home.data)
-        _incoming(home).rename(home.data)
+        home.incoming.rename(home.data)
 
 
 def _drop(home: Home, database: str) -> None:

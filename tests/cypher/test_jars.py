@@ -10,7 +10,8 @@ from guildgraph.cypher.local import NEO4J_VERSION, jars
 from guildgraph.model.errors import DatabaseError
 
 CONTENT = b"classes"
-JAR = jars.Jar("org.example:tool:1.0:linux", hashlib.sha256(CONTENT).hexdigest())
+SUMS = {"org.example:tool:1.0:linux": hashlib.sha256(CONTENT).hexdigest()}
+NAME = "tool-1.0-linux.jar"
 
 
 @pytest.fixture
@@ -24,7 +25,7 @@ def served(tmp_path):
 @pytest.fixture
 def cached(tmp_path):
     (tmp_path / "cache").mkdir()
-    return tmp_path / "cache" / JAR.name
+    return tmp_path / "cache" / NAME
 
 
 @pytest.fixture
@@ -32,9 +33,7 @@ def fetch(tmp_path, served, cached):
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "repository")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as repository:
         threading.Thread(target=repository.serve_forever, args=[0.01]).start()
-        yield partial(
-            jars.fetch, [JAR], cached.parent, f"http://127.0.0.1:{repository.server_port}"
-        )
+        yield partial(jars.fetch, SUMS, cached.parent, f"http://127.0.0.1:{repository.server_port}")
         repository.shutdown()
 
 
@@ -49,7 +48,7 @@ def test_a_damaged_jar_is_named_and_fetched_again(fetch, cached, caplog):
     cached.write_bytes(b"clashes")
     fetch()
     assert cached.read_bytes() == CONTENT
-    assert f"{JAR.name} is damaged" in caplog.text
+    assert f"{NAME} is damaged" in caplog.text
 
 
 def test_a_killed_download_leaves_nothing_behind(fetch, cached):
@@ -68,7 +67,7 @@ def test_a_download_with_the_wrong_sum_is_not_kept(fetch, served, cached):
 
 def test_a_failed_download_names_the_jar_and_the_way_round(fetch, served):
     served.unlink()
-    with pytest.raises(DatabaseError, match=rf"(?s){JAR.name}.*404.*NEO4J_URI"):
+    with pytest.raises(DatabaseError, match=rf"(?s){NAME}.*404.*NEO4J_URI"):
         fetch()
 
 
@@ -81,10 +80,10 @@ def test_a_full_disk_is_named(fetch, cached):
 
 
 def test_pinned_jars_fit_in_one_folder():
-    assert len({jar.name for jar in jars.pinned()}) == len(jars.pinned())
+    assert len(set(map(jars.file_name, jars.pinned()))) == len(jars.pinned())
 
 
 def test_jars_and_compose_name_the_same_version():
-    assert f"org.neo4j:neo4j:{NEO4J_VERSION}" in {jar.coordinates for jar in jars.pinned()}
+    assert f"org.neo4j:neo4j:{NEO4J_VERSION}" in jars.pinned()
     compose = Path(__file__).parents[2] / "docker-compose.yml"
     assert f"image: neo4j:{NEO4J_VERSION}-community" in compose.read_text()
