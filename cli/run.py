@@ -4,12 +4,13 @@ import shlex
 import sys
 from pathlib import Path
 from shutil import which
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from .. import api
 from .detect import Method, Step, Window, show_detection
+from .option_sets import option_set
 from .options import End, Format, Output, Seed, Start, World
 from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
@@ -47,19 +48,26 @@ def demo(
     say(f"Stop local Neo4j:    {_program()} db stop")
 
 
+def _detection(
+    window: Window = "7d", step: Step = None, method: Method = "propagation", seed: Seed = 0
+) -> dict[str, Any]:
+    return locals()
+
+
+detects = option_set("detection", _detection)
+
+
 @reads_files
+@detects
 def run(
     files: Files,
     reading: Reading,
+    detection: dict[str, Any],
     world: World = "default",
     out: Out = Path("report.html"),
     zones: Zones = None,
-    window: Window = "7d",
-    step: Step = None,
-    method: Method = "propagation",
     start: Start = None,
     end: End = None,
-    seed: Seed = 0,
     output: Output = Format.TABLE,
 ) -> None:
     """Load presence files, detect communities and write the report.
@@ -67,17 +75,7 @@ def run(
     Example: guildgraph run trace.csv --world my-realm
     """
     loaded, found = api.run(
-        files,
-        world=world,
-        out=out,
-        zones=zones,
-        window=window,
-        step=step,
-        method=method,
-        start=start,
-        end=end,
-        seed=seed,
-        **reading,
+        files, world=world, out=out, zones=zones, start=start, end=end, **detection, **reading
     )
     if output is Format.TABLE:
         show(loaded)

@@ -2,20 +2,23 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from .. import api
-from .detect import Method, Step, Window, show_detection
-from .options import Format, Seed, World
+from .detect import show_detection
+from .options import Format, World
 from .reading import Reading, Zones, reads_files
+from .run import detects
 
 
 @reads_files
+@detects
 def watch(
     folder: Annotated[Path, typer.Argument(metavar="FOLDER")],
     reading: Reading,
+    detection: dict[str, Any],
     kind: Annotated[
         Literal["presence", "sessions", "interactions", "roster", "players"] | None,
         typer.Option(help="What the files hold. [default: presence]"),
@@ -29,10 +32,6 @@ def watch(
     ] = None,
     world: World = "default",
     zones: Zones = None,
-    window: Window = "7d",
-    step: Step = None,
-    method: Method = "propagation",
-    seed: Seed = 0,
     settle: Annotated[
         str, typer.Option(metavar="LENGTH", help="How long a file must stand unchanged.")
     ] = "5s",
@@ -49,12 +48,9 @@ def watch(
         activity=activity,
         layout=layout,
         zones=zones,
-        window=window,
-        step=step,
-        method=method,
-        seed=seed,
         settle=settle,
         once=once,
+        **detection,
         **reading,
     ):
         show_detection(found, Format.TABLE)

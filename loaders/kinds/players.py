@@ -93,8 +93,9 @@ class Attributes(KindLayout):
                 columns[name] = pa.nulls(len(rows))
         return columns
 
-    def span(self, rows: pa.Table) -> tuple[Times, Times]:
-        return _span(rows)
+    @staticmethod
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+        return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
@@ -131,10 +132,6 @@ def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
     return attributes.astype({name: kind(values) for name, values in attributes.items()})
 
 
-def _span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
-    return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
-
-
 KIND = Kind(
     "players",
     {"player": "str"},
@@ -142,6 +139,6 @@ KIND = Kind(
     key=("player",),
     layouts={"rows": Attributes},
     union=_union,
-    span=_span,
+    span=Attributes.span,
 )
 """Its kept rows also have a column for each attribute, in order of name."""

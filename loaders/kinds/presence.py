@@ -37,10 +37,4 @@ class Sightings(KindLayout):
         }
 
 
-KIND = Kind(
-    "presence",
-    PRESENCE,
-    players=("player",),
-    key=("time", "player"),
-    layouts={"rows": Sightings},
-)
+KIND = Kind("presence", PRESENCE, ("player",), key=("time", "player"), layouts={"rows": Sightings})

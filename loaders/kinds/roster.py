@@ -11,10 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.errors import InputError
-from ...model.tables import (
-    NO_GUILD,
-    ROSTER,
-)
+from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
 from ..files import text
 from ..files.header import plain
@@ -25,13 +22,7 @@ from ..files.table import BadRow, Record, Table, UnrecognisedError, batched
 from ..sorting import distinct
 from .columns import fields, guilds
 from .kind import Kind, all_rows
-from .layout import (
-    KindLayout,
-    refuse_overlooked_times,
-    spare_columns,
-    spare_times,
-    to_frame,
-)
+from .layout import KindLayout, refuse_overlooked_times, spare_columns, spare_times, to_frame
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 _JOINS = {"join", "joined", "joins", "add", "added", "enter", "entered", "in", "+", "switch"}

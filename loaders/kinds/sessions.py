@@ -42,16 +42,13 @@ class Parts(KindLayout):
         rows.drop(end == start, "no time played")
         return columns
 
-    def span(self, rows: pa.Table) -> tuple[Times, Times]:
-        return _span(rows)
+    @staticmethod
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+        return rows["start"].to_numpy(), rows["end"].to_numpy() - 1
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
             check_group_sizes(to_frame(rows))
-
-
-def _span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
-    return rows["start"].to_numpy(), rows["end"].to_numpy() - 1
 
 
 KIND = Kind(
@@ -60,7 +57,7 @@ KIND = Kind(
     players=("player",),
     key=("session", "activity", "player", "start"),
     layouts={"rows": Parts},
-    span=_span,
+    span=Parts.span,
 )
 
 

@@ -58,6 +58,4 @@ class _Zones(KindLayout):
             refuse_clashes(to_frame(rows), "zone", names)
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return distinct(to_frame(rows), ["zone", "activity", "size"]).drop_duplicates(
-            "zone", keep="last", ignore_index=True
-        )
+        return distinct(to_frame(rows)).drop_duplicates("zone", keep="last", ignore_index=True)
