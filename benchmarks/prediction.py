@@ -1,23 +1,35 @@
 """Guild prediction: quality on Travian, skills, and scale."""
 
 import random
-from collections.abc import Callable
+from collections.abc import Sequence
+from functools import partial
 from itertools import product
+from typing import Any
 
 import igraph
 import leidenalg
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import triu
 
 import guildgraph.api as gg
 from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.game.inputs import GameInputs
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.rules import Rules
-from guildgraph.analytics.game.trial import calibration_error, plan_trials
+from guildgraph.analytics.game.trial import plan_trials
+from guildgraph.analytics.network.adjacency import (
+    among,
+    degrees,
+    reweigh,
+    shared_neighbours,
+    unweighted,
+)
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
+from guildgraph.api._internal.game_options import TieRequest
+from guildgraph.api._internal.world import reading
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK
@@ -27,37 +39,55 @@ from .timing import compare, ready
 from .worlds import scratch_worlds
 
 Numbers = NDArray[np.int64]
-Peer = Callable[[igraph.Graph, Numbers, list[float] | None], Numbers]
 
 KNOWN = (1, 4, 10)
 WEEK_ENDS = (7, 14, 21)
+RESOLUTIONS = (0.25, 0.5, 1, 2, 4)
 
 
 def run() -> pd.DataFrame:
-    """Accuracy on hidden allied players with a tie, over the weeks ending on days 7, 14 and 21.
-
-    The peers get the same known members, and each shows the best of three weightings of the ties.
-    """
-    rows = []
+    """Accuracy on hidden allied players with a tie, over the weeks ending on days 7, 14 and 21."""
     with travian.loaded("messages") as world:
-        for day, known in product(WEEK_ENDS, KNOWN):
-            week = _Week(day)
-            for game in ("weighted", "paper"):
-                found = gg.predict(
-                    world=world, known=known, game=game, **travian.days(day - 6, day)
-                )
-                rows.append({"method": f"{game} game", "known": known, **week.score(found)})
-            given = found.set_index("player")["known"]
-            for (name, peer), weighting in product(_PEERS.items(), week.weightings):
-                accuracy = week.score_peer(peer, given, weighting)
-                rows.append({"method": name, "known": known, "ties": weighting, **accuracy})
-    means = pd.DataFrame(rows).groupby(["method", "known", "ties"], dropna=False).mean()
-    best = (
-        means.reset_index()
-        .sort_values("accuracy")
-        .drop_duplicates(["method", "known"], keep="last")
-    )
-    return best.sort_values(["known", "accuracy"], ascending=[True, False], ignore_index=True)
+        weeks = [_beside_peers(world, KNOWN, **travian.days(day - 6, day)) for day in WEEK_ENDS]
+    return _best_settings(pd.concat(weeks))
+
+
+def _beside_peers(world: str, known: Sequence[int], **period: Any) -> pd.DataFrame:
+    """The peers get the same known members, and each weighting of the ties, ours among them."""
+    rows = []
+    for game in ("weighted", "paper"):
+        scores = gg.evaluate(world=world, known=known, game=game, **period)
+        rows += scores.assign(method=f"{game} game", setting="").to_dict("records")
+    with reading(world) as source:
+        inputs = GameInputs.of(TieRequest(**period).network(source))
+    tied = np.flatnonzero(degrees(inputs.contacts))
+    for trial in plan_trials(inputs, known):
+        weightings = {
+            "unweighted": unweighted(inputs.contacts),
+            "amount": inputs.contacts,
+            "shared neighbours": reweigh(inputs.contacts, 1.0 + shared_neighbours(inputs.contacts)),
+            "ours": predict(inputs, trial.seeds, Rules()).closeness,
+        }
+        roster, seeds = inputs.roster[tied], trial.seeds[tied]
+        start = np.full(len(tied), -1)
+        start[seeds >= 0] = pd.factorize(seeds[seeds >= 0])[0]
+        for ties, weights in weightings.items():
+            upper = triu(among(weights, tied)).tocoo()
+            graph = igraph.Graph(len(tied), np.column_stack(upper.coords))
+            for (method, setting), peer in _PEERS.items():
+                labels = peer(graph, start, upper.data.tolist())
+                guild_of = dict(zip(labels[seeds >= 0], seeds[seeds >= 0], strict=True))
+                right = pd.Series(labels).map(guild_of).to_numpy() == roster
+                accuracy = right[(roster >= 0) & (seeds < 0)].mean()
+                settings = {"method": method, "setting": ties + setting, "known": trial.known}
+                rows.append({**settings, "accuracy": accuracy})
+    return pd.DataFrame(rows)
+
+
+def _best_settings(rows: pd.DataFrame) -> pd.DataFrame:
+    means = rows.groupby(["known", "method", "setting"])[["accuracy", "calibration_error"]].mean()
+    ranked = means.reset_index().sort_values(["known", "accuracy"], ascending=[True, False])
+    return ranked.drop_duplicates(["known", "method"], ignore_index=True)
 
 
 def claims() -> pd.DataFrame:
@@ -140,40 +170,26 @@ def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd
     return compare(contenders, repeats=repeats, quality=lambda found: {"nmi": nmi(guild, found)})
 
 
-class _Week(travian.Week):
-    def score(self, predicted: pd.DataFrame) -> dict[str, float]:
-        found = predicted.set_index("player").reindex(self.players)
-        known = found["known"].to_numpy()
-        alliance_of = dict(zip(found["guild"][known], self.alliance[known], strict=True))
-        hidden = ~known & (self.alliance >= 0)
-        right = (found["guild"].map(alliance_of).to_numpy() == self.alliance)[hidden]
-        error = calibration_error(found["confidence"].to_numpy()[hidden], right)
-        return {"accuracy": right.mean(), "calibration_error": error}
-
-    def score_peer(self, peer: Peer, given: "pd.Series[bool]", weighting: str) -> dict[str, float]:
-        known = given.reindex(self.players).to_numpy()
-        seeds = np.full(len(known), -1)
-        seeds[known] = pd.factorize(self.alliance[known])[0]
-        labels = peer(self.graph, seeds, self.weightings[weighting])
-        alliance_of = dict(zip(labels[known], self.alliance[known], strict=True))
-        right = pd.Series(labels).map(alliance_of).to_numpy() == self.alliance
-        return {"accuracy": right[~known & (self.alliance >= 0)].mean()}
-
-
-def _propagate(graph: igraph.Graph, seeds: Numbers, weights: list[float] | None) -> Numbers:
+def _propagate(graph: igraph.Graph, seeds: Numbers, weights: list[float]) -> Numbers:
     igraph.set_random_number_generator(random.Random(0))
     found = graph.community_label_propagation(weights, seeds.tolist(), (seeds >= 0).tolist())
     return np.array(found.membership)
 
 
-def _leiden(graph: igraph.Graph, seeds: Numbers, weights: list[float] | None) -> Numbers:
+def _leiden(
+    resolution: float, graph: igraph.Graph, seeds: Numbers, weights: list[float]
+) -> Numbers:
     start = seeds.copy()
     start[seeds < 0] = seeds.max() + 1 + np.arange((seeds < 0).sum())
-    partition = leidenalg.ModularityVertexPartition(graph, start.tolist(), weights)
+    partition = leidenalg.RBConfigurationVertexPartition(
+        graph, start.tolist(), weights, resolution_parameter=resolution
+    )
     optimiser = leidenalg.Optimiser()
     optimiser.set_rng_seed(0)
-    optimiser.optimise_partition(partition, is_membership_fixed=(seeds >= 0).tolist())
+    optimiser.optimise_partition(partition, -1, is_membership_fixed=(seeds >= 0).tolist())
     return np.array(partition.membership)
 
 
-_PEERS: dict[str, Peer] = {"igraph label propagation": _propagate, "leidenalg": _leiden}
+_PEERS = {("igraph label propagation", ""): _propagate} | {
+    ("leidenalg", f", resolution {each}"): partial(_leiden, each) for each in RESOLUTIONS
+}

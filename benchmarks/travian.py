@@ -7,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import igraph
 import pandas as pd
 
 import guildgraph.api as gg
@@ -64,22 +63,3 @@ def loaded(*activities: str) -> Iterator[str]:
     with scratch_worlds() as new_world:
         load(world := new_world(), *activities)
         yield world
-
-
-class Week:
-    """A week of messages as the peers see it, with the alliances of its last day."""
-
-    def __init__(self, day: int) -> None:
-        rows = interactions()
-        rows = rows[rows["time"].between(day_end(day - 7), day_end(day) - 1)]
-        self.graph = igraph.Graph.TupleList(zip(rows["source"], rows["target"], strict=True))
-        self.graph.es["count"] = 1
-        self.graph.simplify(combine_edges="sum")
-        self.players = pd.Index(self.graph.vs["name"])
-        self.alliance = alliances(day).reindex(self.players, fill_value=-1).to_numpy()
-        near = [set(others) for others in self.graph.get_adjlist()]
-        self.weightings = {
-            "unweighted": None,
-            "messages": self.graph.es["count"],
-            "shared neighbours": [1 + len(near[a] & near[b]) for a, b in self.graph.get_edgelist()],
-        }

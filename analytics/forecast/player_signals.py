@@ -7,7 +7,7 @@ import numpy as np
 
 from ...model.ties import NONE
 from ...model.time import DAY, Period
-from ..network.adjacency import unweighted
+from ..network.adjacency import degrees, unweighted
 from .guild_signals import guild_signals, ratio
 from .signals import Signal
 from .snapshot import RecentTies, Snapshot, indicator
@@ -74,7 +74,7 @@ def _community(snapshot: Snapshot) -> Iterator[Signal]:
 def _friendly(snapshot: Snapshot, ties: RecentTies) -> Iterator[Signal]:
     signal = partial(Signal, activity=ties.layer.activity)
     known = unweighted(ties.either_way(ties.week))
-    degree, mates = np.ravel(known.sum(axis=1)), snapshot.with_mates(known)
+    degree, mates = degrees(known).astype(float), snapshot.with_mates(known)
     yield signal("volume", np.log1p(ties.week.sum(axis=1)))
     yield signal("share_in_guild", mates / (degree + 1), ratio(mates, degree))
     yield signal("guild_together", snapshot.among_mates(mates / (degree + 1)))
