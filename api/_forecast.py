@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
+from typing import TypedDict, Unpack
 
 import pandas as pd
 
@@ -31,6 +32,16 @@ from ._internal.world import Names, World, listed, reading, writing
 log = logging.getLogger("guildgraph")
 
 
+class ForecastOptions(TypedDict, total=False):
+    world: str
+    horizon: Duration
+    end: Moment | None
+    """Nothing from here on is used. By default it is the data's end."""
+    seed: int
+    store: bool
+    """Whether the result replaces the last one on the nodes, as it does by default."""
+
+
 @dataclass(frozen=True)
 class Forecast:
     """A forecast made at the moment `at`, with the evidence for trusting it."""
@@ -48,49 +59,23 @@ class Forecast:
         return with_datetimes(self._features(), "time")
 
 
-def forecast_leavers(
-    *,
-    world: str = "default",
-    horizon: Duration = "7d",
-    end: Moment | None = None,
-    seed: int = 0,
-    store: bool = True,
-) -> Forecast:
-    """Each member's chance of leaving their guild, and each active player's of no longer playing.
-
-    Nothing from `end` on is used; by default it is the data's end. With `store`, the result
-    replaces the last one on the nodes. The same holds for the other forecasts.
-    """
-    return _forecast(
-        "leavers", jobs.leavers, _of_leavers if store else None, world, horizon, end, seed
-    )
+def forecast_leavers(**options: Unpack[ForecastOptions]) -> Forecast:
+    """Each member's chance of leaving their guild, and each active player's of quitting."""
+    return _forecast("leavers", jobs.leavers, _of_leavers, **options)
 
 
-def forecast_guilds(
-    *,
-    world: str = "default",
-    horizon: Duration = "7d",
-    end: Moment | None = None,
-    seed: int = 0,
-    store: bool = True,
-) -> Forecast:
+def forecast_guilds(**options: Unpack[ForecastOptions]) -> Forecast:
     """Each guild's health, and its chance of losing half its members."""
-    return _forecast(
-        "guilds", jobs.guilds, _of_guilds if store else None, world, horizon, end, seed
-    )
+    return _forecast("guilds", jobs.guilds, _of_guilds, **options)
 
 
 def recommend_guilds(
     *,
-    world: str = "default",
     players: Names = None,
     everyone: bool = False,
     top: int = 3,
     max_size: int | None = None,
-    horizon: Duration = "7d",
-    end: Moment | None = None,
-    seed: int = 0,
-    store: bool = True,
+    **options: Unpack[ForecastOptions],
 ) -> Forecast:
     """The `top` guilds, of at most `max_size` members, that each player is likeliest to join.
 
@@ -104,18 +89,19 @@ def recommend_guilds(
         raise UsageError(f"--top must be from 1 to {jobs.MOST_RANKS}, not {top}.")
     at_least(1, max_size, "--max-size")
     job = partial(jobs.recommend, everyone=everyone, named=named, top=top, max_size=max_size)
-    properties = _of_recommendations if store and not named else None
-    return _forecast("recommend", job, properties, world, horizon, end, seed)
+    return _forecast("recommend", job, None if named else _of_recommendations, **options)
 
 
 def _forecast(
     kind: str,
     work: Callable[[TrainingSplits], jobs.Result],
     properties: Callable[[pd.DataFrame], pd.DataFrame] | None,
-    world: str,
-    horizon: Duration,
-    end: Moment | None,
-    seed: int,
+    *,
+    world: str = "default",
+    horizon: Duration = "7d",
+    end: Moment | None = None,
+    seed: int = 0,
+    store: bool = True,
 ) -> Forecast:
     seconds = parse_duration(horizon, "--horizon")
     if seconds > limits.HORIZON_DAYS * DAY:
@@ -131,7 +117,7 @@ def _forecast(
         summary = [validation.summary for validation in result.validations]
         return Record(kind, moment, seconds, summary, result.validations[0].modelled), result
 
-    if properties is None:
+    if properties is None or not store:
         with reading(world) as source:
             record, result = compute(source)
     else:

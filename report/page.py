@@ -39,17 +39,8 @@ def render(world: str, period: Period, sections: Sequence[Section], *, simulated
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    templates.filters |= {
-        formatter.__name__: formatter
-        for formatter in (
-            words.number,
-            words.percent,
-            words.moment,
-            words.counted,
-            words.span,
-            words.duration,
-        )
-    }
+    for name in ("number", "percent", "moment", "counted", "span", "duration"):
+        templates.filters[name] = getattr(words, name)
     return templates.get_template("page.html").render(
         world=world, period=period, sections=sections, simulated=simulated
     )

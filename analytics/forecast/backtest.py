@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from ...model.tables import Shape, table
+from ...model.tables import Shape
 from ..compiled import Flags, Floats, Int64s
 
 BACKTEST: Shape = {
@@ -140,11 +140,6 @@ def _row(predictor: str, measure: str, values: Floats) -> Row:
 
 
 def _frame(name: str, rows: list[Row], happened: Flags, calibration: Iterator[Row]) -> pd.DataFrame:
-    shared = {
-        "forecast": name,
-        "expected": np.nan,
-        "cases": len(happened),
-        "events": happened.sum(),
-    }
-    columns = pd.DataFrame([shared | row for row in (*rows, *calibration)])
-    return table(BACKTEST, {column: columns[column] for column in BACKTEST}).round(4)
+    shared = {"forecast": name, "cases": len(happened), "events": happened.sum()}
+    frame = pd.DataFrame([shared | row for row in (*rows, *calibration)], columns=list(BACKTEST))
+    return frame.astype(BACKTEST).round(4)

@@ -1,7 +1,6 @@
 """Which guild a player would join, learnt from where earlier movers went."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -23,17 +22,6 @@ _MISSED = 1_000
 """The place of a guild that was not even a candidate."""
 
 
-@dataclass(frozen=True, slots=True)
-class Choices:
-    """Each player's best guilds, by player and then `rank`, from one."""
-
-    player: Int64s
-    rank: Int64s
-    guild: Int64s
-    chance: Floats
-    reasons: list[str]
-
-
 class JoinModel:
     """Scores pairs of a player and a guild. `without` names families of signals to leave out."""
 
@@ -53,7 +41,11 @@ class JoinModel:
     def matches(self, snapshot: Snapshot, players: Int64s, open_guilds: Flags) -> Matches:
         return find_matches(snapshot, players, open_guilds, self._without)
 
-    def choose(self, matches: Matches, top: int) -> Choices:
+    def choose(
+        self, snapshot: Snapshot, players: Int64s, open_guilds: Flags, top: int
+    ) -> pd.DataFrame:
+        """Each player's `top` guilds, by player and then rank."""
+        matches = self.matches(snapshot, players, open_guilds)
         scores = _scores(matches, self._weights)
         place = rank_within(matches.row, -scores)
         best = np.flatnonzero(place < top)
@@ -65,9 +57,18 @@ class JoinModel:
             unusual = values[best] - values.sum(axis=0) / max(len(values), 1)
             signals = [signal[best] for signal in matches.signals]
             words = reasons(signals, unusual * self._weights, unusual > 0)
-        chance = _softmax(matches.row, scores)[best]
-        player = matches.players[matches.row[best]]
-        return Choices(player, place[best] + 1, matches.guild[best], chance, words)
+        player, guild = matches.players[matches.row[best]], matches.guild[best]
+        return pd.DataFrame(
+            {
+                "player": snapshot.timeline.players[player],
+                "rank": place[best] + 1,
+                "guild": snapshot.timeline.guilds[guild],
+                "probability": _softmax(matches.row, scores)[best],
+                "members": snapshot.size[guild].astype(np.int64),
+                "present_guild": snapshot.network.guilds.array[player],
+                "reasons": pd.array(words, dtype="str"),
+            }
+        )
 
     def validation(self) -> Validation:
         fallback = CONTACTS if self._weights is None else None

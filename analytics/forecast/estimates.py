@@ -1,20 +1,29 @@
-"""Chances with their reasons and their backtest, for players and for whole guilds."""
+"""Chances with their reasons and their backtest, for players and for whole guilds.
+
+Guilds fail too seldom to learn from, but members leave all the time. So a guild's losses are taken
+as beta-binomial, with its members' mean chance and the correlation seen between guild-mates. The
+odds are then scaled by how many guilds did fail against how many that would have expected.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from scipy.stats import betabinom
 
 from ...model.tables import table
 from ..compiled import Flags, Floats, Int64s
 from .backtest import BACKTEST, Resamples, score_chances
-from .failure import failure_chance, halved, mean_chance
 from .meanings import OF_GUILDS
-from .questions import Cases
+from .questions import LEAVE, Cases
 from .risk import Answer, RiskModel
 from .signals import NO_REASON, reasons
+from .snapshot import Snapshot
 from .splits import Validation
+
+_PRIOR_CORRELATION = 0.2
+_PRIOR_FAILURES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +35,10 @@ class Estimate:
     validation: Validation
 
 
-def of_players(learner: RiskModel, present: Cases) -> Estimate:
+def of_players(risk: RiskModel, present: Cases) -> Estimate:
     """The backtest counts the players who were active when each test's forecast was made."""
-    answer, replays = learner.answer(present)
-    cohort, question = answer.cohort, learner.question
+    answer, replays = risk.answer(present)
+    cohort, question = answer.cohort, risk.question
     words = np.full(len(present.cluster), "", object)
     if answer.model is None:
         values = present.rules[question.fallback][cohort.rows]
@@ -40,19 +49,20 @@ def of_players(learner: RiskModel, present: Cases) -> Estimate:
 
     tests = []
     for replay in replays:
-        cases, snapshot = replay.cohort.cases, replay.cohort.cases.snapshot
+        cases, snapshot = replay.cohort.cases, replay.cohort.snapshot
         happened = question.outcome(snapshot, snapshot.end)
-        rows = _test_rows(replay.by_player, happened, cases.cluster, cases.rules)
+        rows = pd.DataFrame(cases.rules).assign(chance=replay.by_player, happened=happened)
+        rows["cluster"] = cases.cluster
         tests.append(rows[question.asked(snapshot) & snapshot.active])
-    validation = _validation(learner, answer, question.name, question.subject, tests)
+    validation = _validation(risk, answer, question.name, question.subject, tests)
     return Estimate(answer.by_player, words.tolist(), validation)
 
 
-def of_guilds(learner: RiskModel, present: Cases) -> Estimate:
+def of_guilds(risk: RiskModel, present: Cases) -> Estimate:
     """Each guild's chance of losing half its members, from a model of who leaves."""
-    answer, replays = learner.answer(present)
+    answer, replays = risk.answer(present)
     snapshot = present.snapshot
-    mean = mean_chance(answer)
+    mean = _mean_chance(answer)
     words = [f"a member's chance of leaving averages {chance:.0%}" for chance in mean]
     if answer.model is not None:
         guilds, a_member = np.unique(snapshot.guild[answer.cohort.rows], return_index=True)
@@ -63,17 +73,14 @@ def of_guilds(learner: RiskModel, present: Cases) -> Estimate:
 
     tests = []
     for replay in replays:
-        cases, then = replay.cohort.cases, replay.cohort.cases.snapshot
+        cases, then = replay.cohort.cases, replay.cohort.snapshot
         rules = {rule: then.per_guild(values) for rule, values in cases.rules.items()}
-        rows = _test_rows(
-            failure_chance(learner, replay),
-            halved(then, then.end),
-            np.arange(len(then.size)),
-            rules,
-        )
+        chance, happened = _failure_chance(risk, replay), halved(then, then.end)
+        rows = pd.DataFrame(rules).assign(chance=chance, happened=happened)
+        rows["cluster"] = rows.index
         tests.append(rows[then.total(then.active) > 0])
-    validation = _validation(learner, answer, "fail", "Losing half the members", tests)
-    return Estimate(failure_chance(learner, answer), words, validation)
+    validation = _validation(risk, answer, "fail", "Losing half the members", tests)
+    return Estimate(_failure_chance(risk, answer), words, validation)
 
 
 def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> list[str]:
@@ -86,20 +93,53 @@ def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> 
     return reasons(signals, shares * towards, values > 0)
 
 
-def _test_rows(
-    chance: Floats, happened: Flags, cluster: Int64s, rules: dict[str, Floats]
-) -> pd.DataFrame:
-    return pd.DataFrame({"chance": chance, "happened": happened, "cluster": cluster, **rules})
-
-
 def _validation(
-    learner: RiskModel, answer: Answer, name: str, subject: str, tests: Sequence[pd.DataFrame]
+    risk: RiskModel, answer: Answer, name: str, subject: str, tests: Sequence[pd.DataFrame]
 ) -> Validation:
     scores = table(BACKTEST)
     if tests and (rows := pd.concat(tests))["happened"].nunique() == 2:
         chance, happened = rows.pop("chance").to_numpy(), rows.pop("happened").to_numpy()
-        resamples = Resamples(rows.pop("cluster").to_numpy(), learner.splits.seed)
+        resamples = Resamples(rows.pop("cluster").to_numpy(), risk.splits.seed)
         rules = {rule: rows[rule].to_numpy() for rule in rows.columns}
         scores = score_chances(name, chance.round(4), rules, happened, resamples)
-    fallback = learner.question.fallback if answer.model is None else None
-    return learner.splits.validation(subject, fallback, learner.question.events, scores)
+    fallback = risk.question.fallback if answer.model is None else None
+    return risk.splits.validation(subject, fallback, risk.question.events, scores)
+
+
+def halved(snapshot: Snapshot, until: int) -> Flags:
+    lost = snapshot.total(LEAVE.outcome(snapshot, until))
+    return (2 * lost >= snapshot.size) & (lost > 0)
+
+
+def _mean_chance(answer: Answer) -> Floats:
+    return answer.cohort.snapshot.per_guild(np.nan_to_num(answer.by_player))
+
+
+def _failure_chance(risk: RiskModel, answer: Answer) -> Floats:
+    moment = answer.cohort.origin
+    earlier = [(x, min(x.cohort.snapshot.end, moment)) for x in risk.in_sample(answer)]
+    correlation = _correlation(earlier)
+    expected = sum(_half_or_more(then, correlation).sum() for then, _ in earlier)
+    failed = sum(halved(then.cohort.snapshot, until).sum() for then, until in earlier)
+    scale = (failed + _PRIOR_FAILURES) / (expected + _PRIOR_FAILURES)
+    chance = _half_or_more(answer, correlation)
+    return np.asarray(scale * chance / (scale * chance + 1 - chance))
+
+
+def _half_or_more(answer: Answer, correlation: float) -> Floats:
+    size, mean = answer.cohort.snapshot.size, _mean_chance(answer).clip(1e-6, 1 - 1e-6)
+    shape = np.array([mean, 1 - mean]) * (1 / correlation - 1)
+    return np.where(size > 0, betabinom.sf(np.ceil(size / 2) - 1, size, *shape), 0)
+
+
+def _correlation(earlier: list[tuple[Answer, int]]) -> float:
+    """Between guild-mates' surprises, by the method of moments, with guilds weighed alike."""
+    covariance, variance = _PRIOR_CORRELATION, 1.0
+    for then, until in earlier:
+        snapshot, mean = then.cohort.snapshot, _mean_chance(then)
+        surprise = np.nan_to_num(LEAVE.outcome(snapshot, until) - then.by_player)
+        size = snapshot.size.clip(min=1)
+        between_mates = snapshot.total(surprise) ** 2 - snapshot.total(surprise**2)
+        covariance += (between_mates / size**2).sum()
+        variance += (mean * (1 - mean) * (1 - 1 / size)).sum()
+    return float(np.clip(covariance / variance, 0.01, 0.9))

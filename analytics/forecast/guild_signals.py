@@ -7,6 +7,7 @@ from scipy.sparse import csr_array
 
 from ...model.ties import NONE
 from ..compiled import Floats
+from ..network.adjacency import rank_within
 from .signals import Signal
 from .snapshot import Snapshot
 
@@ -83,11 +84,7 @@ def _churn(snapshot: Snapshot, fade_days: float) -> Floats:
 
 
 def _dependence(snapshot: Snapshot, inner: Floats) -> Floats:
-    order = np.lexsort((-inner, snapshot.guild))
-    guild = snapshot.guild[order]
-    place = np.arange(len(order)) - np.searchsorted(guild, guild)
-    others = np.zeros(len(order))
-    others[order] = (place >= _KEY_PLAYERS) & (guild != NONE)
+    others = (rank_within(snapshot.guild, -inner) >= _KEY_PLAYERS) * 1.0
     without = snapshot.total(
         others * snapshot.with_mates(csr_array(snapshot.friendly.multiply(others)))
     )

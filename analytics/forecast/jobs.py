@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,7 @@ from ...model.ties import NONE
 from ...model.time import iso
 from ..compiled import Flags, Int64s
 from .choice import JoinModel
-from .estimates import of_guilds, of_players
-from .failure import halved
+from .estimates import halved, of_guilds, of_players
 from .guild_signals import guild_signals, health
 from .matches import Matches
 from .questions import LEAVE, QUIT, Cases, player_cases
@@ -73,7 +72,7 @@ def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
     snapshot = _with_guilds(splits)
     *earlier, present = _cases(splits, without)
     fail = of_guilds(RiskModel(splits, LEAVE, earlier), present)
-    rows = _guilds(snapshot).assign(
+    rows = pd.DataFrame({"guild": splits.timeline.guilds}).assign(
         fail_probability=fail.chance,
         **asdict(health(snapshot)),
         reasons=fail.reasons,
@@ -112,20 +111,8 @@ def recommend(
     model = JoinModel(splits, without)
     validation = model.validation()
 
-    def best(batch: Int64s) -> pd.DataFrame:
-        choices = model.choose(model.matches(snapshot, batch, open_guilds), top)
-        return pd.DataFrame(
-            {
-                "player": splits.timeline.players[choices.player],
-                "rank": choices.rank,
-                "guild": splits.timeline.guilds[choices.guild],
-                "probability": choices.chance.round(_DECIMALS),
-                "members": snapshot.size[choices.guild].astype(np.int64),
-                "present_guild": snapshot.network.guilds.array[choices.player],
-                "reasons": pd.array(choices.reasons, dtype="str"),
-                "model": validation.model,
-            }
-        )
+    chosen = (model.choose(snapshot, batch, open_guilds, top) for batch in batches)
+    rows = pd.concat(chosen, ignore_index=True).round(_DECIMALS).assign(model=validation.model)
 
     def features() -> pd.DataFrame:
         frames = []
@@ -138,7 +125,7 @@ def recommend(
             {"joined": "boolean"} if splits.snapshots else {}
         )
 
-    return Result(pd.concat(map(best, batches), ignore_index=True), [validation], features)
+    return Result(rows, [validation], features)
 
 
 def _with_guilds(splits: TrainingSplits) -> Snapshot:
@@ -167,20 +154,11 @@ def _players_to_advise(snapshot: Snapshot, everyone: bool, named: Sequence[str])
 
 
 def _cases(splits: TrainingSplits, without: Collection[str]) -> list[Cases]:
-    return [
-        replace(
-            cases, signals=[each for each in cases.signals if each.meaning.family not in without]
-        )
-        for cases in map(player_cases, [*splits.snapshots, splits.present])
-    ]
+    return [player_cases(each, without) for each in [*splits.snapshots, splits.present]]
 
 
 def _players(snapshot: Snapshot) -> pd.DataFrame:
     return snapshot.network.guilds.rename_axis("player").reset_index(name="guild")
-
-
-def _guilds(snapshot: Snapshot) -> pd.DataFrame:
-    return pd.DataFrame({"guild": snapshot.timeline.guilds})
 
 
 def _riskiest_first(rows: pd.DataFrame, chances: list[str]) -> pd.DataFrame:
@@ -192,17 +170,17 @@ def _player_features(cases: Cases) -> pd.DataFrame:
     snapshot = cases.snapshot
     rows = _with_signals(snapshot, _players(snapshot), cases.signals)
     for label, question in (("left", LEAVE), ("quit", QUIT)):
-        rows[label] = _if_known(
-            snapshot, question.outcome(snapshot, snapshot.end), question.asked(snapshot)
-        )
+        outcome = question.outcome(snapshot, snapshot.end)
+        rows[label] = _if_known(snapshot, outcome, question.asked(snapshot))
     return rows[LEAVE.asked(snapshot) | QUIT.asked(snapshot)]
 
 
 def _guild_features(snapshot: Snapshot) -> pd.DataFrame:
-    rows = _with_signals(snapshot, _guilds(snapshot), guild_signals(snapshot))
-    return rows.assign(
-        failed=_if_known(snapshot, halved(snapshot, snapshot.end), snapshot.size > 0)
-    )[snapshot.size > 0]
+    rows = _with_signals(
+        snapshot, pd.DataFrame({"guild": snapshot.timeline.guilds}), guild_signals(snapshot)
+    )
+    rows["failed"] = _if_known(snapshot, halved(snapshot, snapshot.end), snapshot.size > 0)
+    return rows[snapshot.size > 0]
 
 
 def _pairs(snapshot: Snapshot, matches: Matches) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """The yes-or-no questions about players: whom each is asked of, and what counts as a yes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +41,7 @@ class Question:
     """Its events then grow in number as time passes, whereas absences become fewer."""
 
 
-def player_cases(snapshot: Snapshot) -> Cases:
+def player_cases(snapshot: Snapshot, without: Collection[str]) -> Cases:
     rules = {
         CONTACTS: snapshot.guild_contacts,
         RECENT_ACTIVITY: snapshot.days_played,
@@ -49,16 +49,8 @@ def player_cases(snapshot: Snapshot) -> Cases:
     }
     alone = len(snapshot.size) + np.arange(len(snapshot.guild))
     cluster = np.where(snapshot.guild == NONE, alone, snapshot.guild)
-    return Cases(snapshot, player_signals(snapshot), rules, cluster)
-
-
-def _left(snapshot: Snapshot, until: int) -> Flags:
-    """Comparing two moments leaves out the many who drop from a roster and are soon back."""
-    return np.asarray(snapshot.timeline.guilds_at(until)[0] != snapshot.guild)
-
-
-def _quit(snapshot: Snapshot, until: int) -> Flags:
-    return ~snapshot.timeline.seen_in(Period(snapshot.origin, until))
+    signals = [each for each in player_signals(snapshot) if each.meaning.family not in without]
+    return Cases(snapshot, signals, rules, cluster)
 
 
 LEAVE = Question(
@@ -66,7 +58,8 @@ LEAVE = Question(
     subject="Leaving the guild",
     events="departures",
     asked=lambda snapshot: snapshot.guild != NONE,
-    outcome=_left,
+    # Comparing two moments leaves out the many who drop from a roster and are soon back.
+    outcome=lambda snapshot, until: snapshot.timeline.guilds_at(until)[0] != snapshot.guild,
     fallback=CONTACTS,
 )
 QUIT = Question(
@@ -74,7 +67,7 @@ QUIT = Question(
     subject="No longer playing",
     events="players who stopped",
     asked=lambda snapshot: snapshot.active,
-    outcome=_quit,
+    outcome=lambda snapshot, until: ~snapshot.timeline.seen_in(Period(snapshot.origin, until)),
     fallback=RECENT_ACTIVITY,
     of_rosters=False,
 )

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import logit
 from scipy.stats import rankdata
 
-from ...model.time import WEEK
+from ...model.time import WEEK, Period
 from ..compiled import Flags, Floats
 from .models import Calibration, Examples, fit_weights
 from .questions import Cases, Question
@@ -33,13 +33,15 @@ class Cohort:
     """A snapshot's players that a question is asked of, and how each differs from the mean."""
 
     def __init__(self, question: Question, cases: Cases) -> None:
-        self.question, self.cases, self.origin = question, cases, cases.snapshot.origin
+        self.question, self.cases, self.snapshot = question, cases, cases.snapshot
+        self.origin = cases.snapshot.origin
         self.rows = np.flatnonzero(question.asked(cases.snapshot))
         values = as_matrix(cases.signals)[self.rows]
         self.values = (values - values.sum(axis=0) / max(len(values), 1)).astype(np.float32)
 
     def outcome(self, until: int) -> Flags:
-        return self.question.outcome(self.cases.snapshot, until)[self.rows]
+        """As known at a moment. What happens after the horizon does not count."""
+        return self.question.outcome(self.snapshot, min(until, self.snapshot.end))[self.rows]
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,16 +55,13 @@ class Answer:
     @property
     def by_player(self) -> Floats:
         """The chances of all players, missing for those who were not asked."""
-        chance = np.full(len(self.cohort.cases.cluster), np.nan)
+        chance = np.full(len(self.cohort.snapshot.guild), np.nan)
         chance[self.cohort.rows] = self.chance
         return chance
 
 
 class RiskModel:
-    def __init__(
-        self, splits: TrainingSplits, question: Question, earlier: Sequence[Cases]
-    ) -> None:
-        """`earlier` are the cases of the earlier snapshots."""
+    def __init__(self, splits: TrainingSplits, question: Question, earlier: list[Cases]) -> None:
         self.splits, self.question = splits, question
         self.cohorts = [Cohort(question, cases) for cases in earlier]
 
@@ -100,14 +99,11 @@ class RiskModel:
         rate = self._rate(now.origin)
         return np.asarray(rate + min(rate, 1 - rate) * (2 * share - 1))
 
-    def in_sample(self, answer: Answer) -> list[tuple[Answer, int]]:
-        """What an answer's model says of the snapshots it learnt from, each until a moment."""
+    def in_sample(self, answer: Answer) -> list[Answer]:
+        """What an answer's model says of the snapshots it learnt from, as far as they were seen."""
         model, moment = answer.model, answer.cohort.origin
         return [
-            (
-                Answer(cohort, model, self.chances(model, cohort, self._coverage(cohort, moment))),
-                self._until(cohort, moment),
-            )
+            Answer(cohort, model, self.chances(model, cohort, self._coverage(cohort, moment)))
             for cohort in self._known(moment)
         ]
 
@@ -119,23 +115,18 @@ class RiskModel:
             if len(cohort.rows) and self._coverage(cohort, moment) >= _LEAST_COVERAGE
         ]
 
-    def _until(self, cohort: Cohort, moment: int) -> int:
-        return min(cohort.cases.snapshot.end, moment)
-
     def _coverage(self, cohort: Cohort, moment: int) -> float:
-        return self.splits.coverage(cohort.origin, self._until(cohort, moment))
+        return self.splits.coverage(cohort.origin, min(cohort.snapshot.end, moment))
 
     def _events(self, cohorts: Sequence[Cohort], moment: int) -> int:
         """Snapshots overlap, so each player is counted once."""
-        rows = [cohort.rows[cohort.outcome(self._until(cohort, moment))] for cohort in cohorts]
+        rows = [cohort.rows[cohort.outcome(moment)] for cohort in cohorts]
         return len(np.unique(np.concatenate(rows))) if rows else 0
 
     def _ranking(self, cohort: Cohort, moment: int) -> Examples:
         # Signs of leaving show shortly before it, and near labels repeat each event less often.
-        until = self._until(cohort, moment)
-        if self.question.of_rosters:
-            until = min(until, cohort.origin + self.splits.lead)
-        happened = cohort.outcome(until)
+        near = min(moment, cohort.origin + self.splits.lead)
+        happened = cohort.outcome(near if self.question.of_rosters else moment)
         # Thirty who walk out together teach less than thirty who each decide alone.
         cluster = cohort.cases.cluster[cohort.rows]
         together = np.bincount(cluster, happened)[cluster] if self.question.of_rosters else 1
@@ -147,11 +138,9 @@ class RiskModel:
     def _levels(self, cohort: Cohort, weights: Floats, moment: int) -> Examples:
         rows = len(cohort.rows)
         coverage = np.full(rows, np.log(self._coverage(cohort, moment)))
-        age = self.splits.timeline.watched_by(moment) - self.splits.timeline.watched_by(
-            cohort.origin
-        )
+        age = self.splits.timeline.watched(Period(cohort.origin, moment))
         weight = np.full(rows, 0.5 ** (age / max(self.splits.timeline.horizon, WEEK)))
-        happened = cohort.outcome(self._until(cohort, moment))
+        happened = cohort.outcome(moment)
         return Examples(np.column_stack([cohort.values @ weights, coverage]), happened, weight)
 
     def _rate(self, moment: int) -> float:
@@ -160,6 +149,6 @@ class RiskModel:
         if cohorts := self._known(moment):
             cohort = max(reversed(cohorts), key=lambda each: self._coverage(each, moment))
             watched = self._coverage(cohort, moment) if self.question.of_rosters else 1
-            events += cohort.outcome(self._until(cohort, moment)).sum()
+            events += cohort.outcome(moment).sum()
             cases += len(cohort.rows) * watched
         return min(events / cases, 0.9)

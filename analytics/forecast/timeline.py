@@ -54,14 +54,14 @@ class Timeline:
         """The memberships in which a player came straight back to the guild they had left."""
 
         dated: list[tuple[str, str, Unit, Int64s, Ties]] = []
-        acts = [self._acts(seen["time"], seen["player"], seen["seconds"], seen["level"])]
-        if seen.empty:
-            seconds = played["end"] - played["start"]
-            acts.append(self._acts(played["end"] - 1, played["player"], seconds))
+        sessions = played.assign(time=played["end"] - 1, seconds=played["end"] - played["start"])
+        acts = [sessions if seen.empty else seen]
         for name, rows in sorted(history.interactions.items()):
             rows = rows.sort_values("time", kind="stable")
-            acts.append(self._acts(rows["time"], rows["source"], count=rows["count"]))
-            ties = Ties.counted(acts[-1]["player"], self._number(rows["target"]), rows["count"])
+            acts.append(rows.rename(columns={"source": "player"}))
+            ties = Ties.counted(
+                self._number(rows["source"]), self._number(rows["target"]), rows["count"]
+            )
             dated.append((name, name, "interactions", rows["time"].to_numpy(), ties))
         for activity, rows in played.groupby("activity"):
             name = f"{activity} sessions" if activity in history.interactions else str(activity)
@@ -76,7 +76,7 @@ class Timeline:
             if (ties.source != ties.target).any()
         ]
 
-        self.days = self._by_day(pd.concat(acts, ignore_index=True))
+        self.days = self._by_day(acts)
         if not len(self.days.day):
             raise NoDataError(
                 f"Nobody played from {Period(self.start, self.moment)}, so there is nothing to "
@@ -125,29 +125,12 @@ class Timeline:
         codes, distinct = pd.factorize(ids)
         return np.asarray(self.players.get_indexer(distinct)[codes])
 
-    def _day(self, time: Int64s) -> Int64s:
-        return np.asarray(time - (time - self.moment) % DAY)
-
-    def _acts(
-        self,
-        time: "pd.Series[int]",
-        player: "pd.Series[str]",
-        seconds: "pd.Series[int] | None" = None,
-        level: "pd.Series[int] | None" = None,
-        count: "pd.Series[float] | None" = None,
-    ) -> pd.DataFrame:
-        return pd.DataFrame(
-            {
-                "time": time.to_numpy(),
-                "player": self._number(player),
-                "seconds": 0 if seconds is None else seconds.to_numpy(),
-                "level": 0 if level is None else level.fillna(0).to_numpy(np.int64),
-                "count": 0.0 if count is None else count.to_numpy(),
-            }
-        )
-
-    def _by_day(self, acts: pd.DataFrame) -> Days:
-        days = acts.groupby([self._day(acts["time"].to_numpy()), acts["player"]]).agg(
+    def _by_day(self, parts: list[pd.DataFrame]) -> Days:
+        types = {"time": "int64", "seconds": "int64", "count": "float64", "level": "int64"}
+        acts = pd.concat(x.reindex(columns=list(types)).fillna(0).astype(types) for x in parts)
+        time = acts["time"].to_numpy()
+        player = np.concatenate([self._number(part["player"]) for part in parts])
+        days = acts.groupby([time - (time - self.moment) % DAY, player]).agg(
             first=("time", "min"),
             last=("time", "max"),
             seconds=("seconds", "sum"),

@@ -72,13 +72,7 @@ def bridge_impact(network: Network) -> pd.DataFrame:
     for removed, players in remaining.items():
         graph = among(whole.graph, players)
         pieces, largest = components(graph)
-        rows.append(
-            {
-                "removed": removed,
-                "players": len(players),
-                "components": pieces,
-                "largest_component": len(largest),
-                "mean_path": mean_path(among(graph, largest), seed),
-            }
-        )
-    return pd.DataFrame(rows)
+        path = mean_path(among(graph, largest), seed)
+        rows.append((removed, len(players), pieces, len(largest), path))
+    columns = ["removed", "players", "components", "largest_component", "mean_path"]
+    return pd.DataFrame(rows, columns=columns)

@@ -72,14 +72,8 @@ def _inner_clustering(layer: Layer) -> "pd.Series[float]":
 
 def members(layer: Layer, network: Network) -> pd.DataFrame:
     """The layer's players, each with their guild and community."""
-    everyone = pd.DataFrame(
-        {
-            "player": network.players,
-            "guild": network.guilds.array,
-            "community": layer.communities,
-        }
-    )
-    return everyone.iloc[layer.members]
+    everyone = network.guilds.rename_axis("player").reset_index(name="guild")
+    return everyone.assign(community=layer.communities).iloc[layer.members]
 
 
 def community_ties(layer: Layer) -> pd.DataFrame:

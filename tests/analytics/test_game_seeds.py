@@ -2,8 +2,13 @@ import networkx as nx
 import numpy as np
 import pytest
 
-from guildgraph.analytics.game.centrality import betweenness, eigenvector
-from guildgraph.analytics.game.seeds import CENTRALITIES, centrality_scores, choose_seeds
+from guildgraph.analytics.game.seeds import (
+    CENTRALITIES,
+    betweenness,
+    centrality_scores,
+    choose_seeds,
+    eigenvector,
+)
 from guildgraph.analytics.network.adjacency import adjacency
 from support.guilds import ties_of
 
