@@ -6,7 +6,6 @@ values and then spread over its rows.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 from unicodedata import normalize
 
 import numpy as np
@@ -164,13 +163,6 @@ class Rows:
         values = self._checked(field)
         return pc.if_else(pc.equal(values, ""), None, values).take(self[field].codes)
 
-    def name(self, field: str, required: bool = True) -> pa.Array:
-        """An id or a name. Unless it is required, it may be empty."""
-        values = self._names(field)
-        if required:
-            self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
-        return values.take(self[field].codes)
-
     def _checked(self, field: str) -> pa.Array:
         column = self[field]
         too_long = mask(pc.greater(pc.utf8_length(column.values), FIELD_LENGTH))
@@ -181,20 +173,21 @@ class Rows:
         # The same accented name is one code point on Windows and two on a Mac.
         return pa.array([normalize("NFC", value) for value in column.values.to_pylist()])
 
-    def _names(self, field: str) -> pa.Array:
+    def name(self, field: str, required: bool = True) -> pa.Array:
+        """An id or a name. Unless it is required, it may be empty."""
         column, values = self[field], self._checked(field)
+        if required:
+            self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
         if not column.matches(r"[.\n#]").any():
-            return values
+            return values.take(column.codes)
         self.refuse_values(field, column.matches(_CELL_ERROR), "is a spreadsheet's error")
         self.refuse_values(
             field, column.matches(r"\n"), "runs over two lines; is a quote misplaced?"
         )
-        self.refuse_values(
-            field,
-            column.matches(r"^\d\.\d+[eE]\+\d\d$"),
-            "has been rounded as a number; export ids as text",
-        )
-        return pc.replace_substring_regex(values, r"^(-?(?:0|[1-9]\d*))\.0+$", r"\1")
+        rounded = column.matches(r"^\d\.\d+[eE]\+\d\d$")
+        self.refuse_values(field, rounded, "has been rounded as a number; export ids as text")
+        values = pc.replace_substring_regex(values, r"^(-?(?:0|[1-9]\d*))\.0+$", r"\1")
+        return values.take(column.codes)
 
     def time(self, field: str) -> NDArray[np.int64]:
         if field not in self.places:
@@ -241,8 +234,3 @@ class Rows:
             return f"{field} {_shown(value)} {reason}" if value else f"{field} is empty"
 
         return explain
-
-    def finish(self, columns: Mapping[str, Any]) -> pa.Table:
-        """The good rows of these cleaned columns."""
-        table = pa.table(columns)
-        return table if self.kept.all() else table.filter(self.kept)

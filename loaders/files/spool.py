@@ -4,7 +4,6 @@ import io
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import IO
 
 import numpy as np
 import pyarrow as pa
@@ -21,8 +20,9 @@ class Spool:
     def __init__(self) -> None:
         self._held: defaultdict[int, list[pa.Table]] = defaultdict(list)
         self._held_bytes = 0
-        self._spilled: defaultdict[int, list[tuple[int, int]]] = defaultdict(list)
-        self._file: IO[bytes] | None = None
+        self._spilled: defaultdict[int, list[int]] = defaultdict(list)
+        # The file has no name, so even a killed process leaves nothing behind.
+        self._file = tempfile.SpooledTemporaryFile(max_size=1)  # noqa: SIM115
 
     def add(self, rows: pa.Table, times: NDArray[np.int64]) -> None:
         days = times // DAY * DAY
@@ -43,34 +43,28 @@ class Spool:
                 ) from None
 
     def _spill(self) -> None:
-        # The file has no name, so even a killed process leaves nothing behind.
-        self._file = self._file or tempfile.TemporaryFile()  # noqa: SIM115
         options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         for day, parts in self._held.items():
             rows = _joined(parts).combine_chunks()
-            sink = pa.BufferOutputStream()
-            with pa.ipc.new_stream(sink, rows.schema, options=options) as writer:
+            self._spilled[day].append(self._file.seek(0, io.SEEK_END))
+            with pa.ipc.new_stream(self._file, rows.schema, options=options) as writer:
                 writer.write_table(rows)
-            start = self._file.seek(0, io.SEEK_END)
-            self._spilled[day].append((start, self._file.write(sink.getvalue())))
         self._file.flush()
         self._held.clear()
         self._held_bytes = 0
 
     def __iter__(self) -> Iterator[tuple[int, pa.Table]]:
         for day in sorted(self._held.keys() | self._spilled.keys()):
-            parts = [self._read(*extent) for extent in self._spilled.get(day, [])]
+            parts = [self._read(start) for start in self._spilled.get(day, [])]
             yield day, _joined(parts + self._held.get(day, []))
 
-    def _read(self, start: int, size: int) -> pa.Table:
-        assert self._file is not None
+    def _read(self, start: int) -> pa.Table:
         self._file.seek(start)
-        return pa.ipc.open_stream(self._file.read(size)).read_all()
+        return pa.ipc.open_stream(self._file).read_all()
 
     def close(self) -> None:
         self._held.clear()
-        if self._file is not None:
-            self._file.close()
+        self._file.close()
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:

@@ -75,17 +75,15 @@ def numbered(first: int, text: str) -> Iterator[tuple[int, str]]:
     return enumerate(io.StringIO(text), first)
 
 
-def lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
+def lines(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """Every line that is not blank, with its number."""
-    for first, text in blocks(path, encoding):
+    for first, text in blocks(path, encoding, size):
         yield from ((at, line) for at, line in numbered(first, text) if not line.isspace())
 
 
 def head(path: Path, encoding: str) -> list[tuple[int, str]]:
     """The first lines that are not blank."""
-    every = (line for block in blocks(path, encoding, 8192) for line in numbered(*block))
-    sample = list(islice((line for line in every if not line[1].isspace()), SAMPLE_LINES))
-    if not sample:
+    if not (sample := list(islice(lines(path, encoding, 8192), SAMPLE_LINES))):
         raise EmptyError(f"{path} is empty.")
     return sample
 

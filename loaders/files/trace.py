@@ -169,7 +169,8 @@ class _Reader:
         before, period = trace.rows_read, None
         for batch in table.batches():
             rows = Rows(table, batch, places, times)
-            clean = rows.finish(self.layout.clean(rows, len(trace.files)))
+            clean = pa.table(self.layout.clean(rows, len(trace.files)))
+            clean = clean if rows.kept.all() else clean.filter(rows.kept)
             if bad := rows.bad_rows():
                 rejects.take(table, bad)
                 trace.dropped["bad row"] += len(bad)
