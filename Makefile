@@ -10,6 +10,9 @@ LINKED := .venv/linked-$(FILES)
 INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
 # Python that may not keep bytecode would compile every library at every start.
 INSTALL += $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
+# Two workers share one Neo4j. Each takes whole files, whose tests share fixtures.
+WORKERS ?= 2
+PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
 .PHONY: install demo test faults lint bench
 
@@ -19,7 +22,7 @@ demo: $(LINKED)
 	$(BIN)/guildgraph demo
 
 test: $(LINKED) .venv/group-dev
-	$(BIN)/pytest
+	$(PYTEST)
 
 faults: $(LINKED) .venv/group-dev
 	GUILDGRAPH_FAULTS=50 $(BIN)/pytest tests/api/test_faults.py

@@ -1,4 +1,5 @@
 import os
+import tempfile
 import uuid
 from pathlib import Path
 
@@ -6,9 +7,36 @@ import pytest
 from hypothesis import settings
 
 from guildgraph.cypher.local.server import LocalServer
+from support.server import QUICK_JAVA, QUICK_SETTINGS, kill
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """Keep every test, and every process that it starts, away from the user's own databases.
+
+    Set GUILDGRAPH_TEST_HOME to keep the tests' server running from one run to the next.
+    """
+    if hasattr(config, "workerinput"):
+        return  # Workers inherit the environment, and so share one server.
+    for name in [name for name in os.environ if name.startswith("NEO4J_")]:
+        del os.environ[name]
+    if kept := os.environ.get("GUILDGRAPH_TEST_HOME"):
+        os.environ["GUILDGRAPH_HOME"] = kept
+        return
+    folder = tempfile.TemporaryDirectory(prefix="guildgraph home ")
+    os.environ |= {"GUILDGRAPH_HOME": folder.name, "JAVA_TOOL_OPTIONS": QUICK_JAVA}
+    server = LocalServer.default()
+    server.home.overrides.write_text(QUICK_SETTINGS)
+    config.add_cleanup(folder.cleanup)
+    config.add_cleanup(server.stop)
+
+
+def pytest_collection_modifyitems(items):
+    """Files with a server of their own take longest, so they start first."""
+    slow = {item.path for item in items if "own_server" in item.fixturenames}
+    items.sort(key=lambda item: item.path not in slow)
 
 
 @pytest.fixture(scope="session")
@@ -18,29 +46,21 @@ def real_data():
     return Path(os.environ["GUILDGRAPH_DATA"])
 
 
-@pytest.fixture(scope="session", autouse=True)
-def home(tmp_path_factory):
-    """Keep every test, and every process that it starts, away from the user's own databases.
-
-    Set GUILDGRAPH_TEST_HOME to keep the tests' server running from one run to the next.
-    """
-    kept = os.environ.get("GUILDGRAPH_TEST_HOME")
-    home = Path(kept or tmp_path_factory.mktemp("guildgraph home"))
-    with pytest.MonkeyPatch.context() as patch:
-        for name in ("NEO4J_URI", "NEO4J_USERNAME", "NEO4J_PASSWORD", "NEO4J_DATABASE"):
-            patch.delenv(name, raising=False)
-        patch.setenv("GUILDGRAPH_HOME", str(home))
-        yield home
-    if not kept:
-        LocalServer(home).stop()
-
-
 @pytest.fixture(scope="session")
-def server(home):
-    """The real Neo4j that the tests share."""
-    server = LocalServer(home)
+def server():
+    """The real Neo4j that the tests share. Whichever worker needs it first starts it."""
+    server = LocalServer.default()
     server.start()
     return server
+
+
+@pytest.fixture(scope="module")
+def own_server(tmp_path_factory):
+    """A server for one file's tests to stop, kill or restore. It has not been started."""
+    server = LocalServer(tmp_path_factory.mktemp("a home with spaces"))
+    server.home.overrides.write_text(f"{QUICK_SETTINGS}server.http.enabled=false\n")
+    yield server
+    kill(server)
 
 
 @pytest.fixture

@@ -16,29 +16,20 @@ from guildgraph.cypher.local.launch import choose_ports
 from guildgraph.cypher.local.server import LocalServer
 from guildgraph.cypher.settings import from_environment
 from guildgraph.model.errors import BusyError, DatabaseError, InputError, NoDataError
-from support.server import cypher
+from support.server import cypher, kill
 
 START = "from guildgraph.cypher.local.server import *; print(LocalServer.default().start().uri)"
 
 
-@pytest.fixture(scope="module")
-def own(tmp_path_factory):
-    server = LocalServer(tmp_path_factory.mktemp("a home with spaces"))
-    yield server
-    server.stop()
+@pytest.fixture
+def own(own_server):
+    return own_server
 
 
 def client(server, code=START):
     environment = os.environ | {"GUILDGRAPH_HOME": str(server.home.root)}
     command = [sys.executable, "-c", code]
     return subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
-
-
-def kill_server(server):
-    for process in java.find(server.home.neo4j):
-        process.kill()
-    while java.find(server.home.neo4j):
-        time.sleep(0.01)
 
 
 def notes(server):
@@ -80,7 +71,7 @@ def test_backup_and_restore_through_a_crash_a_bad_archive_and_a_lost_password(ow
     assert own.start() == settings
 
     cypher(own, "CREATE (:Note {n: 2})")
-    kill_server(own)
+    kill(own)
     backup.back_up(own, late)
     assert own.running() is None
 
