@@ -2,9 +2,8 @@
 
 import numpy as np
 
+from ...model.ties import NONE
 from ..compiled import Int32s, Int64s, distinct
-
-NONE = -1
 
 
 class Partition:

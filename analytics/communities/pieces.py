@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from ...model.ties import NONE
 from ..compiled import Flags, Int32s, distinct, helper, kernel
 from .graph import Change, Graph, Rows, prefetch_neighbours
-from .partition import NONE, Partition
+from .partition import Partition
 
 
 class Splitter:

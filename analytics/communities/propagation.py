@@ -4,13 +4,13 @@ import math
 
 import numpy as np
 
-from ...model.ties import Ties
+from ...model.ties import NONE, Ties
 from ..compiled import Int32s, Int64s, distinct
 from .graph import Change, Graph
-from .partition import NONE, Partition
+from .partition import Partition
 from .resolution import COARSE, fitted_resolution
 from .rng import PlayerRng
-from .voting import LabelState, Scratch, totals
+from .voting import LabelState, Scratch, count_change, totals
 
 FINE = 4.5
 """The resolution at which fresh labels grow, and the highest ever used."""
@@ -43,13 +43,13 @@ class Propagation:
         self.state = [0, 0]
         """The share of votes inside communities, and the share that chance would put there."""
         self._graph, self._partition = graph, partition
-        self._scratch = Scratch(graph.size, partition.slots)
+        self._scratch = Scratch.of(graph.size, partition.slots)
         self._roots = 1 if timed else 2
         self._total = 0
         self._converged = True
 
     def apply_change(self, change: Change) -> None:
-        self._total += self._label_state().apply_change(change, changed=self._partition.label_data)
+        self._total += count_change(self._label_state(), change, self._partition.label_data)
 
     def relabel(self, change: Change, rng: PlayerRng) -> bool:
         partition, whole = self._partition, self._label_state()
@@ -71,15 +71,8 @@ class Propagation:
         return fitted_resolution(inside, expected, at_most=FINE)
 
     def _label_state(self) -> LabelState:
-        partition = self._partition
-        return LabelState(
-            self._graph.rows,
-            self._roots,
-            partition.strength,
-            partition.label,
-            partition.volume,
-            self._scratch,
-        )
+        rows, held = self._graph.rows, self._partition
+        return LabelState(rows, self._roots, held.strength, held.label, held.volume, self._scratch)
 
     def _stale_players(self, change: Change) -> Int32s:
         """Newcomers, and the members of communities that have changed by `STALE_SHARE`."""

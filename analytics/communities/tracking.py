@@ -8,12 +8,12 @@ from importlib import import_module
 import numpy as np
 
 from ...model.errors import UsageError
-from ...model.ties import UNIT, Ties
+from ...model.ties import NONE, UNIT, Ties
 from ..compiled import Int32s, Int64s
 from ..scores import graph_modularity
 from .detector import Detector
 from .graph import Change, Graph
-from .partition import NONE, Partition
+from .partition import Partition
 from .pieces import Splitter
 from .rng import PlayerRng
 
@@ -80,7 +80,7 @@ class Tracker:
         return self._partition.communities.copy()
 
     def update(self, change: Ties, window: int) -> Step:
-        """Apply the difference from the last window to the one that ends at `window` seconds."""
+        """Apply the difference from the last window to the one numbered `window`."""
         return self.follow(self.graph.apply(change), window)
 
     def follow(self, net: Change, window: int) -> Step:

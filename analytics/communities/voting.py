@@ -1,6 +1,6 @@
 """Label propagation with votes corrected for chance, over players or whole groups."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,20 +12,25 @@ MAX_ROUNDS = 1000
 OUTSIDE = -1
 
 
-class Scratch:
-    """The kernels' working space. They leave it zeroed, so that no call pays to clear it."""
+class Scratch(NamedTuple):
+    """The kernels' working space. They leave it as they found it, so no call pays to clear it."""
 
-    def __init__(self, nodes: int, labels: int) -> None:
-        self.votes = np.zeros(labels, np.int64)
-        self.candidates = np.empty(nodes + 1, np.int32)
-        self.sizes = np.empty(nodes + 1, np.int64)
-        self.queued = np.zeros(nodes, np.bool_)
-        self.queue = np.empty(nodes + 1, np.int32)
-        self.group = np.full(nodes, OUTSIDE, np.int32)
+    votes: Int64s
+    candidates: Int32s
+    sizes: Int64s
+    queued: Flags
+    queue: Int32s
+    group: Int32s
+
+    @classmethod
+    def of(cls, nodes: int, labels: int) -> "Scratch":
+        votes, sizes = np.zeros(labels, np.int64), np.empty(nodes + 1, np.int64)
+        candidates, queue = np.empty((2, nodes + 1), np.int32)
+        queued, group = np.zeros(nodes, np.bool_), np.full(nodes, OUTSIDE, np.int32)
+        return cls(votes, candidates, sizes, queued, queue, group)
 
 
-@dataclass(frozen=True, slots=True)
-class LabelState:
+class LabelState(NamedTuple):
     """Nodes, their ties and their labels.
 
     A tie's vote is its weight after `roots` square roots. A node's strength is the sum of its
@@ -50,22 +55,9 @@ class LabelState:
         moved: list[Int32s] = []
         scratch.queued[order] = True
         while len(order) and len(moved) < MAX_ROUNDS:
-            moves, queue = _choose(
-                self.rows,
-                self.roots,
-                self.strength,
-                self.label,
-                self.volume,
-                chance,
-                order,
-                scratch.votes,
-                scratch.candidates,
-                scratch.sizes,
-                scratch.queued,
-                scratch.queue,
-            )
+            moves, count = _choose(self, chance, order)
             moved.append(order[:moves])
-            order = np.sort(scratch.queue[:queue])
+            order = np.sort(scratch.queue[:count])
         scratch.queued[order] = False
         return moved, not len(order)
 
@@ -73,18 +65,11 @@ class LabelState:
         """The labels that these nodes reach from fresh ones, by the ties among them alone."""
         label = self.scratch.group
         label[nodes] = np.arange(len(nodes))
-        subset = replace(self, label=label, volume=self.strength[nodes])
+        subset = self._replace(label=label, volume=self.strength[nodes])
         _, converged = subset.propagate(nodes, chance)
         labels = label[nodes]
         label[nodes] = OUTSIDE
         return labels, converged
-
-    def apply_change(self, change: Change, changed: Int64s) -> int:
-        """Update strengths and volumes, and add each change's size to its labels in `changed`.
-
-        Returns what the whole graph's volume gained.
-        """
-        return _apply_change(change, self.roots, self.label, self.strength, self.volume, changed)
 
     def contract(self, nodes: Int32s, groups: Int32s) -> tuple["LabelState", Int64s]:
         """A graph of these nodes' groups, each with a label of its own.
@@ -103,17 +88,7 @@ class LabelState:
         )
         inside = np.zeros(count, np.int64)
         scratch.group[nodes] = groups
-        _contract(
-            self.rows,
-            self.roots,
-            scratch.group,
-            members,
-            ends,
-            scratch.votes,
-            scratch.candidates,
-            rows,
-            inside,
-        )
+        _contract(self, members, ends, rows, inside)
         scratch.group[nodes] = OUTSIDE
         strength = totals(groups, self.strength[nodes])[:count]
         alone = np.arange(count, dtype=np.int32)
@@ -142,9 +117,12 @@ def _vote(weight: int, roots: int) -> int:
 
 
 @kernel
-def _apply_change(
-    change: Change, roots: int, label: Int32s, strength: Int64s, volume: Int64s, changed: Int64s
-) -> int:
+def count_change(state: LabelState, change: Change, changed: Int64s) -> int:
+    """Update strengths and volumes, and add each change's size to its labels in `changed`.
+
+    Returns what the whole graph's volume gained.
+    """
+    _, roots, strength, label, volume, _ = state
     total = 0
     for pair in range(len(change.source)):
         gain = _vote(change.after[pair], roots) - _vote(change.before[pair], roots)
@@ -157,25 +135,13 @@ def _apply_change(
 
 
 @kernel
-def _choose(
-    rows: Rows,
-    roots: int,
-    strength: Int64s,
-    label: Int32s,
-    volume: Int64s,
-    chance: float,
-    order: Int32s,
-    votes: Int64s,
-    candidates: Int32s,
-    sizes: Int64s,
-    queued: Flags,
-    queue: Int32s,
-) -> tuple[int, int]:
+def _choose(state: LabelState, chance: float, order: Int32s) -> tuple[int, int]:
     """Visit `order`. Leave who moved at its head and who is queued next in `queue`; count both.
 
     Lists grow by writing always and counting sometimes, since a branch on random labels is guessed
     wrong too often.
     """
+    rows, roots, strength, label, volume, (votes, candidates, sizes, queued, queue, _) = state
     moves = count = 0
     for turn in range(len(order)):
         prefetch_ties(rows, order, turn)
@@ -223,16 +189,9 @@ def _choose(
 
 @kernel
 def _contract(
-    rows: Rows,
-    roots: int,
-    group_of: Int32s,
-    members: Int32s,
-    ends: Int64s,
-    votes: Int64s,
-    candidates: Int32s,
-    coarse: Rows,
-    inside: Int64s,
+    state: LabelState, members: Int32s, ends: Int64s, coarse: Rows, inside: Int64s
 ) -> None:
+    rows, (votes, candidates, _, _, _, group_of) = state.rows, state.scratch
     used = begin = 0
     for group in range(len(ends)):
         seen = 0
@@ -244,7 +203,7 @@ def _contract(
                 if other != OUTSIDE:
                     candidates[seen] = other
                     seen += votes[other] == 0
-                    votes[other] += _vote(rows.weight[at], roots)
+                    votes[other] += _vote(rows.weight[at], state.roots)
         begin = ends[group]
         inside[group], coarse.start[group] = votes[group], used
         for index in range(seen):

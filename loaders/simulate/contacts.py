@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from ...model.ties import NONE
 from ..groups.sweeps import Ints
-from .population import FRIENDS, NONE, Floats, Population
+from .population import FRIENDS, Floats, Population
 
 _CONTACTS = 12
 

@@ -7,9 +7,10 @@ import pandas as pd
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from ...model.ties import NONE
 from ..groups.sweeps import Ints
 from ..groups.visits import changes, ranks
-from .population import NONE, TOP_LEVEL, Population
+from .population import TOP_LEVEL, Population
 
 SWEEPS = 144
 """In a day, which runs from 04:00 to 04:00 so that evenings cross midnight."""

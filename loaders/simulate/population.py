@@ -6,10 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
+from ...model.ties import NONE
 from ..groups.sweeps import Ints
-
-NONE = -1
-"""In place of a guild or a team."""
 
 TOP_LEVEL = 70
 FRIENDS = 4

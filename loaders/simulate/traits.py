@@ -6,7 +6,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from .population import NONE, Floats
+from ...model.ties import NONE
+from .population import Floats
 
 Skills = Literal["diversity", "homophily", "none"]
 

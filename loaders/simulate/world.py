@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 from ...model import limits
 from ...model.errors import LimitError, UsageError
 from ...model.tables import NO_GUILD
+from ...model.ties import NONE
 from ...model.time import DAY, HOUR, Period, parse_moment
 from ..groups.sweeps import Ints
 from .contacts import draw_attacks, draw_contacts, draw_messages
 from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day
-from .population import NONE, draw_population
+from .population import draw_population
 from .traits import CLASSES, RACES, SKILLS, Skills, draw_skills, name_guilds
 
 _FIRST_MIDNIGHT = parse_moment("2024-01-01", "")

@@ -48,9 +48,9 @@ def test_the_voting_kernel_makes_the_moves_of_the_plain_rule(seed):
     ((ties, expected),) = replay(churn(seed, steps=1))
     graph, label, volume = Graph(96), np.arange(96, dtype=np.int32), np.zeros(96, np.int64)
     change = graph.apply(ties)
-    strength, scratch = np.zeros(96, np.int64), voting.Scratch(96, 96)
+    strength, scratch = np.zeros(96, np.int64), voting.Scratch.of(96, 96)
     labels = voting.LabelState(graph.rows, 0, strength, label, volume, scratch)
-    total = labels.apply_change(change, changed=np.zeros(96, np.int64))
+    total = voting.count_change(labels, change, changed=np.zeros(96, np.int64))
     order = np.random.default_rng(seed).permutation(graph.tied())
     resolution = np.pi / 2  # Irrational, so that no two choices tie by accident.
 
@@ -84,7 +84,7 @@ def test_a_run_that_hits_the_cap_says_so(method, module, monkeypatch):
 
 @pytest.mark.parametrize(
     ("method", "module", "kernel", "visited"),
-    [("propagation", voting, "_choose", 6), ("pang-chen", pang_chen, "_vote", 4)],
+    [("propagation", voting, "_choose", 2), ("pang-chen", pang_chen, "_vote", 4)],
 )
 def test_work_follows_the_change_and_not_the_graph(method, module, kernel, visited, monkeypatch):
     def visits(teams):
