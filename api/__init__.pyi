@@ -1,3 +1,5 @@
+from ._activities import activities as activities
+from ._activities import set_stance as set_stance
 from ._analyze import Bridges as Bridges
 from ._analyze import bridges as bridges
 from ._analyze import crews as crews
@@ -25,11 +27,14 @@ from ._forecast import Forecast as Forecast
 from ._forecast import forecast_guilds as forecast_guilds
 from ._forecast import forecast_leavers as forecast_leavers
 from ._forecast import recommend_guilds as recommend_guilds
+from ._forget import forget as forget
 from ._load import load_interactions as load_interactions
 from ._load import load_players as load_players
 from ._load import load_presence as load_presence
 from ._load import load_roster as load_roster
 from ._load import load_sessions as load_sessions
+from ._loads import drop_load as drop_load
+from ._loads import loads as loads
 from ._predict import explain as explain
 from ._predict import predict as predict
 from ._query import named_queries as named_queries

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..cypher.database import connect
 from ..cypher.local import backup, browser
 from ..cypher.local.disk import exclusive
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
 from ..model.errors import DatabaseError, InputError
+from ._internal.connection import connect
 
 
 def db_start() -> pd.DataFrame:

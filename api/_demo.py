@@ -7,7 +7,6 @@ from pathlib import Path
 import pandas as pd
 
 from ..analytics.scores import ami
-from ..cypher.database import connect
 from ..cypher.jobs import world_job
 from ..cypher.worlds import claim_for_simulation
 from ..loaders.simulate import SimulatedWorld, simulate
@@ -16,6 +15,7 @@ from ..model.errors import InputError
 from ._analyze import events
 from ._detect import detect
 from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
+from ._internal.connection import connect
 from ._internal.precompile import compiling_ahead
 from ._internal.world import reading
 from ._load import load_interactions, load_players, load_presence

@@ -7,9 +7,9 @@ import pandas as pd
 from ..analytics.communities.tracking import check_method
 from ..analytics.network.communities import DetectionOptions
 from ..cypher import worlds
-from ..cypher.database import connect
 from ..model.tables import with_datetimes
 from ..model.time import DAY, Duration, Moment, Period, parse_duration
+from ._internal.connection import connect
 from ._internal.detection import Request, detect_activity, warn_of_trouble, with_data
 from ._internal.parallel import run_all
 from ._internal.world import Names, World, listed

@@ -6,7 +6,7 @@ from typing import Unpack
 import pandas as pd
 
 from ..analytics.game.explanation import candidates
-from ..cypher.players import replace_properties
+from ..cypher.results import replace_results
 from ..model.errors import NoDataError
 from ..model.ties import NONE
 from ._internal.game_options import PredictOptions, PredictRequest
@@ -32,7 +32,8 @@ def predict(**options: Unpack[PredictOptions]) -> pd.DataFrame:
             "guild": network.guilds_of(found.guilds),
             "confidence": found.confidence.round(3),
         }
-        replace_properties(job, pd.DataFrame(columns, network.players).add_prefix("predicted_"))
+        stored = pd.DataFrame(columns, network.players).add_prefix("predicted_")
+        replace_results(job, "prediction", stored)
     return pd.DataFrame({"player": network.players, **columns, "known": seeds != NONE})
 
 

@@ -8,8 +8,8 @@ import pandas as pd
 
 from ..cypher import named
 from ..cypher.adhoc import run_cypher
-from ..cypher.database import connect
 from ..model.errors import UsageError
+from ._internal.connection import connect
 
 
 def query(

@@ -2,22 +2,31 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 import pandas as pd
 
+from ..cypher import kept
 from ..loaders.arrivals import Arrivals
+from ..loaders.files.options import ReadOptions
 from ..loaders.kinds import KINDS
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
+from ..model.stance import Stance
 from ..model.time import Duration, parse_duration
 from . import _load
 from ._detect import check_options, detect
+from ._internal.loading import Loader
 
 log = logging.getLogger("guildgraph")
 
+_OPTION_KINDS = {
+    "activity": ["interactions"],
+    "layout": ["roster"],
+    "zones": ["presence"],
+    "stance": ["interactions", "sessions"],
+}
 _LOOK_SECONDS = 1
 _RETRY_SECONDS = 5
 
@@ -30,6 +39,7 @@ def watch(
     activity: str | None = None,
     layout: str | None = None,
     zones: Path | None = None,
+    stance: Stance | None = None,
     window: Duration = "7d",
     step: Duration | None = None,
     method: str = "propagation",
@@ -41,16 +51,18 @@ def watch(
     """Load files of one kind once they have not changed for `settle`, and advance the communities.
 
     `kind` is `presence`, unless `activity` or `layout` implies another. Yields each detection's
-    summary. A bad file is logged and left until it changes; a busy world or a server that is down
-    is waited for. With `once`, it ends when the folder holds nothing new.
+    summary. Each file is a load of its own, and a changed file corrects its earlier version. A bad
+    file is logged and left until it changes; a busy world or a server that is down is waited for.
+    With `once`, it ends when the folder holds nothing new.
     """
     kind = kind or ("interactions" if activity else "roster" if layout else "presence")
-    own = _own_options(kind, activity, layout, zones)
-    load = partial(getattr(_load, f"load_{kind}"), world=world, **reading, **own)
+    _check_own_options(kind, activity=activity, layout=layout, zones=zones, stance=stance)
+    stream, options = kept.Stream(kind, activity or ""), ReadOptions(**reading)
+    loader = Loader(world, stream, options, "same files", layout, zones, stance)
     check_options(window, step, method)
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder.")
-    arrivals = Arrivals(Path(folder), parse_duration(settle, "--settle"))
+    arrivals = Arrivals(Path(folder).resolve(), parse_duration(settle, "--settle"))
     log.info("Watching %s for %s files.", folder, kind)
 
     undetected = False
@@ -58,7 +70,9 @@ def watch(
         try:
             if complete := arrivals.complete(time.monotonic()):
                 undetected |= kind in ("presence", "sessions", "interactions")
-                _load_good(complete, load)
+                for file in complete:
+                    _keep_if_good(loader, file)
+                loader.build()
                 arrivals.mark_handled(complete)
             if undetected:
                 yield detect(world=world, window=window, step=step, method=method, seed=seed)
@@ -78,32 +92,23 @@ def watch(
         time.sleep(_LOOK_SECONDS)
 
 
-def _own_options(
-    kind: str, activity: str | None, layout: str | None, zones: Path | None
-) -> dict[str, Any]:
+def _check_own_options(kind: str, **given: object) -> None:
     if kind not in KINDS:
         raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {kind!r}.")
-    if kind == "interactions" and not activity:
+    if kind == "interactions" and not given["activity"]:
         raise UsageError("--kind interactions needs --activity.")
-    options = {"activity": activity, "layout": layout, "zones": zones}
-    for name, owner in zip(options, ("interactions", "roster", "presence"), strict=True):
-        if options[name] and kind != owner:
-            raise UsageError(f"--{name} is for --kind {owner} only.")
-    return {name: value for name, value in options.items() if value}
+    for name, value in given.items():
+        if value and kind not in _OPTION_KINDS[name]:
+            raise UsageError(f"--{name} is for --kind {' or '.join(_OPTION_KINDS[name])} only.")
 
 
-def _load_good(files: list[Path], load: Callable[[list[Path]], pd.DataFrame]) -> None:
-    """Load the files together or, if one is bad, in halves until it stands alone."""
+def _keep_if_good(loader: Loader, file: Path) -> None:
     try:
-        summary = load(files).iloc[0]
+        trace, done = loader.keep(file)
     except (BusyError, DatabaseError, UsageError):
         raise
     except GuildgraphError as error:
-        if len(files) == 1:
-            log.error("Skipped %s until it changes. %s", files[0], error)
-            return
-        _load_good(files[: len(files) // 2], load)
-        _load_good(files[len(files) // 2 :], load)
+        log.error("Skipped %s until it changes. %s", file, error)
     else:
-        what = files[0] if len(files) == 1 else f"{len(files)} files"
-        log.info("Loaded %s: kept %d of %d rows.", what, summary["rows_kept"], summary["rows_read"])
+        if done.days_changed:
+            log.info("Loaded %s: kept %d of %d rows.", file, trace.rows_kept, trace.rows_read)

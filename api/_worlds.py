@@ -3,11 +3,13 @@
 import pandas as pd
 
 from ..cypher import worlds as stored
-from ..cypher.database import Database, connect
+from ..cypher.database import Database
 from ..cypher.jobs import world_job
+from ..cypher.results import unfinished_results
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
-from ._internal.world import World, no_such_world
+from ._internal.connection import connect
+from ._internal.world import World, existing_state
 
 _SHAPE = {
     "world": "str",
@@ -33,8 +35,7 @@ def drop_world(world: str) -> None:
     """Delete a world with all its data and results. This does not ask."""
     database = connect()
     with world_job(database, world) as job:
-        if stored.read_state(database, world) is None:
-            raise no_such_world(database, world)
+        existing_state(database, world)
         stored.drop(job)
 
 
@@ -43,10 +44,11 @@ def _describe(database: Database, name: str, state: str) -> dict[str, object]:
     if state != "ready":
         return row | {"state": "unfinished load" if state == "loading" else "unfinished drop"}
     world = World(database, name)
+    unfinished = [f"unfinished {kind}" for kind in unfinished_results(database, name)]
     if world.extent.start != UNDATED:
         row |= {"start": world.extent.start, "end": world.extent.end}
     return row | {
-        "state": state,
+        "state": ", ".join(unfinished) or state,
         **database.read("worlds.sizes", world=name)[0].data(),
         "activities": ", ".join(world.activities),
         "detection": _detection_state(world),

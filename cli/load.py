@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .. import api
+from .activities import StanceOption
 from .option_sets import Command, option_set
 from .options import Format, Output, World, group
 from .output import show
@@ -23,10 +24,13 @@ def _shared(
         bool,
         typer.Option("--dry-run", help="Show how the files are understood, and write nothing."),
     ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Replace what earlier loads hold for this period.")
+    ] = False,
     output: Output = Format.TABLE,
 ) -> Load:
     def load(loader: Callable[..., Any], files: Files, **options: Any) -> None:
-        show(loader(files, world=world, dry_run=dry_run, **options), output)
+        show(loader(files, world=world, dry_run=dry_run, replace=replace, **options), output)
 
     return load
 
@@ -45,12 +49,12 @@ def presence(files: Files, load: Load, reading: Reading, zones: Zones = None) ->
 
 
 @_command
-def sessions(files: Files, load: Load, reading: Reading) -> None:
+def sessions(files: Files, load: Load, reading: Reading, stance: StanceOption = None) -> None:
     """Groups that the game logged: session, player, activity, start, end.
 
     Example: guildgraph load sessions matches.parquet
     """
-    load(api.load_sessions, files, **reading)
+    load(api.load_sessions, files, stance=stance, **reading)
 
 
 @_command
@@ -59,12 +63,13 @@ def interactions(
     load: Load,
     reading: Reading,
     activity: Annotated[str, typer.Option(metavar="NAME", help="Such as messages or trades.")],
+    stance: StanceOption = None,
 ) -> None:
     """Who dealt with whom: time, source, target [, count], or a graph.
 
     Example: guildgraph load interactions mail/ --activity messages
     """
-    load(api.load_interactions, files, activity=activity, **reading)
+    load(api.load_interactions, files, activity=activity, stance=stance, **reading)
 
 
 @_command

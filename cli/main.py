@@ -11,12 +11,15 @@ import typer
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
 from . import (
+    activities,
     analyze,
     db,
     detect,
     export,
     forecast,
+    forget,
     load,
+    loads,
     predict,
     query,
     report,
@@ -41,6 +44,9 @@ app.add_typer(forecast.app, name="forecast")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
 app.command()(watch.watch)
+app.add_typer(loads.app, name="loads")
+app.command()(forget.forget)
+app.add_typer(activities.app, name="activities")
 app.add_typer(worlds.app, name="worlds")
 app.add_typer(db.app, name="db")
 

@@ -30,6 +30,7 @@ Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="Fixes all random choices.")
 ]
 Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Jobs = Annotated[
     int | None,
     typer.Option("--jobs", min=1, metavar="N", help="Tasks to run at once. [default: one a core]"),

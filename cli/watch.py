@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from .. import api
+from .activities import StanceOption
 from .detect import show_detection
 from .options import Format, World
 from .reading import Reading, Zones, reads_files
@@ -32,6 +33,7 @@ def watch(
     ] = None,
     world: World = "default",
     zones: Zones = None,
+    stance: StanceOption = None,
     settle: Annotated[
         str, typer.Option(metavar="LENGTH", help="How long a file must stand unchanged.")
     ] = "5s",
@@ -48,6 +50,7 @@ def watch(
         activity=activity,
         layout=layout,
         zones=zones,
+        stance=stance,
         settle=settle,
         once=once,
         **detection,

@@ -1,15 +1,14 @@
 """`guildgraph worlds`."""
 
-import sys
 from typing import Annotated
 
 import typer
 
 from .. import api
 from ..model.errors import UsageError
-from .options import Format, Output, group
-from .output import printable, show
-from .status import notice
+from .options import Format, Output, Yes, group
+from .output import show
+from .status import confirm, notice
 
 app = group("List or drop worlds.")
 
@@ -30,7 +29,7 @@ def list_worlds(output: Output = Format.TABLE) -> None:
 def drop(
     name: Annotated[str | None, typer.Argument(metavar="WORLD")] = None,
     world: Annotated[str | None, typer.Option(metavar="NAME", help="The same as WORLD.")] = None,
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
+    yes: Yes = False,
 ) -> None:
     """Delete a world with all its data and results.
 
@@ -41,8 +40,6 @@ def drop(
         raise UsageError("Name one world to drop. `guildgraph worlds list` shows them.")
     doomed = str(named.pop())
     if not yes:
-        hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
-        question = printable(f"Delete world {doomed!r} with all its data and results{hint}?")
-        typer.confirm(question, abort=True, err=True)
+        confirm(f"Delete world {doomed!r} with all its data and results")
     api.drop_world(doomed)
     notice(f"Dropped world {doomed!r}.")

@@ -14,7 +14,7 @@ from .local.server import LocalServer
 from .settings import Settings, from_environment
 from .statements import statement, statements
 
-FORMAT = 1
+FORMAT = 2
 """The version of the stored graph that this release reads and writes."""
 
 T = TypeVar("T")
@@ -93,17 +93,25 @@ class Database:
         return DatabaseError(f"Neo4j: {error}")
 
 
-def connect(settings: Settings | None = None) -> Database:
-    """The user's own server or else the local one, checked for its format and given its schema."""
+def connect(
+    settings: Settings | None = None, upgrade: Callable[[Database], None] | None = None
+) -> Database:
+    """The user's own server or else the local one, checked for its format and given its schema.
+
+    `upgrade` migrates the worlds of an earlier format. It runs again if it was cut short.
+    """
     database = _database(settings or from_environment() or LocalServer.default().start())
-    stored = database.read("store.format")[0]["format"]
+    stored, upgrading = database.read("store.format")[0]
     if stored is None:
         _create_schema(database)
+        _stamp(database, upgrading=False)
     elif stored > FORMAT:
         raise DatabaseError(
             f"This database has format version {stored}, which is newer than version {FORMAT} "
             "that this guildgraph reads. Nothing was changed. Upgrade guildgraph."
         )
+    elif upgrade and (stored < FORMAT or upgrading):
+        _upgrade(database, upgrade)
     return database
 
 
@@ -115,10 +123,26 @@ def _create_schema(database: Database) -> None:
         for name in statements("schema"):
             transaction.run(f"schema.{name}")
 
-    def stamp(transaction: Transaction) -> None:
-        transaction.run("store.lock", names=["format"])
-        transaction.run("store.set_format", format=FORMAT)
-
     database.write(declare)
     database.read("store.await_indexes")
-    database.write(stamp)
+
+
+def _stamp(database: Database, *, upgrading: bool) -> None:
+    def work(transaction: Transaction) -> None:
+        transaction.run("store.lock", names=["format"])
+        transaction.run("store.set_format", format=FORMAT, upgrading=upgrading)
+
+    database.write(work)
+
+
+def _upgrade(database: Database, upgrade: Callable[[Database], None]) -> None:
+    with database.session() as session, session.begin_transaction(timeout=0) as holder:
+        Transaction(holder).run("store.lock", names=["upgrade"])
+        if tuple(database.read("store.format")[0]) == (FORMAT, False):
+            return  # another process did it while this one waited
+        # The new number comes first, so that the earlier release refuses a half-upgraded store.
+        _stamp(database, upgrading=True)
+        database.write(lambda transaction: transaction.run("format2.drop_one_pack_a_day"))
+        _create_schema(database)
+        upgrade(database)
+        _stamp(database, upgrading=False)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from .database import Database, Transaction
 from .jobs import Job
-from .players import differences
+from .results import replace_results
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,9 @@ def read_rows(database: Database, world: str, kind: str) -> pd.DataFrame:
 
 
 def replace_forecast(job: Job, record: Record, wanted: pd.DataFrame) -> None:
-    """Store a forecast in one transaction.
+    """`wanted` has a column a property, and an index named `player` or `guild`."""
 
-    `wanted` has a column a property, and an index named `player` or `guild`. Nodes that it lacks,
-    and values that are missing, lose the property.
-    """
-    parameters: dict[str, object]
-    if wanted.index.name == "player":
-        name, parameters = "players.set", {"rows": differences(job, wanted)}
-    else:
-        values = wanted.astype(object).where(wanted.notna(), None).to_dict("index")
-        absent = dict.fromkeys(wanted.columns)
-        name, parameters = "forecasts.set_guilds", {"properties": values, "absent": absent}
-
-    def work(transaction: Transaction) -> None:
-        transaction.run(name, world=job.world, **parameters)
+    def describe(transaction: Transaction) -> None:
         transaction.run("forecasts.record", world=job.world, **vars(record))
 
-    job.write(work)
+    replace_results(job, record.kind, wanted, str(wanted.index.name), then=describe)

@@ -1,52 +1,56 @@
 """INTERACTED relationships."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
-from ..model.tables import INTERACTIONS
 from ..model.time import Period
-from .columns import Columns, batches, from_columns
+from .columns import Columns, batches, pages, read_table
 from .database import Database
 from .jobs import Job
 from .players import PlayerNodes
 from .runs import mark_outdated
 
-_KEY = ["time", "source", "target"]
+_KEY = {"time": "int64", "source": "str", "target": "str"}
+_STORED = {**_KEY, "stored": "float64", "relationship": "str"}
+_TIES = {"time": np.int64, "source": np.int64, "target": np.int64, "count": np.float64}
 
 
 def read_ties(database: Database, world: str, activity: str, period: Period) -> Columns:
     """The columns of `INTERACTIONS`, with players as their serials."""
-    (record,) = database.read(
-        "interactions.ties", world=world, activity=activity, start=period.start, end=period.end
-    )
-    return {
-        name: np.array(record[name], np.float64 if name == "count" else np.int64)
-        for name in INTERACTIONS
-    }
+    seek: dict[str, Any] = {"world": world, "activity": activity, "end": period.end}
+    parts = [
+        {name: np.array(page[name], kind) for name, kind in _TIES.items()}
+        for page in pages(database, "interactions.ties", by="time", first=period.start, **seek)
+    ]
+    return {name: np.concatenate([part[name] for part in parts]) for name in _TIES}
 
 
 def sync_interactions(
     job: Job, players: PlayerNodes, activity: str, period: Period, rows: pd.DataFrame
 ) -> None:
-    """Make the period hold these rows. Kept rows only ever grow, so nothing is deleted."""
-    span = {"activity": activity, "start": period.start, "end": period.end}
-    stored = from_columns(INTERACTIONS, job.read("interactions.in_period", **span))
-    rows = rows.merge(stored.rename(columns={"count": "stored"}), how="left", on=_KEY)
+    """Make the period hold exactly these rows, writing only differences."""
+    seek = {"world": job.world, "activity": activity, "end": period.end}
+    stored = read_table(
+        job.database, "interactions.in_period", _STORED, by="time", first=period.start, **seek
+    )
+    rows = rows.merge(stored, how="outer" if len(stored) else "left", on=list(_KEY))
     rows = rows[rows["count"] != rows["stored"]]
     if rows.empty:
         return
     job.run_later("interactions.ensure_activity", activity=activity)
     mark_outdated(job, activity, int(rows["time"].min()))
+    gone = rows["count"].isna()
+    for batch in batches(rows.loc[gone, ["relationship"]]):
+        job.run_later("interactions.delete", **batch)
+
+    rows = rows[~gone]
     whole = [int(count) if count.is_integer() else count for count in rows["count"].tolist()]
     rows = rows.assign(count=pd.Series(whole, rows.index, object))
-
-    counts: dict[str, dict[str, dict[str, float]]] = {}
-    for time, source, target, count, _ in rows.dropna().itertuples(index=False):
-        counts.setdefault(str(time), {}).setdefault(source, {})[target] = count
-    if counts:
-        job.run_later("interactions.recount", counts=counts, **span)
-
-    new = rows.loc[rows["stored"].isna(), list(INTERACTIONS)]
+    for batch in batches(rows.loc[rows["stored"].notna(), ["relationship", "count"]]):
+        job.run_later("interactions.recount", **batch)
+    new = rows.loc[rows["stored"].isna(), [*_KEY, "count"]]
     new = new.assign(source=players.of(new["source"]), target=players.of(new["target"]))
     for batch in batches(new):
         job.run_later("interactions.create", activity=activity, **batch)

@@ -153,7 +153,7 @@ def _job(database: Database, world: str, kind: str, names: Sequence[str]) -> Ite
 def world_job(database: Database, world: str) -> Iterator[Job]:
     """A job that keeps every other out of the world: a load or a drop."""
     with _job(database, world, "world", ["all", *get_args(Results)]) as job:
-        job.lock("activity", [row["name"] for row in job.read("worlds.activity_names")])
+        job.lock("activity", [row["name"] for row in job.read("activities.all")])
         yield job
 
 

@@ -1,20 +1,24 @@
-"""The cleaned rows of every load, kept as one Parquet value a world, source and UTC day.
+"""The cleaned rows of every load, kept as packs: Parquet values of one load, stream and UTC day.
 
-The rest of the graph derives from these rows. A load hands them over in one transaction, marked
-as pending, so that any later load can finish the graph if this one is cut short.
+The rest of the graph derives from the packs that are not hidden. A load hides the rows that it
+replaces, and a dropped load hides its own until the graph no longer shows them. A pack is pending
+from when it changes until the graph has caught up, so any later job can finish one cut short.
 """
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from ..model.tables import Shape, table
-from ..model.time import DAY, WEEK, Period
+from ..model.time import DAY, Period
 from .database import Database, Transaction
 from .jobs import Job
+
+PACK_BYTES = 4_000_000
+"""The most in one pack, and about what one transaction reads, writes or deletes."""
 
 
 @dataclass(frozen=True, order=True)
@@ -36,94 +40,138 @@ def interactions(activity: str) -> Stream:
 
 
 @dataclass(frozen=True)
-class PackedDay:
+class Pack:
+    stream: Stream
     day: int
-    count: int
-    covers: Period
-    rows: bytes
+    load: int
+    count: int = 0
+    covers: Period = Period()  # noqa: RUF009
+    size: int = 0
+    hidden_by: tuple[int, ...] = ()
+    """The loads that replace its rows, or its own load if that is being dropped."""
+    pending: bool = True
+    node: str = ""
+    """The element id of a stored pack."""
+    parquet: bytes = b""
+    """The rows of a pack that is yet to be stored."""
+
+    def holding(self, rows: pd.DataFrame, covers: Callable[[pd.DataFrame], Period]) -> list["Pack"]:
+        """New packs like this one with these rows: as few as `PACK_BYTES` allows."""
+        if rows.empty:
+            return []
+        parquet = to_parquet(rows)
+        if len(parquet) <= PACK_BYTES or len(rows) == 1:
+            content: dict[str, Any] = {"parquet": parquet, "size": len(parquet), "node": ""}
+            return [replace(self, count=len(rows), covers=covers(rows), **content)]
+        step = -(-len(rows) // (len(parquet) // PACK_BYTES + 2))
+        pieces = (rows.iloc[first : first + step] for first in range(0, len(rows), step))
+        return [pack for piece in pieces for pack in self.holding(piece, covers)]
+
+    def emptied(self, no_rows: pd.DataFrame) -> "Pack":
+        """A pack that keeps the day pending until the next build deletes it."""
+        parquet, hidden_by = to_parquet(no_rows), (self.load,)
+        return replace(self, count=0, hidden_by=hidden_by, pending=True, node="", parquet=parquet)
 
 
-def pack(frame: pd.DataFrame) -> bytes:
-    return frame.to_parquet(index=False, compression="zstd")
+def to_parquet(rows: pd.DataFrame) -> bytes:
+    return rows.to_parquet(index=False, compression="zstd")
 
 
-def _unpack(*packs: bytes) -> pd.DataFrame:
-    tables = (pq.ParquetFile(pa.BufferReader(pack)).read(use_threads=False) for pack in packs)
-    frame: pd.DataFrame = pa.concat_tables(tables).combine_chunks().to_pandas(use_threads=False)
-    return frame
+def from_parquet(parquet: bytes) -> pa.Table:
+    return pq.ParquetFile(pa.BufferReader(parquet)).read(use_threads=False)
 
 
-class KeptRows:
-    def __init__(self, database: Database, world: str) -> None:
-        self._database = database
-        self._world = world
-
-    def counts(self, stream: Stream, period: Period) -> dict[int, int]:
-        """The number of rows of each day that the period touches."""
-        records = self._database.read("kept.days", **self._seek(stream, period))
-        return {record["day"]: record["count"] for record in records}
-
-    def days(self, stream: Stream, period: Period) -> Iterator[tuple[int, pd.DataFrame]]:
-        """Every day that the period touches, whole and in order."""
-        waiting = list(self.counts(stream, period))
-        while waiting:
-            week = Period(waiting[0], min(waiting[0] + WEEK, period.end))
-            for record in self._database.read("kept.rows", **self._seek(stream, week)):
-                yield record["day"], _unpack(record["rows"])
-            waiting = [day for day in waiting if day >= week.end]
-
-    def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
-        """The same days as one frame."""
-        packs = self._packs(stream, period)
-        return _unpack(*packs) if packs else table(shape)
-
-    def day(self, stream: Stream, day: int) -> pd.DataFrame | None:
-        packs = self._packs(stream, Period(day, day + DAY))
-        return _unpack(*packs) if packs else None
-
-    def zones(self) -> pd.DataFrame | None:
-        packed = self._database.read("kept.zones", world=self._world)[0]["zones"]
-        return None if packed is None else _unpack(packed)
-
-    def pending(self) -> dict[Stream, list[int]]:
-        """The days whose rows the graph may not show yet."""
-        days: dict[Stream, list[int]] = {}
-        for source, activity, day in self._database.read("kept.pending", world=self._world):
-            days.setdefault(Stream(source, activity), []).append(day)
-        return days
-
-    def _packs(self, stream: Stream, period: Period) -> list[bytes]:
-        records = self._database.read("kept.rows", **self._seek(stream, period))
-        return [record["rows"] for record in records]
-
-    def _seek(self, stream: Stream, period: Period) -> dict[str, str | int]:
-        start = period.start - period.start % DAY
-        return {"world": self._world, **vars(stream), "start": start, "end": period.end}
+def list_packs(database: Database, world: str, stream: Stream, period: Period) -> list[Pack]:
+    """Those of every day that the period touches, hidden ones too, by day and then by load."""
+    start = period.start - period.start % DAY
+    return _packs(database, "kept.packs", world=world, **vars(stream), start=start, end=period.end)
 
 
-def accept(job: Job, stream: Stream, days: list[PackedDay], zones: pd.DataFrame | None) -> None:
-    """Keep all of the days or none. A new zone table makes every day of presence pending."""
+def all_packs(database: Database, world: str) -> list[Pack]:
+    return _packs(database, "kept.all_packs", world=world)
+
+
+def pending_packs(database: Database, world: str) -> list[Pack]:
+    return _packs(database, "kept.pending_packs", world=world)
+
+
+def _packs(database: Database, name: str, **parameters: Any) -> list[Pack]:
+    packs = [
+        Pack(
+            Stream(d["source"], d["activity"]),
+            d["day"],
+            d["load"],
+            d["count"],
+            Period(d["start"], d["end"]),
+            d["size"],
+            tuple(d["hidden_by"] or ()),
+            bool(d["pending"]),
+            node,
+        )
+        for d, node in database.read(name, **parameters)
+    ]
+    return sorted(packs, key=lambda pack: (pack.stream, pack.day, pack.load))
+
+
+def read_packs(database: Database, packs: Sequence[Pack]) -> Iterator[tuple[Pack, pa.Table]]:
+    """Each pack with its rows, in the order given."""
+    for batch in _by_size(packs):
+        nodes = [pack.node for pack in batch if pack.node]
+        stored = dict(map(tuple, database.read("kept.rows", nodes=nodes) if nodes else []))
+        for pack in batch:
+            yield pack, from_parquet(pack.parquet or stored[pack.node])
+
+
+def add_packs(job: Job, packs: Sequence[Pack]) -> None:
+    for batch in _by_size(packs):
+        job.run("kept.add", packs=_as_maps(batch))
+
+
+def swap_pack(job: Job, old: Pack, new: Sequence[Pack]) -> None:
+    """Put other packs in the place of one, in one transaction."""
 
     def work(transaction: Transaction) -> None:
-        packed_zones = None if zones is None else pack(zones)
-        transaction.run("kept.open_world", world=job.world, zones=packed_zones)
-        if zones is not None:
-            transaction.run("kept.reopen_presence", world=job.world)
-        for day in days:
-            transaction.run(
-                "kept.keep_day",
-                world=job.world,
-                **vars(stream),
-                day=day.day,
-                count=day.count,
-                rows=day.rows,
-                start=day.covers.start,
-                end=day.covers.end,
-            )
+        transaction.run("kept.add", world=job.world, packs=_as_maps(new))
+        transaction.run("kept.delete", nodes=[old.node])
 
     job.write(work)
 
 
-def mark_built(job: Job) -> None:
-    job.wait()
-    job.run("kept.close_world")
+def hide_packs(job: Job, packs: Sequence[Pack], load: int) -> None:
+    job.run("kept.hide", nodes=[pack.node for pack in packs], load=load)
+
+
+def delete_packs(job: Job, packs: Sequence[Pack]) -> None:
+    for batch in _by_size(packs):
+        job.run("kept.delete", nodes=[pack.node for pack in batch])
+
+
+def _by_size(packs: Iterable[Pack]) -> Iterator[list[Pack]]:
+    batch: list[Pack] = []
+    size = 0
+    for pack in packs:
+        if batch and size + pack.size > PACK_BYTES:
+            yield batch
+            batch, size = [], 0
+        batch.append(pack)
+        size += pack.size
+    if batch:
+        yield batch
+
+
+def _as_maps(packs: Sequence[Pack]) -> list[dict[str, Any]]:
+    return [
+        {
+            **vars(pack.stream),
+            "day": pack.day,
+            "load": pack.load,
+            "count": pack.count,
+            "start": pack.covers.start,
+            "end": pack.covers.end,
+            "size": pack.size,
+            "hidden_by": list(pack.hidden_by) or None,
+            "pending": pack.pending or None,
+            "rows": pack.parquet,
+        }
+        for pack in packs
+    ]

@@ -3,14 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from statistics import median_low
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..model.tables import OBSERVED, ONLINE, stack, table
 from ..model.time import DAY, Period
+from .columns import BATCH
 from .database import Database, Transaction
 from .jobs import Job
 from .players import PlayerNodes
+
+_TOTALS = 3 * BATCH
+"""Players whose total moves in one transaction."""
 
 
 @dataclass(frozen=True)
@@ -23,7 +29,7 @@ class Coverage:
 
 def read_online(database: Database, world: str, period: Period) -> pd.DataFrame:
     """The `ONLINE` rows of every day that the period touches."""
-    days = database.read("online.days", world=world, **_touched(period))
+    days = sorted(map(tuple, database.read("online.days", world=world, **_touched(period))))
     return stack(
         ONLINE,
         (table(ONLINE, {"day": day, "player": ids, "seconds": times}) for day, ids, times in days),
@@ -48,34 +54,49 @@ def sync_online(
     observed: pd.DataFrame,
     intervals: Mapping[int, int],
 ) -> None:
-    """Replace the whole days of the period, and move the players' totals by the difference."""
+    """Replace the whole days of the period, and move the players' totals by the difference.
+
+    Each transaction moves some players in both places, so the two agree whenever it stops.
+    """
     online = online[online["day"].between(period.start, period.end - 1)]
     observed = observed[observed["start"].between(period.start, period.end - 1)]
-    online_by_day = dict(iter(online.sort_values("player").groupby("day")))
-    days = []
-    for day, stretches in observed.groupby(observed["start"] // DAY * DAY):
-        present = online_by_day.get(day, online.iloc[:0])
-        midnight = int(stretches["start"].iloc[0]) // DAY * DAY
-        days.append(
-            {
-                "day": midnight,
-                "interval": intervals.get(midnight),
-                "players": present["player"].tolist(),
-                "seconds": present["seconds"].tolist(),
-                "starts": stretches["start"].tolist(),
-                "ends": stretches["end"].tolist(),
-            }
-        )
     old = read_online(job.database, job.world, period)
     change = pd.concat([online, old.assign(seconds=-old["seconds"])])
     totals = change.groupby("player", as_index=False)[["seconds"]].sum().query("seconds != 0")
-    nodes = players.of(totals["player"])
 
-    def work(transaction: Transaction) -> None:
-        transaction.run("online.replace", world=job.world, days=days, **_touched(period))
-        transaction.run("online.add_to_totals", player=nodes, seconds=totals["seconds"].tolist())
+    def queue(moved: pd.DataFrame, waiting: "pd.Series[str]") -> None:
+        rows = pd.concat(
+            [online[~online["player"].isin(waiting)], old[old["player"].isin(waiting)]]
+        )
+        days = _days(rows, observed, intervals)
+        nodes, seconds = players.of(moved["player"]), moved["seconds"].tolist()
 
-    job.write_later(work)
+        def work(transaction: Transaction) -> None:
+            transaction.run("online.replace", world=job.world, days=days, **_touched(period))
+            transaction.run("online.add_to_totals", player=nodes, seconds=seconds)
+
+        job.write_later(work)
+
+    for first in range(0, max(len(totals), 1), _TOTALS):
+        queue(totals.iloc[first : first + _TOTALS], totals["player"].iloc[first + _TOTALS :])
+
+
+def _days(
+    online: pd.DataFrame, observed: pd.DataFrame, intervals: Mapping[int, int]
+) -> list[dict[str, Any]]:
+    present = dict(iter(online.sort_values("player").groupby("day")))
+    stretches = dict(iter(observed.groupby(observed["start"] // DAY * DAY)))
+    return [
+        {
+            "day": day,
+            "interval": intervals.get(day),
+            "players": present.get(day, online[:0])["player"].tolist(),
+            "seconds": present.get(day, online[:0])["seconds"].tolist(),
+            "starts": stretches.get(day, observed[:0])["start"].tolist(),
+            "ends": stretches.get(day, observed[:0])["end"].tolist(),
+        }
+        for day in np.union1d(online["day"], observed["start"] // DAY * DAY).tolist()
+    ]
 
 
 def _touched(period: Period) -> dict[str, int]:

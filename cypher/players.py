@@ -1,17 +1,15 @@
-"""Player nodes and their properties."""
+"""Player nodes."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
 
-from .columns import BATCH, batches
-from .database import Database, Transaction
+from .columns import batches, read_table
+from .database import Database
 from .jobs import Job
 
-Properties = Mapping[str, Mapping[str, Any]]
-"""For each player's id, the values to set. None removes a property."""
+_DELETED_AT_ONCE = 200
+"""Each takes its history of communities with it."""
 
 
 class PlayerNodes:
@@ -23,8 +21,7 @@ class PlayerNodes:
 
     def ensure(self, ids: Iterable[str]) -> None:
         """Create those that do not exist yet."""
-        new = sorted(set(ids) - self._nodes.keys())
-        for batch in batches(pd.DataFrame({"id": new})):
+        for batch in _id_batches(set(ids) - self._nodes.keys()):
             nodes = self._job.run_aside("players.ensure", **batch)[0]["node"]
             self._nodes.update(zip(map(str, batch["id"]), nodes, strict=True))
 
@@ -36,44 +33,22 @@ class PlayerNodes:
 
 def read_nodes(database: Database, world: str) -> pd.DataFrame:
     """Every player's element id (`node`) and Neo4j's `serial`, indexed by their ids in order."""
-    (record,) = database.read("players.all", world=world)
-    columns = {"node": np.array(record["node"], object), "serial": np.array(record["serial"], int)}
-    return pd.DataFrame(columns, pd.Index(record["player"], dtype="str")).sort_index()
+    shape = {"player": "str", "node": "object", "serial": "int64"}
+    rows = read_table(database, "players.all", shape, by="player", first="", world=world)
+    return rows.set_index("player").rename_axis(None).sort_index()
 
 
-def read_properties(database: Database, world: str, keys: Sequence[str]) -> dict[str, list[Any]]:
-    (record,) = database.read("players.properties", world=world, keys=list(keys))
-    return {player: values for player, *values in record["rows"]}
+def without_ties(job: Job, ids: Iterable[str]) -> set[str]:
+    """Those of these players who have no session, interaction, membership or time online."""
+    found = (job.read("players.without_ties", **batch) for batch in _id_batches(ids))
+    return {player for records in found for player in records[0]["id"]}
 
 
-def set_properties(job: Job, properties: Properties) -> None:
-    rows = [[player, values] for player, values in properties.items()]
-    for first in range(0, len(rows), BATCH):
-        job.run("players.set", rows=rows[first : first + BATCH])
+def delete_players(job: Job, ids: Iterable[str]) -> None:
+    players = sorted(ids)
+    for first in range(0, len(players), _DELETED_AT_ONCE):
+        job.run("players.delete", id=players[first : first + _DELETED_AT_ONCE])
 
 
-def differences(job: Job, wanted: pd.DataFrame) -> list[list[Any]]:
-    """Rows for `players.set` that make the world's players show exactly this table.
-
-    The table is indexed by player and has a column a property. Players that it lacks, and values
-    that are missing, lose the property.
-    """
-    keys = [str(key) for key in wanted.columns]
-    values = wanted.astype(object).where(wanted.notna(), None).to_numpy().tolist()
-    new = dict(zip(wanted.index, values, strict=True))
-    absent = [None] * len(keys)
-    return [
-        [player, dict(zip(keys, new.get(player, absent), strict=True))]
-        for player, old in read_properties(job.database, job.world, keys).items()
-        if new.get(player, absent) != old
-    ]
-
-
-def replace_properties(job: Job, wanted: pd.DataFrame) -> None:
-    """Apply `differences` in one transaction, so that two results are never mixed."""
-    rows = differences(job, wanted)
-
-    def work(transaction: Transaction) -> None:
-        transaction.run("players.set", world=job.world, rows=rows)
-
-    job.write(work)
+def _id_batches(ids: Iterable[str]) -> Iterable[dict[str, list[object]]]:
+    return batches(pd.DataFrame({"id": sorted(ids)}))

@@ -9,10 +9,11 @@ import pandas as pd
 
 from ..model.tables import STAYS, WINDOWS
 from ..model.time import FOREVER, UNDATED
-from .columns import Columns, from_columns
+from .annotated_communities import AnnotatedCommunities
+from .columns import BATCH, Columns, read_table
 from .database import Database, Transaction
 from .jobs import Job
-from .players import differences, replace_properties
+from .properties import differences
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,16 @@ def read_run(database: Database, world: str, activity: str) -> Run | None:
 
 def read_stays(database: Database, world: str, activity: str, after: int = UNDATED) -> pd.DataFrame:
     """The `STAYS` that had not ended by `after`."""
-    records = database.read("runs.stays", world=world, activity=activity, after=after)
-    return from_columns(STAYS, records).sort_values(["player", "start"], ignore_index=True)
+    seek = {"world": world, "activity": activity}
+    stays = read_table(database, "runs.stays", STAYS, by="end", first=after + 1, **seek)
+    return stays.sort_values(["player", "start"], ignore_index=True)
 
 
 def read_windows(
     database: Database, world: str, activity: str, first_end: int, last_end: int
 ) -> pd.DataFrame:
-    records = database.read(
-        "runs.windows", world=world, activity=activity, first_end=first_end, last_end=last_end
-    )
-    return from_columns(WINDOWS, records)
+    seek = {"world": world, "activity": activity, "last_end": last_end}
+    return read_table(database, "runs.windows", WINDOWS, by="end", first=first_end, **seek)
 
 
 def mark_outdated(job: Job, activity: str, since: int) -> None:
@@ -71,6 +71,7 @@ class RunWriter:
         self._job = job
         self._run = {"activity": activity, "forever": FOREVER}
         self._label = f"community_{activity}"
+        self._annotated = AnnotatedCommunities(job, activity)
 
     def begin(self, options: RunOptions, reached: int) -> None:
         """Mark the run as unfinished and forget all that came after `reached`."""
@@ -83,45 +84,50 @@ class RunWriter:
     def append(
         self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: Columns
     ) -> None:
-        """Queue some windows, to be stored in one transaction.
+        """Queue some windows. They count once the last of their transactions moves `reached`.
 
         `ends` says when players' open stays end. `stays` are the columns of the new `STAYS`, with
         `player` holding element ids.
         """
         order = np.lexsort((stays["start"], stays["community"]))
-        communities, first = np.unique(stays["community"][order], return_index=True)
-        new = {name: column[order].tolist() for name, column in stays.items()} | {
-            "community": communities.tolist(),
-            "first": [*first.tolist(), len(order)],
-        }
-        run = {"world": self._job.world, **self._run}
+        ending = list(ends.items())
+        steps: list[tuple[str, dict[str, Any]]] = [
+            ("runs.close_stays", {"ends": dict(ending[first : first + BATCH])})
+            for first in range(0, len(ending), BATCH)
+        ]
+        for rows in np.split(order, range(BATCH, len(order), BATCH)):
+            communities, first = np.unique(stays["community"][rows], return_index=True)
+            new = {name: column[rows].tolist() for name, column in stays.items()}
+            new |= {"community": communities.tolist(), "first": [*first.tolist(), len(rows)]}
+            steps.append(("runs.add_stays", new))
+        steps.append(("runs.add_windows", {"windows": windows}))
 
         def work(transaction: Transaction) -> None:
-            if ends:
-                transaction.run("runs.close_stays", **run, ends=ends)
-            transaction.run("runs.add_stays", **run, **new)
-            transaction.run("runs.add_windows", **run, windows=windows)
+            for name, parameters in steps[-3:]:
+                transaction.run(name, world=self._job.world, **self._run, **parameters)
 
         self._job.wait(backlog=1)
+        self._annotated.hand_over(stays)
+        for name, parameters in steps[:-3]:
+            self._job.run_later(name, **self._run, **parameters)
         self._job.write_later(work)
 
     def finish(self, labels: "pd.Series[int]") -> None:
         """Publish the last window's labels as the players' properties."""
         self._job.wait()
-        rows = differences(self._job, labels.to_frame(self._label))
-
-        def work(transaction: Transaction) -> None:
-            transaction.run("players.set", world=self._job.world, rows=rows)
-            transaction.run("runs.finish", world=self._job.world, **self._run)
-
-        self._job.write(work)
+        self._annotated.delete_the_rest()
+        differences(self._job, labels.to_frame(self._label)).write(
+            self._job, lambda last: last.run("runs.finish", world=self._job.world, **self._run)
+        )
 
     def erase(self) -> None:
         self._rewind(UNDATED)
-        replace_properties(self._job, pd.DataFrame(columns=[self._label]))
+        self._annotated.delete_the_rest()
+        differences(self._job, pd.DataFrame(columns=[self._label])).write(self._job)
         self._job.run("runs.delete", **self._run)
 
     def _rewind(self, reached: int) -> None:
+        self._annotated.set_aside(born_after=reached)
         for step in (
             "forget_later_lineage",
             "forget_later_stays",

@@ -1,29 +1,42 @@
 """Session nodes and their PLAYED relationships."""
 
+import logging
+from collections.abc import Iterator
 from itertools import chain, pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..model.tables import PLAYED, table
 from ..model.time import Period
-from .columns import BATCH, batches
+from .columns import BATCH, batches, pages
 from .database import Database
 from .jobs import Job
 from .players import PlayerNodes
 from .runs import mark_outdated
 
+log = logging.getLogger("guildgraph")
+
+_PAGE = 2_500
+"""Sessions read in one transaction, each with all its players."""
+
 
 def read_played(database: Database, world: str, activity: str, period: Period) -> pd.DataFrame:
     """The `PLAYED` rows of the sessions whose last second is in the period, with their `node`."""
-    (record,) = database.read(
-        "sessions.played", world=world, activity=activity, start=period.start, end=period.end
-    )
-    run = np.repeat(np.arange(len(record["node"])), [len(group) for group in record["player"]])
+    seek: dict[str, Any] = {"world": world, "activity": activity, "end": period.end}
+    paging: dict[str, Any] = {"by": "ended", "first": period.start + 1, "limit": _PAGE}
+    found = list(pages(database, "sessions.played", **paging, **seek))
+
+    def column(name: str) -> list[Any]:
+        return list(chain.from_iterable(page[name] for page in found))
+
+    sizes = [len(group) for group in column("player")]
+    run = np.repeat(np.arange(len(sizes)), sizes)
     of_sessions = {
-        name: np.array(record[name], object)[run] for name in ("session", "zone", "node")
+        name: np.array(column(name), object)[run] for name in ("session", "zone", "node")
     }
-    of_players = {name: list(chain(*record[name])) for name in ("player", "start", "end")}
+    of_players = {name: list(chain(*column(name))) for name in ("player", "start", "end")}
     columns = {"run": run, "activity": activity, **of_sessions, **of_players}
     return table({**PLAYED, "node": "object"}, columns)
 
@@ -32,7 +45,7 @@ def sync_sessions(job: Job, players: PlayerNodes, period: Period, played: pd.Dat
     """Make the period hold exactly the given sessions that end in it, writing only differences."""
     ends = played.groupby("run")["end"].transform("max")
     played = played[(period.start < ends) & (ends <= period.end)]
-    activities = {row["name"] for row in job.read("worlds.activity_names")}
+    activities = {row["name"] for row in job.read("activities.all")}
     for activity in sorted(activities.union(played["activity"].unique())):
         new = played[played["activity"] == activity]
         old = read_played(job.database, job.world, activity, period)
@@ -42,10 +55,38 @@ def sync_sessions(job: Job, players: PlayerNodes, period: Period, played: pd.Dat
         changed_ends = [*old.groupby("run")["end"].max(), *new.groupby("run")["end"].max()]
         if changed_ends:
             mark_outdated(job, activity, min(changed_ends) - 1)
-        for batch in batches(old[["node"]].drop_duplicates()):
-            job.run_later("sessions.delete", **batch)
-        if len(new):
-            _create(job, players, activity, new.sort_values("run", kind="stable"))
+        for node, run in _successors(job, old, new).items():
+            (columns,) = _as_columns(players, new[new["run"] == run])
+            job.run_later("sessions.update", node=node, **columns)
+            new, old = new[new["run"] != run], old[old["node"] != node]
+        for batch in batches(old[["node"]]):
+            job.run_later("sessions.delete", node=list(dict.fromkeys(batch["node"])))
+        for columns in _as_columns(players, new.sort_values("run", kind="stable")):
+            job.run_later("sessions.create", activity=activity, **columns)
+
+
+def _successors(job: Job, old: pd.DataFrame, new: pd.DataFrame) -> dict[str, int]:
+    """For each old session that carries users' own data, the new one that it has become.
+
+    That overlaps it in time, and has either its id or half of its players.
+    """
+    found = (job.read("sessions.annotated", **b) for b in batches(old[["node"]].drop_duplicates()))
+    annotated = [node for records in found for node in records[0]["node"]]
+    if not annotated:
+        return {}
+    old = old[old["node"].isin(annotated)].fillna({"zone": ""})
+    pairs = old.merge(new.fillna({"zone": ""}), on="player", suffixes=("_was", ""))
+    pairs = pairs[(pairs["start"] < pairs["end_was"]) & (pairs["start_was"] < pairs["end"])]
+    pairs = pairs.assign(same=pairs["session"] == pairs["session_was"])
+    pairs = pairs[pairs["same"] | (pairs["zone"] == pairs["zone_was"])]
+    shared = pairs.groupby(["same", "node", "run"])["player"].nunique().reset_index()
+    players = shared["node"].map(old.groupby("node")["player"].nunique())
+    shared = shared[shared["same"] | (2 * shared["player"] >= players)]
+    best = shared.sort_values(["same", "player"], ascending=False, kind="stable")
+    best = best.drop_duplicates("node").drop_duplicates("run")
+    if lost := len(annotated) - len(best):
+        log.warning("%d session(s) that carried data of your own no longer exist.", lost)
+    return dict(zip(best["node"], best["run"], strict=True))
 
 
 def _fingerprints(played: pd.DataFrame) -> "pd.Series[int]":
@@ -54,7 +95,10 @@ def _fingerprints(played: pd.DataFrame) -> "pd.Series[int]":
     return pd.util.hash_pandas_object(content, index=False).groupby(played["run"]).transform("sum")
 
 
-def _create(job: Job, players: PlayerNodes, activity: str, played: pd.DataFrame) -> None:
+def _as_columns(players: PlayerNodes, played: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    """Batches of whole sessions, whose rows lie together. `first` says where each one's start."""
+    if played.empty:
+        return
     first = np.flatnonzero(played["run"].diff().ne(0))
     heads = played.iloc[first]
     arrived, left = played["start"].to_numpy(), played["end"].to_numpy()
@@ -72,10 +116,8 @@ def _create(job: Job, players: PlayerNodes, activity: str, played: pd.DataFrame)
     cuts = np.unique(first // (BATCH // 2), return_index=True)[1]
     first = np.append(first, len(played))
     for low, high in pairwise([*cuts, len(heads)]):
-        job.run_later(
-            "sessions.create",
-            activity=activity,
-            first=(first[low : high + 1] - first[low]).tolist(),
+        yield {
+            "first": (first[low : high + 1] - first[low]).tolist(),
             **{name: column[low:high] for name, column in sessions.items()},
             **{name: column[first[low] : first[high]] for name, column in parts.items()},
-        )
+        }

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from ..model import progress
-from ..model.stance import suggest_stance
+from ..model.stance import Stance, suggest_stance
 from ..model.time import UNDATED, Period
 from . import kept
 from .database import Database
@@ -18,6 +18,11 @@ class State:
     state: str
     """`ready`, or else `loading` or `dropping` until that job has been run to its end."""
     revision: int
+    last_load: int
+    undoing: bool
+    """Whether the packs of a load that was dropped or cut short are still in force."""
+    forgetting: bool
+    """Whether forgotten players are still to be erased."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +58,7 @@ def read_extent(database: Database, world: str, stream: kept.Stream) -> Period |
 def read_activities(database: Database, world: str) -> dict[str, Activity]:
     of_sessions = [read_extent(database, world, s) for s in (kept.PRESENCE, kept.SESSIONS)]
     activities = {}
-    for name, has_sessions, stance in database.read("worlds.activity_names", world=world):
+    for name, has_sessions, stance in database.read("activities.all", world=world):
         own = read_extent(database, world, kept.interactions(name))
         if extent := span([own, *of_sessions] if has_sessions else [own]):
             hostile = stance == "hostile"
@@ -70,17 +75,22 @@ def span(periods: Iterable[Period | None]) -> Period | None:
 def settle_activities(job: Job) -> None:
     """Give new activities a stance, and delete those that have no ties left, with their results."""
     job.wait()
-    for name, has_sessions, stance in job.read("worlds.activity_names"):
+    for name, has_sessions, stance in job.read("activities.all"):
         if not has_sessions and not read_extent(job.database, job.world, kept.interactions(name)):
             RunWriter(job, name).erase()
-            job.run("worlds.delete_activity", activity=name)
+            job.run("activities.delete", activity=name)
         elif stance is None:
-            job.run("worlds.set_stance", activity=name, stance=suggest_stance(name))
+            job.run("activities.settle_stance", activity=name, suggested=suggest_stance(name))
+
+
+def choose_stance(job: Job, activity: str, stance: Stance) -> None:
+    job.run("activities.choose_stance", activity=activity, stance=stance)
 
 
 def drop(job: Job) -> None:
     job.run("worlds.begin_drop")
     with progress.task(f"Dropping {job.world}") as advance:
+        kept.delete_packs(job, kept.all_packs(job.database, job.world))
         for step in statements("drop"):
             advance(job.repeat(f"drop.{step}"))
     job.run("worlds.end_drop")

@@ -1,5 +1,6 @@
 """Sightings of players in guilds, and rosters, to membership intervals."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
@@ -8,9 +9,16 @@ import numpy as np
 import pandas as pd
 
 from ..model.tables import MEMBERSHIPS, NO_GUILD, table
-from ..model.time import FOREVER, to_datetime
+from ..model.time import FOREVER, HOUR, WEEK, to_datetime
 from .sorting import ranks
 
+FLICKER_REACH = WEEK
+"""How soon a player must be seen in the same guild again for a short blank to be no departure.
+Many a blank is a player's last sighting before they log off."""
+
+_SHORT_BLANK = HOUR
+_PRESENCE = 0
+_NAMELESS = re.compile(r"(\d{4}-\d\d-\d\d-)(.+)", re.DOTALL)
 _SAME_GUILD_JACCARD = 1 / 3
 _RANK = {"departure": 1, "changes": 2}
 
@@ -22,6 +30,9 @@ class MembershipReplay:
     in another or in none, or are missing from a full roster. At one and the same second a roster
     outranks presence, and a guild outranks no guild. A departure ends only the guild that it
     names, because games often log a switch as the join and then the departure.
+
+    Presence also loses a guild for a sweep now and then. So a blank that is seen for less than an
+    hour ends nothing if the same guild follows within `FLICKER_REACH`, unless a roster confirms it.
     """
 
     def __init__(self, stored: pd.DataFrame, since: int) -> None:
@@ -30,12 +41,14 @@ class MembershipReplay:
         self._guild: dict[str, str] = dict(zip(held["player"], held["guild"], strict=True))
         self._start: dict[str, int] = dict(zip(held["player"], held["start"], strict=True))
         self._ended: list[tuple[str, str, int, int]] = []
+        self._doubtful: dict[str, tuple[str, str, int, int]] = {}
+        """Memberships that only a short blank has ended so far."""
 
     def add(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
         is_change = roster["layout"].isin(list(_RANK))
         sightings = presence.loc[presence["guild"].notna(), ["time", "player", "guild"]]
         changes = roster[is_change].assign(rank=roster["layout"][is_change].map(_RANK))
-        sightings = pd.concat([sightings.assign(rank=0), changes.drop(columns="layout")])
+        sightings = pd.concat([sightings.assign(rank=_PRESENCE), changes.drop(columns="layout")])
         sightings = sightings.sort_values("time", kind="stable")
         for _, snapshot in roster[~is_change].groupby("time"):
             time = int(snapshot["time"].iloc[0])
@@ -47,42 +60,66 @@ class MembershipReplay:
 
     def intervals(self) -> pd.DataFrame:
         lasting = [(p, guild, self._start[p], FOREVER) for p, guild in self._guild.items()]
-        rows = pd.DataFrame(self._ended + lasting, columns=list(MEMBERSHIPS))
+        spells = [*self._ended, *self._doubtful.values(), *lasting]
+        rows = pd.DataFrame(spells, columns=list(MEMBERSHIPS))
         return table(MEMBERSHIPS, dict(rows))
 
     def _follow(self, sightings: pd.DataFrame) -> None:
         who, what = ranks(sightings, ["player"]), ranks(sightings, ["rank", "guild"])
         order = np.lexsort((what, sightings["time"], who))
-        # Nearly every sighting only repeats the player's last one.
+        # Nearly every sighting only repeats the player's last one. Of a run of blanks, the last
+        # matters too, since it says how long they were seen.
         news = (np.diff(who[order], prepend=-1) != 0) | (np.diff(what[order], prepend=-1) != 0)
-        rows = sightings.take(order[news])
+        blank = (sightings["guild"] == NO_GUILD).to_numpy(bool)[order]
+        rows = sightings.take(order[news | (blank & np.roll(news, -1))])
         columns = (rows[name].tolist() for name in ("player", "time", "rank", "guild"))
         for (player, time), at_once in groupby(zip(*columns, strict=True), lambda row: row[:2]):
-            now = self._guild.get(player, NO_GUILD)
+            now, certain = self._guild.get(player, NO_GUILD), False
+            last = self._doubtful[player][1] if player in self._doubtful else now
             for _, _, rank, guild in at_once:
                 if rank != _RANK["departure"]:
-                    now = guild
-                elif now == guild:
-                    now = NO_GUILD
-            self._see(time, player, now)
+                    now, certain = guild, rank != _PRESENCE
+                elif guild == (now or last):
+                    now, certain = NO_GUILD, True
+            self._see(time, player, now, certain)
 
     def _adopt(self, time: int, snapshot: pd.DataFrame) -> None:
         snapshot = snapshot.sort_values(["layout", "guild"]).drop_duplicates("player", keep="last")
         guilds = dict(zip(snapshot["player"], snapshot["guild"].fillna(NO_GUILD), strict=True))
         nameless = {p: guilds[p] for p in snapshot.loc[snapshot["layout"] == "groups", "player"]}
+        least: dict[str, str] = {}
+        nameless = {p: least.setdefault(nameless[p], p) for p in sorted(nameless)}
         names = match_groups(self._guild, nameless)
         for player, group in nameless.items():
             guilds[player] = names.get(group) or f"{to_datetime(time):%Y-%m-%d}-{group}"
-        for player in self._guild.keys() | guilds.keys():
-            self._see(time, player, guilds.get(player, NO_GUILD))
+        for player in self._guild.keys() | self._doubtful.keys() | guilds.keys():
+            self._see(time, player, guilds.get(player, NO_GUILD), certain=True)
 
-    def _see(self, time: int, player: str, guild: str) -> None:
+    def _see(self, time: int, player: str, guild: str, certain: bool) -> None:
+        if spell := self._doubtful.pop(player, None):
+            _, left, start, end = spell
+            if guild == left and time - end <= FLICKER_REACH:
+                self._guild[player], self._start[player] = guild, start
+            elif guild == NO_GUILD and not certain and time - end < _SHORT_BLANK:
+                self._doubtful[player] = spell
+            else:
+                self._ended.append(spell)
         if self._guild.get(player, NO_GUILD) == guild:
             return
         if player in self._guild:
-            self._ended.append((player, self._guild.pop(player), self._start.pop(player), time))
+            spell = (player, self._guild.pop(player), self._start.pop(player), time)
+            if guild == NO_GUILD and not certain:
+                self._doubtful[player] = spell
+            else:
+                self._ended.append(spell)
         if guild != NO_GUILD:
             self._guild[player], self._start[player] = guild, time
+
+
+def named_after(guild: str) -> tuple[str, str] | None:
+    """For a guild that came without an id, the two parts of ours: a date, and a member's id."""
+    match = _NAMELESS.fullmatch(guild)
+    return (match[1], match[2]) if match else None
 
 
 def match_groups(guilds: Mapping[str, str], groups: Mapping[str, str]) -> dict[str, str]:

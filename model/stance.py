@@ -1,7 +1,9 @@
 """Whether an activity ties friends or enemies."""
 
 import re
-from typing import Literal
+from typing import Literal, get_args
+
+from .errors import UsageError
 
 Stance = Literal["friendly", "hostile"]
 
@@ -15,3 +17,8 @@ def suggest_stance(activity: str) -> Stance:
     """A new activity's first stance, from the words of its name, as in `attacks` or `PvpKill`."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", activity).lower()
     return "hostile" if _HOSTILE.search(words) else "friendly"
+
+
+def check_stance(stance: str) -> None:
+    if stance not in get_args(Stance):
+        raise UsageError(f"--stance must be friendly or hostile, not {stance!r}.")

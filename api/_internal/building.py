@@ -1,57 +1,111 @@
 """Bringing the graph up to date with the kept rows.
 
 Every step derives what a period should hold and writes only the difference. So the order of loads
-does not matter, and a step that was cut short can simply run again.
+does not matter, rows can be taken away, and a step that was cut short can simply run again.
 """
 
+import logging
 from collections.abc import Iterator, Sequence
-from typing import Any
+from contextlib import contextmanager
 
 import pandas as pd
 
-from ...cypher import kept, worlds
+from ...cypher import identity, kept, loads, results, worlds
+from ...cypher.database import Database
 from ...cypher.interactions import sync_interactions
-from ...cypher.jobs import Job
+from ...cypher.jobs import Job, world_job
 from ...cypher.memberships import read_memberships, sync_memberships
 from ...cypher.online import sync_online
-from ...cypher.players import PlayerNodes, set_properties
+from ...cypher.players import PlayerNodes, read_nodes
+from ...cypher.properties import Changes
 from ...cypher.sessions import sync_sessions
 from ...loaders.kinds.sessions import combine_sessions, derive_logged
-from ...loaders.memberships import MembershipReplay
+from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...model import progress, tables
+from ...model.errors import BusyError
 from ...model.time import DAY, UNDATED, Period
+from . import erasing
+from .kept_rows import KeptRows
 
-_CHUNK_ROWS = 600_000
+log = logging.getLogger("guildgraph")
+
 _TRAITS = ["level", "race", "class"]
 
 
+@contextmanager
+def changing(database: Database, world: str) -> Iterator[Job]:
+    """A job that may change a world's kept rows, once any that was cut short is made good."""
+    with world_job(database, world) as job:
+        state = worlds.read_state(database, world)
+        if state and state.state == "dropping":
+            raise BusyError(f"World {world!r} is half dropped. Run `guildgraph worlds drop` again.")
+        if state and (state.undoing or state.forgetting):
+            build_pending(job)
+        yield job
+
+
 def build_pending(job: Job) -> None:
-    _Builder(job).build()
+    """Finish every load, drop and erasure that has been decided."""
+    state = worlds.read_state(job.database, job.world)
+    if state is None or state.state == "ready":
+        return
+    if state.undoing:
+        loads.undo_unfinished(job)
+    forgotten = identity.read_forgotten(job.database, job.world) if state.forgetting else None
+    if forgotten:
+        erasing.erase_from_packs(job, forgotten)
+
+    pending = kept.pending_packs(job.database, job.world)
+    _Builder(job, pending).build()
+    with progress.task("Writing to Neo4j"):
+        worlds.settle_activities(job)
+    if forgotten:
+        erasing.delete_forgotten(job, forgotten)
+    removed = [pack for pack in pending if pack.hidden_by]
+    if removed or forgotten:
+        erasing.delete_unnamed(job, removed, everyone=forgotten is not None)
+    if kinds := results.erase_unfinished_results(job):
+        log.warning("Erased stored results that no longer hold: %s.", ", ".join(kinds))
+    loads.finish(job, pending)
+
+
+def mend_memberships(job: Job) -> None:
+    """Derive all memberships again, by today's rules. Players deleted by hand stay deleted."""
+    state = worlds.read_state(job.database, job.world)
+    if state and state.state != "dropping":
+        stored = read_memberships(job.database, job.world, UNDATED)
+        replay = MembershipReplay(stored, UNDATED)
+        for presence, roster in KeptRows(job.database, job.world).guild_evidence(Period()):
+            replay.add(presence, roster)
+        wanted = replay.intervals()
+        existing = wanted["player"].isin(read_nodes(job.database, job.world).index)
+        sync_memberships(job, PlayerNodes(job), stored, wanted[existing])
+        build_pending(job)
 
 
 class _Builder:
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, pending: Sequence[kept.Pack]) -> None:
         self._job = job
-        self._kept = kept.KeptRows(job.database, job.world)
+        self._pending = pending
+        self._kept = KeptRows(job.database, job.world)
         self._players = PlayerNodes(job)
 
     def build(self) -> None:
-        pending = self._kept.pending()
-        if not pending:
-            kept.mark_built(self._job)
-            return
-        if days := pending.get(kept.PRESENCE, []) + pending.get(kept.SESSIONS, []):
+        if days := self._days(kept.PRESENCE, kept.SESSIONS):
             self._build_sessions(days)
-        for stream, days in pending.items():
-            if stream.activity:
-                self._build_interactions(stream, days)
-        if days := pending.get(kept.PRESENCE, []) + pending.get(kept.ROSTER, []):
-            self._replay(since=min(days))
-        if kept.PLAYERS in pending:
-            self._set(self._attributes())
-        with progress.task("Writing to Neo4j"):
-            worlds.settle_activities(self._job)
-        kept.mark_built(self._job)
+        for stream in sorted({pack.stream for pack in self._pending if pack.stream.activity}):
+            self._build_interactions(stream, self._days(stream))
+
+        properties = self._restated_properties()
+        days = self._days(kept.PRESENCE, kept.ROSTER)
+        if any(trait in values for values in properties.values() for trait in _TRAITS):
+            days = [UNDATED]  # a trait that is taken away uncovers one that may be of any age
+        traits = self._replay(max(days[0] - FLICKER_REACH, UNDATED)) if days else pd.DataFrame()
+        if properties or len(traits):
+            self._set_properties(properties, traits)
+
+    def _days(self, *streams: kept.Stream) -> list[int]:
+        return sorted({pack.day for pack in self._pending if pack.stream in streams})
 
     def _build_sessions(self, days: Sequence[int]) -> None:
         # Imported here because Numba takes a while to load, and other loads need no kernel.
@@ -61,13 +115,13 @@ class _Builder:
         zones = self._kept.zones()
         affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
         with progress.task("Recovering sessions", len(affected)) as advance:
-            for period in self._chunks(affected, kept.PRESENCE, kept.SESSIONS):
+            for period in self._kept.chunks(affected, kept.PRESENCE, kept.SESSIONS):
                 context = Period(period.start - reach, period.end + reach)
                 logged = self._kept.rows(kept.SESSIONS, tables.SESSION_LOG, context)
                 played = derive_logged(logged)
                 presence = self._kept.rows(kept.PRESENCE, tables.PRESENCE, context)
                 self._players.ensure([*presence["player"].unique(), *logged["player"].unique()])
-                if zones is not None and len(presence):
+                if zones is not None:
                     found = derive(presence, zones)
                     sync_online(
                         self._job,
@@ -81,17 +135,6 @@ class _Builder:
                 sync_sessions(self._job, self._players, period, played)
                 advance(period.seconds // DAY)
 
-    def _chunks(self, days: Sequence[int], *streams: kept.Stream) -> Iterator[Period]:
-        """Unbroken runs of these days, each with few enough rows to hold in memory."""
-        whole = Period(days[0], days[-1] + DAY)
-        counts = [self._kept.counts(stream, whole) for stream in streams]
-        start, rows = days[0], 0
-        for day, following in zip(days, [*days[1:], None], strict=True):
-            rows += sum(count.get(day, 0) for count in counts)
-            if following != day + DAY or rows >= _CHUNK_ROWS:
-                yield Period(start, day + DAY)
-                start, rows = following or 0, 0
-
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:
             for day in days:
@@ -100,37 +143,47 @@ class _Builder:
                 sync_interactions(self._job, self._players, stream.activity, period, rows)
                 advance(1)
 
-    def _replay(self, since: int) -> None:
-        """Follow guilds, levels, races and classes from the first changed day to the last day."""
+    def _replay(self, since: int) -> pd.DataFrame:
+        """Follow guilds from this day to the last. Returns the latest traits seen on the way."""
         stored = read_memberships(self._job.database, self._job.world, since)
         replay = MembershipReplay(stored, since)
-        streams = kept.PRESENCE, kept.ROSTER
-        days = sorted(
-            {day for stream in streams for day in self._kept.counts(stream, Period(since))}
-        )
         traits = pd.DataFrame(columns=_TRAITS)
-        with progress.task("Following guilds", len(days)) as advance:
-            for period in self._chunks(days, *streams):
-                presence = self._kept.rows(kept.PRESENCE, tables.PRESENCE, period)
-                roster = self._kept.rows(kept.ROSTER, tables.ROSTER, period)
+        with progress.task("Following guilds"):
+            for presence, roster in self._kept.guild_evidence(Period(since)):
                 self._players.ensure(roster["player"].unique())
                 replay.add(presence, roster)
                 if presence[_TRAITS].notna().any(axis=None):
                     latest = presence.groupby("player")[_TRAITS].last()
                     traits = latest.astype(object).combine_first(traits)
-                advance(period.seconds // DAY)
         sync_memberships(self._job, self._players, stored, replay.intervals())
-        if len(traits):
-            # What `load players` says has no date, so it holds whatever presence says.
-            traits.update(self._attributes())
-            self._set(traits)
+        return traits
 
-    def _attributes(self) -> pd.DataFrame:
-        stored = self._kept.day(kept.PLAYERS, UNDATED)
-        return pd.DataFrame() if stored is None else stored.set_index("player").astype(object)
+    def _restated_properties(self) -> dict[str, dict[str, object]]:
+        """None for each property that changed rows spoke of: it goes unless other rows give it."""
+        packs = [
+            pack
+            for pack in self._pending
+            if pack.stream == kept.PLAYERS or (pack.stream == kept.PRESENCE and pack.hidden_by)
+        ]
+        properties: dict[str, dict[str, object]] = {}
+        for pack, rows in self._kept.each(packs):
+            names = [name for name in rows.columns if name != "player"]
+            if pack.stream == kept.PRESENCE:
+                names = [name for name in _TRAITS if rows[name].notna().any()]
+            for player in rows["player"].unique().tolist() if names else ():
+                properties.setdefault(player, {}).update(dict.fromkeys(names))
+        return properties
 
-    def _set(self, values: pd.DataFrame) -> None:
-        self._players.ensure(values.index)
-        rows: dict[Any, dict[Any, Any]] = values.to_dict("index")
-        known = {p: {k: v for k, v in row.items() if not pd.isna(v)} for p, row in rows.items()}
-        set_properties(self._job, known)
+    def _set_properties(self, values: dict[str, dict[str, object]], traits: pd.DataFrame) -> None:
+        attributes = self._kept.day(kept.PLAYERS, UNDATED)
+        attributes = pd.DataFrame() if attributes is None else attributes.set_index("player")
+        if self._days(kept.PLAYERS):
+            self._players.ensure(attributes.index)
+        else:
+            attributes = attributes[attributes.index.isin([*values, *traits.index])]
+        # What `load players` says has no date, so it holds whatever presence says.
+        for frame in (traits, attributes.astype(object)):
+            for player, row in frame.to_dict("index").items():
+                known = {str(name): value for name, value in row.items() if not pd.isna(value)}
+                values.setdefault(str(player), {}).update(known)
+        Changes("player", list(values.items())).write(self._job)

@@ -13,7 +13,7 @@ from ...cypher import kept
 from ...loaders.groups.derive import derive
 from ...loaders.kinds.sessions import combine_sessions, derive_logged
 from ...model import tables
-from ...model.time import DAY, FOREVER, UNDATED, Period
+from ...model.time import DAY, UNDATED, Period
 from .world import World
 
 _PRESENCE = {column: tables.PRESENCE[column] for column in ("time", "player", "zone", "level")}
@@ -21,8 +21,6 @@ _PRESENCE = {column: tables.PRESENCE[column] for column in ("time", "player", "z
 
 def read_history(world: World, moment: int, horizon: int) -> History:
     period = Period(max(moment - reach(horizon), UNDATED + DAY), moment)
-    memberships = world.memberships(since=period.start)
-    memberships = memberships[memberships["start"] < moment]
     interactions = {
         name: _rows(world, kept.interactions(name), tables.INTERACTIONS, period)
         for name, activity in world.activities.items()
@@ -31,7 +29,7 @@ def read_history(world: World, moment: int, horizon: int) -> History:
     logged = _rows(world, kept.SESSIONS, tables.SESSION_LOG, period)
     history = History(
         moment,
-        memberships.assign(end=memberships["end"].where(memberships["end"] < moment, FOREVER)),
+        world.memberships_known_at(moment, since=period.start),
         interactions={name: rows for name, rows in interactions.items() if len(rows)},
         played=derive_logged(logged),
         hostile=frozenset(name for name, activity in world.activities.items() if activity.hostile),

@@ -13,17 +13,21 @@ from numpy.typing import NDArray
 from ...analytics.measures.history import DetectionHistory
 from ...analytics.network.session_ties import session_ties
 from ...cypher import kept, players, runs, worlds
-from ...cypher.database import Database, connect
+from ...cypher.database import Database
 from ...cypher.interactions import read_ties
 from ...cypher.jobs import Job, Results, results_job
 from ...cypher.memberships import read_memberships
 from ...cypher.online import Coverage, read_coverage, read_online
+from ...cypher.properties import read_properties
 from ...cypher.sessions import read_played
 from ...cypher.worlds import Activity
+from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...model.errors import BusyError, NoDataError
 from ...model.tables import MEMBERSHIPS
 from ...model.ties import Ties, Unit
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
+from .connection import connect
+from .kept_rows import KeptRows
 
 log = logging.getLogger("guildgraph")
 
@@ -48,7 +52,7 @@ class World:
     def __init__(self, database: Database, name: str) -> None:
         self.database = database
         self.name = name
-        self.kept = kept.KeptRows(database, name)
+        self.kept = KeptRows(database, name)
         self._state = _ready_state(database, name)
         self._numbering = Lock()
 
@@ -134,6 +138,16 @@ class World:
         """The `MEMBERSHIPS` that had not ended before `since`."""
         return read_memberships(self.database, self.name, since)[list(MEMBERSHIPS)]
 
+    def memberships_known_at(self, moment: int, since: int) -> pd.DataFrame:
+        """The same as earlier rows alone give them. Later ones may undo a recent departure."""
+        start = max(moment - FLICKER_REACH, UNDATED) // DAY * DAY
+        stored = self.memberships(min(since, start))
+        replay = MembershipReplay(stored, start)
+        for chunk in self.kept.guild_evidence(Period(start, moment)):
+            replay.add(*(rows[rows["time"] < moment] for rows in chunk))
+        known = pd.concat([stored[stored["end"] < start], replay.intervals()])
+        return known[known["end"] >= since].sort_values(["player", "start"], ignore_index=True)
+
     def guilds_before(self, moment: int) -> "pd.Series[str]":
         """Each guilded player's guild in the last second of a period that ends at this moment."""
         held = self.memberships(since=moment).query("start < @moment")
@@ -165,7 +179,7 @@ class World:
 
     def properties(self, keys: Sequence[str]) -> pd.DataFrame:
         """Properties of every Player node as they are now, indexed by player."""
-        values = players.read_properties(self.database, self.name, keys)
+        values = read_properties(self.database, self.name, keys)
         return pd.DataFrame(list(values.values()), list(values), list(keys)).sort_index()
 
     def run(self, activity: Activity) -> runs.Run | None:
@@ -225,18 +239,18 @@ def writing(name: str, results: Results) -> Iterator[tuple[World, Job]]:
         yield World(database, name), job
 
 
-def no_such_world(database: Database, name: str) -> NoDataError:
+def existing_state(database: Database, name: str) -> worlds.State:
+    if state := worlds.read_state(database, name):
+        return state
     others = ", ".join(worlds.read_states(database))
     advice = f"Choose one with --world: {others}." if others else "Run `guildgraph load` first."
-    return NoDataError(f"There is no world {name!r}. {advice}")
+    raise NoDataError(f"There is no world {name!r}. {advice}")
 
 
 def _ready_state(database: Database, name: str) -> worlds.State:
-    state = worlds.read_state(database, name)
-    if state is None:
-        raise no_such_world(database, name)
+    state = existing_state(database, name)
     if state.state != "ready":
-        job = "load" if state.state == "loading" else "drop"
+        job = "load or correction" if state.state == "loading" else "drop"
         raise BusyError(
             f"A {job} of world {name!r} has not finished. "
             "Wait for it, or run it again to finish it."

@@ -14,8 +14,11 @@ MATCH ()-[r:MEMBER_OF {world: $world}]->() WHERE r.until IS NOT NULL
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done
 
 //: sessions
+// The limit counts players' parts, since a session may have a thousand.
 MATCH (n:Session {world: $world}) WHERE n.activity IS NOT NULL AND n.end IS NOT NULL
-WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
+OPTIONAL MATCH (n)<-[:PLAYED]-()
+WITH n LIMIT $limit
+WITH n, count(*) AS parts DETACH DELETE n RETURN sum(parts) AS done
 
 //: communities
 MATCH (n:Community {world: $world}) WHERE n.activity IS NOT NULL AND n.id IS NOT NULL
@@ -29,6 +32,12 @@ WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
 MATCH (n:Player {world: $world}) WHERE n.id IS NOT NULL
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
 
+//: online_days
+MATCH (n:OnlineDay {world: $world}) WHERE n.day IS NOT NULL
+UNWIND range(0, size(n.players) / 20) AS part
+WITH n LIMIT $limit
+WITH n, count(*) AS parts DETACH DELETE n RETURN sum(parts) AS done
+
 //: the_rest
-MATCH (n:Guild|Activity|Run|TraceDay|OnlineDay|Forecast {world: $world})
+MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Result|Load|Forgotten|WorldKey {world: $world})
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done

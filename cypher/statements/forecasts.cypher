@@ -1,7 +1,3 @@
-//: set_guilds
-MATCH (g:Guild {world: $world}) WHERE g.id IS NOT NULL
-SET g += coalesce($properties[g.id], $absent)
-
 //: record
 MATCH (w:World {world: $world})
 MERGE (f:Forecast {world: $world, kind: $kind})

@@ -1,13 +1,15 @@
 //: in_period
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
-WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
+WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id) AS target,
-       collect(r.count) AS count
+       collect(r.count) AS stored, collect(elementId(r)) AS relationship
 
 //: ties
 // Reading both ends' `id` property would take half as long again as all the rest.
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
-WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
+WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(id(s)) AS source, collect(id(t)) AS target,
        collect(r.count) AS count
 
@@ -28,9 +30,11 @@ CREATE (s)-[:INTERACTED {
 }]->(t)
 
 //: recount
-// $counts maps a second, then a source, then a target to the new count.
-MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
-WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
-WITH r, $counts[toString(r.at.epochSeconds)][s.id][t.id] AS count
-WHERE count IS NOT NULL
-SET r.count = count
+UNWIND range(0, size($relationship) - 1) AS i
+MATCH ()-[r]->() WHERE elementId(r) = $relationship[i]
+SET r.count = $count[i]
+
+//: delete
+UNWIND $relationship AS relationship
+MATCH ()-[r]->() WHERE elementId(r) = relationship
+DELETE r

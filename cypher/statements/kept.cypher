@@ -1,46 +1,41 @@
-// The cleaned rows of every load: one TraceDay for each world, source and UTC day.
+// The cleaned rows of every load. Each TraceDay is one pack of them.
 
-//: days
+//: packs
 MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
 WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
-RETURN d.day.epochSeconds AS day, d.count AS count
-ORDER BY day
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, day: d.day.epochSeconds,
+          start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack, elementId(d) AS node
+
+//: all_packs
+MATCH (d:TraceDay {world: $world})
+WHERE d.source IS NOT NULL AND d.activity IS NOT NULL AND d.day IS NOT NULL
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, day: d.day.epochSeconds,
+          start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack, elementId(d) AS node
+
+//: pending_packs
+MATCH (d:TraceDay {world: $world, pending: true})
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, day: d.day.epochSeconds,
+          start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack, elementId(d) AS node
 
 //: rows
-MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
-WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
-RETURN d.day.epochSeconds AS day, d.rows AS rows
-ORDER BY day
+UNWIND $nodes AS node
+MATCH (d) WHERE elementId(d) = node
+RETURN node, d.rows AS rows
 
-//: open_world
-MERGE (w:World {world: $world})
-SET w.state = 'loading', w.revision = coalesce(w.revision, 0) + 1,
-    w.zones = coalesce($zones, w.zones)
+//: add
+UNWIND $packs AS pack
+CREATE (d:TraceDay {world: $world})
+SET d += pack {
+    .*, day: datetime({epochSeconds: pack.day}),
+    start: datetime({epochSeconds: pack.start}), end: datetime({epochSeconds: pack.end})
+}
 
-//: keep_day
-MERGE (d:TraceDay {
-    world: $world, source: $source, activity: $activity, day: datetime({epochSeconds: $day})
-})
-SET d.rows = $rows, d.count = $count, d.pending = true,
-    d.start = datetime({epochSeconds: $start}), d.end = datetime({epochSeconds: $end})
+//: hide
+UNWIND $nodes AS node
+MATCH (d) WHERE elementId(d) = node
+SET d.hidden_by = coalesce(d.hidden_by, []) + $load, d.pending = true
 
-//: reopen_presence
-MATCH (d:TraceDay {world: $world, source: 'presence', activity: ''})
-WHERE d.day IS NOT NULL
-SET d.pending = true
-
-//: zones
-OPTIONAL MATCH (w:World {world: $world})
-RETURN w.zones AS zones
-
-//: pending
-MATCH (d:TraceDay {world: $world, pending: true})
-RETURN d.source AS source, d.activity AS activity, d.day.epochSeconds AS day
-ORDER BY source, activity, day
-
-//: close_world
-MATCH (w:World {world: $world})
-SET w.state = 'ready'
-WITH w
-MATCH (d:TraceDay {world: $world, pending: true})
-REMOVE d.pending
+//: delete
+UNWIND $nodes AS node
+MATCH (d) WHERE elementId(d) = node
+DETACH DELETE d

@@ -2,18 +2,15 @@
 
 //: since
 MATCH (p)-[m:MEMBER_OF {world: $world}]->(g)
-WHERE m.until >= datetime({epochSeconds: $since})
+WHERE m.until >= datetime({epochSeconds: $first})
+WITH p, m, g ORDER BY m.world, m.until SKIP $skip LIMIT $limit
 RETURN collect(p.id) AS player, collect(g.id) AS guild, collect(m.start.epochSeconds) AS start,
        collect(m.until.epochSeconds) AS end, collect(elementId(m)) AS relationship
-
-//: ensure_guilds
-UNWIND $guild AS id
-MERGE (:Guild {world: $world, id: id})
 
 //: create
 UNWIND range(0, size($player) - 1) AS i
 MATCH (p) WHERE elementId(p) = $player[i]
-MATCH (g:Guild {world: $world, id: $guild[i]})
+MERGE (g:Guild {world: $world, id: $guild[i]})
 WITH p, g, i, datetime({epochSeconds: $end[i]}) AS until
 CREATE (p)-[:MEMBER_OF {
     world: $world, start: datetime({epochSeconds: $start[i]}), until: until,
@@ -26,12 +23,19 @@ MATCH ()-[m]->() WHERE elementId(m) = $relationship[i]
 SET m.until = datetime({epochSeconds: $end[i]})
 SET m.end = CASE WHEN $end[i] < $forever THEN m.until END
 
+//: pass_on
+// Users' own properties move from a spell that goes to the one that takes its place.
+UNWIND range(0, size($relationship) - 1) AS i
+MATCH (p)-[old]->(g) WHERE elementId(old) = $relationship[i]
+  AND any(key IN keys(old) WHERE NOT key IN ['world', 'start', 'end', 'until'])
+MATCH (p)-[new:MEMBER_OF {start: datetime({epochSeconds: $start[i]})}]->(g)
+WITH old, new, new {.*, end: new.end} AS own
+SET new += properties(old)
+SET new += own
+
 //: delete
 UNWIND $relationship AS relationship
-MATCH ()-[m]->() WHERE elementId(m) = relationship
+MATCH ()-[m]->(g) WHERE elementId(m) = relationship
 DELETE m
-
-//: delete_empty_guilds
-MATCH (g:Guild {world: $world})
-WHERE g.id IS NOT NULL AND NOT EXISTS { (g)--() }
-DELETE g
+WITH DISTINCT g WHERE NOT EXISTS { (g)<-[:MEMBER_OF]-() }
+DETACH DELETE g

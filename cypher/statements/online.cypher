@@ -4,7 +4,6 @@
 MATCH (d:OnlineDay {world: $world})
 WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
 RETURN d.day.epochSeconds AS day, d.players AS players, d.seconds AS seconds
-ORDER BY day
 
 //: coverage
 MATCH (d:OnlineDay {world: $world})
@@ -16,15 +15,14 @@ ORDER BY d.day
 //: replace
 OPTIONAL MATCH (old:OnlineDay {world: $world})
 WHERE datetime({epochSeconds: $start}) <= old.day < datetime({epochSeconds: $end})
-DELETE old
+  AND NOT old.day.epochSeconds IN [d IN $days | d.day]
+DETACH DELETE old
 WITH count(*) AS deleted
 UNWIND $days AS d
-CREATE (:OnlineDay {
-    world: $world, day: datetime({epochSeconds: d.day}), sweep_seconds: d.interval,
-    players: d.players, seconds: d.seconds,
-    observed_from: [t IN d.starts | datetime({epochSeconds: t})],
-    observed_to: [t IN d.ends | datetime({epochSeconds: t})]
-})
+MERGE (n:OnlineDay {world: $world, day: datetime({epochSeconds: d.day})})
+SET n.sweep_seconds = d.interval, n.players = d.players, n.seconds = d.seconds,
+    n.observed_from = [t IN d.starts | datetime({epochSeconds: t})],
+    n.observed_to = [t IN d.ends | datetime({epochSeconds: t})]
 
 //: add_to_totals
 UNWIND range(0, size($player) - 1) AS i

@@ -4,14 +4,23 @@ MERGE (p:Player {world: $world, id: id})
 RETURN collect(elementId(p)) AS node
 
 //: all
-MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL
+MATCH (p:Player {world: $world}) WHERE p.id >= $first
+WITH p ORDER BY p.world, p.id SKIP $skip LIMIT $limit
 RETURN collect(p.id) AS player, collect(elementId(p)) AS node, collect(id(p)) AS serial
 
-//: properties
-MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL
-RETURN collect([p.id] + [key IN $keys | p[key]]) AS rows
+//: without_ties
+UNWIND $id AS id
+MATCH (p:Player {world: $world, id: id})
+WHERE p.seconds_online IS NULL AND NOT EXISTS { (p)-[:PLAYED|INTERACTED|MEMBER_OF]-() }
+RETURN collect(id) AS id
 
-//: set
-UNWIND $rows AS row
-MATCH (p:Player {world: $world, id: row[0]})
-SET p += row[1]
+//: delete
+UNWIND $id AS id
+MATCH (p:Player {world: $world, id: id})
+OPTIONAL MATCH (p)-[:IN_COMMUNITY]->(c)
+WITH p, collect(DISTINCT c) AS communities
+DETACH DELETE p
+WITH communities
+UNWIND communities AS c
+WITH DISTINCT c WHERE NOT EXISTS { (c)<-[:IN_COMMUNITY]-() }
+DETACH DELETE c

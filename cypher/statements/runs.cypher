@@ -26,7 +26,7 @@ WITH m, c LIMIT $limit
 DELETE m
 WITH c, count(*) AS stays
 CALL (c) {
-    WITH c WHERE NOT EXISTS { (c)<-[:IN_COMMUNITY]-() }
+    WITH c WHERE c:Community AND NOT EXISTS { (c)<-[:IN_COMMUNITY]-() }
     DETACH DELETE c
 }
 RETURN sum(stays) AS done
@@ -54,14 +54,15 @@ RETURN count(*) AS done
 
 //: stays
 MATCH (p)-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c)
-WHERE m.until > datetime({epochSeconds: $after})
+WHERE m.until >= datetime({epochSeconds: $first})
+WITH p, m, c ORDER BY m.world, m.activity, m.until SKIP $skip LIMIT $limit
 RETURN collect(p.id) AS player, collect(c.id) AS community,
        collect(m.start.epochSeconds) AS start, collect(m.until.epochSeconds) AS end
 
 //: windows
 MATCH (w:RunWindow {world: $world, activity: $activity})
-WHERE datetime({epochSeconds: $first_end}) <= w.end <= datetime({epochSeconds: $last_end})
-WITH w ORDER BY w.end
+WHERE datetime({epochSeconds: $first}) <= w.end <= datetime({epochSeconds: $last_end})
+WITH w ORDER BY w.world, w.activity, w.end SKIP $skip LIMIT $limit
 RETURN collect(w.start.epochSeconds) AS start, collect(w.end.epochSeconds) AS end,
        collect(w.players) AS players, collect(w.communities) AS communities,
        collect(w.modularity) AS modularity, collect(w.largest_share) AS largest_share,
@@ -84,8 +85,7 @@ MATCH (run:Run {world: $world, activity: $activity})
 UNWIND range(0, size($community) - 1) AS i
 MERGE (c:Community {world: $world, activity: $activity, id: $community[i]})
 ON CREATE SET c.start = datetime({epochSeconds: $start[$first[i]]})
-FOREACH (born IN CASE WHEN c.start.epochSeconds > run.reached.epochSeconds THEN [1] ELSE [] END |
-    CREATE (c)-[:FOUND_BY]->(run))
+MERGE (c)-[:FOUND_BY]->(run)
 WITH c, i
 UNWIND range($first[i], $first[i + 1] - 1) AS j
 MATCH (p) WHERE elementId(p) = $player[j]

@@ -20,9 +20,25 @@ FOR (n:Guild) REQUIRE (n.world, n.id) IS UNIQUE
 CREATE CONSTRAINT guildgraph_activity IF NOT EXISTS
 FOR (n:Activity) REQUIRE (n.world, n.name) IS UNIQUE
 
-//: trace_day
-CREATE CONSTRAINT guildgraph_trace_day IF NOT EXISTS
-FOR (n:TraceDay) REQUIRE (n.world, n.source, n.activity, n.day) IS UNIQUE
+//: load
+CREATE CONSTRAINT guildgraph_load IF NOT EXISTS
+FOR (n:Load) REQUIRE (n.world, n.id) IS UNIQUE
+
+//: result
+CREATE CONSTRAINT guildgraph_result IF NOT EXISTS
+FOR (n:Result) REQUIRE (n.world, n.kind) IS UNIQUE
+
+//: world_key
+CREATE CONSTRAINT guildgraph_world_key IF NOT EXISTS
+FOR (n:WorldKey) REQUIRE n.world IS UNIQUE
+
+//: forgotten
+CREATE INDEX guildgraph_forgotten IF NOT EXISTS
+FOR (n:Forgotten) ON (n.world)
+
+//: pack
+CREATE INDEX guildgraph_pack IF NOT EXISTS
+FOR (n:TraceDay) ON (n.world, n.source, n.activity, n.day)
 
 //: online_day
 CREATE CONSTRAINT guildgraph_online_day IF NOT EXISTS

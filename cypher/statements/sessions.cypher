@@ -2,13 +2,15 @@
 
 //: played
 MATCH (s:Session {world: $world, activity: $activity})
-WHERE datetime({epochSeconds: $start}) < s.end <= datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first}) <= s.end <= datetime({epochSeconds: $end})
+WITH s ORDER BY s.world, s.activity, s.end SKIP $skip LIMIT $limit
 CALL (s) {
     MATCH (s)<-[r:PLAYED]-(p)
     RETURN collect(p.id) AS players,
            collect(r.start.epochSeconds) AS starts, collect(r.end.epochSeconds) AS ends
 }
 RETURN collect(elementId(s)) AS node, collect(s.id) AS session,
+       collect(s.end.epochSeconds) AS ended,
        collect(coalesce(s.zone, '')) AS zone,
        collect(players) AS player, collect(starts) AS start, collect(ends) AS end
 
@@ -31,6 +33,29 @@ MATCH (p) WHERE elementId(p) = $player[j]
 CREATE (p)-[:PLAYED {
     start: datetime({epochSeconds: $arrived[j]}), end: datetime({epochSeconds: $left[j]})
 }]->(s)
+
+//: annotated
+// Those to which users have added a property, a label or a relationship.
+UNWIND $node AS node
+MATCH (s) WHERE elementId(s) = node
+  AND (size(labels(s)) > 1
+    OR any(key IN keys(s) WHERE NOT key IN ['world', 'id', 'activity', 'zone', 'start', 'end'])
+    OR EXISTS { (s)-[:!PLAYED&!OF]-() }
+    OR EXISTS { (s)<-[r:PLAYED]-() WHERE size(keys(r)) > 2 })
+RETURN collect(node) AS node
+
+//: update
+MATCH (s) WHERE elementId(s) = $node
+SET s.id = $id[0], s.zone = $zone[0],
+    s.start = datetime({epochSeconds: $start[0]}), s.end = datetime({epochSeconds: $end[0]})
+WITH s
+UNWIND range(0, size($player) - 1) AS j
+MATCH (p) WHERE elementId(p) = $player[j]
+MERGE (p)-[r:PLAYED {start: datetime({epochSeconds: $arrived[j]})}]->(s)
+SET r.end = datetime({epochSeconds: $left[j]})
+WITH s, collect(r) AS wanted
+MATCH (s)<-[r:PLAYED]-() WHERE NOT r IN wanted
+DELETE r
 
 //: delete
 UNWIND $node AS node

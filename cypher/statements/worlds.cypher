@@ -1,6 +1,7 @@
 //: state
 MATCH (w:World {world: $world})
-RETURN w.state AS state, w.revision AS revision
+RETURN w.state AS state, w.revision AS revision, coalesce(w.last_load, 0) AS last_load,
+       w.undoing IS NOT NULL AS undoing, w.forgetting IS NOT NULL AS forgetting
 
 //: names
 MATCH (w:World) WHERE w.world IS NOT NULL AND w.state IS NOT NULL
@@ -11,23 +12,22 @@ ORDER BY world
 RETURN COUNT { MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL } AS players,
        COUNT { MATCH (g:Guild {world: $world}) WHERE g.id IS NOT NULL } AS guilds
 
-//: activity_names
-MATCH (a:Activity {world: $world}) WHERE a.name IS NOT NULL
-RETURN a.name AS name, EXISTS { (a)<-[:OF]-() } AS has_sessions, a.stance AS stance
-ORDER BY name
-
 //: kept_extent
+// The first and last day with rows may each have several packs.
 CALL () {
     MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
-    WHERE d.day IS NOT NULL
-    RETURN d.start.epochSeconds AS start ORDER BY d.world, d.source, d.activity, d.day LIMIT 1
+    WHERE d.day IS NOT NULL AND d.hidden_by IS NULL
+    RETURN d.day AS first ORDER BY d.world, d.source, d.activity, d.day LIMIT 1
 }
 CALL () {
     MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
-    WHERE d.day IS NOT NULL
-    RETURN d.end.epochSeconds AS end
-    ORDER BY d.world DESC, d.source DESC, d.activity DESC, d.day DESC LIMIT 1
+    WHERE d.day IS NOT NULL AND d.hidden_by IS NULL
+    RETURN d.day AS last ORDER BY d.world DESC, d.source DESC, d.activity DESC, d.day DESC LIMIT 1
 }
+UNWIND [first, last] AS day
+MATCH (d:TraceDay {world: $world, source: $source, activity: $activity, day: day})
+WHERE d.hidden_by IS NULL
+WITH min(d.start.epochSeconds) AS start, max(d.end.epochSeconds) AS end WHERE start IS NOT NULL
 RETURN start, end
 
 //: observed_extent
@@ -40,14 +40,6 @@ CALL () {
     RETURN d.observed_to[-1].epochSeconds AS end ORDER BY d.world DESC, d.day DESC LIMIT 1
 }
 RETURN start, end
-
-//: set_stance
-MATCH (a:Activity {world: $world, name: $activity})
-SET a.stance = $stance
-
-//: delete_activity
-MATCH (a:Activity {world: $world, name: $activity})
-DETACH DELETE a
 
 //: begin_drop
 MATCH (w:World {world: $world})

@@ -60,4 +60,5 @@ KIND = Kind(
     key=_KEY,
     layouts={"rows": Dealings},
     union=_union,
+    on_contradiction="The larger count holds.",
 )

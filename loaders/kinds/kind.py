@@ -5,9 +5,11 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ...model.errors import UsageError
+from ...model.identity import Forgotten
 from ...model.tables import Shape
 from ...model.time import Period
 from ..files.options import ReadOptions, Source
@@ -41,6 +43,14 @@ class Kind:
     otherwise it is commutative, associative and idempotent, so the order of loads is free."""
     span: Callable[[pd.DataFrame], tuple[Times, Times]] = instants
     """The first and last second of each row."""
+    on_contradiction: str = "Both now count."
+    """What `union` makes of two rows that contradict each other."""
+    comparable: Callable[[pd.DataFrame], pd.DataFrame] = lambda pairs: pairs
+    """Of pairs of new and earlier rows with one key, those that ought to agree."""
+    check_against: Callable[[pd.DataFrame, pd.DataFrame], None] = lambda old, new: None
+    """Refuses a day's new rows if they cannot stand beside the earlier ones."""
+    masked: Callable[[pd.DataFrame, Forgotten], pd.DataFrame] = lambda rows, forgotten: rows
+    """Hides forgotten players' ids where other players' rows hold them."""
 
     def read(
         self,
@@ -58,6 +68,10 @@ class Kind:
     def merge(self, old: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
         """One day's rows after a further load. `new` is in canonical order already."""
         return new if old is None else self.union(old, new)
+
+    def without(self, rows: pd.DataFrame, forgotten: Forgotten) -> pd.DataFrame:
+        named = np.any([forgotten.among(rows[column]) for column in self.players], axis=0)
+        return self.masked(rows[~named].reset_index(drop=True), forgotten)
 
     def time(self, rows: pd.DataFrame) -> Times:
         """The second at which each row counts. It is kept under that day."""

@@ -139,6 +139,7 @@ KIND = Kind(
     key=("player",),
     layouts={"rows": Attributes},
     union=_union,
+    on_contradiction="The newer values hold.",
     span=Attributes.span,
 )
 """Its kept rows also have a column for each attribute, in order of name."""

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.errors import InputError
+from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
 from ..files import text
@@ -188,6 +189,38 @@ def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return all_rows(old[(old["time"] != UNDATED) | ~old["player"].isin(restated)], new)
 
 
+def _comparable(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Dated rows that clash are refused, and the others may differ."""
+    return pairs[pairs["time"] == UNDATED].assign(layout=None)
+
+
+def _refuse_clashes(old: pd.DataFrame, new: pd.DataFrame) -> None:
+    """No load may put a player in another guild than an earlier one does at the same time."""
+
+    def placements(rows: pd.DataFrame) -> pd.DataFrame:
+        joins = (rows["layout"] == "changes") & (rows["guild"] != NO_GUILD)
+        return rows[(rows["time"] != UNDATED) & (joins | (rows["layout"] == "members"))]
+
+    pairs = placements(new).merge(placements(old), on=["time", "player"], suffixes=("", "_was"))
+    clashes = pairs.loc[
+        pairs["guild"] != pairs["guild_was"], ["time", "player", "guild", "guild_was"]
+    ]
+    for time, player, *names in clashes.head(1).itertuples(index=False):
+        now, before = (f"guild {name!r}" if name else "no guild" for name in names)
+        raise InputError(
+            f"Player {player!r} is in {now} at {iso(time)}, but an earlier load has them in "
+            f"{before} then. Nothing was loaded. Add --replace if this corrects it."
+        )
+
+
+def _masked(rows: pd.DataFrame, forgotten: Forgotten) -> pd.DataFrame:
+    """A guild without an id is kept under that of a member."""
+    named = (rows["layout"] == "groups").to_numpy(bool) & forgotten.among(rows["guild"])
+    if not named.any():
+        return rows
+    return rows.assign(guild=rows["guild"].mask(named, rows["guild"].map(forgotten.key.digest)))
+
+
 KIND = Kind(
     "roster",
     ROSTER,
@@ -195,4 +228,8 @@ KIND = Kind(
     key=("time", "player"),
     layouts={each.layout: each for each in (Members, Changes, Groups)},
     union=_union,
+    on_contradiction="The newer guild holds.",
+    comparable=_comparable,
+    check_against=_refuse_clashes,
+    masked=_masked,
 )

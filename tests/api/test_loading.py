@@ -4,7 +4,7 @@ import pytest
 import guildgraph.api as gg
 from guildgraph.api._internal import building
 from support.graph import assert_same, rows, snapshot
-from support.samples import clique, presence
+from support.samples import clique, frame, presence
 
 SESSIONS = """
 MATCH (p:Player {world: $world})-[:PLAYED]->(s:Session)-[:OF]->(a:Activity)
@@ -24,10 +24,6 @@ EVENING = presence(
     ("de", "Karazhan", "01-01 23:40", "01-02 01:30", ""),
     ("a", "Orgrimmar", "01-02 01:00", "01-02 01:20", "Traders"),
 )
-
-
-def frame(columns, *values):
-    return pd.DataFrame(values, columns=columns.split())
 
 
 def test_presence_becomes_sessions_memberships_and_time_online(world):

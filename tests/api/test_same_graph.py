@@ -1,21 +1,30 @@
 """The same data gives the same graph, however it is cut up, ordered or repeated."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api._internal import building
+from guildgraph.api._internal import kept_rows
+from guildgraph.cypher import columns, kept, online, properties, sessions
 from support.graph import assert_same, snapshot
 from support.samples import small_world
 
 DETECT = {"window": "3d", "jobs": 1}
+STEPS = ["load", "replace", "replace", "drop", "drop", "forget", "detect", "detect"]
+SMALL_TRANSACTIONS = [
+    (columns, "PAGE", 37),
+    (kept, "PACK_BYTES", 5_000),
+    (online, "_TOTALS", 7),
+    (properties, "_VALUES", 20),
+    (sessions, "_PAGE", 9),
+]
 
 
-def load(world, kind, rows):
+def load(world, kind, rows, **options):
     if kind == "presence":
-        gg.load_presence(rows, world=world)
-    else:
-        gg.load_interactions(rows, activity=kind, world=world)
+        return gg.load_presence(rows, world=world, **options)
+    return gg.load_interactions(rows, activity=kind, world=world, **options)
 
 
 def traces():
@@ -61,7 +70,7 @@ def test_one_file_a_night(world, whole):
 
 
 def test_a_load_too_large_for_one_chunk(world, whole, monkeypatch):
-    monkeypatch.setattr(building, "_CHUNK_ROWS", 1)
+    monkeypatch.setattr(kept_rows, "_CHUNK_ROWS", 1)
     for kind, rows in traces().items():
         load(world, kind, rows)
     gg.detect(world=world, **DETECT)
@@ -77,3 +86,44 @@ def test_nameless_guilds_get_the_same_ids_in_any_order(world, tmp_path):
     for index in (2, 0, 1):
         gg.load_roster(files[index], layout="groups", world=world)
     assert_same(snapshot(world), snapshot(f"{world}-whole"))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_any_sequence_equals_a_fresh_load_of_what_remains(world, seed, monkeypatch):
+    """Loads, replacements, drops and erasures, beside a plain account of what they leave."""
+    random = np.random.default_rng(seed)
+    if seed % 2:
+        for module, name, value in SMALL_TRANSACTIONS:
+            monkeypatch.setattr(module, name, value)
+    loads, forgotten = {}, set()
+    for step in ["load", "load", "load", *random.permutation(STEPS)]:
+        if step == "drop":
+            gg.drop_load(number := int(random.choice(list(loads))), world=world)
+            del loads[number]
+        elif step == "forget":
+            forgotten |= set(random.choice(small_world().messages["source"], 2))
+            gg.forget(forgotten, world=world)
+        elif step == "detect":
+            gg.detect(world=world, **DETECT)
+        else:
+            kind = "presence" if random.random() < 0.6 or not loads else "messages"
+            rows = traces()[kind]
+            start = rows["time"].min() + pd.Timedelta(hours=random.integers(0, 48))
+            rows = rows[rows["time"].between(start, start + pd.Timedelta(hours=40))]
+            rows = rows[rows.iloc[:, 1].isin(rows.iloc[:, 1].sample(30, random_state=random))]
+            done = load(world, kind, rows, replace=step == "replace")
+            loads[done.loc[0, "load"]] = (kind, rows, step == "replace")
+
+    remaining = {}
+    for kind, rows, replaces in loads.values():
+        earlier = remaining.setdefault(kind, [])
+        if replaces:
+            period = rows["time"].min(), rows["time"].max()
+            earlier[:] = [each[~each["time"].between(*period)] for each in earlier]
+        earlier.append(rows)
+    for kind, pieces in remaining.items():
+        pieces = [each[~each.isin(forgotten).any(axis=1)] for each in pieces]
+        load(f"{world}-fresh", kind, [each for each in pieces if len(each)])
+    for name in (world, f"{world}-fresh"):
+        gg.detect(world=name, **DETECT)
+    assert_same(snapshot(world), snapshot(f"{world}-fresh"))

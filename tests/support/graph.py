@@ -4,12 +4,11 @@ from collections import Counter
 
 import guildgraph.api as gg
 
-_NODES = """
-MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|TraceDay|World
-       {world: $world})
+NODES = """
+MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|Forecast {world: $world})
 RETURN labels(n)[0] AS label, n {.*, world: null, revision: null} AS properties
 """
-_RELATIONSHIPS = """
+RELATIONSHIPS = """
 MATCH (a:Player|Session|Community {world: $world})-[r]->(b)
 RETURN type(r) AS label, r {.*, world: null, from: [a.activity, a.id, a.start],
                             to: [b.activity, coalesce(b.id, b.name), b.start]} AS properties
@@ -17,10 +16,10 @@ RETURN type(r) AS label, r {.*, world: null, from: [a.activity, a.id, a.start],
 
 
 def snapshot(world):
-    """Every node and relationship with all its properties, but for the world's own name."""
+    """Every node and relationship with all its properties, less bookkeeping and `world`."""
     return Counter(
         (label, repr(sorted(properties.items())))
-        for statement in (_NODES, _RELATIONSHIPS)
+        for statement in (NODES, RELATIONSHIPS)
         for label, properties in gg.query(statement, world=world).itertuples(index=False)
     )
 

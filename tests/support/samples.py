@@ -26,3 +26,7 @@ def clique(players, day):
     """A message between each pair, at noon on that day of January 2024."""
     pairs = [(a, b) for a in players for b in players if a < b]
     return pd.DataFrame(pairs, columns=["source", "target"]).assign(time=f"2024-01-{day:02} 12:00")
+
+
+def frame(columns, *rows):
+    return pd.DataFrame(rows, columns=columns.split())

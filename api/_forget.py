@@ -1,0 +1,41 @@
+"""Erasing players."""
+
+import logging
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ..cypher import identity
+from ..cypher.players import read_nodes
+from ..loaders.files.options import Source
+from ..loaders.player_list import read_player_list
+from ._internal.building import build_pending, changing
+from ._internal.connection import connect
+from ._internal.world import existing_state
+
+log = logging.getLogger("guildgraph")
+
+
+def forget(
+    players: str | Iterable[str] = (),
+    *,
+    world: str = "default",
+    file: Source | None = None,
+    encoding: str = "utf-8",
+) -> pd.DataFrame:
+    """Erase these players, and those that `file` lists, and keep them out of later loads.
+
+    This does not ask, and cannot be undone. Returns each `player`, and whether they were `found`.
+    """
+    ids = read_player_list([players] if isinstance(players, str) else players, file, encoding)
+    database = connect()
+    existing_state(database, world)
+    with changing(database, world) as job:
+        found = ids.isin(read_nodes(database, world).index)
+        identity.add_forgotten(job, ids)
+        build_pending(job)
+    log.info(
+        "This cannot reach backups, your source files, earlier reports and exports, or Neo4j's "
+        "transaction logs and freed pages. Other worlds need a `forget` of their own."
+    )
+    return pd.DataFrame({"player": ids, "found": found})

@@ -1,0 +1,59 @@
+"""Taking players out of a world: forgotten ones, and those whose last rows are gone."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from ...cypher import identity, kept, players, results
+from ...cypher.jobs import Job
+from ...cypher.kept import Pack
+from ...cypher.properties import read_properties
+from ...loaders.kinds import KINDS
+from ...loaders.memberships import named_after
+from ...model import progress
+from ...model.identity import Forgotten
+from .kept_rows import KeptRows
+
+
+def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
+    """Rewrite every pack that names a forgotten player, replaced ones too."""
+    guilds = read_properties(job.database, job.world, [], of="guild")
+    members = pd.Series([parts[1] for parts in map(named_after, guilds) if parts], dtype="str")
+    if forgotten.among(members).any():
+        # Such a guild is about to get another name, and stored results quote the old one.
+        results.discard_results(job)
+
+    packs = kept.all_packs(job.database, job.world)
+    with progress.task("Erasing kept rows", len(packs)) as advance:
+        for pack, rows in KeptRows(job.database, job.world).each(packs):
+            kind = KINDS[pack.stream.source]
+            if not (left := kind.without(rows, forgotten)).equals(rows):
+                new = replace(pack, pending=True).holding(left, kind.covers)
+                kept.swap_pack(job, pack, new or [pack.emptied(left)])
+            advance(1)
+
+
+def delete_forgotten(job: Job, forgotten: Forgotten) -> None:
+    ids = players.read_nodes(job.database, job.world).index
+    players.delete_players(job, ids[forgotten.among(ids)])
+    identity.delete_outdated_checkpoints(job)
+
+
+def delete_unnamed(job: Job, removed: list[Pack], everyone: bool) -> None:
+    """Delete the players of removed rows, or of the whole world, whom no kept row names now."""
+    rows = KeptRows(job.database, job.world)
+    candidates = set(players.read_nodes(job.database, job.world).index if everyone else ())
+    for pack, frame in rows.each([] if everyone else removed):
+        candidates |= _named(pack, frame)
+    candidates = players.without_ties(job, candidates)
+    if candidates:
+        shown = [pack for pack in kept.all_packs(job.database, job.world) if not pack.hidden_by]
+        for pack, frame in rows.each(shown):
+            if not (candidates := candidates - _named(pack, frame)):
+                break
+    players.delete_players(job, candidates)
+
+
+def _named(pack: Pack, rows: pd.DataFrame) -> set[str]:
+    columns = KINDS[pack.stream.source].players
+    return {player for column in columns for player in rows[column].unique().tolist()}

@@ -1,0 +1,104 @@
+"""A world's kept rows, as all of its loads together give them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise
+
+import pandas as pd
+import pyarrow as pa
+
+from ...cypher import kept, loads
+from ...cypher.database import Database
+from ...cypher.kept import Pack, Stream
+from ...loaders.kinds import KINDS
+from ...model.tables import PRESENCE, ROSTER, Shape, table
+from ...model.time import DAY, UNDATED, Period
+
+_CHUNK_ROWS = 600_000
+
+
+class KeptRows:
+    def __init__(self, database: Database, world: str) -> None:
+        self._database = database
+        self._world = world
+
+    def packs(self, stream: Stream, period: Period) -> list[Pack]:
+        """Those of every day that the period touches, less the hidden ones."""
+        packs = kept.list_packs(self._database, self._world, stream, period)
+        return [pack for pack in packs if not pack.hidden_by]
+
+    def counts(self, stream: Stream, period: Period) -> dict[int, int]:
+        """The number of rows of each day that the period touches, overlaps included."""
+        counts: Counter[int] = Counter()
+        for pack in self.packs(stream, period):
+            counts[pack.day] += pack.count
+        return counts
+
+    def days(self, stream: Stream, period: Period) -> Iterator[tuple[int, pd.DataFrame]]:
+        """Every day that the period touches, whole and in order."""
+        for day, tables in self._by_day(self.packs(stream, period)):
+            yield day, _merged(stream, day, tables)
+
+    def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
+        """The same days as one frame."""
+        days = [
+            tables[0] if len(tables) == 1 else pa.table(_merged(stream, day, tables))
+            for day, tables in self._by_day(self.packs(stream, period))
+        ]
+        return _frame(stream, days) if days else table(shape)
+
+    def chunks(self, days: Sequence[int], *streams: Stream) -> Iterator[Period]:
+        """Unbroken runs of these days, each with few enough rows to hold in memory."""
+        whole = Period(days[0], days[-1] + DAY) if days else Period(0, 0)
+        counts = [self.counts(stream, whole) for stream in streams]
+        start, rows = whole.start, 0
+        for day, following in pairwise([*days, 0]):
+            rows += sum(count.get(day, 0) for count in counts)
+            if following != day + DAY or rows >= _CHUNK_ROWS:
+                yield Period(start, day + DAY)
+                start, rows = following, 0
+
+    def guild_evidence(self, period: Period) -> Iterator[tuple[pd.DataFrame, pd.DataFrame]]:
+        """The presence and the rosters of the days that the period touches, chunk by chunk."""
+        streams = kept.PRESENCE, kept.ROSTER
+        days = sorted({day for stream in streams for day in self.counts(stream, period)})
+        for chunk in self.chunks(days, *streams):
+            yield self.rows(kept.PRESENCE, PRESENCE, chunk), self.rows(kept.ROSTER, ROSTER, chunk)
+
+    def day(self, stream: Stream, day: int) -> pd.DataFrame | None:
+        return self.merged(self.packs(stream, Period(day, day + DAY)))
+
+    def merged(self, packs: Sequence[Pack]) -> pd.DataFrame | None:
+        """What these packs of one stream and day give together. They are in order of load."""
+        for day, tables in self._by_day(packs):
+            return _merged(packs[0].stream, day, tables)
+        return None
+
+    def each(self, packs: Sequence[Pack]) -> Iterator[tuple[Pack, pd.DataFrame]]:
+        for pack, rows in kept.read_packs(self._database, packs):
+            yield pack, _frame(pack.stream, [rows])
+
+    def zones(self) -> pd.DataFrame | None:
+        return loads.read_zones(self._database, self._world)
+
+    def _by_day(self, packs: Sequence[Pack]) -> Iterator[tuple[int, list[pa.Table]]]:
+        read = kept.read_packs(self._database, packs)
+        for day, of_day in groupby(read, lambda pair: pair[0].day):
+            yield day, [rows for _, rows in of_day]
+
+
+def _merged(stream: Stream, day: int, tables: list[pa.Table]) -> pd.DataFrame:
+    kind, (first, *later) = KINDS[stream.source], tables
+    rows = _frame(stream, [first])
+    # Only undated rows depend on the order of loads. The others take one step, however many.
+    for step in [[each] for each in later] if day == UNDATED or not later else [later]:
+        rows = kind.merge(rows, _frame(stream, step))
+    return rows
+
+
+def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
+    """The rows in their kind's shape. An earlier release may have kept fewer columns."""
+    joined = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
+    rows: pd.DataFrame = joined.to_pandas(use_threads=False)
+    shape = KINDS[stream.source].shape
+    return rows if shape.keys() <= set(rows) else table(shape, dict(rows))

@@ -1,0 +1,70 @@
+"""Checks of a load that need the world's zone table or its earlier rows."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from ...cypher import worlds
+from ...cypher.jobs import Job
+from ...cypher.kept import Pack, Stream
+from ...loaders.corrections import stray_days
+from ...loaders.files.trace import Trace
+from ...loaders.groups.zones import unknown_zones
+from ...model.errors import InputError
+from ...model.time import DAY, UNDATED, iso
+
+log = logging.getLogger("guildgraph")
+
+
+def zones_checked(
+    days: Iterator[tuple[int, pd.DataFrame]], zones: pd.DataFrame
+) -> Iterator[tuple[int, pd.DataFrame]]:
+    """Pass on days of presence, refusing crowds past the limit and telling of unknown zones."""
+    from ...loaders.groups.derive import check_crowds
+
+    names: set[str] = set()
+    for day, rows in days:
+        check_crowds(rows, zones)
+        names.update(rows["zone"].dropna().unique())
+        yield day, rows
+    if unknown := unknown_zones(sorted(names), zones):
+        log.warning(
+            "%d unknown zone(s) count as open world and tie nobody: %s%s. "
+            "Give your own zone table with --zones.",
+            len(unknown),
+            ", ".join(unknown[:20]),
+            ", ..." if len(unknown) > 20 else "",
+        )
+
+
+def check_dated_alike(job: Job, stream: Stream, packs: Sequence[Pack]) -> None:
+    """Windows cannot be drawn over ties of which only some have a time."""
+    if stream.activity:
+        stored = worlds.read_extent(job.database, job.world, stream)
+        starts = [pack.day for pack in packs] + ([stored.start] if stored else [])
+        if len({start == UNDATED for start in starts}) > 1:
+            raise InputError(
+                f"Activity {stream.activity!r} would mix ties that have times with ties that have "
+                "none. Load them under another --activity, or `guildgraph loads drop` the others."
+            )
+
+
+def warn_of_strays(job: Job, stream: Stream, trace: Trace, packs: Sequence[Pack]) -> None:
+    counts: Counter[int] = Counter()
+    for pack in packs:
+        counts[pack.day] += pack.count
+    if (stored := worlds.read_extent(job.database, job.world, stream)) and len(counts) <= 2:
+        # A load that is nothing but a stray row stands out only beside the earlier ones.
+        for edge in (stored.start, stored.end):
+            counts[edge // DAY * DAY] += 2
+    strays = stray_days(counts)
+    for row in dict.fromkeys([getattr(trace, "earliest", None), getattr(trace, "latest", None)]):
+        if row and row.time // DAY * DAY in strays:
+            log.warning(
+                "%s is dated %s, far from the other rows. If that is a mistake, mend it, undo this "
+                "load with `guildgraph loads drop`, and load again.",
+                row.place,
+                iso(row.time),
+            )

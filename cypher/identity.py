@@ -1,0 +1,36 @@
+"""A world's secret key, and its list of forgotten players."""
+
+import secrets
+from collections.abc import Iterable
+
+from ..model.identity import Forgotten, WorldKey
+from .columns import BATCH
+from .database import Database
+from .jobs import Job
+
+
+def create_key(job: Job) -> None:
+    """Unless the world has one."""
+    job.run("identity.create_key", secret=secrets.token_bytes(32))
+
+
+def read_key(database: Database, world: str) -> WorldKey:
+    return WorldKey(database.read("identity.key", world=world)[0]["secret"])
+
+
+def read_forgotten(database: Database, world: str) -> Forgotten | None:
+    lists = database.read("identity.forgotten", world=world)
+    digests = [digest for (some,) in lists for digest in some]
+    return Forgotten(read_key(database, world), digests) if digests else None
+
+
+def add_forgotten(job: Job, players: Iterable[str]) -> None:
+    """List these players. The next build erases them."""
+    create_key(job)
+    digests = sorted(map(read_key(job.database, job.world).digest, players))
+    for first in range(0, len(digests), BATCH):
+        job.run("identity.forget", digests=digests[first : first + BATCH])
+
+
+def delete_outdated_checkpoints(job: Job) -> None:
+    job.repeat("identity.delete_checkpoints")

@@ -1,0 +1,68 @@
+"""Properties of players and guilds."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from .columns import BATCH, PAGE, pages
+from .database import Database, Transaction
+from .jobs import Job
+
+_VALUES = 5 * BATCH
+"""Written in one transaction."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    of: str
+    """`player` or `guild`."""
+    rows: list[tuple[str, dict[str, Any]]]
+    """Each id with the values to set. None removes a property."""
+
+    def batches(self) -> list[list[tuple[str, dict[str, Any]]]]:
+        widest = max((len(values) for _, values in self.rows), default=1)
+        size = max(1, min(BATCH, _VALUES // max(widest, 1)))
+        return [self.rows[first : first + size] for first in range(0, len(self.rows), size)]
+
+    def write(self, job: Job, then: Callable[[Transaction], object] | None = None) -> None:
+        """Write in batches. `then` shares the transaction of the last."""
+        *earlier, last = self.batches() or [[]]
+        for rows in earlier:
+            job.run(f"properties.set_on_{self.of}", rows=rows)
+
+        def work(transaction: Transaction) -> None:
+            transaction.run(f"properties.set_on_{self.of}", world=job.world, rows=last)
+            if then:
+                then(transaction)
+
+        job.write(work)
+
+
+def read_properties(
+    database: Database, world: str, keys: Sequence[str], of: str = "player"
+) -> dict[str, list[Any]]:
+    paging: dict[str, Any] = {"by": "id", "first": "", "limit": PAGE // max(len(keys), 1) or 1}
+    return {
+        name: values
+        for page in pages(database, f"properties.of_{of}", **paging, world=world, keys=list(keys))
+        for name, values in zip(page["id"], page["values"], strict=True)
+    }
+
+
+def differences(job: Job, wanted: pd.DataFrame, of: str = "player") -> Changes:
+    """What makes the world show exactly this table, which has a column a property.
+
+    Players or guilds that it lacks, and values that are missing, lose the property.
+    """
+    keys = [str(key) for key in wanted.columns]
+    values = wanted.astype(object).where(wanted.notna(), None).to_numpy().tolist()
+    new = dict(zip(wanted.index, values, strict=True))
+    absent = [None] * len(keys)
+    rows = [
+        (name, dict(zip(keys, new.get(name, absent), strict=True)))
+        for name, old in read_properties(job.database, job.world, keys, of).items()
+        if new.get(name, absent) != old
+    ]
+    return Changes(of, rows)

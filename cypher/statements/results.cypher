@@ -1,0 +1,22 @@
+// A Result names the properties that one kind of prediction or forecast put on players or guilds.
+
+//: record
+MATCH (w:World {world: $world})
+MERGE (r:Result {world: $world, kind: $kind})
+SET r.of = $of, r.properties = $properties, r.finished = $finished, r.revision = w.revision
+WITH r
+MATCH (f:Forecast {world: $world, kind: $kind}) WHERE NOT $finished
+DETACH DELETE f
+
+//: unfinished
+MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND NOT r.finished
+RETURN r.kind AS kind, r.of AS of, r.properties AS properties
+
+//: discard_all
+MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL
+SET r.finished = false
+
+//: delete
+MATCH (r:Result {world: $world, kind: $kind})
+OPTIONAL MATCH (f:Forecast {world: $world, kind: $kind})
+DETACH DELETE r, f

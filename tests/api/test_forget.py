@@ -1,0 +1,94 @@
+import pandas as pd
+import pytest
+
+import guildgraph.api as gg
+from guildgraph.cypher import kept
+from guildgraph.cypher.database import connect
+from guildgraph.loaders.player_list import read_player_list
+from support.commands import call
+from support.graph import rows
+from support.samples import clique, frame, presence
+
+ERASED = "Aaron Erased"
+TEAM = [ERASED, "bo", "cy", "di"]
+
+
+def everything(world):
+    """All that the world stores, kept rows included, as text."""
+    database = connect()
+    packs = kept.read_packs(database, kept.all_packs(database, world))
+    graph = """
+    MATCH (n {world: $world})
+    RETURN n {.*, rows: null, secret: null}, [(n)-[r]->() | properties(r)]
+    """
+    return repr(rows(world, graph)) + repr([table.to_pylist() for _, table in packs])
+
+
+def test_no_trace_is_left_and_the_same_files_do_not_bring_one_back(world, tmp_path):
+    evenings = [(TEAM, "Karazhan", f"01-0{d} 20:00", f"01-0{d} 21:00") for d in range(1, 5)]
+    (tmp_path / "guilds-2024-01-01.txt").write_text(f"{ERASED}\tbo\tcy\n")
+
+    def load():
+        gg.load_presence(presence(*evenings), world=world)
+        gg.load_interactions(clique(TEAM, 2), activity="mail", world=world)
+        gg.load_interactions(clique(TEAM[1:], 2), activity="mail", world=world, replace=True)
+        gg.load_roster(tmp_path, layout="groups", world=world)
+        gg.load_players(frame("player skill", (ERASED, 5)), world=world)
+
+    load()
+    gg.detect(world=world, window="1d")
+    gg.predict(world=world)
+    assert ERASED in everything(world)
+    erased = gg.forget([ERASED, "stranger"], world=world)
+    assert erased.to_numpy().tolist() == [[ERASED, True], ["stranger", False]]
+    assert ERASED not in everything(world)
+    checkpoints = "MATCH (w:RunWindow {world: $world, activity: 'raid'}) RETURN count(w.checkpoint)"
+    assert rows(world, checkpoints) == [[0]]
+
+    gg.drop_load(3, world=world)
+    load()
+    gg.load_interactions(clique(["bo", "stranger"], 3), activity="mail", world=world)
+    gg.detect(world=world, window="1d")
+    stored = everything(world)
+    assert ERASED not in stored
+    assert "stranger" not in stored
+    assert gg.query("guilds", world=world)["guild"].tolist() == ["2024-01-01-bo"]
+
+
+def test_other_players_keep_their_results(world):
+    gg.load_interactions(clique(TEAM, 1), activity="mail", world=world)
+    gg.load_roster(frame("player guild", ("bo", "Larks")), world=world)
+    gg.predict(world=world)
+    gg.forget(ERASED, world=world)
+    assert (
+        rows(world, "MATCH (p:Player {world: $world}) RETURN p.predicted_guild") == [["Larks"]] * 3
+    )
+
+
+def test_a_player_deleted_by_hand_is_kept_out_once_forgotten(world, capsys, tmp_path):
+    gg.load_players(frame("player skill", ("a", 5), ("b", 1), ("c", 2)), world=world)
+    gg.query("MATCH (p:Player {world: $world, id: 'a'}) DELETE p", world=world, write=True)
+    (tmp_path / "ids.txt").write_text("c\n")
+    done = call(capsys, "forget", "a", "--file", tmp_path / "ids.txt", "--world", world, "--yes")
+    assert "cannot reach backups" in done.err
+    gg.load_players(frame("player skill", ("b", 2)), world=world)
+    assert rows(world, "MATCH (p:Player {world: $world}) RETURN p.id") == [["b"]]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Sir Bob\n007\nuser\n",
+        '\ufeffPlayer ID\r\n"Sir Bob"\r\n\r\n 007 \r\nuser',
+        "Erasure requests\nasked;character\n2024-01-01;Sir Bob\n2024-01-02;007\n2024-01-02;user\n",
+    ],
+)
+def test_a_list_of_players_may_be_saved_in_any_usual_way(tmp_path, content):
+    (tmp_path / "ids.csv").write_text(content, encoding="utf-8", newline="")
+    ids = read_player_list([" Zoe\u0308 "], tmp_path / "ids.csv", "utf-8")
+    assert sorted(ids) == ["007", "Sir Bob", "Zo\u00eb", "user"]
+
+
+def test_nobody_to_forget_is_a_mistake():
+    with pytest.raises(gg.UsageError, match="--file"):
+        read_player_list(pd.Series([" "]), None, "utf-8")
