@@ -21,6 +21,7 @@ class Reading(TypedDict, total=False):
     encoding: str
     timezone: str
     time_format: str | None
+    sql: str | None
     skip_bad_rows: bool
     rejects: Path | None
 

@@ -26,7 +26,7 @@ def _reading(
     ] = None,
     mapping: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="OURS=THEIRS", help="Name a column, as in player=toon."),
+        typer.Option("--map", metavar="OURS=THEIRS", help="Name a column, as in player=toon or source=from.id."),
     ] = None,
     encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as cp1252.")] = "utf-8",
     timezone: Annotated[
@@ -34,6 +34,10 @@ def _reading(
     ] = "UTC",
     time_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="Such as '%d/%m/%Y %H:%M'.")
+    ] = None,
+    sql: Annotated[
+        str | None,
+        typer.Option(metavar="QUERY", help="Reshape the files first. They are the table input."),
     ] = None,
     skip_bad_rows: Annotated[
         bool, typer.Option("--skip-bad-rows", help="Load the good rows and save the others.")
@@ -48,6 +52,7 @@ def _reading(
         "encoding": encoding,
         "timezone": timezone,
         "time_format": time_format,
+        "sql": sql,
         "skip_bad_rows": skip_bad_rows,
         "rejects": rejects,
     }

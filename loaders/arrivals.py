@@ -4,9 +4,9 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from .files.exports import is_bookkeeping
 from .files.rejects import SUFFIX as REJECTS
 
-_UNFINISHED = (".tmp", ".part", ".partial", ".filepart", ".crdownload", "~", REJECTS)
 _LINES = (".csv", ".tsv", ".txt", ".jsonl")
 _MID_LINE_FACTOR = 12
 
@@ -49,8 +49,8 @@ class Arrivals:
             self._handled[path] = self.waiting.pop(path)[0]
 
     def _is_data(self, path: Path) -> bool:
-        hidden = any(part.startswith((".", "~$")) for part in path.relative_to(self._folder).parts)
-        return not hidden and not path.name.lower().endswith(_UNFINISHED) and path.is_file()
+        hidden = any(map(is_bookkeeping, path.relative_to(self._folder).parts))
+        return not hidden and not path.name.lower().endswith(REJECTS) and path.is_file()
 
 
 def _mid_line(path: Path) -> bool:

@@ -9,6 +9,21 @@ LINE_LENGTH = 10_000_000
 COLUMNS = 20_000
 """Columns in one table: more than a spreadsheet has."""
 
+NESTING = 30
+"""Lists and objects within one another."""
+
+DOCUMENT_LENGTH = 250_000_000
+"""Characters in a JSON document, which is held in memory whole. JSON Lines has no such limit."""
+
+PAIRED_ROWS = 1_000_000
+"""Rows from pairing the items of two lists in one record."""
+
+WORKBOOK_BYTES = 2_000_000_000
+"""A workbook's sheets and text, unpacked."""
+
+EMPTY_CELLS = 5_000_000
+"""Cells in a sheet or a JSON file, beyond twenty for each filled cell or each byte of JSON."""
+
 INTERACTION_COUNT = 1_000_000_000
 """The count on one row of interactions. Sums of many must fit a 64-bit weight."""
 

@@ -1,6 +1,5 @@
 """Each format as a `Table`."""
 
-import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -12,86 +11,84 @@ import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError
-from ...model.limits import COLUMNS
 from . import text
-from .header import Fields, assume_header, find_header
+from .header import Fields
+from .json_text import json_table
 from .options import ReadOptions
+from .shapes import Shape, Tally
 from .table import (
     BATCH_ROWS,
-    BadRow,
+    LISTS,
     Batch,
     EmptyError,
-    Record,
     Table,
-    UnrecognisedError,
     batched,
     cell_text,
-    is_blank,
+    one_array,
 )
+from .workbook import workbook_tables
 
+_OTHER_FORMATS = {
+    "an Avro file": rb"Obj\x01",
+    "an ORC file": rb"ORC[^ -~]",
+    "a SQLite database": rb"SQLite format 3",
+}
 _PARSER_FAILURES = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 """NetworkX lets all of these through on a malformed file."""
 
 
-def suffix(path: Path) -> str:
-    """The ending that tells the format, whether or not `.gz` follows it."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     """The file's table, or one for each sheet of a workbook that holds such data."""
-    if suffix(path) in (".zip", ".rar", ".7z", ".tar", ".tgz", ".bz2", ".xz", ".zst"):
+    if is_parquet(path):
+        return _parquet(path, fields, options)
+    if (ending := text.suffix(path)) in (".zip", ".rar", ".7z", ".tar", ".tgz", ".xz", ".snappy"):
         raise InputError(f"{path} is packed in a way that is not read. Unpack it, or use gzip.")
-    return READERS.get(suffix(path), text.delimited)(path, fields, options)
+    for name, pattern in _OTHER_FORMATS.items():
+        if re.match(pattern, _first_bytes(path)):
+            raise InputError(f"{path} is {name}, which is not read. Export it as Parquet or CSV.")
+    if ending not in READERS and re.match(r'[\s\[]*\{\s*"', text.start(path, options.encoding)):
+        return json_table(path, fields, options)
+    return READERS.get(ending, text.delimited)(path, fields, options)
 
 
-def _json_lines(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    # Numbers stay as they were written, so that long ids keep every digit.
-    decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
+def is_parquet(path: Path) -> bool:
+    return _first_bytes(path).startswith(b"PAR1\x15")  # No text has the byte after the mark.
 
-    def objects() -> Iterator[tuple[int, Any, str]]:
-        for at, line in text.lines(path, options.encoding):
-            try:
-                yield at, decode(line), line
-            except (ValueError, RecursionError):
-                yield at, None, line
 
-    # Writers leave out empty values, so a key may first appear on the last line.
-    keys: dict[str, Any] = {}
-    for _, value, _ in objects():
-        if isinstance(value, dict):
-            keys |= value
-        if len(keys) > COLUMNS:
-            break  # The header is refused for that.
-    if not keys:
-        text.head(path, options.encoding)
-        raise UnrecognisedError(f"{path} is not JSON Lines, which has one object on each line.")
-    header = list(keys)
-
-    def records() -> Iterator[Record | BadRow]:
-        for at, value, line in objects():
-            if isinstance(value, dict):
-                yield at, [cell_text(value.get(key, "")) for key in header]
-            else:
-                yield BadRow(at, "not a JSON object", [line.strip()])
-
-    return [Table(str(path), "JSON Lines", header, lambda: batched(records(), header))]
+def _first_bytes(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(16)
 
 
 def _parquet(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     from pyarrow.parquet import ParquetFile
 
+    # No other type of Parquet's is read in whole seconds, so the unit marks the INT96 columns.
+    parquet_file = partial(ParquetFile, coerce_int96_timestamp_unit="s")
+    with path.open("rb") as file:
+        schema = parquet_file(file).schema_arrow
+    types = [_int96_as_utc(kind) for kind in schema.types]
+
     def batches() -> Iterator[Batch]:
         first = 1
         with path.open("rb") as file:
-            for batch in ParquetFile(file).iter_batches(BATCH_ROWS, use_threads=False):
-                yield Batch(batch.columns, np.arange(first, first + len(batch)))
+            for batch in parquet_file(file).iter_batches(BATCH_ROWS, use_threads=False):
+                columns = list(map(pa.Array.cast, batch.columns, types))
+                yield Batch(columns, np.arange(first, first + len(batch)))
                 first += len(batch)
 
-    with path.open("rb") as file:
-        names = ParquetFile(file).schema_arrow.names
-    header = ["" if name.startswith("__index_level_") else name for name in names]
-    return [Table(str(path), "Parquet", _named(str(path), header, options), batches, unit="row")]
+    names = ["" if name.startswith("__index_level_") else name for name in schema.names]
+    header = _named(str(path), names, options)
+    return [Table(str(path), "Parquet", header, batches, unit="row", types=types)]
+
+
+def _int96_as_utc(kind: pa.DataType) -> pa.DataType:
+    """Spark, Hive and Athena write instants as INT96, which has no place to say so."""
+    if pa.types.is_struct(kind):
+        return pa.struct([each.with_type(_int96_as_utc(each.type)) for each in kind])
+    if pa.types.is_list(kind):
+        return pa.list_(kind.value_field.with_type(_int96_as_utc(kind.value_type)))
+    return pa.timestamp("s", "UTC") if kind == pa.timestamp("s") else kind
 
 
 def _named(source: str, header: Sequence[str], options: ReadOptions) -> Sequence[str]:
@@ -107,63 +104,32 @@ def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     header = _named(name, [str(column) for column in frame.columns], options)
 
-    def column(values: "pd.Series[Any]") -> pa.Array:
-        if values.dtype == object:
-            return pa.array(map(cell_text, values), pa.string())
-        array = pa.array(values)
-        return array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array
+    columns = [_frame_column(name, values) for _, values in frame.items()]
 
     def batches() -> Iterator[Batch]:
         for first in range(0, len(frame), BATCH_ROWS):
-            part = frame.iloc[first : first + BATCH_ROWS]
-            columns = [column(values) for _, values in part.items()]
-            yield Batch(columns, np.arange(first, first + len(part)))
+            lines = np.arange(first, min(first + BATCH_ROWS, len(frame)))
+            yield Batch([column[first : first + BATCH_ROWS] for column in columns], lines)
 
-    return Table(name, "pandas frame", header, batches, unit="position")
-
-
-def _workbook(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
-    try:
-        with CalamineWorkbook.from_path(path) as book:
-            sheets = {
-                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                for sheet in book.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
-            }
-    except CalamineError as error:
-        raise InputError(f"{path} is damaged or is not a workbook: {error}.") from None
-    tables, failures = [], {}
-    for title, rows in sheets.items():
-        name = f"{path}, sheet {title!r}" if len(sheets) > 1 else str(path)
-        every = ((at, [cell_text(cell) for cell in row]) for at, row in enumerate(rows, 1))
-        if records := [record for record in every if not is_blank(record[1])]:
-            try:
-                tables.append(_sheet(name, records, fields, options))
-            except InputError as error:
-                failures[title] = error
-    if not tables:
-        raise next(iter(failures.values()), EmptyError(f"{path} is empty."))
-    tables[0].notes += [f"ignored sheet {title!r}, which lacks the columns" for title in failures]
-    return tables
+    types = [column.type for column in columns]
+    return Table(name, "pandas frame", header, batches, unit="position", types=types)
 
 
-def _sheet(name: str, records: Sequence[Record], fields: Fields, options: ReadOptions) -> Table:
-    sample = records[: text.SAMPLE_LINES]
-    header = find_header(sample, fields, options) or assume_header(
-        name, sample, fields, options, listing=False
-    )
-    rows = [record for record in records if record[0] > header.line]
-    batches = partial(batched, rows, header.names)
-    return Table(name, "workbook", header.names, batches, unit="row", notes=header.notes)
+def _frame_column(source: str, values: "pd.Series[Any]") -> pa.Array:
+    if values.dtype != object:
+        return one_array(pa.array(values))
+    if not any(issubclass(kind, (dict, *LISTS)) for kind in set(map(type, values))):
+        return one_array(pa.array(map(cell_text, values), pa.string()))
+    shape, cells = Shape(Tally(source), depth=1), values.tolist()
+    shape.add_all(cells)
+    return shape.array(cells)
 
 
 def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     """The edges or the nodes of a GML or GraphML file."""
     import networkx as nx
 
-    name = "GML" if suffix(path) == ".gml" else "GraphML"
+    name = "GML" if text.suffix(path) == ".gml" else "GraphML"
     try:
         with text.open_bytes(path) as file:
             graph = (
@@ -203,8 +169,8 @@ def _gml(path: Path, options: ReadOptions) -> Any:
 
 READERS = {
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".edges", ".edgelist"), text.delimited),
-    **dict.fromkeys((".jsonl", ".ndjson", ".json"), _json_lines),
+    **dict.fromkeys((".jsonl", ".ndjson", ".json"), json_table),
     **dict.fromkeys((".parquet", ".pq"), _parquet),
-    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), _workbook),
+    **dict.fromkeys((".xlsx", ".xlsm", ".xls", ".ods"), workbook_tables),
     **dict.fromkeys((".gml", ".graphml"), _graph),
 }

@@ -1,14 +1,15 @@
 """Find a table's header, and match its names to the fields of one kind of data."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from statistics import mode
 
-from ...model.errors import InputError, LimitError, UsageError
+from ...model.errors import InputError, UsageError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
-from .table import Record, UnrecognisedError, is_blank
+from .table import Record, UnrecognisedError, is_blank, too_wide
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
@@ -31,6 +32,13 @@ class Fields:
     rows, and whether its format usually has no header, as an edge list does."""
     graph: tuple[str, ...] = ()
     """Names for a graph file's node, or for an edge's two ends and weight."""
+    instead: tuple[tuple[str, ...], ...] = ()
+    """Other sets of fields that do in place of the required ones."""
+
+    def missing(self, found: Collection[str]) -> list[str]:
+        if any(set(others).issubset(found) for others in self.instead):
+            return []
+        return [ours for ours in self.required if ours not in found]
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -83,12 +91,17 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
     return places
 
 
+def competes(name: str, places: Mapping[str, int], fields: Fields) -> bool:
+    """Whether a column of this name could take a field that another column already has."""
+    return not places.keys().isdisjoint(match([name], fields, {}))
+
+
 def require(
     source: str, names: Sequence[str], fields: Fields, mapping: Mapping[str, str]
 ) -> dict[str, int]:
     """`match`, for a header that must provide every required field exactly once."""
     if len(names) > COLUMNS:
-        raise LimitError(f"{source} has over {COLUMNS:,} columns, which is the limit.")
+        raise too_wide(source)
     places = match(names, fields, mapping)
     listed = _listed(names)
     for ours, theirs in mapping.items():
@@ -96,7 +109,7 @@ def require(
             raise InputError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
             )
-    if missing := [ours for ours in fields.required if ours not in places]:
+    if missing := fields.missing(places):
         raise (UnrecognisedError if 2 * len(missing) > len(fields.required) else InputError)(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "
             f"with --map {missing[0]}=NAME or, if there is no header, name them all in order, as "
@@ -113,16 +126,21 @@ def require(
 
 
 def _listed(names: Sequence[str]) -> str:
-    return ", ".join(repr(name[:40]) for name in names[:20] if name) or "no named columns"
+    named = [repr(name[:60]) for name in names if name] or ["no named columns"]
+    return ", ".join(named[:40]) + (f" and {len(named) - 40:,} more" if named[40:] else "")
 
 
 def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) -> Header | None:
     """The line among the first that names every required field, below any title."""
-    headers = [
-        (line, [cell.strip() for cell in cells])
-        for line, cells in sample
-        if set(fields.required) <= set(match(cells, fields, options.mapping))
-    ]
+    if options.sql and not options.columns:
+        found = _header_for_query(sample, fields, options.sql)
+    else:
+        found = [
+            (line, cells)
+            for line, cells in sample
+            if not fields.missing(match([*cells, *options.partition], fields, options.mapping))
+        ]
+    headers = [(line, [cell.strip() for cell in cells]) for line, cells in found]
     if not headers:
         return None
     # A title may mention a field, but the real header fills more cells.
@@ -130,6 +148,28 @@ def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) 
     above = sum(at < line and not is_blank(cells) for at, cells in sample)
     notes = [f"skipped {above} line(s) above the header"] if above else []
     return Header(options.columns or names, line, notes)
+
+
+def _header_for_query(sample: Sequence[Record], fields: Fields, query: str) -> list[Record]:
+    """The line with most of the query's words and of the fields, if it could be a header."""
+    unquoted = re.findall(r"""'[^']*'|"([^"]+)"|([^\W\d]\w*)""", query)
+    words = {plain(quoted or bare) for quoted, bare in unquoted} - {""}
+    width = mode(len(cells) for _, cells in sample)
+    fullest = max(sum(map(bool, cells)) for _, cells in sample)
+    candidates = [
+        (line, cells)
+        for line, cells in sample
+        if len(cells) >= width - 1 and 2 * sum(map(bool, cells)) > fullest
+    ]
+
+    def named(record: Record) -> int:
+        return len(words & set(map(plain, record[1]))) + len(match(record[1], fields, {}))
+
+    best = max(candidates, key=named, default=None)
+    if best is None or (re.search(r"(?i)\bcolumn\d+\b", query) and not named(best)):
+        return []
+    numeric = any(re.fullmatch(r"[-+\d][-+\d.,:/ TZ]*", cell.strip()) for cell in best[1])
+    return [best] if named(best) or not numeric else []
 
 
 def assume_header(
@@ -143,9 +183,12 @@ def assume_header(
     rows = [list(cells) for _, cells in sample if not is_blank(cells)]
     while rows and all(len(cells) > 1 and not cells[-1].strip() for cells in rows):
         rows = [cells[:-1] for cells in rows]
+    if options.sql:
+        numbered = [f"column{at}" for at in range(mode(map(len, rows or [[""]])))]
+        return Header(numbered, comments, [*notes, "no header, so read as column0,column1,..."])
     names = fields.headerless(source, rows, listing) if fields.headerless else []
     if names and not options.mapping:
         return Header(names, comments, [*notes, f"no header, so read as {','.join(names)}"])
     nearest = max(rows, key=lambda cells: len(match(cells, fields, options.mapping)), default=[])
-    require(source, nearest, fields, options.mapping)
+    require(source, [*nearest, *options.partition], fields, options.mapping)
     raise AssertionError("find_header would have accepted this line")

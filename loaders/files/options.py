@@ -21,6 +21,10 @@ class ReadOptions:
     timezone: str = "UTC"
     """The zone of times that do not state their own."""
     time_format: str | None = None
+    sql: str | None = None
+    """A query that reshapes the files, which are its table `input`."""
     skip_bad_rows: bool = False
     rejects: Path | None = None
     """Where skipped rows are saved. By default `NAME.rejects.csv` in the working folder."""
+    partition: Mapping[str, str] = field(default_factory=dict)
+    """Columns that the file's folders give it. The reader sets this for each file."""

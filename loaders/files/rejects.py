@@ -14,10 +14,7 @@ _LISTED = 5
 
 
 def _describe(table: Table, rows: Sequence[BadRow]) -> str:
-    listed = []
-    for row in rows[:_LISTED]:
-        name, line = table.place_of(row)
-        listed.append(f"{name}, {table.unit} {line}: {row.reason}.")
+    listed = [f"{table.describe(row.line)}: {row.reason}." for row in rows[:_LISTED]]
     more = len(rows) - _LISTED
     return "\n".join(listed) + (f" At least {more:,} more rows are bad." if more > 0 else "")
 
@@ -44,7 +41,7 @@ class Rejects:
                 if not self.first:
                     writer.writerow(["file", "line", "reason", "row"])
                 for row in rows:
-                    cells = (*table.place_of(row), row.reason, _joined(row.cells))
+                    cells = (*table.place_of(row.line), row.reason, _joined(row.cells))
                     writer.writerow(_escape_formula(str(cell)) for cell in cells)
         except OSError as error:
             raise InputError(

@@ -4,6 +4,7 @@ Logs repeat a few thousand values millions of times, so all work is done on a co
 values and then spread over its rows.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
@@ -21,20 +22,46 @@ from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _CELL_ERROR = r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$"
-NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|null|none|\\N)$"
+NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
+_NULL_MARKS = ["\\N", "\\\\N"]
+_NULL_WORDS = [
+    "NULL",
+    "null",
+    "(null)",
+    "(NULL)",
+    "[NULL]",
+    "<null>",
+    "<NULL>",
+    "<NA>",
+    "NaN",
+    "NaT",
+]
+"""These could be names, so they are null only in a format that has no null of its own."""
+
+_ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$"
+_BRACKETED = r"^[\[{(].*[\]})]$"
+_LIST = (
+    r"^(\[\s*\]|\{\}"
+    r"""|[\[{(]\s*[\[{]?['"].*['"].*[\]})]"""  # Python, JSON
+    r"|[\[{][^\[\]{}]*,[^\[\]{}]*[\]}]"  # Postgres, Spark
+    r"|\[ *\d+( +\d+)+\])$"  # NumPy
+)
+_SEPARATED = r"^\w+([;|,]\w+)+$|^\d+(,? \d+)+$"
 
 
 @dataclass(frozen=True)
 class Column:
     values: pa.Array
-    """Distinct text, trimmed."""
+    """Each distinct cell's text, trimmed. Nulls are empty."""
     codes: NDArray[np.int32]
     """Each row's place among the values."""
 
     @classmethod
-    def of(cls, cells: pa.Array) -> "Column":
+    def of(cls, cells: pa.Array, null_words: bool = False) -> "Column":
         encoded = pc.dictionary_encode(indexable(cells), null_encoding="encode")
         values = pc.utf8_trim_whitespace(column_text(encoded.dictionary))
+        nulls = pc.is_in(values, pa.array(_NULL_MARKS + (_NULL_WORDS if null_words else [])))
+        values = pc.if_else(nulls, "", values) if nulls.true_count else values
         return cls(values, encoded.indices.to_numpy())
 
     def matches(self, pattern: str) -> Mask:
@@ -100,10 +127,10 @@ class Rows:
         self.table = table
         self.places = places
         self.kept = np.ones(len(batch.lines), bool)
-        self.dropped: dict[str, int] = {}
+        self.dropped = {"empty list": batch.empty_lists} if batch.empty_lists else {}
         self._batch = batch
         self._times = times
-        self._columns = {field: Column.of(batch.columns[at]) for field, at in places.items()}
+        self._columns: dict[str, Column] = {}
         self._refused: list[tuple[NDArray[np.intp], Callable[[int], str]]] = []
         self._skip_blanks_and_headers()
 
@@ -111,15 +138,20 @@ class Rows:
         return len(self.kept)
 
     def __getitem__(self, field: str) -> Column:
+        if field not in self._columns:
+            cells = self._batch.columns[self.places[field]]
+            self._columns[field] = Column.of(cells, null_words=self.table.types is None)
         return self._columns[field]
 
     def _skip_blanks_and_headers(self) -> None:
         """Leave out blank rows, and the headers within files that were joined end to end."""
         blank, header = self.kept.copy(), self.kept.copy()
-        for field, column in self._columns.items():
-            for rows, text in ((blank, ""), (header, self.table.header[self.places[field]])):
+        for field, at in self.places.items():
+            if pa.types.is_nested(self._batch.columns[at].type):
+                return
+            for rows, text in ((blank, ""), (header, self.table.header[at])):
                 if rows.any():
-                    rows &= mask(pc.equal(column.values, text))[column.codes]
+                    rows &= mask(pc.equal(self[field].values, text))[self[field].codes]
         empty = np.flatnonzero(blank)
         blank[empty] = [is_blank(cells) for cells in self._cells(empty)]
         self.kept &= ~blank
@@ -178,16 +210,36 @@ class Rows:
         column, values = self[field], self._checked(field)
         if required:
             self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
-        if not column.matches(r"[.\n#]").any():
+        if not column.matches(r"[.\n#,;|+\[{(]|E-|^\d+ \d").any():
             return values.take(column.codes)
         self.refuse_values(field, column.matches(_CELL_ERROR), "is a spreadsheet's error")
         self.refuse_values(
             field, column.matches(r"\n"), "runs over two lines; is a quote misplaced?"
         )
-        rounded = column.matches(r"^\d\.\d+[eE]\+\d\d$")
-        self.refuse_values(field, rounded, "has been rounded as a number; export ids as text")
-        values = pc.replace_substring_regex(values, r"^(-?(?:0|[1-9]\d*))\.0+$", r"\1")
-        return values.take(column.codes)
+        rounded = "has been rounded as a number; export ids as text"
+        self.refuse_values(field, column.matches(_ROUNDED), rounded)
+        self._report_lists(field)
+        # A decimal type writes 7 as 7.000000000, and 0 as 0E-9.
+        whole = r"^(?:(-?(?:0|[1-9]\d*))\.0+|(0)E-\d\d?)$"
+        return pc.replace_substring_regex(values, whole, r"\1\2").take(column.codes)
+
+    def _report_lists(self, field: str) -> None:
+        column, name = self[field], self.table.header[self.places[field]]
+        quoted = '"' + name.replace('"', '""') + '"'
+        if column.matches(_LIST).any():
+            self.refuse_values(
+                field,
+                column.matches(_BRACKETED),
+                "is the text of a list; give each item a row with --sql, as in "
+                f"unnest(CAST({quoted} AS VARCHAR[]))",
+            )
+        separated = column.matches(_SEPARATED)
+        if 3 * separated.sum() >= len(separated):
+            mark = re.findall(r"\W+", column.values.filter(separated)[0].as_py())[0]
+            self.table.warnings.append(
+                f"{name!r} seems to hold lists, and each is read as one name; give each item a "
+                f"row with --sql, as in unnest(string_split({quoted}, '{mark}'))"
+            )
 
     def time(self, field: str) -> NDArray[np.int64]:
         if field not in self.places:

@@ -4,22 +4,22 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError, UsageError
-from . import rejects
+from . import exports, rejects, text
 from .archive import is_sweep
-from .formats import READERS, suffix
+from .formats import READERS, is_parquet
 from .options import Source
 
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
-_HIDDEN = (".", "~$", "__MACOSX")
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,9 @@ class Input:
     content: Path | pd.DataFrame | list[Path]
     """A list holds sweeps of the WoWAH archive."""
     in_folder: bool = False
+    export: Path | None = None
+    """What it is a part of."""
+    partition: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def files(self) -> list[Path]:
@@ -48,21 +51,34 @@ def list_inputs(sources: Source | Sequence[Source]) -> tuple[list[Input], list[s
             inputs[number] = Input(f"Frame {number}" if len(listed) > 1 else "The frame", source)
             continue
         path = Path(source).expanduser()
+        if len(listed) > 1 and path.name.startswith("_") and exports.is_bookkeeping(path.name):
+            continue  # As `export/*` lists them.
         with reading_errors(str(path)):
             if path.is_dir():
+                for folder in exports.enclosing_folders(path):
+                    exports.refuse_versioned_table(folder)
                 files = list(_walk(path))
-                data = [file for file in files if _is_data(file)]
+                data = dict.fromkeys(filter(_is_data, files))
                 if not data:
                     raise InputError(f"{path} holds no files ending in {', '.join(READERS)}.")
-                not_data += [str(file) for file in files if not _is_data(file)]
-                inputs |= {file: Input(str(file), file, in_folder=True) for file in data}
+                not_data += [str(file) for file in files if file not in data]
+                inputs |= {file.absolute(): _file(file, path) for file in data}
             elif path.is_file():
-                inputs[path] = Input(str(path), path)
+                for folder in exports.enclosing_folders(path) if is_parquet(path) else ():
+                    exports.refuse_versioned_table(folder)
+                inputs[path.absolute()] = _file(path, path)
             elif path.exists():
                 raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
             else:
                 raise InputError(f"{path} does not exist.")
+    if not inputs:
+        raise InputError("The files named are all markers or temporary files.")
     return _group_sweeps(inputs.values()), not_data
+
+
+def _file(file: Path, named: Path) -> Input:
+    export, partition = exports.export_of(file, named), exports.partition_of(file, named)
+    return Input(str(file), file, file != named, export, partition)
 
 
 def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
@@ -85,13 +101,19 @@ def _walk(folder: Path) -> Iterator[Path]:
         raise error
 
     for parent, folders, files in os.walk(folder, onerror=fail):
-        folders[:] = sorted(name for name in folders if not name.startswith(_HIDDEN))
-        yield from (Path(parent, name) for name in sorted(files) if not name.startswith(_HIDDEN))
+        exports.refuse_versioned_table(Path(parent))
+        folders[:] = sorted(filterfalse(exports.is_bookkeeping, folders))
+        yield from (
+            Path(parent, name) for name in sorted(filterfalse(exports.is_bookkeeping, files))
+        )
 
 
 def _is_data(file: Path) -> bool:
-    name = file.name
-    return suffix(file) in READERS and not (name.endswith(rejects.SUFFIX) or _NOT_DATA.match(name))
+    if file.name.endswith(rejects.SUFFIX) or _NOT_DATA.match(file.name) or file.is_fifo():
+        return False
+    ending = text.suffix(file)
+    unnamed_part = not ending and exports.part_of(file.name) is not None
+    return ending in READERS or unnamed_part or (file.is_file() and is_parquet(file))
 
 
 @contextmanager

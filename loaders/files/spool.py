@@ -2,8 +2,10 @@
 
 import io
 import tempfile
+import weakref
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +13,7 @@ from numpy.typing import NDArray
 
 from ...model.errors import GuildgraphError
 from ...model.time import DAY
+from .table import Batch, one_array
 
 MEMORY = 100_000_000
 """Bytes of rows held before they move to disk."""
@@ -32,6 +35,14 @@ class Spool:
         starts = [0, *(np.flatnonzero(np.diff(days)) + 1)]
         for start, end in zip(starts, [*starts[1:], len(days)], strict=True):
             self._held[int(days[start])].append(rows[start:end])
+        self._count(rows)
+
+    def put(self, key: int, rows: pa.Table) -> None:
+        """File rows under a number of the caller's, in place of their day."""
+        self._held[key].append(rows)
+        self._count(rows)
+
+    def _count(self, rows: pa.Table) -> None:
         self._held_bytes += rows.get_total_buffer_size()
         if self._held_bytes > MEMORY:
             try:
@@ -67,6 +78,25 @@ class Spool:
         self._file.close()
 
 
+class SavedBatches:
+    """Batches that are costly to make, kept to be read several times."""
+
+    def __init__(self) -> None:
+        self._spool = Spool()
+        self._without_columns: list[Batch] = []
+        weakref.finalize(self, self._spool.close)
+
+    def add(self, batch: Batch) -> None:
+        columns = [batch.lines, *batch.columns]
+        self._spool.put(len(self._without_columns), pa.table(columns, [""] * len(columns)))
+        self._without_columns.append(replace(batch, columns=(), lines=batch.lines[:0].copy()))
+
+    def __iter__(self) -> Iterator[Batch]:
+        for key, rows in self._spool:
+            lines, *columns = map(one_array, rows.columns)
+            yield replace(self._without_columns[key], columns=columns, lines=lines.to_numpy())
+
+
 def _joined(parts: list[pa.Table]) -> pa.Table:
     # Files need not all have the same columns.
-    return pa.concat_tables(parts, promote_options="default")
+    return pa.concat_tables(parts, promote_options="default") if len(parts) > 1 else parts[0]

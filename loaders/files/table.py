@@ -3,21 +3,30 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import timedelta
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...model.errors import InputError
+from ...model.errors import InputError, LimitError
+from ...model.limits import COLUMNS, NESTING
 
 BATCH_ROWS = 100_000
-_BATCH_CELLS = 1_000_000
+BATCH_CELLS = 1_000_000
 
 NESTED = "\0"
 """Starts the text of a cell that holds a list or an object, which no field accepts."""
+
+LISTS = (list, tuple, np.ndarray)
+
+ITEM = "item"
+"""The unit of a table with one record, whose rows are numbered once its lists are opened."""
 
 Record = tuple[int, Sequence[str]]
 """A line number and the cells on that line."""
@@ -29,6 +38,14 @@ class UnrecognisedError(InputError):
 
 class EmptyError(InputError):
     """The file holds no rows."""
+
+
+def too_wide(source: str) -> LimitError:
+    return LimitError(f"{source} has over {COLUMNS:,} columns, which is the limit.")
+
+
+def too_deep(source: str) -> LimitError:
+    return LimitError(f"{source} is nested over {NESTING} levels deep, which is the limit.")
 
 
 @dataclass(frozen=True)
@@ -44,6 +61,8 @@ class Batch:
     lines: NDArray[np.int64]
     broken: Sequence[BadRow] = ()
     """Lines that could not even be split into the columns."""
+    empty_lists: int = 0
+    """Records that gave no row."""
 
 
 @dataclass
@@ -54,6 +73,8 @@ class Table:
     batches: Callable[[], Iterator[Batch]]
     """Reads from the start each time it is called."""
     unit: str = "line"
+    types: Sequence[pa.DataType] | None = None
+    """The columns' types, in a format that has types and so a null of its own."""
     month_first: bool = False
     """The layout is known to write the month before the day."""
     decimal_comma: bool = False
@@ -64,8 +85,13 @@ class Table:
     """What was assumed in reading it."""
     warnings: list[str] = field(default_factory=list)
 
-    def place_of(self, row: BadRow) -> tuple[str, int]:
-        return self.locate(row.line) if self.locate else (self.name, row.line)
+    def place_of(self, line: int) -> tuple[str, int]:
+        return self.locate(line) if self.locate else (self.name, line)
+
+    def describe(self, line: int) -> str:
+        """As in `april.csv, line 7`."""
+        name, number = self.place_of(line)
+        return f"{name}, {self.unit} {number}"
 
 
 def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterator[Batch]:
@@ -73,7 +99,7 @@ def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterat
     width = len(header)
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
     remaining = iter(records)
-    while chunk := list(islice(remaining, min(BATCH_ROWS, _BATCH_CELLS // width + 1))):
+    while chunk := list(islice(remaining, min(BATCH_ROWS, BATCH_CELLS // width + 1))):
         lines, rows, broken = [], [], []
         for record in chunk:
             if isinstance(record, BadRow):
@@ -102,16 +128,21 @@ def cell_text(value: Any) -> str:
     """A cell of a spreadsheet, frame, graph or JSON object, as a CSV file would hold it."""
     if isinstance(value, str):
         return value
-    if isinstance(value, list | tuple | dict | np.ndarray):
+    if isinstance(value, float) and value.is_integer():
+        # Past 2**53 digits are lost, and the exponent lets the check of ids see that.
+        return str(int(value)) if abs(value) < 2**53 else f"{value:.15e}"
+    if isinstance(value, pa.MonthDayNano) and not value.months:  # SQL's interval.
+        value = timedelta(value.days, microseconds=value.nanoseconds // 1000)
+    if isinstance(value, (dict, *LISTS)):
         return NESTED + json.dumps(value, default=str)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if pd.isna(value):
         return ""
-    if isinstance(value, float) and value.is_integer():
-        # Past 2**53 digits are lost, and the exponent lets the check of ids see that.
-        return str(int(value)) if abs(value) < 2**53 else f"{value:.15e}"
-    return str(value)
+    if isinstance(value, Decimal):
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
+    return cell_text(value.total_seconds()) if isinstance(value, timedelta) else str(value)
 
 
 def column_text(values: pa.Array) -> pa.Array:
@@ -119,15 +150,28 @@ def column_text(values: pa.Array) -> pa.Array:
     kind = values.type
     if pa.types.is_timestamp(kind) and kind.tz:
         values = values.cast(pa.timestamp(kind.unit, "UTC"))
-    elif not _is_plain(kind) or pa.types.is_floating(kind):
+    elif pa.types.is_floating(kind):
+        return _float_text(values.cast(pa.float64()))
+    elif not _is_plain(kind):
         return pa.array(map(cell_text, values.to_pylist()), pa.string())
     return values.cast(pa.string()).fill_null("")
+
+
+def _float_text(values: pa.Array) -> pa.Array:
+    numbers = values.to_numpy(zero_copy_only=False)
+    exact = np.abs(numbers) < 2**53
+    whole = exact & (numbers == np.floor(numbers))
+    integers = pa.array(np.where(whole, numbers, 0).astype(np.int64))
+    text = pc.if_else(whole, integers.cast(pa.string()), values.cast(pa.string()))
+    others = pa.array(map(cell_text, numbers[~exact].tolist()), pa.string())
+    return pc.replace_with_mask(text, pa.array(~exact), others)
 
 
 def _is_plain(kind: pa.DataType) -> bool:
     """Whether Arrow can index and spell this type, as it cannot a list or a UUID."""
     text = kind in (pa.string(), pa.large_string())
-    return text or bool(pa.types.is_primitive(kind) and not pa.types.is_null(kind))
+    odd = pa.types.is_null(kind) or pa.types.is_duration(kind) or pa.types.is_interval(kind)
+    return text or bool(pa.types.is_primitive(kind) and not odd)
 
 
 def indexable(values: pa.Array) -> pa.Array:
@@ -135,4 +179,12 @@ def indexable(values: pa.Array) -> pa.Array:
         values = values.dictionary_decode()
     elif pa.types.is_string_view(values.type):
         values = values.cast(pa.string())
-    return values if _is_plain(values.type) else column_text(values)
+    plain = _is_plain(values.type) or pa.types.is_decimal(values.type)
+    return values if plain else column_text(values)
+
+
+def one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """The values in one piece. Unlike `combine_chunks`, this does not copy a single chunk."""
+    if not isinstance(values, pa.ChunkedArray):
+        return values
+    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

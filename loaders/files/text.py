@@ -1,4 +1,4 @@
-"""Delimited text: CSV, TSV and lists separated by spaces, gzipped or not."""
+"""Delimited text: CSV, TSV and lists separated by spaces, compressed or not."""
 
 import csv
 import gzip
@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import BinaryIO, TextIO, cast
 
 import numpy as np
 import pyarrow as pa
@@ -19,14 +19,16 @@ from ...model.errors import InputError, LimitError, UsageError
 from ...model.limits import LINE_LENGTH
 from .header import Fields, Header, assume_header, find_header
 from .options import ReadOptions
-from .table import BadRow, Batch, EmptyError, Record, Table, batched
+from .table import BadRow, Batch, EmptyError, Record, Table, batched, one_array
 
 BLOCK = 4_000_000
 """Characters parsed at a time."""
 
+COMPRESSIONS = {".gz": "gzip", ".bz2": "bz2", ".zst": "zstd"}
 SAMPLE_LINES = 50
 SPACES = " "
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
+_DELIMITERS["\x01"] = "Ctrl-A"  # Hive and Athena write it by default.
 _NETWORKX_DATA = re.compile(r"\{(?:.*'weight': ([^,}]+))?.*\}$")
 
 
@@ -39,36 +41,59 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
+def suffix(path: Path) -> str:
+    """The ending that tells the format, whether or not one for compression follows it."""
+    packed = path.suffix.lower() in COMPRESSIONS
+    return (Path(path.stem) if packed else path).suffix.lower()
+
+
 def open_bytes(path: Path) -> BinaryIO:
-    return cast(BinaryIO, gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb"))
+    codec = COMPRESSIONS.get(path.suffix.lower())
+    if codec == "gzip":  # Python's errors say more than Arrow's.
+        return cast(BinaryIO, gzip.open(path))
+    return cast(BinaryIO, pa.input_stream(path.open("rb"), codec)) if codec else path.open("rb")
+
+
+def open_text(path: Path, encoding: str) -> TextIO:
+    # Bytes that do not decode pass as surrogates, so that `checked` can name their line.
+    return io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape")
+
+
+def checked(path: Path, encoding: str, line: int, text: str) -> str:
+    """Text that starts on this line, if all of it was decoded."""
+    invalid = text.find("\0")
+    if not text.isascii():
+        text = text.replace("\ufeff", "")  # Each of several joined files may have a BOM.
+        try:
+            text.encode()
+        except UnicodeEncodeError as error:
+            invalid = error.start
+    if invalid >= 0:
+        line += text.count("\n", 0, invalid)
+        raise InputError(
+            f"{path}, line {line}: not {encoding} text. Name the file's encoding, as in "
+            "--encoding cp1252 or --encoding utf-16."
+        )
+    return text
 
 
 def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """The text in runs of whole lines, each with the number of its first line."""
     line = 1
-    # Bytes that do not decode pass as surrogates, so that their line can be named.
-    with io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape") as file:
+    with open_text(path, encoding) as file:
         while text := file.read(size):
             rest = file.readline(LINE_LENGTH)
             if len(rest) == LINE_LENGTH:
                 line += text.count("\n")
                 raise LimitError(f"{path}, line {line}: over {LINE_LENGTH:,} characters long.")
-            text += rest
-            invalid = text.find("\0")
-            if not text.isascii():
-                text = text.replace("\ufeff", "")  # Each of several joined files may have a BOM.
-                try:
-                    text.encode()
-                except UnicodeEncodeError as error:
-                    invalid = error.start
-            if invalid >= 0:
-                line += text.count("\n", 0, invalid)
-                raise InputError(
-                    f"{path}, line {line}: not {encoding} text. Name the file's encoding, as in "
-                    "--encoding cp1252 or --encoding utf-16."
-                )
+            text = checked(path, encoding, line, text + rest)
             yield line, text if text.endswith("\n") else text + "\n"
             line += text.count("\n")
+
+
+def start(path: Path, encoding: str) -> str:
+    with open_text(path, encoding) as file:
+        return file.read(100).removeprefix("\ufeff")
 
 
 def numbered(first: int, text: str) -> Iterator[tuple[int, str]]:
@@ -81,9 +106,9 @@ def lines(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, s
         yield from ((at, line) for at, line in numbered(first, text) if not line.isspace())
 
 
-def head(path: Path, encoding: str) -> list[tuple[int, str]]:
+def head(path: Path, encoding: str, count: int = SAMPLE_LINES) -> list[tuple[int, str]]:
     """The first lines that are not blank."""
-    if not (sample := list(islice(lines(path, encoding, 8192), SAMPLE_LINES))):
+    if not (sample := list(islice(lines(path, encoding, 8192), count))):
         raise EmptyError(f"{path} is empty.")
     return sample
 
@@ -192,7 +217,7 @@ def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) ->
         return None
     if len(table) != np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")):
         return None
-    columns = [column.combine_chunks() for column in table.columns]
+    columns = list(map(one_array, table.columns))
     return Batch(columns, np.arange(first, first + len(table)))
 
 

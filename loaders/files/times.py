@@ -34,6 +34,7 @@ _MOMENT = re.compile(
     r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
+_SPACED_OFFSET = r" (UTC|Z|[-+]\d\d:?\d\d)$"
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
 _CLEAR_DATES = ["%Y %m %d"] + [
     spelling.replace("%b", month)
@@ -151,7 +152,8 @@ class TimeParser:
 
 
 def _unix(values: pa.Array) -> tuple[Floats, bool]:
-    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.\d{9,}[eE]\+\d\d$")
+    # Java writes 1.7044848E9 in full. A spreadsheet's 1.70448E+09 has lost digits.
+    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.(\d{9,}[eE]\+|\d+E)\d\d?$")
     numbers = pc.if_else(numeric, values, "nan").cast(pa.float64()).to_numpy()
     seconds = np.full(len(values), np.nan)
     for unit in (1, 1e3, 1e6, 1e9):
@@ -162,6 +164,10 @@ def _unix(values: pa.Array) -> tuple[Floats, bool]:
 
 def _iso(values: pa.Array) -> tuple[Floats, bool]:
     """The usual case at Arrow's speed: all are ISO 8601, and all or none have an offset."""
+    if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
+        values = pc.replace_substring_regex(
+            pc.replace_substring(values, " UTC", "Z"), _SPACED_OFFSET, r"\1"
+        )
     for zone in (None, "UTC"):
         with suppress(pa.ArrowInvalid):
             values[:1].cast(pa.timestamp("ns", zone))  # Failing on a whole column is slow.

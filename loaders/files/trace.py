@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,18 +17,23 @@ from ...model.errors import InputError
 from ...model.progress import task
 from ...model.time import UNDATED, Period
 from .archive import archive_table
-from .formats import frame_table, open_tables, suffix
+from .exports import with_partition
+from .formats import frame_table, open_tables
 from .header import LEFT_OUT, Fields, check_mapping, require
+from .nested import flattened
 from .options import ReadOptions, Source
 from .rejects import Rejects
 from .rows import Rows, TableTimes, with_date_joined
 from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
+from .sql import Query
 from .table import EmptyError, Table, UnrecognisedError
-from .text import check_encoding
+from .text import check_encoding, suffix
 from .times import TimeParser, check_time_format, parse_timezone
 
 Times = NDArray[np.int64]
+
+_RESULT = "The result of --sql"
 
 
 class Layout(ABC):
@@ -45,7 +50,7 @@ class Layout(ABC):
 
     @abstractmethod
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
-        """The batch's cleaned columns. `origin` numbers the table that it comes from."""
+        """The batch's cleaned columns. `origin` numbers its table, or that table's export."""
 
     def span(self, rows: pa.Table) -> tuple[Times, Times]:
         """The first and last second of each row. It is filed under the last."""
@@ -75,6 +80,15 @@ class FileReading:
     """The period found, and what was assumed in reading it."""
 
 
+@dataclass(frozen=True)
+class Extreme:
+    """The earliest or the latest row."""
+
+    time: int
+    place: str
+    """As in `april.csv, line 7`."""
+
+
 class Trace:
     """Clean rows, and an account of how they were read."""
 
@@ -85,7 +99,8 @@ class Trace:
         """Good rows. Those that repeat or overlap count here, and are combined in `days`."""
         self.dropped: Counter[str] = Counter()
         self.rejects: Path | None = None
-        self.period: Period | None = None
+        self.earliest: Extreme | None = None
+        self.latest: Extreme | None = None
         self.files: list[FileReading] = []
         self.warnings: list[str] = []
         """What the user should hear even without asking, such as files that were passed over."""
@@ -93,6 +108,12 @@ class Trace:
     @property
     def rows_read(self) -> int:
         return self.rows_kept + self.dropped.total()
+
+    @property
+    def period(self) -> Period | None:
+        if self.earliest and self.latest:
+            return Period(self.earliest.time, self.latest.time + 1)
+        return None
 
     def days(self) -> Iterator[tuple[int, pd.DataFrame]]:
         """Each UTC day's start and rows, ascending. Undated rows come under `UNDATED`."""
@@ -107,8 +128,9 @@ def read(
 ) -> Iterator[Trace]:
     with closing(Spool()) as spool:
         trace = Trace(layout, spool)
-        _Reader(layout, options, trace, spool).read_all(*list_inputs(sources))
-        layout.check(spool, [file.name for file in trace.files])
+        reader = _Reader(layout, options, trace, spool)
+        reader.read_all(*list_inputs(sources))
+        layout.check(spool, [name for _, name in reader.origins.values()])
         yield trace
 
 
@@ -121,22 +143,40 @@ class _Reader:
         check_mapping(layout.fields, options.mapping)
         self.layout, self.options, self.trace, self.spool = layout, options, trace, spool
         self.parser = TimeParser(parse_timezone(options.timezone), options.time_format)
+        self.query = (
+            None
+            if options.sql is None
+            else Query(options.sql, self.parser.zone, not options.time_format)
+        )
+        self.origins: dict[object, tuple[int, str]] = {}
+        """The number and name of each export, and of each table that is not a part of one."""
 
     def read_all(self, inputs: Sequence[Input], not_data: Sequence[str]) -> None:
-        rejects = Rejects(self.options, [path for each in inputs for path in each.files])
+        self.rejects = rejects = Rejects(
+            self.options, [path for each in inputs for path in each.files]
+        )
+        self.parts: Counter[Path | None] = Counter(each.export for each in inputs if each.export)
         passed_over: list[InputError] = []
+        empty_parts: list[InputError] = []
+        rows = 0
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:
                 try:
                     with reading_errors(each.name):
-                        self._read_input(each, rejects)
+                        rows += self._read_input(each)
                 except (EmptyError, UnrecognisedError) as error:
-                    if not self._may_pass_over(each, error):
+                    if isinstance(error, EmptyError) and self.parts[each.export] > 1:
+                        empty_parts.append(error)
+                    elif self._may_pass_over(each, error):
+                        passed_over.append(error)
+                    else:
                         raise
-                    passed_over.append(error)
                 advance(1)
-        if not self.trace.rows_read:
-            raise passed_over[0]
+        if not rows:
+            raise (passed_over + empty_parts)[0]
+        if self.query:
+            with reading_errors(_RESULT):
+                self._read_result(self.query)
         if rejects.first and not self.trace.rows_kept:
             raise InputError(f"{rejects.first} No row is good, so nothing was loaded.")
         self.trace.rejects = rejects.path if rejects.first else None
@@ -151,41 +191,95 @@ class _Reader:
             return each.in_folder or self.options.skip_bad_rows
         return each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
 
-    def _read_input(self, each: Input, rejects: Rejects) -> None:
+    def _open(self, each: Input) -> list[Table]:
+        options = replace(self.options, partition=each.partition)
         if isinstance(each.content, Path):
-            tables = self.layout.open(each.content, self.options)
-        elif isinstance(each.content, list):
-            tables = [archive_table(each.name, each.content, self.options.encoding)]
-        else:
-            tables = [frame_table(each.content, each.name, self.options)]
-        if not sum(self._read_table(with_date_joined(table), rejects) for table in tables):
-            raise EmptyError(f"{each.name} has no rows.")
+            return self.layout.open(each.content, options)
+        if isinstance(each.content, list):
+            return [archive_table(each.name, each.content, options.encoding)]
+        return [frame_table(each.content, each.name, options)]
 
-    def _read_table(self, table: Table, rejects: Rejects) -> int:
-        trace = self.trace
+    def _read_input(self, each: Input) -> int:
+        fields, mapping, rows = self.layout.fields, self.options.mapping, 0
+        for table in self._open(each):
+            if self.query:
+                table = with_partition(table, each.partition, None, mapping)
+                rows += self._add_to_query(self.query, table, each)
+                continue
+            table = with_partition(
+                flattened(table, fields, mapping, each.partition), each.partition, fields, mapping
+            )
+            if (parts := self.parts[each.export]) > 1:
+                table.notes.append(f"one of {parts:,} parts of an export, which add up")
+            rows += self._read_table(table, each.export if parts > 1 else None)
+        if not rows:
+            raise EmptyError(f"{each.name} has no rows.")
+        return rows
+
+    def _add_to_query(self, query: Query, table: Table, each: Input) -> int:
+        places, count = query.places(table), 0
+        for batch in table.batches():
+            rows = Rows(table, batch, places, TableTimes(table, [], self.parser))
+            query.add(rows, batch, list(each.partition))
+            self._count_dropped(rows)
+            count += len(rows) + len(batch.broken)
+        self.trace.files.append(_reading(table, {}, count, None))
+        return count
+
+    def _read_result(self, query: Query) -> None:
+        """Read the query's result, and give each file that went into it the result's columns."""
+        table = flattened(query.result(_RESULT), self.layout.fields, self.options.mapping, {})
+        if not self._read_table(table, None) and not self.rejects.first:
+            raise InputError(f"{_RESULT} has no rows.")
+        *files, result = self.trace.files
+        note = f"--sql gives {result.rows:,} row(s)"
+        self.trace.files = [
+            replace(
+                file,
+                columns=result.columns,
+                ignored=result.ignored,
+                notes=[*file.notes, note, *result.notes],
+            )
+            for file in files
+        ]
+
+    def _read_table(self, table: Table, export: Path | None) -> int:
+        trace, table = self.trace, with_date_joined(table)
         places = self.layout.places(table, self.options)
         dated = [places[field] for field in self.layout.fields.times if field in places]
         times = TableTimes(table, dated, self.parser)
+        origin, _ = self.origins.setdefault(
+            export or len(trace.files), (len(self.origins), str(export or table.name))
+        )
         before, period = trace.rows_read, None
         for batch in table.batches():
             rows = Rows(table, batch, places, times)
-            clean = pa.table(self.layout.clean(rows, len(trace.files)))
+            clean = pa.table(self.layout.clean(rows, origin))
             clean = clean if rows.kept.all() else clean.filter(rows.kept)
-            if bad := rows.bad_rows():
-                rejects.take(table, bad)
-                trace.dropped["bad row"] += len(bad)
-            trace.dropped.update(rows.dropped)
+            self._count_dropped(rows)
             if len(clean):
                 first, last = self.layout.span(clean)
                 self.spool.add(clean, last)
                 trace.rows_kept += len(clean)
                 if last[0] != UNDATED:
                     period = _covering(period, Period(int(first.min()), int(last.max()) + 1))
-        if period:
-            trace.period = _covering(trace.period, period)
+                    self._note_extremes(table, batch.lines[rows.kept], first, last)
         trace.files.append(_reading(table, places, trace.rows_read - before, period))
         trace.warnings += [f"{table.name}: {warning}." for warning in dict.fromkeys(table.warnings)]
         return trace.rows_read - before
+
+    def _count_dropped(self, rows: Rows) -> None:
+        if bad := rows.bad_rows():
+            self.rejects.take(rows.table, bad)
+            self.trace.dropped["bad row"] += len(bad)
+        self.trace.dropped.update(rows.dropped)
+
+    def _note_extremes(self, table: Table, lines: Times, first: Times, last: Times) -> None:
+        trace, earliest, latest = self.trace, first.argmin(), last.argmax()
+        if not trace.earliest or first[earliest] < trace.earliest.time:
+            trace.earliest = Extreme(int(first[earliest]), table.describe(int(lines[earliest])))
+        if not trace.latest or last[latest] > trace.latest.time:
+            trace.latest = Extreme(int(last[latest]), table.describe(int(lines[latest])))
 
 
 def _covering(one: Period | None, other: Period) -> Period:

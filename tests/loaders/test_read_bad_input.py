@@ -111,7 +111,7 @@ def test_skipping_every_row_is_an_error(tmp_path):
             '{"time": "2008-04-12", "player": "a", "zone": "A"}\n{"ti',
             "line 2: not a JSON",
         ),
-        ("a.jsonl", '{"time": "2008-04-12", "player": [1], "zone": "A"}', "not one value"),
+        ("a.jsonl", '{"time": "2008-04-12", "player": {"x": 1}, "zone": "A"}', "player.x"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
 )
@@ -146,8 +146,8 @@ def test_too_many_columns_are_refused(tmp_path):
 
 def test_doubtful_readings_get_a_warning(tmp_path):
     trace, rows = load(
-        read_presence, write(tmp_path, "id,who,time,zone,guild\n1,a,2008-04-12,A,NULL")
+        read_presence, write(tmp_path, "id,who,time,zone,guild\n1,a,2008-04-12,A,None")
     )
-    assert list(rows["guild"]) == ["NULL"]
+    assert list(rows["guild"]) == ["None"]
     assert "--map player=" in trace.warnings[0]
-    assert "'NULL' is read as a guild" in trace.warnings[1]
+    assert "'None' is read as a guild" in trace.warnings[1]

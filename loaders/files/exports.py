@@ -1,0 +1,138 @@
+"""What the names of files and folders say about a warehouse's export."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import takewhile
+from pathlib import Path
+from urllib.parse import unquote
+
+import pyarrow as pa
+
+from ...model.errors import InputError
+from .header import Fields, competes, match, plain
+from .table import Batch, Table
+
+_PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
+_HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
+
+_PART_NAMES = (
+    # Each pattern is matched to a name without its endings. Its group is the export's own name.
+    r"(.*)\d{4}_part_\d+",  # Redshift
+    r"()00\d",  # Redshift, with PARALLEL OFF
+    r"(|.*[-_.])part(?:[-_.]?|-[mr]-)\d+(?:[-_].*)?",  # Spark, Hadoop, Arrow, Dask, Glue
+    r"()part-[-0-9a-f]{36}-\d+",  # Flink
+    r"()\d{8}_\d{6}_\d{5}_[a-z0-9]{5}(?:[-_].*)?",  # Athena, Trino
+    r"()0\d{5}_\d+(?:_copy_\d+)?",  # Hive
+    r"(.*?)0{6}\d{6}",  # BigQuery
+    r"(.*?)\d{5}-of-\d{5}",  # Beam
+    r"(data)_\d{1,3}_\d{1,3}_\d{1,3}",  # Snowflake by default
+    r"(.+?)(?=.*_0(?:_|$))_\d{1,3}_\d{1,3}_\d{1,3}",  # Snowflake. No date has a lone 0.
+    r"()[0-9a-f]{32}(?:[-_]\d+)?",  # pandas, AWS's SDK for pandas
+)
+_ENDINGS = re.compile(r"(\.[a-z]\w*)*$")
+_SUCCESS = "_SUCCESS"
+
+_BOOKKEEPING = re.compile(
+    r"\..*|~\$.*|__MACOSX|__magic.*|.*_\$folder\$"
+    r"|_(SUCCESS|DONE|READY|(committed|started)_.*|(common_|spark_)?metadata|checkpoints?"
+    r"|temporary|te?mp([-_.].*)?|(.*_)?staging|symlink_format_manifest)(\.\w+)?"
+    r"|.*manifest|manifest\.json|[-\w]{30,}-manifest\.csv|.*\.(metadata|crc)"
+    r"|.*(\.(te?mp|part|partial|filepart|crdownload|inprogress|_COPYING_)|~)",
+    re.IGNORECASE,
+)
+
+
+def is_bookkeeping(name: str) -> bool:
+    """Whether a file or folder is hidden, unfinished, or a marker that a writer left."""
+    return bool(_BOOKKEEPING.fullmatch(name))
+
+
+def part_of(name: str) -> str | None:
+    """The name that a file shares with the other parts of its export, if it is named as a part."""
+    stem = _ENDINGS.sub("", name.lower())
+    for pattern in _PART_NAMES:
+        if found := re.fullmatch(pattern, stem):
+            return f"{found[1]}*{name.lower().removeprefix(stem)}"
+    return None
+
+
+def export_of(file: Path, named: Path) -> Path | None:
+    """The export that a file is a part of, as a path such as `trades/*.parquet`."""
+    folders = _partition_folders(file, named)
+    if folders or (file.parent / _SUCCESS).exists():
+        return (folders[-1] if folders else file.absolute()).parent / f"*{file.suffix}"
+    return file.absolute().with_name(name) if (name := part_of(file.name)) else None
+
+
+def _partition_folders(file: Path, named: Path) -> list[Path]:
+    """The `key=value` folders within what the user named and directly above it, innermost first."""
+    parents, top = file.absolute().parents, named.absolute()
+    within = takewhile(
+        lambda folder: folder.is_relative_to(top) or _PARTITION.fullmatch(folder.name), parents
+    )
+    return [folder for folder in within if _PARTITION.fullmatch(folder.name)]
+
+
+def partition_of(file: Path, named: Path) -> dict[str, str]:
+    """The columns that a file's folders give it."""
+    pairs = (folder.name.split("=", 1) for folder in reversed(_partition_folders(file, named)))
+    columns = {unquote(key): unquote(value.replace(_HIVE_NULL, "")) for key, value in pairs}
+    parts = {plain(key): value for key, value in columns.items()}
+    day = next((parts[key] for key in ("date", "dt", "ds", "day") if key in parts), "")
+    if {"year", "month", "day"} <= parts.keys():
+        day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
+        columns.setdefault("date", day)
+    if day and parts.get("hour", "").isdigit():
+        columns.setdefault("datetime", f"{day} {parts['hour']:0>2}:00")
+    return columns
+
+
+def with_partition(
+    table: Table, partition: Mapping[str, str], fields: Fields | None, mapping: Mapping[str, str]
+) -> Table:
+    """The table with its folders' columns, but for those that one of its own stands in for."""
+    own = set(map(plain, table.header))
+    added = {key: value for key, value in partition.items() if plain(key) not in own}
+    if fields:
+        places = match(table.header, fields, mapping)
+        # A `time` column may hold only times of day, which need the date.
+        asked = {*map(plain, mapping.values()), *(["date"] if "time" in own else [])}
+        added = {
+            key: value
+            for key, value in added.items()
+            if plain(key) in asked or not competes(key, places, fields)
+        }
+    if not added:
+        return table
+
+    def batches() -> Iterator[Batch]:
+        for batch in table.batches():
+            constants = (pa.repeat(value, len(batch.lines)) for value in added.values())
+            yield replace(batch, columns=[*batch.columns, *constants])
+
+    types = table.types and [*table.types, *[pa.string()] * len(added)]
+    return replace(table, header=[*table.header, *added], batches=batches, types=types)
+
+
+def enclosing_folders(path: Path) -> Iterator[Path]:
+    """The folders that could be the root of a table in which this file or folder lies."""
+    path = path.absolute()
+    while path.is_file() or path.name == "data" or _PARTITION.fullmatch(path.name):
+        yield (path := path.parent)
+
+
+def refuse_versioned_table(folder: Path) -> None:
+    """Such a table's files also hold the rows that were since deleted or replaced."""
+    if (folder / "_delta_log").is_dir():
+        name, reader = "a Delta Lake", "deltalake.DeltaTable(path).to_pandas()"
+    elif next((folder / "metadata").glob("*.metadata.json*"), None):
+        name, reader = "an Iceberg", "PyIceberg's table.scan().to_pandas()"
+    elif (folder / ".hoodie").is_dir():
+        name, reader = "a Hudi", "Spark's toPandas()"
+    else:
+        return
+    raise InputError(
+        f"{folder} is {name} table, whose files hold deleted rows too. Export its current rows "
+        f"as Parquet or, in Python, load the frame from {reader}."
+    )

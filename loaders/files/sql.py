@@ -1,0 +1,193 @@
+"""`--sql`: the rows of all files as DuckDB's table `input`, and a query's result as a `Table`.
+
+Our readers parse the files and hand DuckDB Arrow data. So no name or value enters any SQL text,
+and DuckDB runs with no access to files, the network or extensions.
+"""
+
+import re
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import datetime, timezone, tzinfo
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...model.errors import InputError, LimitError, UsageError
+from .header import LEFT_OUT
+from .rows import Column, Rows
+from .spool import SavedBatches
+from .table import BATCH_ROWS, Batch, Table, column_text, indexable
+
+if TYPE_CHECKING:
+    import duckdb
+
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+    "python_enable_replacements": False,
+    "threads": 1,  # With more, `first` and `list` depend on timing.
+}
+
+_LOCK = (
+    "SET enable_progress_bar = false; SET enable_external_access = false; "
+    "SET lock_configuration = true"
+)
+"""Run once connected, since the temporary folder cannot be set after it."""
+
+_DATE = r"\d{4}-\d\d-\d\d"
+_TEXT_TYPES = [
+    # Text gets a type only if no digit is lost: 007 and long decimals stay text.
+    (r"-?(0|[1-9]\d*)", pa.int64()),
+    (r"-?(0|[1-9]\d{0,14})(\.\d+)?", pa.float64()),
+    (_DATE, pa.date32()),
+    (_DATE + "[T ].*", pa.timestamp("us")),
+    (_DATE + "[T ].*", pa.timestamp("us", "UTC")),
+]
+
+
+class Query:
+    def __init__(self, text: str, zone: tzinfo, typed_times: bool) -> None:
+        self._text, self._zone, self._typed_times = text, zone, typed_times
+        self._saved = SavedBatches()
+        self._keys: list[list[str]] = []
+        """The columns of each saved batch, by their names in lower case, as SQL matches them."""
+        self._names: dict[str, str] = {}
+        self._types: defaultdict[str, list[pa.DataType]] = defaultdict(list)
+        self._decimal_comma = False
+        self._check()
+
+    def _check(self) -> None:
+        with self._connection(UsageError) as connection:
+            kinds = [each.type.name for each in connection.extract_statements(self._text)]
+        # DuckDB turns a PIVOT into several statements.
+        pivot = (
+            kinds and kinds[-1] in ("SELECT", "MULTI") and re.search(r"(?i)\bpivot\b", self._text)
+        )
+        if kinds != ["SELECT"] and not (pivot and set(kinds[:-1]) <= {"CREATE"}):
+            raise UsageError("--sql takes one query, as in 'SELECT a AS source, ... FROM input'.")
+
+    @staticmethod
+    def places(table: Table) -> dict[str, int]:
+        """The place of each column, under a name that no other has."""
+        places: dict[str, int] = {}
+        taken = set()
+        for at, name in enumerate(table.header):
+            if name != LEFT_OUT:
+                name = name.strip() or f"column{at}"
+                name += f"_{at}" if name.lower() in taken else ""
+                taken.add(name.lower())
+                places[name] = at
+        return places
+
+    def add(self, rows: Rows, batch: Batch, partition: list[str]) -> None:
+        """Add a batch's rows to `input`."""
+        table, columns = rows.table, {}
+        for name, at in rows.places.items():
+            if table.types and name not in partition:
+                values = batch.columns[at].filter(rows.kept)
+                values = (
+                    values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
+                )
+                columns[name] = values, values.type
+            else:
+                columns[name] = self._text_column(rows[name], rows.kept)
+        if re.search(r"(?i)\bfilename\b", self._text):
+            names = pa.repeat(table.name, int(rows.kept.sum()))
+            columns.setdefault("filename", (names, pa.string()))
+        for name, (_, kind) in columns.items():
+            self._names.setdefault(name.lower(), name)
+            if kind not in self._types[name.lower()]:
+                self._types[name.lower()].append(kind)
+        self._keys.append([name.lower() for name in columns])
+        self._saved.add(Batch([values for values, _ in columns.values()], batch.lines[rows.kept]))
+        self._decimal_comma |= table.decimal_comma
+
+    def _text_column(self, column: Column, kept: np.ndarray) -> tuple[pa.Array, pa.DataType]:
+        """The text, with nulls where it is empty, and the type that all of it can take."""
+        text = pc.if_else(pc.equal(column.values, ""), None, column.values).take(column.codes[kept])
+        distinct = text.unique().drop_null()
+        if not len(distinct):
+            return text, pa.null()
+        for pattern, kind in _TEXT_TYPES if self._typed_times else _TEXT_TYPES[:2]:
+            if pc.all(pc.match_substring_regex(distinct, f"^({pattern})$")).as_py():
+                with suppress(pa.ArrowInvalid):
+                    distinct.cast(kind)
+                    return text, kind
+        return text, pa.string()
+
+    def _input(self) -> pa.RecordBatchReader:
+        types = {key: _common_type(kinds) for key, kinds in self._types.items()}
+        schema = pa.schema([(self._names[key], kind) for key, kind in types.items()])
+
+        def batches() -> Iterator[pa.RecordBatch]:
+            for keys, batch in zip(self._keys, self._saved, strict=True):
+                own, missing = (
+                    dict(zip(keys, batch.columns, strict=True)),
+                    pa.nulls(len(batch.lines)),
+                )
+                columns = [_cast(own.get(key, missing), kind) for key, kind in types.items()]
+                yield pa.record_batch(columns, schema)
+
+        return pa.RecordBatchReader.from_batches(schema, batches())
+
+    def result(self, name: str) -> Table:
+        saved, first = SavedBatches(), 1
+        with self._connection(InputError) as connection:
+            connection.from_arrow(self._input()).create("input")
+            reader = pa.RecordBatchReader.from_stream(connection.sql(self._text))
+            for whole in reader:
+                for at in range(0, len(whole), BATCH_ROWS):
+                    part = whole.slice(at, BATCH_ROWS)
+                    saved.add(Batch(part.columns, np.arange(first, first + len(part))))
+                    first += len(part)
+        schema = reader.schema
+        table = Table(name, "SQL", schema.names, saved.__iter__, unit="row", types=schema.types)
+        table.decimal_comma = self._decimal_comma
+        return table
+
+    @contextmanager
+    def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
+        import duckdb
+
+        zone = self._zone
+        name = f"GMT{datetime.now(zone):%z}" if isinstance(zone, timezone) else str(zone)
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            duckdb.connect(config={"temp_directory": folder, **_SETTINGS}) as connection,
+        ):
+            try:
+                connection.execute("SET TimeZone = ?", [name.replace("GMT+0000", "UTC")])
+                connection.execute(_LOCK)
+                yield connection
+            except duckdb.OutOfMemoryException:
+                raise LimitError("--sql ran out of memory. Load fewer files at a time.") from None
+            except duckdb.PermissionException:
+                raise UsageError(
+                    "--sql reads only the table `input`, and no file or extension."
+                ) from None
+            except (duckdb.Error, pa.ArrowException, OSError) as error:
+                columns = ", ".join(
+                    f"{self._names[key]} ({_common_type(kinds)})"[:80]
+                    for key, kinds in list(self._types.items())[:20]
+                )
+                has = f"\n`input` has {columns}." if columns else ""
+                raise failure(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
+
+
+def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
+    """The type for a column that has these types in different batches."""
+    with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
+        schemas = [pa.schema([("", kind)]) for kind in kinds]
+        if (kind := pa.unify_schemas(schemas, promote_options="permissive").types[0]) != pa.null():
+            return kind
+    return pa.string()
+
+
+def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    if kind == pa.string() and values.type != kind:
+        return pc.if_else(values.is_valid(), column_text(indexable(values)), None)
+    return values.cast(kind)
