@@ -26,7 +26,11 @@ def _reading(
     ] = None,
     mapping: Annotated[
         list[str] | None,
-        typer.Option("--map", metavar="OURS=THEIRS", help="Name a column, as in player=toon or source=from.id."),
+        typer.Option(
+            "--map",
+            metavar="OURS=THEIRS",
+            help="Name a column, as in player=toon or source=from.id.",
+        ),
     ] = None,
     encoding: Annotated[str, typer.Option(metavar="NAME", help="Such as cp1252.")] = "utf-8",
     timezone: Annotated[

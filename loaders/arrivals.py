@@ -1,10 +1,11 @@
 """Telling when a file in a folder is complete."""
 
 import os
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from .files.exports import is_bookkeeping
+from .files.exports import export_of, is_bookkeeping
 from .files.rejects import SUFFIX as REJECTS
 
 _LINES = (".csv", ".tsv", ".txt", ".jsonl")
@@ -43,6 +44,22 @@ class Arrivals:
                 if now - since >= self._settle * (_MID_LINE_FACTOR if _mid_line(path) else 1):
                     complete.append(path)
         return sorted(complete, key=lambda path: (self.waiting[path][0], path))
+
+    def loads(self, complete: list[Path]) -> list[list[Path]]:
+        """These files as loads: each alone or, so that they add up, with all the complete parts
+        of its export in its folder."""
+        folders = {path.parent for path in complete}
+        earlier = [
+            path
+            for path in self._handled.keys() - self.waiting.keys()
+            if path.parent in folders and path.exists()
+        ]
+        loads: defaultdict[object, list[Path]] = defaultdict(list)
+        for path in [*complete, *earlier]:
+            key = (path.parent, export_of(path, self._folder) or path)
+            if path in self.waiting or key in loads:
+                loads[key].append(path)
+        return [sorted(paths) for paths in loads.values()]
 
     def mark_handled(self, paths: list[Path]) -> None:
         for path in paths:

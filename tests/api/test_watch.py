@@ -21,6 +21,20 @@ def test_a_file_that_stops_in_mid_line_is_given_longer(tmp_path):
     assert [arrivals.complete(now) for now in (0, 59, 60)] == [[], [], [file]]
 
 
+def test_a_new_part_is_loaded_with_the_earlier_parts_of_its_export(tmp_path):
+    arrivals = Arrivals(tmp_path, settle=0)
+    first, second, old, new = (tmp_path / f"{name}.csv" for name in ("part-0", "part-1", "a", "b"))
+    for files, loads in (
+        ([first, old], [[old], [first]]),
+        ([second, new], [[new], [first, second]]),
+    ):
+        for file in files:
+            file.write_text("a\n")
+        complete = arrivals.complete(now=0)
+        assert sorted(arrivals.loads(complete)) == loads
+        arrivals.mark_handled(complete)
+
+
 def test_a_bad_file_is_passed_over_until_it_is_mended(world, tmp_path, caplog):
     clique("abc", 1).to_csv(tmp_path / "1.csv", index=False)
     (tmp_path / "2.csv").write_text("source,target,time\nx,y,teatime\n")
