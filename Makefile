@@ -7,14 +7,14 @@ FOLDERS := analytics api cli cypher loaders model report
 # A strict editable install links each file, so it is redone when files come or go.
 FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)
 LINKED := .venv/linked-$(FILES)
-INSTALL := $(BIN)/uv pip install --quiet --system-certs --python $(BIN)/python
+INSTALL := $(BIN)/uv pip install --quiet --system-certs
 # Python that may not keep bytecode would compile every library at every start.
 INSTALL += $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 # Two workers share one Neo4j. Each takes whole files, whose tests share fixtures.
 WORKERS ?= 2
-PYTEST := $(BIN)/pytest --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
+PARALLEL := --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test faults lint bench
+.PHONY: install demo test test-lowest test-newest faults fuzz lint bench
 
 install: $(LINKED)
 
@@ -22,7 +22,22 @@ demo: $(LINKED)
 	$(BIN)/guildgraph demo
 
 test: $(LINKED) .venv/group-dev
-	$(PYTEST)
+	$(BIN)/pytest $(PARALLEL) $(TESTS)
+
+# The built package, with the oldest version of each dependency that pyproject.toml allows.
+test-lowest: | $(BIN)/uv
+	rm -rf build/lib build/lowest
+	$(BIN)/uv venv --quiet --python $(BIN)/python build/lowest
+	$(INSTALL) --python build/lowest --resolution lowest-direct --all-extras --requirements pyproject.toml
+	$(INSTALL) --python build/lowest --group test --reinstall-package guildgraph .
+	build/lowest/bin/pytest $(PARALLEL) $(TESTS)
+
+# The latest calendar release of Neo4j, or the one that NEO4J names.
+test-newest: $(LINKED) .venv/group-dev
+	PYTHONPATH=tests $(BIN)/python -m support.newest_neo4j "$(NEO4J)" $(PARALLEL) $(TESTS)
+
+fuzz: $(LINKED) .venv/group-dev
+	GUILDGRAPH_FUZZ=20000 $(BIN)/pytest tests/loaders/test_fuzz.py
 
 faults: $(LINKED) .venv/group-dev
 	GUILDGRAPH_FAULTS=50 $(BIN)/pytest tests/api/test_faults.py
@@ -41,10 +56,10 @@ $(BIN)/uv:
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check uv
 
 $(LINKED): pyproject.toml | $(BIN)/uv
-	$(INSTALL) --editable . --reinstall-package guildgraph --config-settings editable_mode=strict
+	$(INSTALL) --python .venv --editable . --reinstall-package guildgraph --config-settings editable_mode=strict
 	rm -f .venv/linked-*
 	touch $@
 
 .venv/group-%: pyproject.toml | $(BIN)/uv
-	$(INSTALL) --requirements pyproject.toml --all-extras --group $*
+	$(INSTALL) --python .venv --requirements pyproject.toml --all-extras --group $*
 	touch $@

@@ -33,10 +33,14 @@ def pytest_configure(config):
     config.add_cleanup(server.stop)
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Files with a server of their own take longest, so they start first."""
+    """Mark the files with a server of their own. They take longest, so they start first."""
     slow = {item.path for item in items if "own_server" in item.fixturenames}
     items.sort(key=lambda item: item.path not in slow)
+    for item in items:
+        if item.path in slow:
+            item.add_marker("local_server")
 
 
 @pytest.fixture(scope="session")

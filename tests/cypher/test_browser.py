@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import guildgraph.api as gg
@@ -8,6 +9,7 @@ from support.village import load_village
 PATIENCE = 60_000
 
 
+@pytest.mark.local_server
 def test_log_in_and_draw_a_guild_from_the_guide(server, world, tmp_path):
     load_village(world)
     gg.detect(world=world, activities="raid", window="1d")
