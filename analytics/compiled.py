@@ -1,7 +1,7 @@
 """How the detectors' inner loops are compiled, and the arrays that they see."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -10,13 +10,13 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from ..model.jit import Function, cached_njit
+
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 _njit: Any = numba.njit
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
     which is slow both to compile and to run. Numba's cache misses edits to other files, so a kernel
     takes from them only helpers that cannot change a result.
     """
-    return cast(Function, _njit(cache=True, **_OPTIONS)(function))
+    return cached_njit(function, **_OPTIONS)
 
 
 def helper(function: Function) -> Function:

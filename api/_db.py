@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..cypher.local import backup, browser
+from ..cypher.local import backup, browser, java
 from ..cypher.local.disk import exclusive
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
@@ -38,6 +38,8 @@ def db_status() -> pd.DataFrame:
         settings = server.start()
         row["password_file"], row["pid"] = str(server.home.password), running.pid
         row["browser"] = browser.address(running.bolt, running.http)
+    elif unready := java.find(server.home.neo4j):
+        row |= {"state": "starting", "pid": unready[0].pid}
     if settings:
         row |= {"state": "running", "uri": settings.uri, "username": settings.username}
     columns = ["server", "state", "uri", "username", "password_file", "browser", "home", "pid"]

@@ -1,6 +1,7 @@
 """The `guildgraph` command."""
 
 import _thread
+import io
 import os
 import sys
 from threading import Timer
@@ -78,8 +79,18 @@ def main() -> None:
     sys.unraisablehook = _repeat_lost_interrupt
     # Arrow's own allocator reserves a gigabyte of addresses, which counts against `ulimit -v`.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected on Windows, it would use a code page that lacks most players' letters.
+        encoding = None if sys.stdout.isatty() else "utf-8"
+        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         app(prog_name="guildgraph")
     except (GuildgraphError, OSError) as error:
         status.notice(f"Error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)
+    except MemoryError:
+        status.notice(
+            "Error: Out of memory. Narrow the period with --from and --to, use fewer --jobs, or "
+            "load fewer files at once. A job that was cut short finishes when it is run again."
+        )
+        sys.exit(1)

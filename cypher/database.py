@@ -1,21 +1,30 @@
 """One connection to Neo4j, whose failures all become guildgraph's own errors."""
 
 import atexit
+import logging
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache
 from typing import Any, TypeVar
 
 import neo4j
 from neo4j import exceptions
 
-from ..model.errors import DatabaseError, ServerDownError
+from ..model.errors import DatabaseError
+from .failures import DRIVER_ERRORS, explain, wrong_scheme
 from .local.server import LocalServer
 from .settings import Settings, from_environment
 from .statements import statement, statements
 
 FORMAT = 2
 """The version of the stored graph that this release reads and writes."""
+
+OLDEST_SERVER = (5, 23)
+"""The first Neo4j with `CALL () { ... }`."""
+
+log = logging.getLogger("guildgraph")
 
 T = TypeVar("T")
 
@@ -41,7 +50,6 @@ class Database:
                 liveness_check_timeout=1,
                 max_transaction_retry_time=5,
                 initial_retry_delay=0.05,
-                notifications_min_severity="OFF",
                 telemetry_disabled=True,
             )
         except (exceptions.ConfigurationError, ValueError):
@@ -49,6 +57,13 @@ class Database:
             raise DatabaseError(
                 "NEO4J_URI must look like neo4j://host:7687, with no user name or password in it."
             ) from None
+        try:
+            self._check_server()
+        except DRIVER_ERRORS as error:
+            self._driver.close()
+            unreachable = isinstance(error, exceptions.ServiceUnavailable)
+            mismatch = wrong_scheme(settings.uri) if unreachable else None
+            raise mismatch or explain(error, settings.uri) from error
         atexit.register(self._driver.close)
 
     @contextmanager
@@ -57,11 +72,12 @@ class Database:
             with self._driver.session(
                 database=self.settings.database,
                 default_access_mode=neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS,
+                notifications_min_severity="OFF",
                 bookmark_manager=self._driver.execute_query_bookmark_manager,
             ) as session:
                 yield session
-        except (exceptions.Neo4jError, exceptions.DriverError) as error:
-            raise self._explain(error) from error
+        except DRIVER_ERRORS as error:
+            raise explain(error, self.settings.uri) from error
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         with self.session(read_only=True) as session:
@@ -72,25 +88,43 @@ class Database:
         with self.session() as session:
             return session.execute_write(lambda inner: work(Transaction(inner)))
 
-    def _explain(self, error: exceptions.Neo4jError | exceptions.DriverError) -> DatabaseError:
-        uri = self.settings.uri
-        match error:
-            case exceptions.AuthError():
-                return DatabaseError(
-                    f"Neo4j at {uri} refused the user name or password. "
-                    "Check NEO4J_USERNAME and NEO4J_PASSWORD."
-                )
-            case (
-                exceptions.ServiceUnavailable()
-                | exceptions.SessionExpired()
-                | exceptions.DatabaseUnavailable()
-            ):
-                return ServerDownError(
-                    f"Cannot reach Neo4j at {uri}: the server is down or the address is wrong."
-                )
-            case exceptions.Neo4jError():
-                return DatabaseError(f"Neo4j: {error.message}")
-        return DatabaseError(f"Neo4j: {error}")
+    def _check_server(self) -> None:
+        """Refuse a server that is too old, and settle which of its databases is used."""
+        with self._driver.session(database=self.settings.database) as session:
+            summary = session.run(statement("store.ping")).consume()
+        version = re.search(r"(\d+)\.(\d+)", summary.server.agent)
+        if version and tuple(map(int, version.groups())) < OLDEST_SERVER:
+            raise DatabaseError(
+                f"The server at {self.settings.uri} is Neo4j {version[0]}, and guildgraph needs "
+                f"{OLDEST_SERVER[0]}.{OLDEST_SERVER[1]} or later. Upgrade it, or unset NEO4J_URI "
+                "to use the local server."
+            )
+        if self.settings.database is None:
+            chosen = choose_database(str(summary.database), self._has_worlds)
+            self.settings = replace(self.settings, database=chosen)
+
+    def _has_worlds(self, database: str) -> bool:
+        try:
+            with self._driver.session(
+                database=database, notifications_min_severity="OFF"
+            ) as session:
+                return bool(list(session.run(statement("worlds.names"))))
+        except exceptions.Neo4jError:
+            return False  # It does not exist, is stopped, or is closed to this user.
+
+
+def choose_database(home: str, has_worlds: Callable[[str], bool]) -> str:
+    """The user's home database, unless only `neo4j`, which release 0.1 always used, has worlds."""
+    if home == "neo4j" or not has_worlds("neo4j"):
+        return home
+    chosen = home if has_worlds(home) else "neo4j"
+    log.warning(
+        "Your home database is %r, but database 'neo4j' holds worlds. Using %r; "
+        "set NEO4J_DATABASE to choose.",
+        home,
+        chosen,
+    )
+    return chosen
 
 
 def connect(

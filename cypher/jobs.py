@@ -23,6 +23,7 @@ from neo4j import exceptions
 from ..model.errors import BusyError, ServerDownError
 from .columns import BATCH
 from .database import Database, Transaction
+from .failures import DRIVER_ERRORS
 from .statements import statement
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ _MAIN, _SIDE = _WRITE_LOCKS = "main", "side"
 _BACKLOG = 32
 _LOCK_TIMEOUT_SECONDS = 3
 _TIMED_OUT = (
+    "Neo.TransientError.Transaction.LockAcquisitionTimeout",
     "Neo.ClientError.Transaction.LockClientStopped",
     "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration",
 )
@@ -106,7 +108,7 @@ class Job:
                 with session.begin_transaction(timeout=_LOCK_TIMEOUT_SECONDS) as probe:
                     probe.run(statement("store.lock"), names=wanted).consume()
                     probe.rollback()
-            except exceptions.ClientError as error:
+            except exceptions.Neo4jError as error:
                 if error.code not in _TIMED_OUT:
                     raise
                 raise BusyError(
@@ -128,7 +130,7 @@ class Job:
         with self._holder_in_use:
             try:
                 self._holder.run("store.ping")
-            except (exceptions.Neo4jError, exceptions.DriverError) as error:
+            except DRIVER_ERRORS as error:
                 raise ServerDownError(
                     "The connection to Neo4j was lost in mid-job. Run the command again."
                 ) from error

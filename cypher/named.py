@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,8 @@ from ..model.time import iso, parse_moment
 
 OPTIONAL = ("activity", "at", "from", "to")
 """Parameters that every query takes as null: all activities, the latest state, the whole period."""
+
+_IDS = {"world", "activity", "guild", "other", "player"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ class NamedQuery:
         for name in ("at", "from", "to"):
             if (moment := values.get(name)) is not None:
                 values[name] = iso(parse_moment(moment, f"--param {name}"))
+        for name in values.keys() & _IDS:
+            # A number equals no id, since those are text. pandas gives 103.0 beside a null.
+            if isinstance(values[name], Real):
+                values[name] = str(values[name]).removesuffix(".0")
         return values
 
 

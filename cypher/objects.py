@@ -9,7 +9,7 @@ import re
 from datetime import UTC, datetime
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
-from py2neo import Graph
+import py2neo
 from py2neo.ogm import Model, Property
 
 from ..model.errors import UsageError
@@ -18,9 +18,12 @@ from .settings import Settings
 T = TypeVar("T", bound="Entity")
 
 
-class ReadOnlyGraph(Graph):
+class ReadOnlyGraph(py2neo.Graph):
     def __init__(self, settings: Settings) -> None:
         direct = re.sub("^neo4j", "bolt", settings.uri)  # py2neo's routing predates Neo4j 5
+        if py2neo.NEO4J_URI:
+            # It read this variable on import, and parses it even when it is given an address.
+            py2neo.NEO4J_URI = re.sub("^neo4j", "bolt", py2neo.NEO4J_URI)
         super().__init__(direct, name=settings.database, auth=settings.auth)
 
     def auto(self, readonly: bool = True) -> Any:

@@ -3,13 +3,16 @@
 import os
 from dataclasses import dataclass, field
 
+from ..model.errors import DatabaseError
+
 
 @dataclass(frozen=True, slots=True)
 class Settings:
     uri: str
     username: str
     password: str = field(repr=False)
-    database: str
+    database: str | None
+    """None until a connection has chosen one."""
 
     @property
     def auth(self) -> tuple[str, str]:
@@ -18,11 +21,17 @@ class Settings:
 
 def from_environment() -> Settings | None:
     """The user's own server, if NEO4J_URI is set."""
-    if not os.environ.get("NEO4J_URI"):
+    get = os.environ.get
+    if not (uri := get("NEO4J_URI")):
         return None
+    # NEO4J_AUTH is written as for Neo4j's Docker image.
+    auth = get("NEO4J_AUTH", "")
+    username, slash, password = ("" if auth == "none" else auth).partition("/")
+    if username and not slash and not get("NEO4J_PASSWORD"):
+        raise DatabaseError("NEO4J_AUTH must be USER/PASSWORD, or none.")
     return Settings(
-        uri=os.environ["NEO4J_URI"],
-        username=os.environ.get("NEO4J_USERNAME") or "neo4j",
-        password=os.environ.get("NEO4J_PASSWORD", ""),
-        database=os.environ.get("NEO4J_DATABASE") or "neo4j",
+        uri=uri,
+        username=get("NEO4J_USERNAME") or get("NEO4J_USER") or (slash and username) or "neo4j",
+        password=get("NEO4J_PASSWORD") or password,
+        database=get("NEO4J_DATABASE") or None,
     )

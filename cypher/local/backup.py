@@ -6,10 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from neo4j import exceptions
-
 from ...model import progress
 from ...model.errors import BusyError, DatabaseError, InputError, NoDataError
+from ..failures import DRIVER_ERRORS
 from . import jars, java, store
 from .disk import exclusive
 from .home import DATABASE
@@ -56,7 +55,7 @@ def _refuse_if_busy(server: LocalServer) -> None:
         return
     try:
         transactions = server.home.query(running.bolt, "SHOW TRANSACTIONS YIELD database")
-    except (exceptions.Neo4jError, exceptions.DriverError, FileNotFoundError):
+    except (*DRIVER_ERRORS, FileNotFoundError):
         return  # A server that cannot be used runs no job, and may be the reason for a restore.
     if transactions.count({"database": DATABASE}) > 1:
         raise BusyError(

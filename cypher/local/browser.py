@@ -9,7 +9,7 @@ import jinja2
 
 from ..named import named_queries
 from . import jars
-from .disk import write_private
+from .disk import write_whole
 from .home import HOST, USERNAME, Home
 
 _STYLE = {
@@ -49,4 +49,4 @@ def install(home: Home) -> None:
         part.rename(home.web)
     template = Path(__file__).with_name("guide.html").read_text(encoding="utf-8")
     guide = jinja2.Template(template, autoescape=True).render(queries=named_queries().values())
-    write_private(home.web / "browser" / "guildgraph.html", guide.encode())
+    write_whole(home.web / "browser" / "guildgraph.html", guide.encode())

@@ -38,11 +38,11 @@ def exclusive(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def write_private(path: Path, content: bytes) -> None:
-    """Write a file that only the user can read, whole or not at all."""
+def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
+    """Write a file whole or not at all. By default only the user can read it."""
     part = path.with_name(path.name + ".part")
     try:
-        with open(part, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        with open(part, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.write(content)
         part.replace(path)
     finally:

@@ -1,8 +1,9 @@
-"""Neo4j's jars: pinned in jars.txt, fetched from Maven Central once and checked at every start."""
+"""Neo4j's jars: pinned in jars.txt, fetched once and checked at every start."""
 
 import logging
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +13,7 @@ import platformdirs
 from ...model import progress
 from ...model.errors import DatabaseError
 from . import NEO4J_VERSION
-from .disk import exclusive, write_private
+from .disk import exclusive, write_whole
 
 log = logging.getLogger("guildgraph")
 
@@ -36,54 +37,85 @@ def cache() -> Path:
     return Path(root).expanduser().resolve() / f"neo4j-{NEO4J_VERSION}"
 
 
-def fetch(sums: Mapping[str, str], folder: Path, repository: str | None = None) -> None:
-    """Make the folder hold each jar intact, downloading those that are missing or damaged."""
+def fetch(sums: Mapping[str, str], folder: Path) -> None:
+    """Make the folder hold each jar intact. One that already does may be read-only."""
+    if not _unusable(sums, folder):
+        return
+    source = os.environ.get("GUILDGRAPH_MAVEN", "").rstrip("/")
     with exclusive(folder):
-        wanted = dict(sums)
-        for jar, pinned_sum in sums.items():
-            if not (path := folder / file_name(jar)).exists():
-                continue
-            if sha256(path.read_bytes()).hexdigest() == pinned_sum:
-                del wanted[jar]
-            else:
+        wanted = _unusable(sums, folder)  # Another process may have held the lock to fetch them.
+        by_hand = source and not source.startswith(("http://", "https://"))
+        read = _folder_reader(Path(source).expanduser()) if by_hand else _downloader(source)
+
+        def bring(jar: str) -> None:
+            path = folder / file_name(jar)
+            if path.exists():
                 log.warning("%s is damaged (its SHA-256 sum is wrong). Fetching it again.", path)
-        if wanted:
-            _download(wanted, folder, repository)
+            content = read(jar)
+            if sha256(content).hexdigest() != sums[jar]:
+                raise DatabaseError(
+                    f"{path.name} arrived damaged (its SHA-256 sum is wrong) and was discarded. "
+                    "Try again, and check any proxy, mirror or copy on the way."
+                )
+            write_whole(path, content, mode=0o644)
+
+        with (
+            ThreadPoolExecutor(CONNECTIONS) as pool,
+            progress.task("Downloading Neo4j, once", len(wanted)) as advance,
+        ):
+            for _ in pool.map(bring, wanted):
+                advance(1)
 
 
-def _download(sums: Mapping[str, str], folder: Path, repository: str | None) -> None:
+def _unusable(sums: Mapping[str, str], folder: Path) -> list[str]:
+    """The jars that are missing or damaged."""
+    paths = {jar: folder / file_name(jar) for jar in sums}
+    return [
+        jar
+        for jar, path in paths.items()
+        if not path.exists() or sha256(path.read_bytes()).hexdigest() != sums[jar]
+    ]
+
+
+def _folder_reader(folder: Path) -> Callable[[str], bytes]:
+    """Jars are found by name at any depth, so a Maven repository serves as well as a flat copy."""
+    found = {path.name: path for path in folder.rglob("*.jar")}
+
+    def read(jar: str) -> bytes:
+        if file_name(jar) not in found:
+            raise DatabaseError(
+                f"GUILDGRAPH_MAVEN names {folder}, which has no {file_name(jar)}. "
+                f"The jars that Neo4j needs are listed in {_LISTING}."
+            )
+        return found[file_name(jar)].read_bytes()
+
+    return read
+
+
+def _downloader(mirror: str) -> Callable[[str], bytes]:
     # jgo's own download opens two connections a jar, which takes ten times as long.
     import requests
     from jgo.constants import MAVEN_CENTRAL_URL
     from requests.adapters import HTTPAdapter
     from urllib3 import Retry
 
-    def download(jar: str) -> None:
+    session = requests.Session()
+    retry = Retry(total=3, backoff_factor=0.5, status_forcelist=[429, 500, 502, 503, 504])
+    session.mount(repository := mirror or MAVEN_CENTRAL_URL, HTTPAdapter(max_retries=retry))
+
+    def read(jar: str) -> bytes:
         (group, artifact, version, *_), name = jar.split(":"), file_name(jar)
-        url = "/".join(
-            [repository or MAVEN_CENTRAL_URL, *group.split("."), artifact, version, name]
-        )
         try:
+            url = "/".join([repository, *group.split("."), artifact, version, name])
             response = session.get(url, timeout=60)
             response.raise_for_status()
         except requests.RequestException as error:
+            cause = re.sub(r"//\S*@", "//", str(error))  # A mirror's address may hold a password.
             raise DatabaseError(
-                f"Cannot download {name} for the local Neo4j: {error}\n"
-                "Check the network and try again, or set NEO4J_URI to a server of your own."
-            ) from error
-        if sha256(response.content).hexdigest() != sums[jar]:
-            raise DatabaseError(
-                f"{name} arrived damaged (its SHA-256 sum is wrong) and was discarded. "
-                "Try again, and check any proxy on the way."
-            )
-        write_private(folder / name, response.content)
+                f"Cannot download {name} for the local Neo4j: {cause}\nCheck the network, set "
+                "GUILDGRAPH_MAVEN to a mirror or a folder of the jars, or set NEO4J_URI to a "
+                "server of your own."
+            ) from None
+        return response.content
 
-    retry = Retry(total=3, backoff_factor=0.5, status_forcelist=[429, 500, 502, 503, 504])
-    with (
-        requests.Session() as session,
-        ThreadPoolExecutor(CONNECTIONS) as pool,
-        progress.task("Downloading Neo4j, once", len(sums)) as advance,
-    ):
-        session.mount("https://", HTTPAdapter(max_retries=retry))
-        for _ in pool.map(download, sums):
-            advance(1)
+    return read

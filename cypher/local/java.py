@@ -6,12 +6,13 @@ even if its parent died before noting its pid, and a program that reuses a pid i
 
 import os
 import re
+import signal
 import subprocess
 import sys
 import threading
 import time
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
@@ -68,15 +69,43 @@ def find(folder: Path) -> list[psutil.Process]:
     return [process for process in psutil.process_iter() if works_on(folder, process.pid)]
 
 
-def end(process: psutil.Process) -> None:
+def end(process: psutil.Process, seconds: float = STOP_SECONDS) -> None:
     """Terminate a process, kill it if that takes too long, and wait until it is gone."""
-    deadline = time.monotonic() + STOP_SECONDS
+    deadline = time.monotonic() + seconds
     with suppress(psutil.NoSuchProcess):
         process.terminate()
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
             if time.monotonic() > deadline:
                 process.kill()
             time.sleep(0.05)
+
+
+@contextmanager
+def killed_on_failure(folder: Path) -> Iterator[None]:
+    """Kill the folder's processes if the block fails, or SIGTERM ends this process within it."""
+
+    def kill() -> None:
+        for process in find(folder):
+            end(process, seconds=0)
+
+    def on_sigterm(number: int, frame: object) -> None:
+        kill()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    # Only the main thread may set a handler, and a program that has its own keeps it.
+    handles = threading.current_thread() is threading.main_thread()
+    handles &= signal.getsignal(signal.SIGTERM) is signal.SIG_DFL
+    if handles:
+        signal.signal(signal.SIGTERM, on_sigterm)
+    try:
+        yield
+    except BaseException:
+        kill()
+        raise
+    finally:
+        if handles:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def failure(output: Path) -> str:

@@ -15,8 +15,9 @@ from neo4j import exceptions
 
 from ...model import progress
 from ...model.errors import DatabaseError
+from ..failures import DRIVER_ERRORS
 from . import browser, jars, java, store
-from .disk import is_full, write_private
+from .disk import is_full, write_whole
 from .home import HOST, Home, Running
 
 log = logging.getLogger("guildgraph")
@@ -42,17 +43,13 @@ def launch(home: Home) -> Running:
             f"--config-dir={home.neo4j / 'conf'}",
             "--console-mode",
         ]
-        process = java.spawn(home.neo4j, arguments, home.log)
-        try:
+        with java.killed_on_failure(home.neo4j):
+            process = java.spawn(home.neo4j, arguments, home.log)
             _await_start(home, process)
             _check_database(home, bolt)
-        except BaseException:
-            process.kill()
-            process.wait()
-            raise
         home.unfinished.unlink(missing_ok=True)
     running = Running(process.pid, bolt, http)
-    write_private(home.record, json.dumps(running._asdict()).encode())
+    write_whole(home.record, json.dumps(running._asdict()).encode())
     return running
 
 
@@ -67,7 +64,7 @@ def choose_ports(remembered: Path) -> list[int]:
                 listener = socket.create_server((HOST, 0))
                 log.warning("Port %d is taken, so the local Neo4j moves to a free one.", wanted)
             ports.append(held.enter_context(listener).getsockname()[1])
-    write_private(remembered, json.dumps(ports).encode())
+    write_whole(remembered, json.dumps(ports).encode())
     return ports
 
 
@@ -80,7 +77,7 @@ def _configure(home: Home, bolt: int, http: int) -> str:
     settings = dict(re.findall(r"^[ \t]*([\w.]+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))
     lines = [f"{key}={value}\n" for key, value in settings.items()]
     (home.neo4j / "conf").mkdir(exist_ok=True)
-    write_private(home.neo4j / "conf" / "neo4j.conf", "".join(lines).encode())
+    write_whole(home.neo4j / "conf" / "neo4j.conf", "".join(lines).encode())
     return str(settings["server.memory.heap.max_size"])
 
 
@@ -102,6 +99,6 @@ def _check_database(home: Home, bolt: int) -> None:
             f"Neo4j refuses the password in {home.password}. If you changed it, write the new one "
             "there. Or delete that file to get another; the graph is kept."
         ) from None
-    except (exceptions.Neo4jError, exceptions.DriverError) as error:
+    except DRIVER_ERRORS as error:
         cause = java.failure(home.neo4j / "logs" / "debug.log")
         raise DatabaseError(f"Neo4j cannot open its database: {cause}") from error

@@ -5,7 +5,7 @@ import secrets
 import shutil
 from pathlib import Path
 
-from .disk import write_private
+from .disk import write_whole
 from .home import DATABASE, USERNAME, Home
 
 
@@ -25,8 +25,8 @@ def prepare(home: Home) -> None:
     if home.unfinished.exists() or not home.password.exists():
         _drop(home, "system")  # it holds the accounts, and is made anew from auth.ini
     if not home.password.exists():
-        write_private(home.password, secrets.token_hex(16).encode())
-    write_private(home.data / "dbms" / "auth.ini", _account(home.password.read_bytes().strip()))
+        write_whole(home.password, secrets.token_hex(16).encode())
+    write_whole(home.data / "dbms" / "auth.ini", _account(home.password.read_bytes().strip()))
 
 
 def replace(home: Home, data: Path) -> None:

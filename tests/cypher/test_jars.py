@@ -29,11 +29,13 @@ def cached(tmp_path):
 
 
 @pytest.fixture
-def fetch(tmp_path, served, cached):
+def fetch(tmp_path, served, cached, monkeypatch):
     handler = partial(SimpleHTTPRequestHandler, directory=tmp_path / "repository")
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as repository:
         threading.Thread(target=repository.serve_forever, args=[0.01]).start()
-        yield partial(jars.fetch, SUMS, cached.parent, f"http://127.0.0.1:{repository.server_port}")
+        mirror = f"http://me:hunter2@127.0.0.1:{repository.server_port}/"
+        monkeypatch.setenv("GUILDGRAPH_MAVEN", mirror)
+        yield partial(jars.fetch, SUMS, cached.parent)
         repository.shutdown()
 
 
@@ -67,8 +69,30 @@ def test_a_download_with_the_wrong_sum_is_not_kept(fetch, served, cached):
 
 def test_a_failed_download_names_the_jar_and_the_way_round(fetch, served):
     served.unlink()
-    with pytest.raises(DatabaseError, match=rf"(?s){NAME}.*404.*NEO4J_URI"):
+    with pytest.raises(
+        DatabaseError, match=rf"(?s){NAME}.*404.*GUILDGRAPH_MAVEN.*NEO4J_URI"
+    ) as failure:
         fetch()
+    assert "hunter2" not in str(failure.value)
+
+
+def test_jars_brought_by_hand_are_found_at_any_depth_and_checked(served, cached, monkeypatch):
+    monkeypatch.setenv("GUILDGRAPH_MAVEN", str(served.parents[3]))
+    jars.fetch(SUMS, cached.parent)
+    assert cached.read_bytes() == CONTENT
+    cached.unlink()
+    served.write_bytes(b"something else")
+    with pytest.raises(DatabaseError, match="damaged"):
+        jars.fetch(SUMS, cached.parent)
+    served.unlink()
+    with pytest.raises(DatabaseError, match=rf"has no {NAME}.*jars\.txt"):
+        jars.fetch(SUMS, cached.parent)
+
+
+def test_a_complete_cache_is_not_written_to(cached):
+    cached.write_bytes(CONTENT)
+    jars.fetch(SUMS, cached.parent)
+    assert list(cached.parent.iterdir()) == [cached]
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")

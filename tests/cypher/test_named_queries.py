@@ -1,6 +1,7 @@
 from datetime import UTC, datetime
 from uuid import uuid4
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -200,3 +201,17 @@ def test_a_wrong_parameter_is_named(parameters, message):
 
 def test_every_query_opens_with_its_question():
     assert all(query.question.endswith("?") for query in named_queries().values())
+
+
+def test_a_world_that_does_not_exist_is_named(village, caplog):
+    with pytest.raises(gg.NoDataError, match=f"no world 'typo'.*{village}"):
+        gg.query("guilds", world="typo")
+    assert gg.query("MATCH (g:Guild {world: $world}) RETURN g", world="typo").empty
+    assert "no world 'typo'" in caplog.text
+
+
+@pytest.mark.parametrize("guild", [103, 103.0, np.int64(103)])
+def test_an_id_may_be_given_as_a_number(world, guild):
+    gg.load_roster(pd.DataFrame({"player": ["7"], "guild": ["103"]}), world=world)
+    assert ask(world, "guild-members", guild=guild) == [("7", None)]
+    assert ask(world, "player-guilds", player=7) == [("103", None, None)]

@@ -1,0 +1,150 @@
+"""A server that NEO4J_URI names, set up as a hosted one is."""
+
+import subprocess
+import sys
+
+import pytest
+import trustme
+from cryptography.hazmat.primitives import serialization
+
+import guildgraph.api as gg
+from guildgraph.cypher import database, jobs
+from guildgraph.cypher.local import launch
+from guildgraph.cypher.settings import from_environment
+from support.commands import call
+from support.samples import clique
+
+HOSTED = """
+initial.dbms.default_database=games
+server.bolt.tls_level=REQUIRED
+dbms.ssl.policy.bolt.enabled=true
+dbms.ssl.policy.bolt.base_directory=.
+dbms.ssl.policy.bolt.private_key=key.pem
+dbms.ssl.policy.bolt.public_certificate=certificate.pem
+db.lock.acquisition.timeout=100ms
+db.memory.transaction.max=20m
+"""
+
+
+@pytest.fixture(scope="module")
+def started(own_server):
+    """The server's settings, and the file of the authority that signed its certificate."""
+    home, authority = own_server.home, trustme.CA()
+    home.neo4j.mkdir()
+    certificate = authority.issue_cert("127.0.0.1")
+    key = serialization.load_pem_private_key(certificate.private_key_pem.bytes(), None)
+    pkcs8 = serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8
+    (home.neo4j / "key.pem").write_bytes(key.private_bytes(*pkcs8, serialization.NoEncryption()))
+    certificate.cert_chain_pems[0].write_to_path(home.neo4j / "certificate.pem")
+    authority.cert_pem.write_to_path(home.root / "authority.pem")
+    home.overrides.write_text(home.overrides.read_text() + HOSTED)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(launch, "_check_database", lambda *_: None)  # It would not use TLS.
+        return own_server.start(), home.root / "authority.pem"
+
+
+def point_at(monkeypatch, settings, scheme):
+    address = settings.uri.removeprefix("bolt://")
+    monkeypatch.setenv("NEO4J_URI", f"{scheme}://{address}")
+    monkeypatch.setenv("NEO4J_AUTH", f"neo4j/{settings.password}")
+    return address
+
+
+@pytest.fixture
+def hosted(started, monkeypatch):
+    point_at(monkeypatch, started[0], "neo4j+ssc")
+
+
+@pytest.mark.parametrize(
+    ("variables", "account"),
+    [
+        ({"PASSWORD": "a secret"}, ("neo4j", "a secret")),
+        ({"USER": "ann", "PASSWORD": "p"}, ("ann", "p")),
+        ({"USER": "ann", "USERNAME": "bob"}, ("bob", "")),
+        ({"AUTH": "ann/p/q"}, ("ann", "p/q")),
+        ({"AUTH": "ann/p", "USER": "bob", "PASSWORD": "q"}, ("bob", "q")),
+        ({"AUTH": "none"}, ("neo4j", "")),
+        ({"AUTH": "ann:p", "PASSWORD": "q"}, ("neo4j", "q")),
+    ],
+)
+def test_the_account_is_taken_from_the_environment(monkeypatch, variables, account):
+    for name, value in {"URI": "bolt://127.0.0.1:1", **variables}.items():
+        monkeypatch.setenv(f"NEO4J_{name}", value)
+    settings = from_environment()
+    assert (settings.uri, settings.auth, settings.database) == ("bolt://127.0.0.1:1", account, None)
+
+
+def test_an_unreadable_account_is_refused_and_not_repeated(monkeypatch):
+    monkeypatch.setenv("NEO4J_URI", "bolt://127.0.0.1:1")
+    monkeypatch.setenv("NEO4J_AUTH", "hunter2")
+    with pytest.raises(gg.DatabaseError, match=r"^NEO4J_AUTH must be USER/PASSWORD, or none\.$"):
+        from_environment()
+
+
+def test_the_home_database_is_used_and_a_missing_one_is_named(hosted, monkeypatch):
+    assert gg.query("CALL db.info() YIELD name RETURN name").loc[0, "name"] == "games"
+    monkeypatch.setenv("NEO4J_DATABASE", "typo")
+    with pytest.raises(gg.DatabaseError, match=r"typo.*NEO4J_DATABASE"):
+        gg.worlds()
+
+
+@pytest.mark.parametrize(
+    ("with_worlds", "chosen"),
+    [([], "games"), (["games"], "games"), (["neo4j"], "neo4j"), (["games", "neo4j"], "games")],
+)
+def test_worlds_in_the_former_default_database_do_not_vanish(with_worlds, chosen, caplog):
+    # Community servers have one database, so only the choice itself can be tested.
+    assert database.choose_database("games", with_worlds.__contains__) == chosen
+    assert ("NEO4J_DATABASE" in caplog.text) == ("neo4j" in with_worlds)
+
+
+@pytest.mark.parametrize(
+    ("given", "trusted", "right"),
+    [("neo4j", True, "neo4j+s"), ("bolt", False, "bolt+ssc"), ("neo4j+s", False, "neo4j+ssc")],
+)
+def test_a_server_that_requires_tls_is_told_apart(started, monkeypatch, given, trusted, right):
+    address = point_at(monkeypatch, started[0], given)
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(started[1]))
+    with pytest.raises(gg.DatabaseError) as refusal:
+        gg.worlds()
+    assert str(refusal.value).endswith(f"set NEO4J_URI to {right}://{address}")
+
+
+def test_a_server_without_tls_is_told_apart(server, monkeypatch):
+    address = point_at(monkeypatch, server.start(), "neo4j+s")
+    with pytest.raises(gg.DatabaseError, match=f"does not use TLS.*neo4j://{address}"):
+        gg.worlds()
+
+
+def test_an_old_server_is_refused(server, monkeypatch):
+    monkeypatch.setattr(database, "OLDEST_SERVER", (5, 100))
+    with pytest.raises(gg.DatabaseError, match=r"is Neo4j 5\.26.*needs 5\.100 or later"):
+        database.Database(server.start())
+
+
+def test_the_servers_lock_timeout_means_busy(hosted):
+    connection = database.connect()
+    with jobs.world_job(connection, "w"), pytest.raises(gg.BusyError, match="Another job"):
+        gg.load_interactions(clique("abc", 1), activity="mail", world="w")
+
+    gg.query("CREATE (:Note)", write=True)
+    with connection.session() as session, session.begin_transaction() as holder:
+        holder.run("MATCH (n:Note) SET n.by = 'one'").consume()
+        with pytest.raises(gg.BusyError, match="holds a lock"):
+            gg.query("MATCH (n:Note) SET n.by = 'another'", write=True)
+
+
+def test_a_transaction_past_the_memory_limit_is_explained(hosted, capsys):
+    outcome = call(capsys, "query", "UNWIND range(1, 9000000) AS n RETURN collect(toString(n))")
+    assert outcome.status == 1
+    assert "ran out of memory" in outcome.err
+    assert "db.memory.transaction.max" in outcome.err
+
+
+def test_objects_can_be_read_through_a_routing_address(server, world, monkeypatch):
+    gg.load_interactions(clique("abc", 1), activity="mail", world=world)
+    point_at(monkeypatch, server.start(), "neo4j")
+    # py2neo reads the environment as it is imported.
+    script = f"from guildgraph.api.ogm import *; print(World({world!r}).get(Player, 'a').id)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "a\n"
