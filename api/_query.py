@@ -9,8 +9,9 @@ import pandas as pd
 
 from ..cypher import named
 from ..cypher.adhoc import run_cypher
-from ..model.errors import UsageError
+from ..model.errors import NoDataError, UsageError
 from ._internal.connection import connect
+from ._internal.world import existing_state
 
 log = logging.getLogger("guildgraph")
 
@@ -31,14 +32,14 @@ def query(
         cypher, given = known[cypher].text, known[cypher].bind(given)
     database = connect()
     columns, rows = run_cypher(database, cypher, given, write=write)
-    # A user's own Cypher may count what a drop left, or keep other nodes under any world's name.
-    doubtful = not rows if is_named else "$world" in cypher and not write
-    if doubtful and not database.read("worlds.state", world=given["world"]):
-        from ._internal.world import no_such_world  # Slow to import, and a query should be quick.
-
-        if is_named:
-            raise no_such_world(database, given["world"])
-        log.warning("%s", no_such_world(database, given["world"]))
+    if is_named and not rows:
+        existing_state(database, given["world"])
+    elif not (is_named or write) and "$world" in cypher:
+        try:
+            existing_state(database, given["world"])
+        except NoDataError as error:
+            # Only a warning: users may count what a drop left, or give their own nodes a world.
+            log.warning("%s", error)
     frame = pd.DataFrame(rows, columns=columns)
     for place, name in enumerate(columns):
         # Beside a null, pandas would turn whole numbers into floats.
