@@ -40,6 +40,7 @@ from ._predict import predict as predict
 from ._query import named_queries as named_queries
 from ._query import query as query
 from ._report import report as report
+from ._reveal import reveal as reveal
 from ._run import run as run
 from ._watch import watch as watch
 from ._worlds import drop_world as drop_world

@@ -45,7 +45,8 @@ def layers(*, by_community: bool = False, **scope: Unpack[Scope]) -> pd.DataFram
         network = selection.network
     if network.guild_ids.empty:
         log.warning("Guild fit needs guilds. Run `guildgraph load roster` to add them.")
-    return describe_communities(network) if by_community else describe_layers(network)
+    describe = describe_communities if by_community else describe_layers
+    return selection.shown.table(describe(network))
 
 
 def overlap(*, top: int = 3, **scope: Unpack[Scope]) -> pd.DataFrame:
@@ -55,14 +56,14 @@ def overlap(*, top: int = 3, **scope: Unpack[Scope]) -> pd.DataFrame:
     """
     at_least(1, top, "--top")
     with selecting(**scope) as selection:
-        return overlaps(_of_several_layers(selection.network), top)
+        return selection.shown.table(overlaps(_of_several_layers(selection.network), top))
 
 
 def bridges(**scope: Unpack[Scope]) -> Bridges:
     """The players who join the activities, and what comes apart without them."""
     with selecting(**scope) as selection:
         network = _of_several_layers(selection.network)
-    return Bridges(bridge_players(network), bridge_impact(network))
+    return Bridges(selection.shown.table(bridge_players(network)), bridge_impact(network))
 
 
 def engagement(**scope: Unpack[Scope]) -> pd.DataFrame:
@@ -76,9 +77,8 @@ def crews(*, min_days: int = MIN_DAYS, **scope: Unpack[Scope]) -> pd.DataFrame:
     at_least(1, min_days, "--min-days")
     with selecting(**scope) as selection:
         selection.need_guilds("Finding cross-guild crews")
-        return with_datetimes(
-            cross_guild_crews(selection.network, min_days), "first_day", "last_day"
-        )
+        found = selection.shown.table(cross_guild_crews(selection.network, min_days))
+    return with_datetimes(found, "first_day", "last_day")
 
 
 def events(

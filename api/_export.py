@@ -21,12 +21,13 @@ def communities(
     activities: Names = None,
     start: Moment | None = None,
     end: Moment | None = None,
+    pseudonyms: bool = False,
 ) -> pd.DataFrame:
     """A row for each player and window of the latest detection, of windows within the period."""
     period = Period.parse(start, end)
     with reading(world) as source:
         found = {x.name: source.history(x).by_window(period) for x in source.detected(activities)}
-    rows = by_activity(found)
+        rows = source.shown(pseudonyms).table(by_activity(found))
     if rows.empty and period != Period():
         raise NoDataError(f"No detected window with players in it lies within {period}.")
     return with_datetimes(rows, "window_start", "window_end")
@@ -40,7 +41,7 @@ def graph(**scope: Unpack[Scope]) -> "nx.Graph[str]":
     the graph's `unit`.
     """
     with selecting(**scope) as selection:
-        return to_networkx(selection.network)
+        return selection.shown.graph(to_networkx(selection.network))
 
 
 def export_graph(out: str | os.PathLike[str], **scope: Unpack[Scope]) -> Path:

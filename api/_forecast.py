@@ -40,6 +40,7 @@ class ForecastOptions(TypedDict, total=False):
     seed: int
     store: bool
     """Whether the result replaces the last one on the nodes, as it does by default."""
+    pseudonyms: bool
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ def _forecast(
     end: Moment | None = None,
     seed: int = 0,
     store: bool = True,
+    pseudonyms: bool = False,
 ) -> Forecast:
     seconds = parse_duration(horizon, "--horizon")
     if seconds > limits.HORIZON_DAYS * DAY:
@@ -127,7 +129,9 @@ def _forecast(
     backtest = pd.concat(
         [validation.backtest for validation in result.validations], ignore_index=True
     )
-    return Forecast(to_datetime(record.at), result.table, backtest, record.summary, result.features)
+    shown = source.shown(pseudonyms)
+    table, features = shown.table(result.table), lambda: shown.table(result.features())
+    return Forecast(to_datetime(record.at), table, backtest, record.summary, features)
 
 
 def _moment(world: World, asked: int | None) -> int:

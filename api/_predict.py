@@ -34,7 +34,8 @@ def predict(**options: Unpack[PredictOptions]) -> pd.DataFrame:
         }
         stored = pd.DataFrame(columns, network.players).add_prefix("predicted_")
         replace_results(job, "prediction", stored)
-    return pd.DataFrame({"player": network.players, **columns, "known": seeds != NONE})
+    table = pd.DataFrame({"player": network.players, **columns, "known": seeds != NONE})
+    return source.shown(request.pseudonyms).table(table)
 
 
 def explain(player: str, **options: Unpack[PredictOptions]) -> pd.DataFrame:
@@ -54,4 +55,4 @@ def explain(player: str, **options: Unpack[PredictOptions]) -> pd.DataFrame:
         log.info("Player %r is a known member, and stays whatever the utilities.", player)
     elif rows.empty:
         log.info("Player %r has no contact who has a guild.", player)
-    return rows
+    return source.shown(request.pseudonyms).table(rows)

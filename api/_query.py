@@ -11,6 +11,7 @@ from ..cypher import named
 from ..cypher.adhoc import run_cypher
 from ..model.errors import NoDataError, UsageError
 from ._internal.connection import connect
+from ._internal.pseudonyms import shown_as
 from ._internal.world import existing_state
 
 log = logging.getLogger("guildgraph")
@@ -22,8 +23,12 @@ def query(
     *,
     world: str = "default",
     write: bool = False,
+    pseudonyms: bool = False,
 ) -> pd.DataFrame:
-    """Run Cypher, or the query of that name. It may use `$world`, and only reads unless `write`."""
+    """Run Cypher, or the query of that name. It may use `$world`, and only reads unless `write`.
+
+    In your own Cypher, `pseudonyms` replaces every value that is a player's id, whatever it means.
+    """
     given = {"world": world, **(parameters or {})}
     if is_named := re.fullmatch(r"[\w-]+", cypher):
         known = named.named_queries()
@@ -45,7 +50,7 @@ def query(
         # Beside a null, pandas would turn whole numbers into floats.
         if frame[name].dtype == float and not any(isinstance(row[place], float) for row in rows):
             frame[name] = pd.array([row[place] for row in rows], dtype="Int64")
-    return frame
+    return shown_as(database, world, pseudonyms).table(frame, any_column=not is_named)
 
 
 def named_queries() -> pd.DataFrame:

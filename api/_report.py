@@ -29,6 +29,7 @@ from ..report.sections import (
     overlap,
     prediction,
 )
+from ._internal.pseudonyms import RealIds
 from ._internal.scope import Selection, selecting
 from ._internal.world import World
 
@@ -42,28 +43,30 @@ def report(
     start: Moment | None = None,
     end: Moment | None = None,
     seed: int = 0,
+    pseudonyms: bool = False,
 ) -> Path:
     """Write a period's report as one HTML file that works offline. Nothing is stored in Neo4j."""
     with (
         progress.task("Writing the report"),
-        selecting(world=world, start=start, end=end, seed=seed) as selection,
+        selecting(world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms) as selection,
     ):
         sections = _sections(selection, Period.parse(start, end), seed)
         simulated = is_simulated(selection.world.database, world)
     path = Path(out)
-    path.write_text(render(world, selection.period, sections, simulated=simulated), "utf-8")
+    page = render(world, selection.period, sections, simulated=simulated)
+    path.write_text(selection.shown.text(page), "utf-8")
     return path
 
 
 def _sections(selection: Selection, asked: Period, seed: int) -> list[Section]:
-    world, everything = selection.world, selection.network
+    world, everything, shown = selection.world, selection.network, selection.shown
     observed = world.coverage(selection.period).observed
     covered = coverage.coverage(
         selection.period, activity_coverage(everything), daily_players(everything), observed
     )
     network = everything.with_layers(everything.together)
     if not network.layers:
-        return [networks.only_hostile(), _forecast(world, asked), covered]
+        return [networks.only_hostile(), _forecast(world, asked, shown), covered]
     layers, guilds = describe_layers(network), len(network.guild_ids)
     pictured = [
         networks.Activity(members(x, network), community_makeup(x, network), community_ties(x))
@@ -71,23 +74,27 @@ def _sections(selection: Selection, asked: Period, seed: int) -> list[Section]:
     ]
     return [
         networks.networks(pictured, layers),
-        _overlap(network),
+        _overlap(network, shown),
         _flow(world, network, asked),
         guild_fit.guild_fit(layers.head(len(network.layers))),
         _prediction(network, seed),
-        _forecast(world, asked),
-        crews.crews(cross_guild_crews(network, MIN_DAYS) if guilds else None, MIN_DAYS),
+        _forecast(world, asked, shown),
+        crews.crews(
+            shown.table(cross_guild_crews(network, MIN_DAYS)) if guilds else None, MIN_DAYS
+        ),
         engagement.engagement(selection.engagement() if selection.minutes.any() else None),
         covered,
     ]
 
 
-def _overlap(network: Network) -> Section:
+def _overlap(network: Network, shown: RealIds) -> Section:
     if len(network.layers) == 1:
         return overlap.no_overlap()
     communities = by_activity({x.activity: community_makeup(x, network) for x in network.layers})
     pairs = overlaps(network, top=None)
-    return overlap.overlap(communities, pairs, bridge_players(network), bridge_impact(network))
+    return overlap.overlap(
+        communities, pairs, shown.table(bridge_players(network)), bridge_impact(network)
+    )
 
 
 def _flow(world: World, network: Network, period: Period) -> Section:
@@ -109,11 +116,13 @@ def _prediction(network: Network, seed: int) -> Section:
     return prediction.prediction(result.scores, result.hidden)
 
 
-def _forecast(world: World, period: Period) -> Section:
+def _forecast(world: World, period: Period, shown: RealIds) -> Section:
     place = (world.database, world.name)
     stored = {
         made.kind: forecast.Stored(
-            **vars(made), outdated=outdated, rows=forecasts.read_rows(*place, made.kind)
+            **vars(made),
+            outdated=outdated,
+            rows=shown.table(forecasts.read_rows(*place, made.kind)),
         )
         for made, outdated in forecasts.read_records(*place)
         if period.start < made.at <= period.end

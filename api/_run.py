@@ -26,6 +26,7 @@ def run(
     start: Moment | None = None,
     end: Moment | None = None,
     seed: int = 0,
+    pseudonyms: bool = False,
     **reading: Unpack[Reading],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Load presence, detect communities and write the report to `out`.
@@ -40,5 +41,5 @@ def run(
         found = detect(
             world=world, window=window, step=step, method=method, start=start, end=end, seed=seed
         )
-    report(out, world=world, start=start, end=end, seed=seed)
+    report(out, world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms)
     return loaded, found

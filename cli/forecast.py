@@ -6,7 +6,7 @@ import typer
 
 from .. import api
 from .option_sets import option_set
-from .options import Format, Output, Seed, World, group
+from .options import Format, Output, Pseudonyms, Seed, World, group
 from .output import show
 from .scope import Scope
 from .status import notice
@@ -43,13 +43,14 @@ class _Options:
         features: Features = False,
         world: World = "default",
         seed: Seed = 0,
+        pseudonyms: Pseudonyms = False,
         output: Output = Format.TABLE,
     ) -> None:
         if backtest and features:
             raise typer.BadParameter("Give either --backtest or --features.")
         self.backtest, self.features, self.output = backtest, features, output
         self.shared: Scope = {"world": world, "horizon": horizon, "end": end, "seed": seed}
-        self.shared["store"] = not (backtest or features)
+        self.shared |= {"store": not (backtest or features), "pseudonyms": pseudonyms}
 
 
 _takes_options = option_set("asked", _Options)

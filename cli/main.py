@@ -24,6 +24,7 @@ from . import (
     predict,
     query,
     report,
+    reveal,
     run,
     status,
     watch,
@@ -47,6 +48,7 @@ app.command()(query.query)
 app.command()(watch.watch)
 app.add_typer(loads.app, name="loads")
 app.command()(forget.forget)
+app.command()(reveal.reveal)
 app.add_typer(activities.app, name="activities")
 app.add_typer(worlds.app, name="worlds")
 app.add_typer(db.app, name="db")

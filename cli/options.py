@@ -30,6 +30,9 @@ Seed = Annotated[
     int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="Fixes all random choices.")
 ]
 Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Pseudonyms = Annotated[
+    bool, typer.Option("--pseudonyms", help="Show players under names that only `reveal` undoes.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Jobs = Annotated[
     int | None,

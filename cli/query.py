@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from .. import api
-from .options import Format, Output, World, pairs
+from .options import Format, Output, Pseudonyms, World, pairs
 from .output import show
 
 
@@ -22,6 +22,7 @@ def query(
     ] = None,
     write: Annotated[bool, typer.Option("--write", help="Allow changes to the graph.")] = False,
     world: World = "default",
+    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Run Cypher or a named query. With neither, list the named queries.
@@ -32,7 +33,7 @@ def query(
         show(api.named_queries(), output)
         return
     given = dict(_typed(*pair) for pair in pairs(parameters, "--param").items())
-    show(api.query(cypher, given, world=world, write=write), output)
+    show(api.query(cypher, given, world=world, write=write, pseudonyms=pseudonyms), output)
 
 
 def _typed(key: str, value: str) -> tuple[str, Any]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .options import End, Seed, Start, World
+from .options import End, Pseudonyms, Seed, Start, World
 from .output import say
 from .scope import Scope, takes_scope
 
@@ -19,12 +19,14 @@ def report(
     start: Start = None,
     end: End = None,
     seed: Seed = 0,
+    pseudonyms: Pseudonyms = False,
 ) -> None:
     """Write findings, pictures and tables as one HTML file that works offline.
 
     Example: guildgraph report --out april.html --from 2008-04-01 --to 2008-05-01
     """
-    say(f"Wrote {api.report(out, world=world, start=start, end=end, seed=seed)}")
+    path = api.report(out, world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms)
+    say(f"Wrote {path}")
 
 
 @takes_scope

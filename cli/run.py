@@ -11,7 +11,7 @@ import typer
 from .. import api
 from .detect import Method, Step, Window, show_detection
 from .option_sets import option_set
-from .options import End, Format, Output, Seed, Start, World
+from .options import End, Format, Output, Pseudonyms, Seed, Start, World
 from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
 from .status import notice
@@ -68,6 +68,7 @@ def run(
     zones: Zones = None,
     start: Start = None,
     end: End = None,
+    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Load presence files, detect communities and write the report.
@@ -75,7 +76,15 @@ def run(
     Example: guildgraph run trace.csv --world my-realm
     """
     loaded, found = api.run(
-        files, world=world, out=out, zones=zones, start=start, end=end, **detection, **reading
+        files,
+        world=world,
+        out=out,
+        zones=zones,
+        start=start,
+        end=end,
+        pseudonyms=pseudonyms,
+        **detection,
+        **reading,
     )
     if output is Format.TABLE:
         show(loaded)

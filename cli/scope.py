@@ -6,7 +6,7 @@ import typer
 
 from .detect import Method
 from .option_sets import option_set
-from .options import Activities, End, Seed, Start, World
+from .options import Activities, End, Pseudonyms, Seed, Start, World
 
 Scope = dict[str, Any]
 
@@ -33,6 +33,7 @@ def _scope(
     ] = None,
     method: Method = "propagation",
     seed: Seed = 0,
+    pseudonyms: Pseudonyms = False,
 ) -> Scope:
     return locals()
 

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable
 
+from ..model.errors import NoDataError
 from ..model.identity import Forgotten, WorldKey
 from .columns import BATCH
 from .database import Database
@@ -15,7 +16,9 @@ def create_key(job: Job) -> None:
 
 
 def read_key(database: Database, world: str) -> WorldKey:
-    return WorldKey(database.read("identity.key", world=world)[0]["secret"])
+    for (secret,) in database.read("identity.key", world=world):
+        return WorldKey(secret)
+    raise NoDataError(f"World {world!r} has no players. Run `guildgraph load` first.")
 
 
 def read_forgotten(database: Database, world: str) -> Forgotten | None:

@@ -47,6 +47,7 @@ class PredictOptions(TieOptions, total=False):
     threshold: float
     max_rounds: int
     seed: int
+    pseudonyms: bool
 
 
 @dataclass(kw_only=True)
@@ -106,6 +107,7 @@ class PredictRequest(TieRequest):
     threshold: float = 0.0
     max_rounds: int = MAX_ROUNDS
     seed: int = 0
+    pseudonyms: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()

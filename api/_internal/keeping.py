@@ -207,7 +207,7 @@ class _Keeper:
                 return []
             # A version with newer rows may be a rolling export, whose old rows still hold.
             corrected = period.end <= theirs.end and period.clip(theirs).seconds
-            if corrected and load.files == self._load.files:
+            if corrected and set(load.files) <= set(self._load.files):
                 return [Extent(theirs, theirs)]
         extents = [extent.widened(period) if extent.encloses(theirs) else extent]
         if load in copies:

@@ -60,7 +60,7 @@ def warn_of_strays(job: Job, stream: Stream, trace: Trace, packs: Sequence[Pack]
         for edge in (stored.start, stored.end):
             counts[edge // DAY * DAY] += 2
     strays = stray_days(counts)
-    for row in dict.fromkeys([getattr(trace, "earliest", None), getattr(trace, "latest", None)]):
+    for row in dict.fromkeys([trace.earliest, trace.latest]):
         if row and row.time // DAY * DAY in strays:
             log.warning(
                 "%s is dated %s, far from the other rows. If that is a mistake, mend it, undo this "

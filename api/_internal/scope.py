@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TypedDict
 
@@ -17,6 +17,7 @@ from ...analytics.network.network import Layer, Network
 from ...cypher import kept
 from ...model.errors import NoDataError, UsageError
 from ...model.time import DAY, MINUTE, WEEK, Moment, Period
+from .pseudonyms import RealIds
 from .world import Names, World, reading, unit_of
 
 log = logging.getLogger("guildgraph")
@@ -34,6 +35,7 @@ class Scope(TypedDict, total=False):
     top_guilds: int | None
     method: str
     seed: int
+    pseudonyms: bool
 
 
 def at_least(least: int, value: float | None, flag: str) -> None:
@@ -82,6 +84,7 @@ class Selection:
     """The part that the data covers."""
     everyone: Network
     core: Flags
+    shown: RealIds
 
     @cached_property
     def network(self) -> Network:
@@ -132,6 +135,7 @@ def selecting(
     top_guilds: int | None = None,
     method: str = "propagation",
     seed: int = 0,
+    pseudonyms: bool = False,
 ) -> Iterator[Selection]:
     """Read a `Scope`. Its filters are those of Pang and Chen's section 5."""
     period = Period.parse(start, end)
@@ -142,7 +146,9 @@ def selecting(
         # Undated ties are in every period, even one that lies outside the dated data.
         period = covered if (covered := period.clip(source.extent)).seconds else source.extent
         core = np.ones(len(source.players), np.bool_)
-        selection = Selection(source, period, everyone, core)
+        shown = source.shown(pseudonyms)
+        everyone = replace(everyone, shown_ids=shown.players(source.players))
+        selection = Selection(source, period, everyone, core, shown)
         if min_level is not None:
             core &= _levels(source, period) >= min_level
         if min_minutes is not None:

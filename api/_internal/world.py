@@ -28,6 +28,7 @@ from ...model.ties import Ties, Unit
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
 from .connection import connect
 from .kept_rows import KeptRows
+from .pseudonyms import RealIds, shown_as
 
 log = logging.getLogger("guildgraph")
 
@@ -181,6 +182,10 @@ class World:
         """Properties of every Player node as they are now, indexed by player."""
         values = read_properties(self.database, self.name, keys)
         return pd.DataFrame(list(values.values()), list(values), list(keys)).sort_index()
+
+    def shown(self, pseudonyms: bool) -> RealIds:
+        """How results name players."""
+        return shown_as(self.database, self.name, pseudonyms)
 
     def run(self, activity: Activity) -> runs.Run | None:
         return runs.read_run(self.database, self.name, activity.name)
