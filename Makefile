@@ -14,7 +14,7 @@ INSTALL += $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 WORKERS ?= 2
 PARALLEL := --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test test-lowest test-newest faults fuzz lint bench
+.PHONY: install demo test test-lowest test-newest faults limits upgrade fuzz lint bench
 
 install: $(LINKED)
 
@@ -41,6 +41,19 @@ fuzz: $(LINKED) .venv/group-dev
 
 faults: $(LINKED) .venv/group-dev
 	GUILDGRAPH_FAULTS=50 $(BIN)/pytest tests/api/test_faults.py
+
+limits: $(LINKED) .venv/group-dev
+	GUILDGRAPH_LIMITS=1 $(BIN)/pytest tests/api/test_small_server.py
+
+# The release of format 1 writes a store and a backup afresh, and this one upgrades the store.
+upgrade: $(LINKED) .venv/group-dev
+	rm -rf build/format-1
+	mkdir -p build/format-1
+	git archive 6575206 | tar -x -C build/format-1
+	$(MAKE) -C build/format-1 install
+	GUILDGRAPH_HOME=build/format-1/home env -u NEO4J_URI build/format-1/.venv/bin/python -P \
+		tests/support/format_1.py build/format-1/format-1.dump
+	GUILDGRAPH_OLD_HOME=build/format-1/home $(BIN)/pytest tests/upgrade
 
 lint: $(LINKED) .venv/group-dev
 	$(BIN)/ruff check .

@@ -3,7 +3,9 @@
 //: forget
 MATCH (c:Community {world: $world, activity: $activity}) WHERE c.id IS NOT NULL
 MATCH (c)-[r:CHANGED|BECAME]->()
+WITH r LIMIT $limit
 DELETE r
+RETURN count(*) AS done
 
 //: add_events
 UNWIND range(0, size($at) - 1) AS i

@@ -8,6 +8,7 @@ import pytest
 import guildgraph.api as gg
 from support.commands import call
 from support.graph import assert_same, rows, snapshot
+from support.interruptions import cut_short_until_done
 from support.samples import clique, frame, presence
 
 COUNTS = "MATCH (a {world: $world})-[r:INTERACTED]->(b) RETURN r.at, r.count ORDER BY r.at"
@@ -220,3 +221,21 @@ def test_users_own_data_stays_on_what_survives_a_rebuild(world, caplog):
     warnings(caplog)
     gg.drop_load(1, world=world)
     assert "session(s) that carried data of your own" in warnings(caplog)
+
+
+@pytest.mark.parametrize("job", ["replace", "drop", "forget"])
+def test_a_correction_that_is_cut_short_again_and_again_ends_like_any_other(world, job):
+    late = presence(("abx", "Karazhan", "01-05 20:30", "01-05 20:50", "Owls"))
+    corrections = {
+        "replace": lambda name: gg.load_presence(late, world=name, replace=True),
+        "drop": lambda name: gg.drop_load(2, world=name),
+        "forget": lambda name: gg.forget("a", world=name),
+    }
+    for name in (world, f"{world}-calm"):
+        gg.load_presence(EVENING, world=name)
+        gg.load_presence(late.assign(player=late["player"].str.upper()), world=name)
+    corrections[job](f"{world}-calm")
+    assert cut_short_until_done(lambda: corrections[job](world)) > 3
+    assert_same(snapshot(world), snapshot(f"{world}-calm"))
+    listed = (gg.loads(world=name).drop(columns="loaded_at") for name in (world, f"{world}-calm"))
+    pd.testing.assert_frame_equal(*listed)

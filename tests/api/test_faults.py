@@ -14,19 +14,17 @@ from guildgraph.cypher.local.server import LocalServer
 from support.commands import finish, spawn
 from support.graph import assert_same, snapshot
 from support.samples import clique, small_world
+from support.server import kill
 
 FAULTS = ["kill client", "ctrl-c", "kill server"]
 TRIALS = int(os.environ.get("GUILDGRAPH_FAULTS", "4"))
 
 
 @pytest.fixture(scope="module")
-def victim(tmp_path_factory):
-    """A server that no other test uses."""
-    home = tmp_path_factory.mktemp("victim")
+def victim(own_server):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GUILDGRAPH_HOME", str(home))
-        yield LocalServer(home)
-    LocalServer(home).stop()
+        patch.setenv("GUILDGRAPH_HOME", str(own_server.home.root))
+        yield own_server
 
 
 @pytest.fixture(scope="module")
@@ -37,6 +35,7 @@ def script(victim, tmp_path_factory):
     late = presence["time"].dt.day == 5
     presence[~late].to_csv(folder / "most.csv", index=False)
     presence[late].to_csv(folder / "late.csv", index=False)
+    presence[presence["time"].dt.day.isin([4, 5])][::2].to_csv(folder / "fewer.csv", index=False)
     messages.to_csv(folder / "mail.csv", index=False)
 
     def load(name):
@@ -53,7 +52,25 @@ def script(victim, tmp_path_factory):
         "Detecting",
         lambda world: gg.detect(world=world, window="1d", step="30m"),
     )
-    return [load("most.csv"), mail, detect, load("late.csv"), detect]
+    replace = (
+        ["load", "presence", folder / "fewer.csv", "--replace"],
+        "Comparing",
+        lambda world: gg.load_presence(folder / "fewer.csv", world=world, replace=True),
+    )
+    player = messages["source"].mode()[0]
+    forget = ["forget", player, "--yes"], "Erasing", lambda world: gg.forget(player, world=world)
+
+    def drop_unless_done(world):
+        if 3 in gg.loads(world=world)["load"].tolist() or is_unfinished(world):
+            gg.drop_load(3, world=world)
+
+    drop = ["loads", "drop", 3, "--yes"], "Recovering", drop_unless_done
+    return [load("most.csv"), mail, detect, load("late.csv"), replace, forget, drop, detect]
+
+
+def is_unfinished(world):
+    listed = gg.worlds().set_index("world")
+    return world in listed.index and "unfinished" in listed.loc[world].to_string()
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +85,7 @@ def undisturbed(script):
 
 def strike(process, server, fault):
     if fault == "kill server":
-        os.kill(server.running().pid, signal.SIGKILL)
+        kill(server)
     else:
         process.send_signal(signal.SIGKILL if fault == "kill client" else signal.SIGINT)
 
@@ -85,7 +102,7 @@ def default_sigint():
 @pytest.mark.parametrize("trial", range(TRIALS))
 def test_running_again_gives_the_undisturbed_result(victim, script, undisturbed, trial):
     chance, world = random.Random(trial), f"trial-{trial}"
-    place, fault = trial * 2 % len(script), FAULTS[trial % len(FAULTS)]
+    place, fault = trial * 5 % len(script), FAULTS[trial % len(FAULTS)]
     for _, _, step in script[:place]:
         step(world)
     command, at_work, step = script[place]
@@ -98,12 +115,11 @@ def test_running_again_gives_the_undisturbed_result(victim, script, undisturbed,
     assert "Traceback" not in outcome.err
 
     between = snapshot(world)
-    listed = gg.worlds().set_index("world")
-    unfinished = world in listed.index and "unfinished" in listed.loc[world].to_string()
+    unfinished = is_unfinished(world)
     print(f"{fault} in {command[:2]}: exit {outcome.status}, {unfinished=}")
     if outcome.status == 0:
         assert_same(between, undisturbed[place + 1])
-    elif not unfinished and command[0] == "load":
+    elif not unfinished and command[0] != "detect":
         assert between in undisturbed[place : place + 2]
     elif not unfinished:
         # Activities finish one by one, so each is as it was or as it will be.

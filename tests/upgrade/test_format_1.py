@@ -3,17 +3,16 @@
 import os
 import shutil
 from collections import Counter
-from itertools import count
 from pathlib import Path
 
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.cypher.database import FORMAT, Database
-from guildgraph.cypher.local.server import LocalServer
+from guildgraph.cypher.database import FORMAT
 from support import format_1
 from support.graph import NODES, RELATIONSHIPS, assert_same, rows, snapshot
-from support.server import cypher
+from support.interruptions import cut_short, cut_short_until_done
+from support.server import cypher, kill
 
 BACKUP = Path(__file__).with_name("format-1.dump")
 
@@ -27,44 +26,21 @@ def stored(server, world):
     )
 
 
-def interrupted_at_every_write(work):
-    """Run `work` again and again, letting one more transaction through each time."""
-    write = Database.write
-    for allowed in count():
-        writes = count()
-
-        def limited(database, transaction, allowed=allowed, writes=writes):
-            if next(writes) >= allowed:
-                raise KeyboardInterrupt
-            return write(database, transaction)
-
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(Database, "write", limited)
-            try:
-                work()
-            except KeyboardInterrupt:
-                continue
-        break
-
-
 @pytest.fixture(scope="module")
-def upgraded(tmp_path_factory):
+def upgraded(own_server):
     """The graph of `realm` before and after. GUILDGRAPH_OLD_HOME names a store to use instead."""
-    home = tmp_path_factory.mktemp("upgraded")
-    server = LocalServer(home)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GUILDGRAPH_HOME", str(home))
-        try:
-            if old := os.environ.get("GUILDGRAPH_OLD_HOME"):
-                shutil.copytree(old, home, dirs_exist_ok=True)
-            else:
-                gg.db_restore(BACKUP)
-            assert cypher(server, "MATCH (g:Guildgraph) RETURN g.format AS n") == [{"n": 1}]
-            before = stored(server, "realm")
-            interrupted_at_every_write(gg.worlds)
-            yield before, stored(server, "realm")
-        finally:
-            server.stop()
+        patch.setenv("GUILDGRAPH_HOME", str(own_server.home.root))
+        if old := os.environ.get("GUILDGRAPH_OLD_HOME"):
+            shutil.copytree(old, own_server.home.root, dirs_exist_ok=True)
+        else:
+            gg.db_restore(BACKUP)
+        assert cypher(own_server, "MATCH (g:Guildgraph) RETURN g.format AS n") == [{"n": 1}]
+        before = stored(own_server, "realm")
+        cut_short(gg.worlds, writes=8)
+        kill(own_server)
+        assert cut_short_until_done(gg.worlds, step=1 if old else 4) > 3
+        yield before, stored(own_server, "realm")
 
 
 def test_nothing_changes_but_the_flicker(upgraded):
