@@ -6,20 +6,21 @@ from ..cypher import worlds as stored
 from ..cypher.database import Database
 from ..cypher.jobs import world_job
 from ..cypher.results import unfinished_results
+from ..model.frames import TEXT
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
 from ._internal.connection import connect
 from ._internal.world import World, existing_state
 
 _SHAPE = {
-    "world": "str",
-    "state": "str",
+    "world": TEXT,
+    "state": TEXT,
     "players": "Int64",
     "guilds": "Int64",
     "start": "int64",
     "end": "int64",
-    "activities": "str",
-    "detection": "str",
+    "activities": TEXT,
+    "detection": TEXT,
 }
 
 

@@ -4,6 +4,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from ..model.frames import from_arrow
 from ..model.time import UNDATED, Period
 from . import identity, kept, loads
 from .database import Database, Transaction
@@ -58,7 +59,7 @@ def _split_sessions_by_activity(job: Job) -> None:
 
     packs = kept.list_packs(job.database, job.world, kept.SESSIONS, Period())
     for pack, stored in kept.read_packs(job.database, packs):
-        by_activity = [rows for _, rows in stored.to_pandas().groupby("activity")]
+        by_activity = [rows for _, rows in from_arrow(stored).groupby("activity")]
         if len(by_activity) > 1:
             kept.swap_pack(job, pack, [p for x in by_activity for p in pack.holding(x, covers)])
 

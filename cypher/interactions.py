@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..model.frames import TEXT
 from ..model.time import Period
 from .columns import Columns, batches, pages, read_table
 from .database import Database
@@ -12,8 +13,8 @@ from .jobs import Job
 from .players import PlayerNodes
 from .runs import mark_outdated
 
-_KEY = {"time": "int64", "source": "str", "target": "str"}
-_STORED = {**_KEY, "stored": "float64", "relationship": "str"}
+_KEY = {"time": "int64", "source": TEXT, "target": TEXT}
+_STORED = {**_KEY, "stored": "float64", "relationship": TEXT}
 _TIES = {"time": np.int64, "source": np.int64, "target": np.int64, "count": np.float64}
 
 

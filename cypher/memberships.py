@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..model.frames import TEXT
 from ..model.tables import MEMBERSHIPS
 from ..model.time import FOREVER
 from .columns import batches, read_table
@@ -12,7 +13,7 @@ from .players import PlayerNodes
 
 def read_memberships(database: Database, world: str, since: int) -> pd.DataFrame:
     """The `MEMBERSHIPS` that had not ended before `since`, with their `relationship`."""
-    shape = {**MEMBERSHIPS, "relationship": "str"}
+    shape = {**MEMBERSHIPS, "relationship": TEXT}
     rows = read_table(database, "memberships.since", shape, by="end", first=since, world=world)
     return rows.sort_values(["player", "start"], ignore_index=True)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
+from ..model.frames import TEXT
 from .columns import batches, read_table
 from .database import Database
 from .jobs import Job
@@ -33,7 +34,7 @@ class PlayerNodes:
 
 def read_nodes(database: Database, world: str) -> pd.DataFrame:
     """Every player's element id (`node`) and Neo4j's `serial`, indexed by their ids in order."""
-    shape = {"player": "str", "node": "object", "serial": "int64"}
+    shape = {"player": TEXT, "node": "object", "serial": "int64"}
     rows = read_table(database, "players.all", shape, by="player", first="", world=world)
     return rows.set_index("player").rename_axis(None).sort_index()
 

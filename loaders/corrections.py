@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ..model.frames import TEXT
 from ..model.time import DAY, UNDATED, Period
 from .files.times import parse_timezone
 from .kinds import Kind
@@ -157,7 +158,7 @@ def _covering(times: NDArray[np.int64]) -> Period:
 
 def _also_in(one: pd.DataFrame, other: pd.DataFrame) -> tuple[Mask, Mask]:
     """Which rows of each frame the other has too."""
-    alike = {name: "str" for name in one if one[name].dtype != other[name].dtype}
+    alike = {name: TEXT for name in one if one[name].dtype != other[name].dtype}
     rank = ranks(pd.concat([one.astype(alike), other.astype(alike)]), list(one.columns))
     ones, others = rank[: len(one)], rank[len(one) :]
     return np.isin(ones, others), np.isin(others, ones)

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..model.errors import UsageError
+from ..model.frames import TEXT
 from ..model.tables import Shape
 from .files import text
 from .files.header import match
@@ -22,7 +23,7 @@ from .kinds.layout import KindLayout
 
 class _PlayerList(KindLayout):
     fields = fields(("player",))
-    shape: Shape = {"player": "str"}  # noqa: RUF012
+    shape: Shape = {"player": TEXT}  # noqa: RUF012
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         return {"player": rows.name("player")}
@@ -38,7 +39,7 @@ def read_player_list(named: Iterable[str], file: Source | None, encoding: str) -
             ids += [player for _, rows in trace.days() for player in rows["player"].tolist()]
     if not any(ids):
         raise UsageError("Name the players to forget, or give a list of them with --file.")
-    return pd.Index([player for player in ids if player], dtype="str").unique()
+    return pd.Index([player for player in ids if player], dtype=TEXT).unique()
 
 
 def _with_header(file: Source, encoding: str) -> Source:

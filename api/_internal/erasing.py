@@ -11,6 +11,7 @@ from ...cypher.properties import read_properties
 from ...loaders.kinds import KINDS
 from ...loaders.memberships import named_after
 from ...model import progress
+from ...model.frames import TEXT
 from ...model.identity import Forgotten
 from .kept_rows import KeptRows
 
@@ -18,7 +19,7 @@ from .kept_rows import KeptRows
 def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
     """Rewrite every pack that names a forgotten player, replaced ones too."""
     guilds = read_properties(job.database, job.world, [], of="guild")
-    members = pd.Series([parts[1] for parts in map(named_after, guilds) if parts], dtype="str")
+    members = pd.Series([parts[1] for parts in map(named_after, guilds) if parts], dtype=TEXT)
     if forgotten.among(members).any():
         # Such a guild is about to get another name, and stored results quote the old one.
         results.discard_results(job)

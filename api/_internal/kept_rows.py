@@ -11,6 +11,7 @@ from ...cypher import kept, loads
 from ...cypher.database import Database
 from ...cypher.kept import Pack, Stream
 from ...loaders.kinds import KINDS
+from ...model.frames import from_arrow
 from ...model.tables import PRESENCE, ROSTER, Shape, table
 from ...model.time import DAY, UNDATED, Period
 
@@ -99,6 +100,6 @@ def _merged(stream: Stream, day: int, tables: list[pa.Table]) -> pd.DataFrame:
 def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
     """The rows in their kind's shape. An earlier release may have kept fewer columns."""
     joined = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
-    rows: pd.DataFrame = joined.to_pandas(use_threads=False)
+    rows: pd.DataFrame = from_arrow(joined)
     shape = KINDS[stream.source].shape
     return rows if shape.keys() <= set(rows) else table(shape, dict(rows))
