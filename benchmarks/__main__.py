@@ -34,6 +34,7 @@ REAL = {
     "paper": "paper.run",
     "windows": "windows.run",
     "loading": "loading.run",
+    "corrections": "corrections.run",
     "pipeline": "pipeline.run",
     "afterwards": "pipeline.afterwards",
     "memory": "commands.memory",

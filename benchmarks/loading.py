@@ -20,7 +20,7 @@ from . import travian
 from .timing import Work, compare
 from .worlds import cypher, scratch_worlds, wowah
 
-_NODES = ("players.ensure", "interactions.ensure_activity", "memberships.ensure_guilds")
+_NODES = ("players.ensure", "interactions.ensure_activity")
 _RELATIONSHIPS = ("sessions.create", "interactions.create", "memberships.create")
 _REFERENCES = ("player", "source", "target")
 
