@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ..model.time import DAY
+from ..model.words import counted, moment
 from .drawing import PALETTE, WIDTH, Canvas, Picture
-from .words import counted, moment
 
 _HEIGHT, _BAR, _GAP, _LEFT, _RIGHT, _TEXT = 260, 8, 4, 40, 190, 11  # pixels
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from ..model.frames import TEXT
 from .drawing import DARK, LIGHT, MID, PALETTE, PAPER, Canvas, Picture
 from .layout import fill_disc, place_discs, strongest
 
@@ -62,7 +63,7 @@ def _dots(
     if guild_colours:
         plain = np.where(dots["guild"] == dots["main_guild"], DARK, MID)
         dots["colour"] = np.where(dots["guild"].isna(), LIGHT, plain)
-        dots["colour"] = dots["guild"].map(guild_colours).astype("str").fillna(dots["colour"])
+        dots["colour"] = dots["guild"].map(guild_colours).astype(TEXT).fillna(dots["colour"])
     else:
         dots["colour"] = np.take(PALETTE, dots["community"] - 1, mode="wrap")
     dots["guild_mates"] = dots.groupby(["community", "guild"])["player"].transform("size")

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from ..model import words
 from ..model.time import Period
-from . import words
 
 
 @dataclass(frozen=True)

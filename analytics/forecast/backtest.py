@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
+from ...model.frames import TEXT
 from ...model.tables import Shape
 from ..compiled import Flags, Floats, Int64s
 
 BACKTEST: Shape = {
-    "forecast": "str",
-    "predictor": "str",
-    "measure": "str",
+    "forecast": TEXT,
+    "predictor": TEXT,
+    "measure": TEXT,
     "value": "float64",
     "low": "float64",
     "high": "float64",

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from ...model.frames import TEXT
 from ...model.tables import table
 from ...model.ties import NONE
 from ..compiled import Flags, Floats, Int64s
@@ -66,7 +67,7 @@ class JoinModel:
                 "probability": _softmax(matches.row, scores)[best],
                 "members": snapshot.size[guild].astype(np.int64),
                 "present_guild": snapshot.network.guilds.array[player],
-                "reasons": pd.array(words, dtype="str"),
+                "reasons": pd.array(words, dtype=TEXT),
             }
         )
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from ...model.frames import TEXT
 from ...model.tables import OBSERVED, PLAYED, Shape, table
 from ...model.time import WEEK
 
-SIGHTINGS: Shape = {"time": "int64", "player": "str", "seconds": "int64", "level": "Int64"}
+SIGHTINGS: Shape = {"time": "int64", "player": TEXT, "seconds": "int64", "level": "Int64"}
 """A player was online at `time`, which stands for this many `seconds` of play."""
 
 

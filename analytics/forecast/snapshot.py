@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.sparse import csr_array
 
+from ...model.frames import TEXT
 from ...model.ties import NONE
 from ...model.time import DAY, HOUR, MINUTE, Period
 from ..compiled import Flags, Floats, Int64s
@@ -45,7 +46,7 @@ class Snapshot:
         self.names = np.append(timeline.guilds.to_numpy(object), "")
         """Guilds' ids by number, and empty text for `NONE`."""
 
-        guilds = pd.Series(self.names[self.guild], timeline.players, "str").mask(self.guild == NONE)
+        guilds = pd.Series(self.names[self.guild], timeline.players, TEXT).mask(self.guild == NONE)
         weeks = [layer.during(self.week) for layer in timeline.layers]
         self.network = Network(guilds, []).with_layers(weeks)
         self.ties = [RecentTies(x, _strength(x), _strength(x.during(self.lately))) for x in weeks]

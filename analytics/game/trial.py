@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ...model.errors import NoDataError
+from ...model.frames import TEXT
 from ...model.ties import NONE
 from ..compiled import Floats, Int32s
 from ..network.adjacency import Adjacency, degrees, owners, rank_within
@@ -103,7 +104,7 @@ def summarise(results: Sequence[TrialResult]) -> pd.DataFrame:
         log.warning(
             "%d run(s) hit the cap on rounds before equilibrium. Raise --max-rounds.", capped
         )
-    groups = rows.astype({"skills": "str"}).groupby(_SETTINGS, sort=False, dropna=False)
+    groups = rows.astype({"skills": TEXT}).groupby(_SETTINGS, sort=False, dropna=False)
     table = groups[["seeds", "hidden"]].first().join(groups[list(SCORES)].mean())
     if len(table) < len(rows):
         spread = groups[["accuracy", "nmi", "ami", "nmi_with_seeds"]].std()

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from ...model.time import DAY, HOUR, Period
+from ...model.words import counted, duration, moment, percent
 from ..drawing import DARK, PALETTE, WIDTH, Canvas, Picture
 from ..page import Finding, Section
-from ..words import counted, duration, moment, percent
 
 NAME, TITLE = "coverage", "What the data covers"
 LEAST_GAP = HOUR

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ...model.words import counted
 from ..page import Finding, Section
-from ..words import counted
 
 NAME, TITLE = "crews", "Crews across guilds"
 ROWS = 12

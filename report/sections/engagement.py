@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ...model.words import number
 from ..page import Finding, Section
-from ..words import number
 
 NAME, TITLE = "engagement", "Activities and time online"
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...model.words import listed, percent
 from ..drawing import PALETTE
 from ..flow_picture import draw_flow
 from ..page import Finding, Section
-from ..words import listed, percent
 
 NAME, TITLE = "flow", "Communities through time"
 COLUMNS = 9

@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...model.words import counted, duration, moment
 from ..page import Finding, Section
-from ..words import counted, duration, moment
 
 NAME, TITLE = "forecast", "Forecasts"
 ROWS = 8

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from ...model.words import percent
 from ..page import Finding, Section
-from ..words import percent
 
 NAME, TITLE = "guild_fit", "How closely communities follow guilds"
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ...model.words import counted, listed, number
 from ..drawing import DARK, LIGHT, MID, PALETTE
 from ..network_picture import COMMUNITIES, draw_network, players_per_dot
 from ..page import Finding, Section
-from ..words import counted, listed, number
 
 NAME, TITLE = "networks", "The network of each activity"
 ROWS = 10

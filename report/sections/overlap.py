@@ -5,10 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from ...model.words import percent
 from ..drawing import MID, PALETTE, Canvas, Picture
 from ..layout import place_discs, strongest
 from ..page import Finding, Section
-from ..words import percent
 
 NAME, TITLE = "overlap", "How the activities overlap"
 NODES = 44

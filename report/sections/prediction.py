@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ...model.words import percent
 from ..page import Finding, Section
-from ..words import percent
 
 NAME, TITLE = "prediction", "How well guilds can be predicted"
 

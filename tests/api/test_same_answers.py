@@ -10,7 +10,7 @@ import pytest
 import guildgraph.api as gg
 from guildgraph.analytics.communities.tracking import METHODS
 from guildgraph.loaders.simulate import simulate
-from guildgraph.report.words import number, percent
+from guildgraph.model.words import number, percent
 
 PERIOD = {"start": "2024-01-02T07:30", "end": "2024-01-06"}
 

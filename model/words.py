@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from ..model.time import DAY, HOUR, MINUTE, Period, to_datetime
+from .time import DAY, HOUR, MINUTE, Period, to_datetime
 
 UNKNOWN = "\N{EN DASH}"
 
