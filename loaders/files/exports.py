@@ -1,5 +1,6 @@
 """What the names of files and folders say about a warehouse's export."""
 
+import glob
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
@@ -26,10 +27,10 @@ _PART_NAMES = (
     r"()0\d{5}_\d+(?:_copy_\d+)?",  # Hive
     r"(.*?)0{6}\d{6}",  # BigQuery
     r"(.*?)\d{5}-of-\d{5}",  # Beam
-    r"(data)_\d{1,3}_\d{1,3}_\d{1,3}",  # Snowflake by default
-    r"(.+?)(?=.*_0(?:_|$))_\d{1,3}_\d{1,3}_\d{1,3}",  # Snowflake. No date has a lone 0.
+    r"(data)_\d{1,3}_\d{1,3}_\d{1,3}",  # Snowflake, unless given a name
     r"()[0-9a-f]{32}(?:[-_]\d+)?",  # pandas, AWS's SDK for pandas
 )
+_SNOWFLAKE_PART = re.compile(r"(.+)_\d{1,3}_\d{1,3}_\d{1,3}(\..*|)")
 _ENDINGS = re.compile(r"(\.[a-z]\w*)*$")
 _SUCCESS = "_SUCCESS"
 
@@ -62,7 +63,12 @@ def export_of(file: Path, named: Path) -> Path | None:
     folders = _partition_folders(file, named)
     if folders or (file.parent / _SUCCESS).exists():
         return (folders[-1] if folders else file.absolute()).parent / f"*{file.suffix}"
-    return file.absolute().with_name(name) if (name := part_of(file.name)) else None
+    name = part_of(file.name)
+    # Three numbers could also be a date, but Snowflake's start at 0.
+    if not name and (found := _SNOWFLAKE_PART.fullmatch(file.name)):
+        has_first = next(file.parent.glob(f"{glob.escape(found[1])}_0_*"), None)
+        name = f"{found[1]}*{found[2]}" if has_first else None
+    return file.absolute().with_name(name) if name else None
 
 
 def _partition_folders(file: Path, named: Path) -> list[Path]:

@@ -106,8 +106,11 @@ def require(
     listed = _listed(names)
     for ours, theirs in mapping.items():
         if ours not in places and theirs != LEFT_OUT:
+            outer, _, inner = theirs.partition(".")
+            hint = f" If {outer!r} holds JSON as text, use --sql with {outer}->>'$.{inner}'."
             raise InputError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
+                + (hint if inner and outer in names else "")
             )
     if missing := fields.missing(places):
         raise (UnrecognisedError if 2 * len(missing) > len(fields.required) else InputError)(

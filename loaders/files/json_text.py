@@ -1,7 +1,7 @@
 """JSON Lines, and JSON documents: one object, an array of them, or several one after another.
 
-Python decodes a few records, to learn their shape. Arrow then parses all that fit that shape, about
-twenty times faster, and Python again takes the few around a record that does not.
+Python decodes a few records, to learn their shape. Arrow then parses all that fit that shape, much
+faster, and Python again takes the few around a record that does not.
 """
 
 import json
@@ -39,7 +39,8 @@ from .table import (
     too_deep,
 )
 
-_FEW_RECORDS = 128
+_FEW_RECORDS = 256
+_PLAIN_KEY = re.compile(r"[\w -]+", re.ASCII)
 _BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
 
 
@@ -59,6 +60,10 @@ class _Records:
         starts = np.append(0, ends[:-1] + 1)
         filled = np.flatnonzero(ends > starts)
         return cls(data, starts[filled], ends[filled], first + filled)
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        for number, start, end in np.column_stack([self.numbers, self.starts, self.ends]).tolist():
+            yield number, self.data[start:end].decode().strip()
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -172,7 +177,7 @@ class _Parser:
         return not self._outdated
 
     def _batches(self, records: _Records) -> Iterator[Batch]:
-        if self._tally.keys and (batch := _parse_with_arrow(records, self.shape.type)):
+        if self._tally.keys and (batch := self._parse_with_arrow(records)):
             self._begun = True
             yield batch
         elif len(records) <= _FEW_RECORDS:
@@ -182,15 +187,34 @@ class _Parser:
             yield from self._batches(records[:middle])
             yield from self._batches(records[middle:])
 
+    def _parse_with_arrow(self, records: _Records) -> Batch | None:
+        if (np.frombuffer(records.data, np.uint8)[records.starts] != ord("{")).any():
+            return None
+        data = pa.py_buffer(records.data)[records.starts[0] : records.ends[-1] + 1]
+        # Arrow does not read 7 as text, so where a key also holds "7", quote its whole numbers.
+        if keys := "|".join(filter(_PLAIN_KEY.fullmatch, self._tally.mixed)):
+            pattern = rf'("(?:{keys})" *: *)(-?(?:0|[1-9]\d*))( *[,}}])'
+            data = pc.replace_substring_regex(data.to_pybytes(), pattern, r'\1"\2"\3').as_buffer()
+        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
+            table = pyarrow.json.read_json(
+                pa.BufferReader(data),
+                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
+                pyarrow.json.ParseOptions(
+                    pa.schema(self.shape.type), unexpected_field_behavior="error"
+                ),
+            )
+            if len(table) == len(records):
+                return Batch([one_array(table.to_struct_array())], records.numbers)
+        return None
+
     def _parse_with_python(self, records: _Records) -> Batch:
         objects, numbers, broken = [], [], []
-        for start, end, number in zip(records.starts, records.ends, records.numbers, strict=True):
-            line = records.data[start:end].decode().strip()
+        for number, line in records.lines():
             if isinstance(value := _decoded(self._tally.source, line), dict):
                 objects.append(value)
                 numbers.append(number)
             elif line:
-                broken.append(BadRow(int(number), "not a JSON object", [line]))
+                broken.append(BadRow(number, "not a JSON object", [line]))
         rebuilt = self._tally.rebuilt
         self.shape.add_all(objects)
         if self._tally.keys * self.count > EMPTY_CELLS + 20 * self._size:
@@ -212,18 +236,3 @@ def _joined(batches: list[Batch], record: pa.DataType) -> Batch:
         np.concatenate([batch.lines for batch in batches]),
         [row for batch in batches for row in batch.broken],
     )
-
-
-def _parse_with_arrow(records: _Records, record: pa.DataType) -> Batch | None:
-    if (np.frombuffer(records.data, np.uint8)[records.starts] != ord("{")).any():
-        return None
-    data = pa.py_buffer(records.data)[records.starts[0] : records.ends[-1] + 1]
-    with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-        table = pyarrow.json.read_json(
-            pa.BufferReader(data),
-            pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
-            pyarrow.json.ParseOptions(pa.schema(record), unexpected_field_behavior="error"),
-        )
-        if len(table) == len(records):
-            return Batch([one_array(table.to_struct_array())], records.numbers)
-    return None

@@ -3,6 +3,7 @@
 Only a list that holds one of the fields is opened, so the others do not multiply rows.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,6 +11,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
@@ -32,7 +34,8 @@ def flattened(
     table: Table, fields: Fields, mapping: Mapping[str, str], elsewhere: Iterable[str]
 ) -> Table:
     """`elsewhere` names columns that are yet to be added, whose fields need not be looked for."""
-    paths = [tuple(theirs.split(".")) for theirs in mapping.values() if "." in theirs]
+    paths = [tuple(re.findall(r"[^.\[\]]+", theirs)) for theirs in mapping.values()]
+    paths = [path for path in paths if len(path) > 1]
     if not table.types or not (
         paths or table.format == "JSON" or any(map(pa.types.is_nested, table.types))
     ):
@@ -81,7 +84,7 @@ def _dotted(keys: Keys) -> str:
 
 
 def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> Columns | None:
-    """The columns within a column of objects. A map, or a null, has those that `paths` ask for."""
+    """The columns within a column of objects. Of a map, a list or a null, those in `paths`."""
     if pa.types.is_struct(values.type):
         pairs = zip(values.type.names, values.flatten(), strict=True)
         return [((*keys, name), member) for name, member in pairs] or _members(
@@ -98,6 +101,11 @@ def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> Columns | N
     if asked and pa.types.is_map(values.type) and asked.keys() - {"key", "value"}:
         lookups = ((key, pa.scalar(key).cast(values.type.key_type)) for key in asked)
         return [((*keys, key), pc.map_lookup(values, typed, "last")) for key, typed in lookups]
+    if asked and all(map(str.isdecimal, asked)) and _as_list(values) is not None:
+        lengths = _lengths(values)
+        starts, items = np.cumsum(lengths) - lengths, values.flatten()
+        at = {key: pa.array(starts + int(key[:9]), mask=lengths <= int(key[:9])) for key in asked}
+        return [((*keys, key), items.take(at[key])) for key in asked]
     return None
 
 
@@ -189,19 +197,17 @@ def _explain(
         )
     elif innermost:
         table.notes.append(f"a row for each item of {listed}")
-    objects = {
-        leaf.keys[0]: leaf
-        for at, leaf in reversed(list(enumerate(leaves)))
-        if at not in places.values()
-    }
-    for ours, at in match(list(objects), fields, {}).items():
-        if ours in fields.optional and ours not in {*places, *mapping}:
-            name, leaf = list(objects.items())[at]
-            if len(leaf.keys) > 1:
-                table.warnings.append(
-                    f"{name!r} is not one value and is ignored; name a part of it, as in "
-                    f"--map {ours}={_dotted(leaf.keys)}"
-                )
+    # An object or list that is named like a field, such as `clan` or `teams`, may well hold it.
+    spare = [leaf for at, leaf in enumerate(leaves) if at not in places.values()]
+    around = {keys for keys in opened if keys not in innermost}
+    for keys in sorted(around | {leaf.keys[:1] for leaf in spare if len(leaf.keys) > 1}):
+        name = keys[-1].removesuffix("s") if keys in around else keys[-1]
+        for ours in match([name], fields, {}).keys() - {*places, *mapping}:
+            parts = (leaf.keys for leaf in spare if leaf.keys[:-1] == keys)
+            fix = f"--map {ours}={_dotted(part)}" if (part := next(parts, None)) else "--sql"
+            table.warnings.append(
+                f"{_dotted(keys)!r} is not read as the {ours}; {fix} would do that"
+            )
 
 
 @dataclass(frozen=True)
@@ -221,11 +227,11 @@ class _Opener:
             return
         keys = columns[at][0]
         listed: pa.Array = _as_list(columns[at][1])
-        lengths = pc.list_value_length(listed).fill_null(0).to_numpy()
+        lengths = _lengths(listed)
         counts = lengths if keys in self.needed else np.maximum(lengths, 1)
         others = [values for place, (_, values) in enumerate(columns) if place != at]
         # Each item gets a copy of its record's other lists, and then a row for each of theirs.
-        copied = sum(_items(values) for values in others if _as_list(values) is not None)
+        copied = sum(_lengths(values) for values in others if _as_list(values) is not None)
         if np.sum(counts * copied) > PAIRED_ROWS and (len(counts) > 1 or counts[0] > 1):
             yield from self._open_halves(columns, batch)
             return
@@ -259,5 +265,5 @@ class _Opener:
                 yield keys, values
 
 
-def _items(values: pa.Array) -> np.ndarray:
+def _lengths(values: pa.Array) -> NDArray[np.int64]:
     return np.asarray(pc.list_value_length(_as_list(values)).fill_null(0), np.int64)

@@ -4,7 +4,7 @@ Arrow's own inference fails on mixed values, rounds long ids and turns some text
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
@@ -19,6 +19,7 @@ SCALAR = "$value"
 _MAP_KEYS = 500
 """An inner object with more keys than this is a map: its keys are data, such as ids."""
 
+_TEXT = pa.string()
 _TYPES = [
     ({"bool"}, pa.bool_()),
     ({"int", "negative", "long", "negative long"}, pa.int64()),
@@ -36,13 +37,15 @@ class Tally:
     keys: int = 0
     rebuilt: int = 0
     """How often a part changed so much that earlier values must be added again."""
+    mixed: set[str] = field(default_factory=set)
+    """Keys that hold both text and other values."""
 
 
 class Shape:
-    def __init__(self, tally: Tally, depth: int = 0) -> None:
+    def __init__(self, tally: Tally, depth: int = 0, key: str = "") -> None:
         if depth > NESTING:
             raise too_deep(tally.source)
-        self._tally, self._depth = tally, depth
+        self._tally, self._depth, self._key = tally, depth, key
         self._sorts: set[str] = set()
         self._fields: dict[str, Shape] | None = None
         self._items: Shape | None = None
@@ -68,9 +71,11 @@ class Shape:
             self._add_object(value if isinstance(value, dict) else {SCALAR: value})
         elif (sort := _sort(value)) not in self._sorts:
             self._sorts.add(sort)
-            wider = next((to for fit, to in _TYPES if self._sorts <= fit), pa.string())
+            wider = next((to for fit, to in _TYPES if self._sorts <= fit), _TEXT)
             self._tally.rebuilt += len(self._sorts) > 1 and wider != self._scalar
             self._scalar = wider
+            if wider is _TEXT and len(self._sorts) > 1:
+                self._tally.mixed.add(self._key)
 
     def _add_object(self, value: dict[Any, Any]) -> None:
         if self._map_values is None and self._fields is None:
@@ -91,7 +96,7 @@ class Shape:
             self._tally.keys += 1
             if self._tally.keys > COLUMNS:
                 raise too_wide(self._tally.source)
-            self._fields[key] = Shape(self._tally, self._depth + 1)
+            self._fields[key] = Shape(self._tally, self._depth + 1, key)
         return self._fields[key]
 
     def _rebuild(self) -> "Shape":
@@ -121,7 +126,7 @@ class Shape:
         if self._items:
             return list(map(self._items._fitted, value if isinstance(value, LISTS) else [value]))
         if self._sorts:
-            if self._scalar != pa.string():
+            if self._scalar is not _TEXT or (isinstance(value, str) and value.isascii()):
                 return value
             # JSON can escape half of a surrogate pair, which Arrow's text cannot hold.
             return cell_text(value).encode(errors="backslashreplace").decode()

@@ -9,6 +9,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timezone, tzinfo
 from typing import TYPE_CHECKING
 
@@ -42,7 +43,8 @@ _DATE = r"\d{4}-\d\d-\d\d"
 _TEXT_TYPES = [
     # Text gets a type only if no digit is lost: 007 and long decimals stay text.
     (r"-?(0|[1-9]\d*)", pa.int64()),
-    (r"-?(0|[1-9]\d{0,14})(\.\d+)?", pa.float64()),
+    # From E+10 on, it may be an id that a spreadsheet has rounded.
+    (r"-?(0|[1-9]\d{0,14})(\.\d+)?([eE]\+0?\d|[eE]-\d+)?", pa.float64()),
     (_DATE, pa.date32()),
     (_DATE + "[T ].*", pa.timestamp("us")),
     (_DATE + "[T ].*", pa.timestamp("us", "UTC")),
@@ -58,6 +60,8 @@ class Query:
         self._names: dict[str, str] = {}
         self._types: defaultdict[str, list[pa.DataType]] = defaultdict(list)
         self._decimal_comma = False
+        self._columns: list[str] = []
+        """Those of `input` with their types, for an error to list."""
         self._check()
 
     def _check(self) -> None:
@@ -138,6 +142,8 @@ class Query:
         saved, first = SavedBatches(), 1
         with self._connection(InputError) as connection:
             connection.from_arrow(self._input()).create("input")
+            table = connection.table("input")
+            self._columns = list(map("{} {}".format, table.columns, table.types))
             reader = pa.RecordBatchReader.from_stream(connection.sql(self._text))
             for whole in reader:
                 for at in range(0, len(whole), BATCH_ROWS):
@@ -145,9 +151,8 @@ class Query:
                     saved.add(Batch(part.columns, np.arange(first, first + len(part))))
                     first += len(part)
         schema = reader.schema
-        table = Table(name, "SQL", schema.names, saved.__iter__, unit="row", types=schema.types)
-        table.decimal_comma = self._decimal_comma
-        return table
+        result = Table(name, "SQL", schema.names, saved.__iter__, unit="row", types=schema.types)
+        return replace(result, decimal_comma=self._decimal_comma)
 
     @contextmanager
     def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
@@ -170,10 +175,7 @@ class Query:
                     "--sql reads only the table `input`, and no file or extension."
                 ) from None
             except (duckdb.Error, pa.ArrowException, OSError) as error:
-                columns = ", ".join(
-                    f"{self._names[key]} ({_common_type(kinds)})"[:80]
-                    for key, kinds in list(self._types.items())[:20]
-                )
+                columns = ", ".join(column[:200] for column in self._columns[:40])
                 has = f"\n`input` has {columns}." if columns else ""
                 raise failure(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
 

@@ -128,6 +128,8 @@ def cell_text(value: Any) -> str:
     """A cell of a spreadsheet, frame, graph or JSON object, as a CSV file would hold it."""
     if isinstance(value, str):
         return value
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, float) and value.is_integer():
         # Past 2**53 digits are lost, and the exponent lets the check of ids see that.
         return str(int(value)) if abs(value) < 2**53 else f"{value:.15e}"

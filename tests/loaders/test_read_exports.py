@@ -81,18 +81,18 @@ PARTS = {
     "Athena": "20210301_101500_00042_x7k2p_bucket-0000{}",
     "BigQuery": "trades-00000000000{}.csv",
     "Snowflake": "data_0_{}_0.csv",
-    "Snowflake with a name": "trades_0_1_{}.csv",
+    "Snowflake with a name": "trades_{}_1_1.csv",
     "Redshift": "trades000{}_part_00",
     "Beam": "trades-0000{}-of-00002.csv",
     "by hand": "Trades_Part{}.CSV",
     "partitions": "realm={}/trades.csv",
 }
-SEPARATE = ["trades{}.csv", "trades_3_{}_21.csv", "trades-20210301000{}.csv", "{}/part-0.csv"]
+SEPARATE = ["trades{}.csv", "trades_3_1{}_21.csv", "trades-20210301000{}.csv", "{}/part-0.csv"]
 
 
 @pytest.mark.parametrize("name", [*PARTS.values(), *SEPARATE], ids=[*PARTS, *SEPARATE])
 def test_parts_add_up_and_separate_files_overlap(tmp_path, name):
-    files = [write(tmp_path, TRADE, name.format(n)) for n in (1, 2)]
+    files = [write(tmp_path, TRADE, name.format(n)) for n in (0, 1)]
     for sources in (tmp_path, files, [tmp_path, *files]):
         assert [count for _, count in counts(sources)] == [2 if name in SEPARATE else 4]
 

@@ -150,6 +150,23 @@ def test_an_ignored_object_that_is_named_like_a_field_is_told(tmp_path):
     assert any("--map guild=clan.tag" in warning for warning in trace.warnings)
 
 
+def test_an_outer_list_that_is_named_like_a_field_is_told(tmp_path):
+    content = lines({"time": SEEN["time"], "clans": [{"tag": "O", "online": [SEEN]}]})
+    trace, _ = load(read_presence, write(tmp_path, content, "a.jsonl"))
+    assert any("--map guild=clans.tag" in warning for warning in trace.warnings)
+
+
+def test_a_path_may_pick_one_item(tmp_path):
+    content = lines({"duel": [{"id": "a"}, {"id": "b"}]}, {"duel": [{"id": "c"}, {"id": "a"}]})
+    _, found = pairs(tmp_path, content, source="duel.0.id", target="duel[1].id")
+    assert found == [("a", "b", 1), ("c", "a", 1)]
+
+
+def test_a_path_into_json_that_is_text_points_to_sql(tmp_path):
+    with pytest.raises(InputError, match=r"--sql with body->>'\$\.by'"):
+        pairs(tmp_path, lines({"body": '{"by": 1}', "to": 2}), source="body.by")
+
+
 def test_a_path_may_lead_into_a_parquet_map(tmp_path):
     values = pa.array([[("by", "a"), ("on", "b")]], pa.map_(pa.string(), pa.string()))
     pq.write_table(pa.table({"params": values}), tmp_path / "a.parquet")

@@ -28,6 +28,7 @@ SAVED = {
     "upper case": VOTES.replace("voter,voted", "VOTER, Voted"),
     "index column": "".join(f"{n or ''},{line}\n" for n, line in enumerate(VOTES.splitlines())),
     "repeated header": VOTES + "\n,,,\n" + VOTES.splitlines()[0],
+    "exponent": VOTES.replace(",4,", ",4.00E+00,"),
     "null": VOTES + "d,e,NULL,\\N\n",
     "day first": VOTES.replace("2021-03-01 20", "1 March 2021 20"),
 }
@@ -110,7 +111,7 @@ def test_bad_rows_before_and_after_the_query(tmp_path):
         ("COPY input TO 'FOLDER/copy.csv'", UsageError, "one query"),
         ("FROM read_csv('FOLDER/data.csv')", UsageError, "only the table `input`"),
         ("FROM st_read('x')", InputError, "spatial extension"),
-        ("SELECT nobody, score FROM input", InputError, r"(?s)nobody.*`input` has voter"),
+        ("SELECT nobody, score FROM input", InputError, r"(?s)nobody.*`input` has voter VARCHAR"),
         ("SELECT voted::INT AS source, 1 AS target FROM input", InputError, "convert string 'b'"),
         ("SELECT voter FROM input", InputError, "result of --sql has no source or target"),
         (LIKES + " AND false", InputError, "has no rows"),
