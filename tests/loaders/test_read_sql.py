@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from guildgraph.model.errors import InputError, UsageError
+from support.commands import call
 from support.reading import frame, load, read_interactions, read_roster, records, utc, write
 
 VOTES = "voter,voted,score,day\n007,b,4,2021-03-01 20:00\n007,c,-2.5,2021-03-01 21:00\n"
@@ -122,3 +123,11 @@ def test_a_query_that_cannot_be_used(tmp_path, sql, error, message):
     with pytest.raises(error, match=message):
         ties(path, sql.replace("FOLDER", str(tmp_path)))
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_the_command_takes_a_query(tmp_path, capsys):
+    path = write(tmp_path, VOTES)
+    arguments = ["--activity", "like", "--sql", LIKES, "--dry-run", "--format", "json"]
+    outcome = call(capsys, "load", "interactions", path, *arguments)
+    assert "source=source" in outcome.out
+    assert "--sql gives 1 row(s)" in outcome.out
