@@ -9,10 +9,10 @@ import pandas as pd
 
 from ..cypher import named
 from ..cypher.adhoc import run_cypher
+from ..cypher.database import Database
 from ..model.errors import NoDataError, UsageError
 from ._internal.connection import connect
 from ._internal.pseudonyms import shown_as
-from ._internal.world import existing_state
 
 log = logging.getLogger("guildgraph")
 
@@ -38,13 +38,9 @@ def query(
     database = connect()
     columns, rows = run_cypher(database, cypher, given, write=write)
     if is_named and not rows:
-        existing_state(database, given["world"])
-    elif not (is_named or write) and "$world" in cypher:
-        try:
-            existing_state(database, given["world"])
-        except NoDataError as error:
-            # Only a warning: users may count what a drop left, or give their own nodes a world.
-            log.warning("%s", error)
+        _check_world(database, given["world"], strict=True)
+    elif "$world" in cypher and not (is_named or write):
+        _check_world(database, given["world"], strict=False)
     frame = pd.DataFrame(rows, columns=columns)
     for place, name in enumerate(columns):
         # Beside a null, pandas would turn whole numbers into floats.
@@ -57,3 +53,17 @@ def named_queries() -> pd.DataFrame:
     """The queries that `query` knows by name, and the question that each answers."""
     rows = [(query.name, query.usage, query.question) for query in named.named_queries().values()]
     return pd.DataFrame(rows, columns=["name", "parameters", "question"])
+
+
+def _check_world(database: Database, name: str, *, strict: bool) -> None:
+    """Users' own Cypher gets only a warning, since it may count what a drop has left."""
+    if database.read("worlds.state", world=name):
+        return
+    from ._internal.world import existing_state  # It would slow every query's start by a tenth.
+
+    try:
+        existing_state(database, name)
+    except NoDataError as error:
+        if strict:
+            raise
+        log.warning("%s", error)
