@@ -18,7 +18,7 @@ from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
 from ._internal.connection import connect
 from ._internal.precompile import compiling_ahead
 from ._internal.world import reading
-from ._load import load_interactions, load_players, load_presence
+from ._load import load_interactions, load_players, load_presence, load_sessions
 from ._predict import predict
 from ._report import report
 
@@ -58,7 +58,7 @@ def demo(
     leavers = forecast_leavers(world=name, seed=seed)
     forecast_guilds(world=name, seed=seed)
     recommend_guilds(world=name, seed=seed)
-    findings = [_prediction_finding(guesses, planted), *leavers.summary]
+    findings = [_sides_finding(planted), _prediction_finding(guesses, planted), *leavers.summary]
     return Demo(name, _compare(found, planted, name), findings, report(out, world=name, seed=seed))
 
 
@@ -81,6 +81,8 @@ def _load(planted: SimulatedWorld, world: str) -> None:
             days.append(day)
     load_presence(days, world=world)
     load_interactions(planted.messages, activity="messages", world=world)
+    if len(planted.matches):
+        load_sessions(planted.matches, world=world)
     load_players(planted.players, world=world)
 
 
@@ -94,6 +96,13 @@ def _compare(found: pd.DataFrame, planted: SimulatedWorld, world: str) -> pd.Dat
     scores = pd.DataFrame(rows, columns=["planted", "ami"])
     columns = ["activity", "players", "communities", "planted", "ami", "modularity"]
     return found.join(scores)[columns]
+
+
+def _sides_finding(planted: SimulatedWorld) -> str:
+    return (
+        f"The {planted.matches['session'].nunique():,} arena matches have two sides each. Only "
+        "team-mates are tied, and the query `opponents` says who faced whom."
+    )
 
 
 def _prediction_finding(guesses: pd.DataFrame, planted: SimulatedWorld) -> str:

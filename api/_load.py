@@ -6,11 +6,12 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
-from ..cypher import kept
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
 from ..model.stance import Stance
-from ._internal.loading import Loader
+from ._internal.loading import Loader, NoGuild
+
+DatedLayout = Literal["rows", "changes"]
 
 
 class Reading(TypedDict, total=False):
@@ -30,31 +31,41 @@ def load_presence(
     sources: Sources,
     *,
     world: str = "default",
+    layout: DatedLayout = "rows",
     zones: Source | None = None,
+    no_guild: NoGuild = None,
     dry_run: bool = False,
     replace: bool = False,
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """Load who was in which zone when, and recover sessions, memberships and time online.
 
+    A row is a sighting or a spell online or, with `layout="changes"`, a login or a logout.
     `zones` replaces the world's zone table, for what is already loaded too. Like every loader,
     this returns one row that sums up the load or, in a dry run, one for each file. With
     `replace`, the rows take the place of those that earlier loads have for their period.
     """
-    return _loader(world, kept.PRESENCE, replace, reading, zones=zones).load(sources, dry_run)
+    own = {"layout": layout, "zones": zones, "no_guild": no_guild}
+    return _loader(world, "presence", replace, reading, own).load(sources, dry_run)
 
 
 def load_sessions(
     sources: Sources,
     *,
+    activity: str | None = None,
     world: str = "default",
+    layout: DatedLayout = "rows",
     stance: Stance | None = None,
     dry_run: bool = False,
     replace: bool = False,
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
-    """Load groups that the game logged itself."""
-    return _loader(world, kept.SESSIONS, replace, reading, stance=stance).load(sources, dry_run)
+    """Load groups that the game logged itself or, with `layout="changes"`, joins and leaves.
+
+    `activity` names the activity of all rows, in place of any column.
+    """
+    own = {"layout": layout, "activity": activity, "stance": stance}
+    return _loader(world, "sessions", replace, reading, own).load(sources, dry_run)
 
 
 def load_interactions(
@@ -62,14 +73,18 @@ def load_interactions(
     *,
     activity: str,
     world: str = "default",
+    layout: DatedLayout = "rows",
     stance: Stance | None = None,
     dry_run: bool = False,
     replace: bool = False,
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
-    """Load messages, trades or any other dealings between two players, or a graph without times."""
-    stream = kept.interactions(activity)
-    return _loader(world, stream, replace, reading, stance=stance).load(sources, dry_run)
+    """Load messages, trades or any other dealings between two players, or a graph without times.
+
+    With `layout="changes"`, a row adds or removes a lasting tie, such as a friendship.
+    """
+    own = {"layout": layout, "activity": activity, "stance": stance}
+    return _loader(world, "interactions", replace, reading, own).load(sources, dry_run)
 
 
 def load_roster(
@@ -77,12 +92,14 @@ def load_roster(
     *,
     world: str = "default",
     layout: Literal["members", "changes", "groups"] = "members",
+    no_guild: NoGuild = None,
     dry_run: bool = False,
     replace: bool = False,
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """Load who is in which guild."""
-    return _loader(world, kept.ROSTER, replace, reading, layout=layout).load(sources, dry_run)
+    own = {"layout": layout, "no_guild": no_guild}
+    return _loader(world, "roster", replace, reading, own).load(sources, dry_run)
 
 
 def load_players(
@@ -94,8 +111,8 @@ def load_players(
     **reading: Unpack[Reading],
 ) -> pd.DataFrame:
     """Load players' attributes, such as skills. Each column becomes a property."""
-    return _loader(world, kept.PLAYERS, replace, reading).load(sources, dry_run)
+    return _loader(world, "players", replace, reading, {}).load(sources, dry_run)
 
 
-def _loader(world: str, stream: kept.Stream, replace: bool, reading: Reading, **own: Any) -> Loader:
-    return Loader(world, stream, ReadOptions(**reading), "period" if replace else "nothing", **own)
+def _loader(world: str, kind: str, replace: bool, reading: Reading, own: dict[str, Any]) -> Loader:
+    return Loader(world, kind, ReadOptions(**reading), "period" if replace else "nothing", **own)

@@ -8,25 +8,17 @@ from typing import Unpack
 
 import pandas as pd
 
-from ..cypher import kept
 from ..loaders.arrivals import Arrivals
 from ..loaders.files.options import ReadOptions
-from ..loaders.kinds import KINDS
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
 from ..model.stance import Stance
 from ..model.time import Duration, parse_duration
 from . import _load
 from ._detect import check_options, detect
-from ._internal.loading import Loader
+from ._internal.loading import Loader, NoGuild
 
 log = logging.getLogger("guildgraph")
 
-_OPTION_KINDS = {
-    "activity": ["interactions"],
-    "layout": ["roster"],
-    "zones": ["presence"],
-    "stance": ["interactions", "sessions"],
-}
 _LOOK_SECONDS = 1
 _RETRY_SECONDS = 5
 
@@ -39,6 +31,7 @@ def watch(
     activity: str | None = None,
     layout: str | None = None,
     zones: Path | None = None,
+    no_guild: NoGuild = None,
     stance: Stance | None = None,
     window: Duration = "7d",
     step: Duration | None = None,
@@ -56,9 +49,8 @@ def watch(
     With `once`, it ends when the folder holds nothing new.
     """
     kind = kind or ("interactions" if activity else "roster" if layout else "presence")
-    _check_own_options(kind, activity=activity, layout=layout, zones=zones, stance=stance)
-    stream, options = kept.Stream(kind, activity or ""), ReadOptions(**reading)
-    loader = Loader(world, stream, options, "same files", layout, zones, stance)
+    options = ReadOptions(**reading)
+    loader = Loader(world, kind, options, "same files", layout, activity, no_guild, zones, stance)
     check_options(window, step, method)
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder.")
@@ -70,8 +62,8 @@ def watch(
         try:
             if complete := arrivals.complete(time.monotonic()):
                 undetected |= kind in ("presence", "sessions", "interactions")
-                for file in complete:
-                    _keep_if_good(loader, file)
+                for files in arrivals.loads(complete):
+                    _keep_if_good(loader, files)
                 loader.build()
                 arrivals.mark_handled(complete)
             if undetected:
@@ -92,19 +84,10 @@ def watch(
         time.sleep(_LOOK_SECONDS)
 
 
-def _check_own_options(kind: str, **given: object) -> None:
-    if kind not in KINDS:
-        raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {kind!r}.")
-    if kind == "interactions" and not given["activity"]:
-        raise UsageError("--kind interactions needs --activity.")
-    for name, value in given.items():
-        if value and kind not in _OPTION_KINDS[name]:
-            raise UsageError(f"--{name} is for --kind {' or '.join(_OPTION_KINDS[name])} only.")
-
-
-def _keep_if_good(loader: Loader, file: Path) -> None:
+def _keep_if_good(loader: Loader, files: list[Path]) -> None:
+    file = files[0] if len(files) == 1 else files[0].parent
     try:
-        trace, done = loader.keep(file)
+        trace, done = loader.keep(files)
     except (BusyError, DatabaseError, UsageError):
         raise
     except GuildgraphError as error:

@@ -17,6 +17,14 @@ app = group("Load files into a world. Loading the same rows again changes nothin
 Load = Callable[..., None]
 """Calls a loader of the api with the shared options, and shows its result."""
 
+Layout = Annotated[
+    Literal["rows", "changes"], typer.Option(help="With changes, a row is a start or an end.")
+]
+NoGuild = Annotated[
+    list[str] | None,
+    typer.Option(metavar="VALUE", help="A guild id that means no guild, such as 0."),
+]
+
 
 def _shared(
     world: World = "default",
@@ -40,21 +48,43 @@ def _command(command: Command) -> Command:
 
 
 @_command
-def presence(files: Files, load: Load, reading: Reading, zones: Zones = None) -> None:
+def presence(
+    files: Files,
+    load: Load,
+    reading: Reading,
+    layout: Layout = "rows",
+    zones: Zones = None,
+    no_guild: NoGuild = None,
+) -> None:
     """Who was where: time, player, zone [, guild, level, race, class].
+
+    Or spells online: player, start, end. Or, with --layout changes, logins and logouts: time,
+    player, event.
 
     Example: guildgraph load presence logs/ --map player=toon --timezone Europe/Paris
     """
-    load(api.load_presence, files, zones=zones, **reading)
+    load(api.load_presence, files, layout=layout, zones=zones, no_guild=no_guild, **reading)
 
 
 @_command
-def sessions(files: Files, load: Load, reading: Reading, stance: StanceOption = None) -> None:
-    """Groups that the game logged: session, player, activity, start, end.
+def sessions(
+    files: Files,
+    load: Load,
+    reading: Reading,
+    activity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of all rows, in place of any column.")
+    ] = None,
+    layout: Layout = "rows",
+    stance: StanceOption = None,
+) -> None:
+    """Groups that the game logged: session, player, activity, start, end [, side].
+
+    Any two of start, end and duration will do, or a single time. With --layout changes, joins and
+    leaves: time, session, player, event.
 
     Example: guildgraph load sessions matches.parquet
     """
-    load(api.load_sessions, files, stance=stance, **reading)
+    load(api.load_sessions, files, activity=activity, layout=layout, stance=stance, **reading)
 
 
 @_command
@@ -63,13 +93,16 @@ def interactions(
     load: Load,
     reading: Reading,
     activity: Annotated[str, typer.Option(metavar="NAME", help="Such as messages or trades.")],
+    layout: Layout = "rows",
     stance: StanceOption = None,
 ) -> None:
     """Who dealt with whom: time, source, target [, count], or a graph.
 
+    With --layout changes, friends added and removed: time, source, target, event.
+
     Example: guildgraph load interactions mail/ --activity messages
     """
-    load(api.load_interactions, files, activity=activity, stance=stance, **reading)
+    load(api.load_interactions, files, activity=activity, layout=layout, stance=stance, **reading)
 
 
 @_command
@@ -81,12 +114,13 @@ def roster(
         Literal["members", "changes", "groups"],
         typer.Option(help="A member a row; a log of joins and departures; or a guild a line."),
     ] = "members",
+    no_guild: NoGuild = None,
 ) -> None:
     """Who is in which guild: player, guild [, time].
 
     Example: guildgraph load roster guilds.xlsx
     """
-    load(api.load_roster, files, layout=layout, **reading)
+    load(api.load_roster, files, layout=layout, no_guild=no_guild, **reading)
 
 
 @_command

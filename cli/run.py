@@ -4,12 +4,14 @@ import shlex
 import sys
 from pathlib import Path
 from shutil import which
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
 from .. import api
+from .activities import StanceOption
 from .detect import Method, Step, Window, show_detection
+from .load import NoGuild
 from .option_sets import option_set
 from .options import End, Format, Output, Pseudonyms, Seed, Start, World
 from .output import say, show
@@ -54,24 +56,44 @@ def _detection(
     return locals()
 
 
+def _meaning(
+    activity: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Of interactions, or of all sessions.")
+    ] = None,
+    layout: Annotated[
+        Literal["rows", "members", "changes", "groups"] | None, typer.Option(help="As for load.")
+    ] = None,
+    zones: Zones = None,
+    no_guild: NoGuild = None,
+    stance: StanceOption = None,
+) -> dict[str, Any]:
+    return locals()
+
+
+loads_any_kind = option_set("meaning", _meaning)
 detects = option_set("detection", _detection)
 
 
 @reads_files
+@loads_any_kind
 @detects
 def run(
     files: Files,
     reading: Reading,
+    meaning: dict[str, Any],
     detection: dict[str, Any],
+    kind: Annotated[
+        Literal["presence", "sessions", "interactions"] | None,
+        typer.Option(help="What the files hold. [default: what their columns fit]"),
+    ] = None,
     world: World = "default",
     out: Out = Path("report.html"),
-    zones: Zones = None,
     start: Start = None,
     end: End = None,
     pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Load presence files, detect communities and write the report.
+    """Load presence, matches or messages, detect communities and write the report.
 
     Example: guildgraph run trace.csv --world my-realm
     """
@@ -79,10 +101,11 @@ def run(
         files,
         world=world,
         out=out,
-        zones=zones,
+        kind=kind,
         start=start,
         end=end,
         pseudonyms=pseudonyms,
+        **meaning,
         **detection,
         **reading,
     )

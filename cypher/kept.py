@@ -50,6 +50,8 @@ class Pack:
     hidden_by: tuple[int, ...] = ()
     """The loads that replace its rows, or its own load if that is being dropped."""
     pending: bool = True
+    has_events: bool = False
+    """Whether it holds rows of a change log, whose effects reach further than others'."""
     node: str = ""
     """The element id of a stored pack."""
     parquet: bytes = b""
@@ -62,6 +64,8 @@ class Pack:
         parquet = to_parquet(rows)
         if len(parquet) <= PACK_BYTES or len(rows) == 1:
             content: dict[str, Any] = {"parquet": parquet, "size": len(parquet), "node": ""}
+            events = "event" in rows and bool(rows["event"].notna().any())
+            content["has_events"] = self.has_events or events
             return [replace(self, count=len(rows), covers=covers(rows), **content)]
         step = -(-len(rows) // (len(parquet) // PACK_BYTES + 2))
         pieces = (rows.iloc[first : first + step] for first in range(0, len(rows), step))
@@ -106,6 +110,7 @@ def _packs(database: Database, name: str, **parameters: Any) -> list[Pack]:
             d["size"],
             tuple(d["hidden_by"] or ()),
             bool(d["pending"]),
+            bool(d["has_events"]),
             node,
         )
         for d, node in database.read(name, **parameters)
@@ -171,6 +176,7 @@ def _as_maps(packs: Sequence[Pack]) -> list[dict[str, Any]]:
             "size": pack.size,
             "hidden_by": list(pack.hidden_by) or None,
             "pending": pack.pending or None,
+            "has_events": pack.has_events or None,
             "rows": pack.parquet,
         }
         for pack in packs

@@ -34,7 +34,7 @@ def read_played(database: Database, world: str, activity: str, period: Period) -
     sizes = [len(group) for group in column("player")]
     run = np.repeat(np.arange(len(sizes)), sizes)
     of_sessions = {
-        name: np.array(column(name), object)[run] for name in ("session", "zone", "node")
+        name: np.array(column(name), object)[run] for name in ("session", "zone", "side", "node")
     }
     of_players = {name: list(chain(*column(name))) for name in ("player", "start", "end")}
     columns = {"run": run, "activity": activity, **of_sessions, **of_players}
@@ -91,7 +91,8 @@ def _successors(job: Job, old: pd.DataFrame, new: pd.DataFrame) -> dict[str, int
 
 def _fingerprints(played: pd.DataFrame) -> "pd.Series[int]":
     """For each row, a hash of its whole session that ignores the order of rows."""
-    content = played[["session", "zone", "player", "start", "end"]].fillna({"zone": ""})
+    content = played[["session", "zone", "side", "player", "start", "end"]]
+    content = content.fillna({"zone": "", "side": ""})
     return pd.util.hash_pandas_object(content, index=False).groupby(played["run"]).transform("sum")
 
 
@@ -104,7 +105,7 @@ def _as_columns(players: PlayerNodes, played: pd.DataFrame) -> Iterator[dict[str
     arrived, left = played["start"].to_numpy(), played["end"].to_numpy()
     sessions = {
         "id": heads["session"].tolist(),
-        "zone": [zone or None for zone in heads["zone"].fillna("").tolist()],
+        **{name: [x or None for x in heads[name].fillna("").tolist()] for name in ("zone", "side")},
         "start": np.minimum.reduceat(arrived, first).tolist(),
         "end": np.maximum.reduceat(left, first).tolist(),
     }

@@ -1,7 +1,7 @@
 """What worlds exist, what each covers, and dropping one."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..model import progress
 from ..model.stance import Stance, suggest_stance
@@ -34,6 +34,8 @@ class Activity:
     extent: Period
     """What its sources cover, whether or not anyone took part at the edges."""
     hostile: bool
+    has_links: bool = False
+    """Whether it has ties that hold until they are removed."""
 
     @property
     def undated(self) -> bool:
@@ -62,8 +64,15 @@ def read_activities(database: Database, world: str) -> dict[str, Activity]:
         own = read_extent(database, world, kept.interactions(name))
         if extent := span([own, *of_sessions] if has_sessions else [own]):
             hostile = stance == "hostile"
-            activities[name] = Activity(name, has_sessions, own is not None, extent, hostile)
-    return activities
+            linked = bool(own and database.read("links.any", world=world, activity=name))
+            activities[name] = Activity(name, has_sessions, bool(own), extent, hostile, linked)
+    # Links hold after their own last change, for as long as the world has data.
+    extents = [*filter(None, of_sessions), *(each.extent for each in activities.values())]
+    end = max((extent.end for extent in extents), default=UNDATED)
+    return {
+        name: replace(each, extent=Period(each.extent.start, end)) if each.has_links else each
+        for name, each in activities.items()
+    }
 
 
 def span(periods: Iterable[Period | None]) -> Period | None:

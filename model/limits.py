@@ -36,6 +36,9 @@ ZONE_CROWD = 10_000
 SESSION_HOURS = 24
 """Length of one logged session."""
 
+SPELL_DAYS = 7
+"""Length of one spell online, and of a stay in a party that a change log gives."""
+
 WINDOWS = 100_000
 """Windows in one detection: hourly steps for eleven years."""
 

@@ -9,9 +9,10 @@ from typing import Any
 
 import pandas as pd
 
+from .frames import TEXT
 from .time import FOREVER
 
-Shape = Mapping[str, str]
+Shape = Mapping[str, Any]
 
 NO_GUILD = ""
 
@@ -19,53 +20,67 @@ NO_GUILD = ""
 
 PRESENCE: Shape = {
     "time": "int64",
-    "player": "str",
-    "zone": "str",
-    "guild": "str",
+    "player": TEXT,
+    "zone": TEXT,
+    "guild": TEXT,
     "level": "Int64",
-    "race": "str",
-    "class": "str",
+    "race": TEXT,
+    "class": TEXT,
+    "event": TEXT,
+    "since": "Int64",
 }
+"""`event` is missing in a sighting. `loaders.spells` lists its values, here and below."""
 
 SESSION_LOG: Shape = {
-    "session": "str",
-    "player": "str",
-    "activity": "str",
-    "zone": "str",
+    "session": TEXT,
+    "player": TEXT,
+    "activity": TEXT,
+    "zone": TEXT,
     "start": "int64",
     "end": "int64",
+    "side": TEXT,
+    "event": TEXT,
 }
+"""A row with an `event` is the one second of a join or a leave."""
 
-INTERACTIONS: Shape = {"time": "int64", "source": "str", "target": "str", "count": "float64"}
+INTERACTIONS: Shape = {"time": "int64", "source": TEXT, "target": TEXT, "count": "float64"}
 
-ROSTER: Shape = {"time": "int64", "player": "str", "guild": "str", "layout": "str"}
+INTERACTION_LOG: Shape = {**INTERACTIONS, "event": TEXT}
+"""A row with an `event` starts or ends a link, and is no interaction itself."""
+
+ROSTER: Shape = {"time": "int64", "player": TEXT, "guild": TEXT, "layout": TEXT}
 """`layout` is `members` (a snapshot), `groups` (a snapshot of guilds without ids, each named here
 by its least member id), `changes` (a move to this guild, or to none) or `departure` (from it)."""
 
-ZONES: Shape = {"zone": "str", "activity": "str", "size": "Int64"}
+ZONES: Shape = {"zone": TEXT, "activity": TEXT, "size": "Int64"}
 """`activity` is `world` for open zones. `size` is the largest group, if there is a limit."""
 
 # What derives from those rows.
 
 PLAYED: Shape = {
     "run": "int64",
-    "session": "str",
-    "activity": "str",
-    "zone": "str",
-    "player": "str",
+    "session": TEXT,
+    "activity": TEXT,
+    "zone": TEXT,
+    "player": TEXT,
     "start": "int64",
     "end": "int64",
+    "side": TEXT,
 }
 """One player's part in one session. `run` numbers the sessions within the table, since games may
-reuse a session id. A session lasts from its least `start` to its greatest `end`."""
+reuse a session id, and each side of a match is a session of its own. A session lasts from its least
+`start` to its greatest `end`."""
 
-ONLINE: Shape = {"day": "int64", "player": "str", "seconds": "int64"}
+LINKS: Shape = {"source": TEXT, "target": TEXT, "start": "int64", "end": "int64"}
+"""Ties that hold until they are removed, such as friendships. `end` is `FOREVER` until then."""
+
+ONLINE: Shape = {"day": "int64", "player": TEXT, "seconds": "int64"}
 """`day` is the second at which a UTC day starts."""
 
 OBSERVED: Shape = {"start": "int64", "end": "int64"}
 """Stretches in which the game was being watched. Between them, absence is no evidence."""
 
-MEMBERSHIPS: Shape = {"player": "str", "guild": "str", "start": "int64", "end": "int64"}
+MEMBERSHIPS: Shape = {"player": TEXT, "guild": TEXT, "start": "int64", "end": "int64"}
 """`end` is `FOREVER` while a membership lasts."""
 
 # What a detection stores.
@@ -80,7 +95,7 @@ WINDOWS: Shape = {
     "converged": "bool",
 }
 
-STAYS: Shape = {"player": "str", "community": "int64", "start": "int64", "end": "int64"}
+STAYS: Shape = {"player": TEXT, "community": "int64", "start": "int64", "end": "int64"}
 """A stay starts at the end of the first window that put the player in the community. It ends at
 the end of the first window that did not, and at `FOREVER` if there is none yet."""
 

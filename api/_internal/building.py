@@ -14,13 +14,15 @@ from ...cypher import identity, kept, loads, results, worlds
 from ...cypher.database import Database
 from ...cypher.interactions import sync_interactions
 from ...cypher.jobs import Job, world_job
+from ...cypher.links import sync_links
 from ...cypher.memberships import read_memberships, sync_memberships
 from ...cypher.online import sync_online
 from ...cypher.players import PlayerNodes, read_nodes
 from ...cypher.properties import Changes
 from ...cypher.sessions import sync_sessions
-from ...loaders.kinds.sessions import combine_sessions, derive_logged
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
+from ...loaders.session_log import combine_sessions, derive_logged
+from ...loaders.spells import EVENT_REACH, derive_links
 from ...model import progress, tables
 from ...model.errors import BusyError
 from ...model.time import DAY, UNDATED, Period
@@ -111,7 +113,10 @@ class _Builder:
         # Imported here because Numba takes a while to load, and other loads need no kernel.
         from ...loaders.groups.derive import REACH, derive
 
-        reach = REACH * DAY
+        reach = (REACH + EVENT_REACH) * DAY
+        near = Period(days[0] - 2 * reach, days[-1] + 2 * reach + DAY)
+        if not any(self._has_events(stream, near) for stream in (kept.PRESENCE, kept.SESSIONS)):
+            reach = REACH * DAY
         zones = self._kept.zones()
         affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
         with progress.task("Recovering sessions", len(affected)) as advance:
@@ -139,9 +144,20 @@ class _Builder:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:
             for day in days:
                 period = Period(day, day + DAY)
-                rows = self._kept.rows(stream, tables.INTERACTIONS, period)
+                rows = self._kept.rows(stream, tables.INTERACTION_LOG, period)
+                rows = rows[rows["event"].isna()]
                 sync_interactions(self._job, self._players, stream.activity, period, rows)
                 advance(1)
+        if any(pack.has_events for pack in self._pending if pack.stream == stream):
+            events = self._kept.events(stream, Period())
+            self._players.ensure([*events["source"].unique(), *events["target"].unique()])
+            self._job.run_later("interactions.ensure_activity", activity=stream.activity)
+            sync_links(self._job, self._players, stream.activity, derive_links(events))
+
+    def _has_events(self, stream: kept.Stream, period: Period) -> bool:
+        """Hidden packs count too, since the graph may still show what they gave."""
+        packs = kept.list_packs(self._job.database, self._job.world, stream, period)
+        return any(pack.has_events for pack in packs)
 
     def _replay(self, since: int) -> pd.DataFrame:
         """Follow guilds from this day to the last. Returns the latest traits seen on the way."""

@@ -11,27 +11,31 @@ import pandas as pd
 from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...cypher import kept
 from ...loaders.groups.derive import derive
-from ...loaders.kinds.sessions import combine_sessions, derive_logged
+from ...loaders.session_log import combine_sessions, derive_logged
+from ...loaders.spells import by_day, joined, online_spells
 from ...model import tables
 from ...model.time import DAY, UNDATED, Period
 from .world import World
 
-_PRESENCE = {column: tables.PRESENCE[column] for column in ("time", "player", "zone", "level")}
+_PRESENCE = {
+    name: kind for name, kind in tables.PRESENCE.items() if name not in ("race", "class", "guild")
+}
 
 
 def read_history(world: World, moment: int, horizon: int) -> History:
     period = Period(max(moment - reach(horizon), UNDATED + DAY), moment)
     interactions = {
-        name: _rows(world, kept.interactions(name), tables.INTERACTIONS, period)
+        name: _rows(world, kept.interactions(name), tables.INTERACTION_LOG, period)
         for name, activity in world.activities.items()
         if activity.has_interactions
     }
-    logged = _rows(world, kept.SESSIONS, tables.SESSION_LOG, period)
+    interactions = {name: rows[rows["event"].isna()] for name, rows in interactions.items()}
+    logged = derive_logged(_rows(world, kept.SESSIONS, tables.SESSION_LOG, period))
     history = History(
         moment,
         world.memberships_known_at(moment, since=period.start),
         interactions={name: rows for name, rows in interactions.items() if len(rows)},
-        played=derive_logged(logged),
+        played=logged.assign(end=logged["end"].clip(upper=moment)),
         hostile=frozenset(name for name, activity in world.activities.items() if activity.hostile),
     )
 
@@ -43,10 +47,17 @@ def read_history(world: World, moment: int, horizon: int) -> History:
     played = found.played.assign(end=found.played["end"].clip(upper=moment))
     days = presence["time"] // DAY * DAY
     seconds = days.map(pd.Series(found.intervals).reindex(days.unique()).fillna(0)).astype("int64")
+    sightings = presence.assign(seconds=seconds.where(presence["event"].isna(), 0))
+    if presence["event"].notna().any():
+        spells = by_day(joined(online_spells(presence.dropna(subset="event")), ["player"]))
+        seconds = spells["end"].clip(upper=moment) - spells["start"]
+        spells = spells.assign(time=spells["start"], seconds=seconds)
+        spells = spells[spells["time"].between(period.start, moment - 1)]
+        sightings = tables.stack(SIGHTINGS, [sightings, tables.table(SIGHTINGS, dict(spells))])
     return replace(
         history,
         played=combine_sessions(played, history.played),
-        sightings=presence.assign(seconds=seconds)[list(SIGHTINGS)],
+        sightings=sightings[list(SIGHTINGS)],
         observed=found.observed,
     )
 

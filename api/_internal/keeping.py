@@ -68,7 +68,8 @@ class _Keeper:
         self._loads = {load.id: load for load in loads.read_loads(job.database, job.world, ids)}
 
     def keep(self) -> Kept:
-        check_dated_alike(self._job, self._stream, self._packs)
+        stored = worlds.read_extent(self._job.database, self._job.world, self._stream)
+        check_dated_alike(self._stream, (pack.day for pack in self._packs), stored)
         twin, copies = self._twin(), self._copies()
         if twin and self._new.replacing == "same files":
             return Kept(twin.id, 0, twin.activities)

@@ -12,7 +12,7 @@ from ...cypher.database import Database
 from ...cypher.kept import Pack, Stream
 from ...loaders.kinds import KINDS
 from ...model.frames import from_arrow
-from ...model.tables import PRESENCE, ROSTER, Shape, table
+from ...model.tables import PRESENCE, ROSTER, Shape, stack, table
 from ...model.time import DAY, UNDATED, Period
 
 _CHUNK_ROWS = 600_000
@@ -47,6 +47,12 @@ class KeptRows:
             for day, tables in self._by_day(self.packs(stream, period))
         ]
         return _frame(stream, days) if days else table(shape)
+
+    def events(self, stream: Stream, period: Period) -> pd.DataFrame:
+        """The rows of change logs among those days. Some may be there twice."""
+        packs = [pack for pack in self.packs(stream, period) if pack.has_events]
+        frames = (rows[rows["event"].notna()] for _, rows in self.each(packs))
+        return stack(KINDS[stream.source].shape, frames)
 
     def chunks(self, days: Sequence[int], *streams: Stream) -> Iterator[Period]:
         """Unbroken runs of these days, each with few enough rows to hold in memory."""
@@ -102,4 +108,4 @@ def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
     joined = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
     rows: pd.DataFrame = from_arrow(joined)
     shape = KINDS[stream.source].shape
-    return rows if shape.keys() <= set(rows) else table(shape, dict(rows))
+    return table(shape, dict(rows)) if set(rows) <= shape.keys() else rows

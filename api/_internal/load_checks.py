@@ -2,7 +2,7 @@
 
 import logging
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from ...loaders.corrections import stray_days
 from ...loaders.files.trace import Trace
 from ...loaders.groups.zones import unknown_zones
 from ...model.errors import InputError
-from ...model.time import DAY, UNDATED, iso
+from ...model.time import DAY, UNDATED, Period, iso
 
 log = logging.getLogger("guildgraph")
 
@@ -39,16 +39,14 @@ def zones_checked(
         )
 
 
-def check_dated_alike(job: Job, stream: Stream, packs: Sequence[Pack]) -> None:
+def check_dated_alike(stream: Stream, days: Iterable[int], stored: Period | None = None) -> None:
     """Windows cannot be drawn over ties of which only some have a time."""
-    if stream.activity:
-        stored = worlds.read_extent(job.database, job.world, stream)
-        starts = [pack.day for pack in packs] + ([stored.start] if stored else [])
-        if len({start == UNDATED for start in starts}) > 1:
-            raise InputError(
-                f"Activity {stream.activity!r} would mix ties that have times with ties that have "
-                "none. Load them under another --activity, or `guildgraph loads drop` the others."
-            )
+    starts = [*days, *([stored.start] if stored else [])]
+    if stream.activity and len({start == UNDATED for start in starts}) > 1:
+        raise InputError(
+            f"Activity {stream.activity!r} would mix ties that have times with ties that have "
+            "none. Load them under another --activity, or `guildgraph loads drop` the others."
+        )
 
 
 def warn_of_strays(job: Job, stream: Stream, trace: Trace, packs: Sequence[Pack]) -> None:

@@ -1,61 +1,95 @@
 """The steps of a load: read and check the files, keep their rows, build the graph and sum up."""
 
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import pandas as pd
 
-from ...cypher import kept
+from ...cypher import kept, loads
+from ...cypher.local.server import LocalServer
+from ...cypher.settings import from_environment
 from ...loaders.files.options import ReadOptions, Source
 from ...loaders.files.trace import FileReading, Trace
+from ...loaders.groups.zones import wow_zones
 from ...loaders.kinds import KINDS, Sources
+from ...loaders.kinds.proposals import Proposal, instead_of
+from ...loaders.kinds.sessions import case_warnings
 from ...loaders.kinds.zone_table import read_zones
 from ...model import limits
-from ...model.errors import UsageError
+from ...model.errors import InputError, UsageError
 from ...model.stance import Stance, check_stance
 from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
 from .building import build_pending, changing
 from .connection import connect
 from .keeping import Kept, NewLoad, Replacing, keep
+from .load_checks import check_dated_alike
 from .world import World
 
 log = logging.getLogger("guildgraph")
 
+NoGuild = str | int | Sequence[str | int] | None
+"""The guild ids that mean no guild."""
+
 
 @dataclass(frozen=True)
 class Loader:
-    """Loads files of one stream into one world."""
+    """Loads files of one kind into one world."""
 
     world: str
-    stream: kept.Stream
+    kind: str
     options: ReadOptions
     replacing: Replacing = "nothing"
     layout: str | None = None
+    activity: str | None = None
+    no_guild: NoGuild = ()
     zones: Source | None = None
     stance: Stance | None = None
 
     def __post_init__(self) -> None:
         _check_name(self.world, "--world")
-        if self.stream.source == "interactions":
-            _check_name(self.stream.activity, "--activity")
+        if self.kind not in KINDS:
+            raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
+        KINDS[self.kind].layout(self.layout)
+        given = {"activity": self.activity, "zones": self.zones, "stance": self.stance}
+        for name, value in (given | {"no_guild": self._no_guild or None}).items():
+            owners = [kind.name for kind in KINDS.values() if name in kind.options]
+            if value is not None and self.kind not in owners:
+                flag = name.replace("_", "-")
+                raise UsageError(f"--{flag} is for --kind {' or '.join(owners)} only.")
+        if self.activity is not None:
+            _check_name(self.activity, "--activity")
+        elif self.kind == "interactions":
+            raise UsageError("--kind interactions needs --activity.")
         if self.stance is not None:
             check_stance(self.stance)
+
+    @property
+    def stream(self) -> kept.Stream:
+        """Sessions name their activity in each row, so they share one stream."""
+        named = "activity" in KINDS[self.kind].shape
+        return kept.Stream(self.kind, "" if named else self.activity or "")
+
+    @property
+    def _no_guild(self) -> list[str]:
+        values = [self.no_guild] if isinstance(self.no_guild, str | int) else self.no_guild
+        return [str(value) for value in values or ()]
 
     def load(self, sources: Sources, dry_run: bool) -> pd.DataFrame:
         with self._read(sources) as new:
             if dry_run:
-                if period := new.trace.period:
-                    log.info("Would load %s rows, from %s.", f"{new.trace.rows_kept:,}", period)
-                return pd.DataFrame(map(_understood, new.trace.files))
+                return self._try(new)
             with changing(connect(), self.world) as job:
                 done = keep(job, new)
                 build_pending(job)
                 world = World(job.database, self.world)
                 recovered = [a.name for a in world.activities.values() if a.has_sessions]
                 _tell_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
+                others = world.activities.keys() - set(done.activities)
+                for warning in case_warnings(done.activities, others):
+                    log.warning(warning)
                 return _summary(world, self.stream, new.trace, done)
 
     def keep(self, sources: Sources) -> tuple[Trace, Kept]:
@@ -67,10 +101,44 @@ class Loader:
         with changing(connect(), self.world) as job:
             build_pending(job)
 
+    def _try(self, new: NewLoad) -> pd.DataFrame:
+        """Check what needs no earlier load, and say how each file was understood."""
+        if self.stream.activity:
+            check_dated_alike(self.stream, (day for day, _ in new.trace.days()))
+        if self.stream == kept.PRESENCE and new.trace.rows_kept > limits.ZONE_CROWD:
+            from ...loaders.groups.derive import check_crowds
+
+            zones = new.zones
+            for _, rows in new.trace.days():
+                if rows["player"].nunique() > limits.ZONE_CROWD:
+                    zones = _zones_in_force(self.world) if zones is None else zones
+                    check_crowds(rows, zones)
+        if period := new.trace.period:
+            log.info("Would load %s rows, from %s.", f"{new.trace.rows_kept:,}", period)
+        return pd.DataFrame(map(_understood, new.trace.files))
+
+    def _with_proposals(self, error: InputError, sources: Sources) -> InputError:
+        asked = Proposal(self.kind, self.layout, self.activity)
+        more = ["--world", self.world] if self.world != "default" else []
+        commands = [
+            f"\n    {each.command(sources, self.options, *more)}"
+            for each in instead_of(asked, sources, self.options)
+        ]
+        return InputError(f"{error}\nThe first rows fit:{''.join(commands)}") if commands else error
+
     @contextmanager
     def _read(self, sources: Sources) -> Iterator[NewLoad]:
         zones = None if self.zones is None else read_zones(self.zones, self.options.encoding)
-        with KINDS[self.stream.source].read(sources, self.options, self.layout) as trace:
+        with ExitStack() as stack:
+            try:
+                trace = stack.enter_context(
+                    KINDS[self.kind].read(
+                        sources, self.options, self.layout, self.activity, self._no_guild
+                    )
+                )
+            except InputError as error:
+                raise self._with_proposals(error, sources) from None
+            log.info("%s", _in_a_line(self.kind, self.activity, trace.files))
             for warning in trace.warnings:
                 log.warning(warning)
             if trace.rejects:
@@ -96,6 +164,35 @@ def _tell_stances(world: World, activities: list[str]) -> None:
         log.info("Stance: %s. `guildgraph activities set NAME --stance` changes it.", said)
 
 
+def _zones_in_force(world: str) -> pd.DataFrame:
+    """A dry run does not set up a database just to find it empty."""
+    exists = from_environment() or LocalServer.default().home.data.exists()
+    stored = loads.read_zones(connect(), world) if exists else None
+    return wow_zones() if stored is None else stored
+
+
+def _in_a_line(kind: str, activity: str | None, files: Sequence[FileReading]) -> str:
+    first = files[0]
+    columns = [
+        ours if ours == theirs else f"{ours}={theirs}" for ours, theirs in first.columns.items()
+    ]
+    ignored = list(dict.fromkeys(name for file in files for name in file.ignored))
+    # A file's last note is its period, which the summary gives.
+    notes = dict.fromkeys(note for file in files for note in file.notes if not note[:4].isdigit())
+    parts = [
+        _some(columns, 12),
+        *list(notes)[:4],
+        *([f"ignored {_some(ignored, 5)}"] if ignored else []),
+    ]
+    what = f"{kind} of {activity!r}" if activity else kind
+    return f"Read {len(files):,} file(s) as {what}: {'; '.join(parts)}."
+
+
+def _some(names: Sequence[str], most: int) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name[:60] for name in names[:most]) + more
+
+
 def _understood(file: FileReading) -> dict[str, object]:
     return {
         "file": file.name,
@@ -109,7 +206,9 @@ def _understood(file: FileReading) -> dict[str, object]:
 
 def _summary(world: World, stream: kept.Stream, trace: Trace, done: Kept) -> pd.DataFrame:
     period = trace.period
-    gaps = world.gaps(stream, period) if period else []
+    # Days pass without a new friendship, and the old ones hold meanwhile.
+    lasting = (activity := world.activities.get(stream.activity)) and activity.has_links
+    gaps = world.gaps(stream, period) if period and not lasting else []
     interval = world.coverage(period).interval if period and stream == kept.PRESENCE else None
     if gaps:
         longest = max(gaps, key=lambda gap: gap.seconds)

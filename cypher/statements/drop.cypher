@@ -5,6 +5,10 @@
 MATCH ()-[r:INTERACTED {world: $world}]->() WHERE r.activity IS NOT NULL AND r.at IS NOT NULL
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done
 
+//: links
+MATCH ()-[r:LINKED {world: $world}]->() WHERE r.activity IS NOT NULL AND r.start IS NOT NULL
+WITH r LIMIT $limit DELETE r RETURN count(*) AS done
+
 //: stays
 MATCH ()-[r:IN_COMMUNITY {world: $world}]->() WHERE r.activity IS NOT NULL AND r.until IS NOT NULL
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done

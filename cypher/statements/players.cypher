@@ -11,7 +11,7 @@ RETURN collect(p.id) AS player, collect(elementId(p)) AS node, collect(id(p)) AS
 //: without_ties
 UNWIND $id AS id
 MATCH (p:Player {world: $world, id: id})
-WHERE p.seconds_online IS NULL AND NOT EXISTS { (p)-[:PLAYED|INTERACTED|MEMBER_OF]-() }
+WHERE p.seconds_online IS NULL AND NOT EXISTS { (p)-[:PLAYED|INTERACTED|LINKED|MEMBER_OF]-() }
 RETURN collect(id) AS id
 
 //: delete

@@ -60,6 +60,11 @@ FOR (n:TraceDay) ON (n.world, n.pending)
 CREATE INDEX guildgraph_session IF NOT EXISTS
 FOR (n:Session) ON (n.world, n.activity, n.end)
 
+//: side
+// It holds only the sessions that have a side.
+CREATE INDEX guildgraph_side IF NOT EXISTS
+FOR (n:Session) ON (n.world, n.id, n.side)
+
 //: run_window
 CREATE INDEX guildgraph_run_window IF NOT EXISTS
 FOR (n:RunWindow) ON (n.world, n.activity, n.end)
@@ -67,6 +72,10 @@ FOR (n:RunWindow) ON (n.world, n.activity, n.end)
 //: interacted
 CREATE INDEX guildgraph_interacted IF NOT EXISTS
 FOR ()-[r:INTERACTED]-() ON (r.world, r.activity, r.at)
+
+//: linked
+CREATE INDEX guildgraph_linked IF NOT EXISTS
+FOR ()-[r:LINKED]-() ON (r.world, r.activity, r.start)
 
 //: member_of
 CREATE INDEX guildgraph_member_of IF NOT EXISTS

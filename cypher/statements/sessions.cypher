@@ -11,7 +11,7 @@ CALL (s) {
 }
 RETURN collect(elementId(s)) AS node, collect(s.id) AS session,
        collect(s.end.epochSeconds) AS ended,
-       collect(coalesce(s.zone, '')) AS zone,
+       collect(coalesce(s.zone, '')) AS zone, collect(coalesce(s.side, '')) AS side,
        collect(players) AS player, collect(starts) AS start, collect(ends) AS end
 
 //: any
@@ -24,7 +24,7 @@ MERGE (a:Activity {world: $world, name: $activity})
 WITH a
 UNWIND range(0, size($id) - 1) AS i
 CREATE (s:Session {
-    world: $world, id: $id[i], activity: $activity, zone: $zone[i],
+    world: $world, id: $id[i], activity: $activity, zone: $zone[i], side: $side[i],
     start: datetime({epochSeconds: $start[i]}), end: datetime({epochSeconds: $end[i]})
 })-[:OF]->(a)
 WITH s, i
@@ -39,14 +39,15 @@ CREATE (p)-[:PLAYED {
 UNWIND $node AS node
 MATCH (s) WHERE elementId(s) = node
   AND (size(labels(s)) > 1
-    OR any(key IN keys(s) WHERE NOT key IN ['world', 'id', 'activity', 'zone', 'start', 'end'])
+    OR any(key IN keys(s)
+           WHERE NOT key IN ['world', 'id', 'activity', 'zone', 'side', 'start', 'end'])
     OR EXISTS { (s)-[:!PLAYED&!OF]-() }
     OR EXISTS { (s)<-[r:PLAYED]-() WHERE size(keys(r)) > 2 })
 RETURN collect(node) AS node
 
 //: update
 MATCH (s) WHERE elementId(s) = $node
-SET s.id = $id[0], s.zone = $zone[0],
+SET s.id = $id[0], s.zone = $zone[0], s.side = $side[0],
     s.start = datetime({epochSeconds: $start[0]}), s.end = datetime({epochSeconds: $end[0]})
 WITH s
 UNWIND range(0, size($player) - 1) AS j

@@ -3,6 +3,7 @@
 Rows become sweeps, then visits, then groups. Each step looks only so far around, which gives the
 guarantee that loading rests on: the sessions whose last second falls in a UTC day, and that day's
 time online, observed stretches and interval, depend only on the set of rows within `REACH` days.
+Spells online are visits as they stand, and depend on the events of `EVENT_REACH` days more.
 """
 
 from dataclasses import dataclass
@@ -14,13 +15,17 @@ from numpy.typing import NDArray
 
 from ...model import limits
 from ...model.errors import LimitError
-from ...model.tables import OBSERVED, ONLINE, PLAYED, table
-from ...model.time import DAY, iso
+from ...model.frames import TEXT
+from ...model.tables import OBSERVED, ONLINE, PLAYED, stack, table
+from ...model.time import DAY, MINUTE, iso
+from ..spells import by_day, joined, online_spells
 from .cohorts import find_groups
 from .sweeps import Ints, Sweeps
 from .visits import (
+    LONG_STAY,
     OPEN_WORLD,
     Sightings,
+    Visits,
     cut_at_midnights,
     find_sightings,
     find_time_online,
@@ -29,6 +34,8 @@ from .visits import (
 from .zones import WORLD, find_zones
 
 REACH = 2
+
+_STEPS = {"start": 1, "end": -1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,79 +49,152 @@ class Derived:
 
 @dataclass(frozen=True, slots=True)
 class _Trace:
-    """Presence in numbers, which index `players` and `zones`."""
+    """Presence in numbers, which index `players` and the zone table."""
 
     players: "pd.Index[str]"
-    zones: pd.DataFrame
     sightings: Sightings
     sweeps: Sweeps
 
 
 def derive(rows: pd.DataFrame, zones: pd.DataFrame) -> Derived:
     """All that follows from these `PRESENCE` rows, whatever their order."""
-    if rows.empty:
-        return Derived(table(PLAYED), table(ONLINE), table(OBSERVED), {})
-    trace = _number(rows, zones)
-    return Derived(
-        _played(trace), _online(trace), _observed(trace.sweeps), _intervals(trace.sweeps)
-    )
+    # Numbers follow the order of names, so that comparing them means the same in any set of rows.
+    zones = zones.sort_values("zone", ignore_index=True)
+    sightings, spells = _split(rows)
+    found = Derived(table(PLAYED), table(ONLINE), table(OBSERVED), {})
+    if len(sightings):
+        trace = _number(sightings, zones)
+        played, online = _played_in_sweeps(trace, zones), _online(trace)
+        found = Derived(played, online, _observed(trace.sweeps), _intervals(trace.sweeps))
+    return found if spells is None else _with_spells(found, spells, zones)
 
 
 def check_crowds(rows: pd.DataFrame, zones: pd.DataFrame) -> None:
     """Refuse rows that put more than `limits.ZONE_CROWD` players in an instanced zone at once."""
     if len(rows) <= limits.ZONE_CROWD or rows["player"].nunique() <= limits.ZONE_CROWD:
         return
-    trace = _number(rows, zones)
-    inside = trace.sightings.zone != OPEN_WORLD
-    places = trace.sightings.sweep[inside] * len(zones) + trace.sightings.zone[inside]
-    places, crowds = np.unique(places, return_counts=True)
-    if crowds.max(initial=0) > limits.ZONE_CROWD:
-        sweep, zone = divmod(places[crowds.argmax()], len(zones))
+    sightings, spells = _split(rows)
+    crowds = []
+    if len(sightings):
+        trace = _number(sightings, zones)
+        seen = {"zone": trace.sightings.zone, "time": trace.sweeps.start[trace.sightings.sweep]}
+        crowds.append(pd.DataFrame(seen).value_counts())
+    if spells is not None:
+        stays = _stays(spells, zones)
+        edges = [stays.assign(time=stays[edge], step=step) for edge, step in _STEPS.items()]
+        crowds.append(pd.concat(edges).groupby(["zone", "time"])["step"].sum().cumsum())
+    for crowd in crowds:
+        crowd = crowd[crowd.index.get_level_values("zone") != OPEN_WORLD]
+        if len(crowd) == 0 or crowd.max() <= limits.ZONE_CROWD:
+            continue
+        zone, time = crowd.index[int(crowd.argmax())]
         raise LimitError(
-            f"{crowds.max():,} players are in {trace.zones['zone'].iloc[zone]!r} at "
-            f"{iso(trace.sweeps.start[sweep])}, and the limit for an instanced zone is "
-            f"{limits.ZONE_CROWD:,}. If it is an open zone, give it the activity {WORLD!r} "
-            "with --zones."
+            f"{crowd.max():,} players are in {zones['zone'].iloc[zone]!r} at {iso(time)}, and the "
+            f"limit for an instanced zone is {limits.ZONE_CROWD:,}. If it is an open zone, give it "
+            f"the activity {WORLD!r} with --zones."
         )
 
 
-def _number(rows: pd.DataFrame, zones: pd.DataFrame) -> _Trace:
-    # Numbers follow the order of names, so that comparing them means the same in any set of rows.
-    zones = zones.sort_values("zone", ignore_index=True)
-    player, players = pd.factorize(rows["player"], sort=True)
-    name, names = pd.factorize(rows["zone"].fillna(""))
-    zone = find_zones(names, zones)
+def _split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+    """The sightings, and the spells if there are any."""
+    logged = rows["event"].notna()
+    if not logged.any():
+        return rows, None
+    spells = online_spells(rows[logged])
+    return rows[~logged], spells if len(spells) else None
+
+
+def _zone_numbers(names: "pd.Series[str]", zones: pd.DataFrame) -> Ints:
+    name, distinct = pd.factorize(names.fillna(""))
+    zone = find_zones(distinct, zones)
     zone[np.isin(zone, np.flatnonzero(zones["activity"] == WORLD))] = OPEN_WORLD
-    return _Trace(players, zones, *find_sightings(player, rows["time"].to_numpy(), zone[name]))
+    return zone[name]
 
 
-def _played(trace: _Trace) -> pd.DataFrame:
+def _number(rows: pd.DataFrame, zones: pd.DataFrame) -> _Trace:
+    player, players = pd.factorize(rows["player"], sort=True)
+    zone = _zone_numbers(rows["zone"], zones)
+    return _Trace(players, *find_sightings(player, rows["time"].to_numpy(), zone))
+
+
+def _with_spells(found: Derived, spells: pd.DataFrame, zones: pd.DataFrame) -> Derived:
+    """Where sweeps and spells both give a player's time online on a day, the longer counts."""
+    days = by_day(joined(spells, ["player"]))
+    days = days.assign(day=days["start"] // DAY * DAY, seconds=days["end"] - days["start"])
+    online = days.groupby(["day", "player"], as_index=False)[["seconds"]].sum()
+    online = pd.concat([found.online, online]).groupby(["day", "player"], as_index=False).max()
+
+    # A log cannot tell a quiet hour from an outage, so only a day without rows interrupts it.
+    seen = days.groupby("day").agg(start=("start", "min"), end=("end", "max"))
+    midnight = seen.index.to_numpy()
+    start = np.where(np.isin(midnight - DAY, midnight), midnight, seen["start"])
+    end = np.where(np.isin(midnight + DAY, midnight), midnight + DAY, seen["end"])
+    observed = pd.concat([found.observed, table(OBSERVED, {"start": start, "end": end})])
+    observed = joined(observed.assign(day=observed["start"] // DAY), ["day"])[list(OBSERVED)]
+
+    played = _played_in_spells(_stays(spells, zones), zones)
+    played = played.assign(run=played["run"] + len(found.played))
+    return Derived(stack(PLAYED, [found.played, played]), online, observed, found.intervals)
+
+
+def _stays(spells: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
+    """The spells in instanced zones, with the zones as numbers."""
+    stays = spells.assign(zone=_zone_numbers(spells["zone"], zones))
+    return joined(stays[stays["zone"] != OPEN_WORLD], ["player", "zone"])
+
+
+def _played_in_spells(stays: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
+    """Groups are found as if there had been a sweep every minute."""
+    if stays.empty:
+        return table(PLAYED)
+    stays = by_day(stays, LONG_STAY)
+    start, end = stays["start"].to_numpy(), stays["end"].to_numpy()
+    minutes = np.arange(start.min() // MINUTE * MINUTE, end.max(), MINUTE)
+    sweeps = Sweeps(minutes, minutes + MINUTE, np.full(len(minutes), MINUTE))
+    first, last = ((second - minutes[0]) // MINUTE for second in (start, end - 1))
+    player, players = pd.factorize(stays["player"], sort=True)
+    visits = Visits(player, stays["zone"].to_numpy(), first, last, start % DAY != 0, end % DAY != 0)
+    return _played(players, zones, visits, sweeps, start, end)
+
+
+def _played_in_sweeps(trace: _Trace, zones: pd.DataFrame) -> pd.DataFrame:
     visits = find_visits(trace.sightings, trace.sweeps)
     if not len(visits.player):
         return table(PLAYED)
     start, end = trace.sweeps.start[visits.first], trace.sweeps.end[visits.last]
-    sizes = trace.zones["size"].fillna(limits.GROUP_SIZE).clip(1, limits.GROUP_SIZE)
+    return _played(trace.players, zones, visits, trace.sweeps, start, end)
+
+
+def _played(
+    players: "pd.Index[str]",
+    zones: pd.DataFrame,
+    visits: Visits,
+    sweeps: Sweeps,
+    start: Ints,
+    end: Ints,
+) -> pd.DataFrame:
+    sizes = zones["size"].fillna(limits.GROUP_SIZE).clip(1, limits.GROUP_SIZE)
     digest = _digest(
-        _hash(trace.players.to_frame())[visits.player],
-        _hash(trace.zones[["zone", "activity"]])[visits.zone],
+        _hash(players.to_frame())[visits.player],
+        _hash(zones[["zone", "activity"]])[visits.zone],
         start,
         end,
     )
-    group = find_groups(visits, trace.sweeps, sizes.to_numpy(np.int64)[visits.zone], digest)
+    group = find_groups(visits, sweeps, sizes.to_numpy(np.int64)[visits.zone], digest)
 
     groups, run = np.unique(group, return_inverse=True)
     session_digest = np.zeros(len(groups), np.uint64)
     np.add.at(session_digest, run, digest)
-    ids = pd.array([f"{number:016x}" for number in session_digest.tolist()], dtype="str")
+    ids = pd.array([f"{number:016x}" for number in session_digest.tolist()], dtype=TEXT)
     order = np.lexsort((start, run))
     return table(
         PLAYED,
         {
             "run": run[order],
             "session": ids[run[order]],
-            "activity": trace.zones["activity"].array[visits.zone[order]],
-            "zone": trace.zones["zone"].array[visits.zone[order]],
-            "player": trace.players[visits.player[order]],
+            "activity": zones["activity"].array[visits.zone[order]],
+            "zone": zones["zone"].array[visits.zone[order]],
+            "player": players[visits.player[order]],
             "start": start[order],
             "end": end[order],
         },

@@ -5,6 +5,7 @@ every group joins the most similar larger group, if that one has room and is sim
 threshold falls from round to round, so that places go to the surest candidates first.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from numba import njit
 from numpy.typing import NDArray
 
 from ...model import limits
+from ...model.jit import cached_njit
 from .sweeps import Ints
 
 _THRESHOLDS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
@@ -62,7 +64,7 @@ def link(cohorts: Cohorts) -> Ints:
     return group
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@partial(cached_njit, nogil=True, error_model="numpy")
 def _merge(
     cohorts: Cohorts,
     group: Ints,

@@ -1,49 +1,85 @@
-"""The columns that the kinds of data share: their names, and how guilds are read."""
+"""The columns that the kinds of data share: their names, and files that have none."""
 
 import re
 from collections.abc import Sequence
+from itertools import product
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
-from ...model.tables import NO_GUILD
 from ..files.header import Fields, match
-from ..files.rows import Rows
 from ..files.table import UnrecognisedError
 from ..files.times import looks_like_time
 
-_PLAYER = "player char character avatar user member"
+
+def _joined(*parts: str) -> str:
+    """Every name made of one word from each part, in which `_` stands for none."""
+    return " ".join("".join(words).replace("_", "") for words in product(*map(str.split, parts)))
+
+
+_OF = "_ session match game"
+_AT = "_ time at ts timestamp datetime date"
+_UNITS = "_ s sec secs seconds inseconds ms millis milliseconds min mins minutes inminutes h hours"
+_WHO = "player user char character account"
+
+DATES = ("date", "day", "dt", "ds", "eventdate", "logdate")
+"""Exports add such a column beside the true times."""
+
 SYNONYMS = {
     # Best first. Each also matches with an ending such as `id` or `name`.
     "time": "time timestamp datetime ts at eventtime unixtime epoch createdat sentat seenat "
-    "snapshot date day",
-    "player": f"{_PLAYER} node id name",
+    "snapshot date day eventtimestamp eventts occurredat loggedat recordedat playedat matchtime "
+    "matchdate gamedate eventdate logdate dt ds",
+    "player": "player char character avatar user member node id name account uid steam puuid "
+    "gamertag summoner nickname nick participant",
     "zone": "zone map location area instance",
     "guild": "guild clan alliance",
     "level": "level lvl",
     "race": "race",
     "class": "class charclass characterclass",
-    "session": "session match run group game lobby instance",
-    "activity": "activity activitytype type mode gamemode kind",
-    "start": "start starttime startedat started startdate begin joined joinedat jointime from",
-    "end": "end endtime endedat ended enddate finish stop left leftat leavetime to",
-    "source": "source from sender src attacker seller fromplayer sourceplayer player1 node1",
-    "target": "target to receiver recipient dst defender buyer toplayer targetplayer player2 node2",
+    "session": "session match run group game lobby instance party fireteam battle encounter fight "
+    "room raidid matchguid matchuuid",
+    "activity": "activity activitytype type mode gamemode kind gametype matchtype queue playlist",
+    "side": "side team " + _joined("team", "side number num no index idx color colour"),
+    "start": "start starttime startedat started startdate begin joined joinedat jointime from "
+    + _joined(_OF, "start started begin began join login logon loggedin connect connected", _AT),
+    "end": "end endtime endedat ended enddate finish stop left leftat leavetime to "
+    + _joined(_OF, "end ended finish finished stop stopped completed leave", _AT)
+    + " "
+    + _joined("logout logoff loggedout disconnect disconnected", _AT),
+    "duration": _joined(_OF, "duration length dur elapsed playtime timeplayed", _UNITS)
+    + " "
+    + _joined("seconds minutes hours", "_ played online"),
+    "source": "source from sender src attacker seller fromplayer sourceplayer player1 node1 "
+    + _joined("from source", _WHO)
+    + " killer follower requester rater giver actor usera playera player user",
+    "target": "target to receiver recipient dst defender buyer toplayer targetplayer player2 node2 "
+    + _joined("to target other", _WHO)
+    + " destination dest victim followee followed friend addressee ratee userb playerb",
     "count": "count weight",
     "event": "event action change eventtype type",
     "size": "size groupsize maxplayers",
 }
 
 
+def words_of(name: str) -> list[str]:
+    """The words of `friend_added`, `FriendAdded` or `FRIEND ADDED`, in lower case."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+class RaggedError(UnrecognisedError):
+    """The file may list one guild a line."""
+
+
 def fields(
-    required: tuple[str, ...], optional: tuple[str, ...] = (), attributes: bool = False
+    required: tuple[str, ...],
+    optional: tuple[str, ...] = (),
+    attributes: bool = False,
+    instead: tuple[tuple[str, ...], ...] = (),
 ) -> Fields:
     def headerless(source: str, rows: list[list[str]], listing: bool) -> list[str]:
         names = _names_by_shape(rows, required, listing)
-        ragged = len({len(cells) for cells in rows}) > 1
+        ragged = len({len(re.split(r"[,;\t]", ",".join(cells))) for cells in rows}) > 1
         named = any(match(cells, own, {}) for cells in rows)
         if "guild" in required and ragged and not (names or named):
-            raise UnrecognisedError(
+            raise RaggedError(
                 f"{source} has no header and lines of different lengths. If each line lists one "
                 "guild's members, load it with --layout groups. Otherwise name the columns, as in "
                 "--columns player,guild."
@@ -51,9 +87,8 @@ def fields(
         return names
 
     graph = ("source", "target", "count") if "source" in required else ("player",)
-    own = Fields(
-        required, optional, attributes, SYNONYMS, ("time", "start", "end"), headerless, graph
-    )
+    times = ("time", "start", "end")
+    own = Fields(required, optional, attributes, SYNONYMS, times, headerless, graph, instead)
     return own
 
 
@@ -81,14 +116,3 @@ def _names_by_shape(
     if timed == [False, False, False] and listing and re.fullmatch(r"[\d.]+", first[2]):
         return [*pair, "count"]
     return []
-
-
-def guilds(rows: Rows) -> pa.Array:
-    if "guild" not in rows.places:
-        return pa.nulls(len(rows), pa.string())
-    column, names = rows["guild"], rows.name("guild", required=False)
-    for word in column.values.filter(column.matches("^(NULL|null|None|nan|NaN)$")).to_pylist():
-        rows.table.warnings.append(
-            f"{word!r} is read as a guild's name; no guild is written as empty or -1"
-        )
-    return pc.if_else(pc.is_in(names, pa.array(["-1", "\\N"])), NO_GUILD, names)

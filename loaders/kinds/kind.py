@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,10 @@ from ...model.errors import UsageError
 from ...model.identity import Forgotten
 from ...model.tables import Shape
 from ...model.time import Period
-from ..files.options import ReadOptions, Source
-from ..files.trace import Layout, Times, Trace, read
+from ..files.options import ReadOptions
+from ..files.trace import Times, Trace
 from ..sorting import distinct
-
-Sources = Source | Sequence[Source]
+from .layout import KindLayout, Sources
 
 
 def all_rows(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -36,8 +34,10 @@ class Kind:
     """The columns that hold players' ids."""
     key: tuple[str, ...]
     """The columns that identify a row. Rows that agree on these alone contradict each other."""
-    layouts: Mapping[str, Callable[..., Layout]]
+    layouts: Mapping[str, type[KindLayout]]
     """The ways in which files hold it, by the name that `--layout` takes. The first is usual."""
+    options: tuple[str, ...] = ()
+    """Those that it takes of `activity`, `no_guild`, `stance` and `zones`."""
     union: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] = all_rows
     """Joins an older load's rows and a newer one's, in canonical order. Unless its docstring says
     otherwise it is commutative, associative and idempotent, so the order of loads is free."""
@@ -57,13 +57,16 @@ class Kind:
         sources: Sources,
         options: ReadOptions | None = None,
         layout: str | None = None,
-        **own: Any,
+        activity: str | None = None,
+        no_guild: Sequence[str] = (),
     ) -> AbstractContextManager[Trace]:
-        """Read and check everything on entry. `own` holds the options that only this kind has."""
-        layout = layout or next(iter(self.layouts))
-        if layout not in self.layouts:
-            raise UsageError(f"--layout must be one of {', '.join(self.layouts)}, not {layout!r}.")
-        return read(self.layouts[layout](**own), sources, options or ReadOptions())
+        """Read and check everything on entry."""
+        return self.layout(layout)(activity, no_guild).read(sources, options or ReadOptions())
+
+    def layout(self, name: str | None) -> type[KindLayout]:
+        if name and name not in self.layouts:
+            raise UsageError(f"--layout must be one of {', '.join(self.layouts)}, not {name!r}.")
+        return self.layouts[name or next(iter(self.layouts))]
 
     def merge(self, old: pd.DataFrame | None, new: pd.DataFrame) -> pd.DataFrame:
         """One day's rows after a further load. `new` is in canonical order already."""

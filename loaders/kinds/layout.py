@@ -1,67 +1,178 @@
 """What the layouts of all kinds share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from itertools import islice
 
 import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError
+from ...model.frames import from_arrow
+from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
-from ..files.header import LEFT_OUT, plain
-from ..files.options import ReadOptions
-from ..files.rows import Column
-from ..files.table import Table
-from ..files.times import looks_like_time
-from ..files.trace import Layout
+from ...model.time import FOREVER
+from ..files.header import LEFT_OUT, match, plain
+from ..files.options import ReadOptions, Source
+from ..files.table import Batch, Table
+from ..files.trace import Layout, Trace, read
 from ..sorting import distinct
+from ..spells import END, START
+from .events import Vocabulary
+from .guild_ids import GuildIds
+from .sample import Sample, named
+
+Sources = Source | Sequence[Source]
+
+_TRIAL_ROWS = 2_000
+_SUSPECTS = ("event", "session")
+_EVENT_NAMES = "event action change type kind status state op operation verb activity online"
 
 
 class KindLayout(Layout):
+    """Reads the files of one load."""
+
     shape: Shape
 
+    def __init__(
+        self, activity: str | None = None, no_guild: Sequence[str] = (), trial: bool = False
+    ) -> None:
+        """A `trial` reads only the first rows of each table."""
+        self.activity, self._trial = activity, trial
+        self.guilds = GuildIds(no_guild)
+        self._mapping: Mapping[str, str] = {}
+        self._reviewed: set[tuple[str, ...]] = set()
+
+    @contextmanager
+    def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
+        # `--map event=-` says that a suspect column is meant to be ignored, in any layout.
+        self._mapping = options.mapping
+        ours = {
+            field: theirs
+            for field, theirs in options.mapping.items()
+            if theirs != LEFT_OUT or field not in _SUSPECTS or field in self.fields.names
+        }
+        with read(self, sources, replace(options, mapping=ours)) as trace:
+            trace.warnings += self.warnings(trace)
+            yield trace
+
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        places = super().places(table, options)
+        if self._trial:
+            head = slice(_TRIAL_ROWS)
+            first = [
+                Batch(
+                    [cells[head] for cells in batch.columns], batch.lines[head], batch.broken[head]
+                )
+                for batch in islice(table.batches(), 1)
+            ]
+            table.batches = lambda: iter(first)
+        places = self.choose(table, super().places(table, options), self._mapping)
         name = table.header[places["player"]] if "player" in places else ""
         others = len(places) < len(table.header) and not self.fields.attributes
         if others and plain(name) in ("id", "name") and "player" not in options.mapping:
             table.warnings.append(f"{name!r} is read as the player; --map player=NAME changes that")
+        # A sample costs a second reading of the first batch, so one file stands for its like.
+        if tuple(table.header) not in self._reviewed and (sample := Sample(table, places)).spare:
+            self._reviewed.add(tuple(table.header))
+            self.review(sample, self._mapping)
         return places
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        """Of the columns that match a field, those to use."""
+        return places
+
+    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+        """Refuse or warn if a column that is ignored would change the meaning of the others."""
+
+    def warnings(self, trace: Trace) -> list[str]:
+        """What only all rows together show."""
+        return self.guilds.warnings()
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         return distinct(to_frame(rows.select(list(self.shape))))
 
 
+class ChangeLog(KindLayout):
+    """A row is an event: the start or the end of something."""
+
+    vocabulary: Vocabulary
+    needs_event = True
+
+    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+        # The values tell the column better than its name: `type` may be an event or an activity.
+        if "event" not in options.mapping:
+            places = match(table.header, self.fields, options.mapping)
+            taken = {
+                field: at for field, at in places.items() if field not in ("event", "activity")
+            }
+            if name := event_column(Sample(table, taken), self.vocabulary):
+                options = replace(options, mapping={**options.mapping, "event": name})
+        places = super().places(table, options)
+        if self.needs_event and "event" not in places:
+            raise InputError(
+                f"{table.name} has no column that says {self.vocabulary.start} or "
+                f"{self.vocabulary.end}. Name it with --map event=NAME."
+            )
+        return places
+
+
+def event_column(sample: Sample, vocabulary: Vocabulary) -> str | None:
+    """The spare column that mostly holds these events, whatever its name."""
+    shares = {
+        name: len(vocabulary.said_in(values.tolist(), surely=not named(name, _EVENT_NAMES)))
+        / len(values)
+        for name, values in sample.spare.items()
+    }
+    # Of equals, the one that is named like it. Flags and codes may pass for events by chance.
+    best = max(shares, key=lambda name: (shares[name], named(name, "event action")), default="")
+    return best if shares.get(best, 0) > 0.5 else None
+
+
+def review_events(sample: Sample, vocabulary: Vocabulary, mapping: Mapping[str, str]) -> None:
+    """A change log read as plain rows would count every end like a start."""
+    for name, values in sample.spare.items() if "event" not in mapping else ():
+        sure = vocabulary.said_in(values.tolist(), surely=True)
+        mostly = 2 * len(sure) > len(values)
+        says = f"says {vocabulary.start} or {vocabulary.end} in {name!r}"
+        advice = "If it is a log of changes, load it with --layout changes"
+        if mostly and {START, END} <= set(sure):
+            raise InputError(
+                f"{sample.table.name} {says}. {advice}. If not, add --map event={LEFT_OUT}."
+            )
+        loose = vocabulary.said_in(values.tolist(), False) if named(name, _EVENT_NAMES) else []
+        if mostly or {START, END} <= set(loose):
+            sample.table.warnings.append(f"it {says}, which is ignored. {advice}")
+            return
+
+
+def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule: str) -> list[str]:
+    """A warning if some of a load's starts and ends have no partner in it."""
+    count, waiting = 0, None
+    for _, rows in trace.days():
+        log = pair(pd.concat([waiting, rows]))
+        last = (log["event"] != END) & (log["next"] == FOREVER)
+        count += int((log["lone"] & ~last).sum())
+        waiting = log.loc[last, rows.columns]
+    count += 0 if waiting is None else len(waiting)
+    lone = f"{count:,} event(s) have no partner within {SPELL_DAYS} days in these files."
+    return [f"{lone} Unless another load has it, {rule}."] if count else []
+
+
 def to_frame(rows: pa.Table) -> pd.DataFrame:
-    frame: pd.DataFrame = rows.combine_chunks().to_pandas(use_threads=False)
-    for name in {"level", "size"} & set(frame):
+    frame: pd.DataFrame = from_arrow(rows)
+    for name in {"level", "size", "since"} & set(frame):
         frame[name] = rows[name].to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
     return frame
 
 
-def spare_columns(table: Table, places: Mapping[str, int]) -> dict[str, list[str]]:
-    """The first values of each column that no field uses, unless `--columns` left it out."""
-    spare = [
-        at for at, name in enumerate(table.header) if at not in places.values() and name != LEFT_OUT
-    ]
-    batch = next(table.batches(), None) if spare else None
-    if batch is None:
-        return {}
-    values = {table.header[at]: Column.of(batch.columns[at][:1000]).values for at in spare}
-    return {name: [text for text in each.to_pylist() if text] for name, each in values.items()}
-
-
-def spare_times(table: Table, places: Mapping[str, int]) -> str | None:
-    """The name of an unused column that holds times."""
-    for name, values in spare_columns(table, places).items():
-        # Long ids pass for Unix times, but their names give them away.
-        if values and not name.lower().endswith("id") and all(map(looks_like_time, values[:5])):
-            return name
-    return None
-
-
-def refuse_overlooked_times(table: Table, places: Mapping[str, int], options: ReadOptions) -> None:
+def refuse_overlooked_times(
+    table: Table, places: Mapping[str, int], mapping: Mapping[str, str]
+) -> None:
     """Times are optional in some files, but a column of them must not be missed for its name."""
-    if "time" not in {*places, *options.mapping} and (name := spare_times(table, places)):
+    if "time" not in {*places, *mapping} and (name := next(Sample(table, places).times(), None)):
         raise InputError(
             f"{table.name} has no time column, but {name!r} holds times. Use it with "
             f"--map 'time={name}', or load the rows as undated with --map time={LEFT_OUT}."

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError
+from ...model.frames import TEXT, from_arrow
 from ...model.limits import FIELD_LENGTH
 from ...model.time import UNDATED
 from ..files.header import LEFT_OUT
@@ -37,7 +38,8 @@ _TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
 class Attributes(KindLayout):
     fields = fields(("player",), ("level", "race", "class"), attributes=True)
 
-    def __init__(self) -> None:
+    def __init__(self, *options: Any) -> None:
+        super().__init__(*options)
         self._numeric: dict[str, bool] = {}
         self._first_seen: dict[str, str] = {}
 
@@ -99,10 +101,10 @@ class Attributes(KindLayout):
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
-            refuse_clashes(rows.to_pandas(), "player", names)
+            refuse_clashes(from_arrow(rows), "player", names)
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        frame = rows.to_pandas().groupby("player").first()
+        frame = from_arrow(rows).groupby("player").first()
         return _narrowed(frame.sort_index(axis="columns")).reset_index()
 
 
@@ -114,7 +116,7 @@ def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         if name in old and len(others := old[name].drop(fresh.index, errors="ignore").dropna()):
             parts = [others, values.dropna()] if values.notna().any() else [others]
             numeric = all(map(pd.api.types.is_numeric_dtype, parts))
-            values = pd.concat([part.astype("float64" if numeric else "str") for part in parts])
+            values = pd.concat([part.astype("float64" if numeric else TEXT) for part in parts])
         merged[name] = values
     return _narrowed(merged.sort_index().sort_index(axis="columns")).reset_index()
 
@@ -122,10 +124,10 @@ def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
 def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
     """Give each column the type that its values call for: Int64, float64 or text."""
 
-    def kind(values: "pd.Series[float]") -> str:
+    def kind(values: "pd.Series[float]") -> Any:
         known = values.dropna()
         if len(known) and not pd.api.types.is_numeric_dtype(known):
-            return "str"
+            return TEXT
         numbers = known.to_numpy(float)
         return "Int64" if np.all((numbers % 1 == 0) & (np.abs(numbers) < 2**53)) else "float64"
 
@@ -134,7 +136,7 @@ def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
 
 KIND = Kind(
     "players",
-    {"player": "str"},
+    {"player": TEXT},
     players=("player",),
     key=("player",),
     layouts={"rows": Attributes},

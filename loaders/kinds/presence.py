@@ -1,40 +1,153 @@
-"""Presence: who was in which zone when. `loaders.groups` derives sessions from it."""
+"""Presence: who was online when, and in which zone. `loaders.groups` derives sessions from it."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from ...model.tables import PRESENCE
-from ..files.header import plain
-from ..files.options import ReadOptions
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...model.errors import InputError
+from ...model.tables import NO_GUILD, PRESENCE
+from ..files.header import LEFT_OUT, match, plain
 from ..files.rows import Rows
 from ..files.table import Table
-from .columns import fields, guilds
+from ..files.trace import Times, Trace
+from ..spells import LONGEST, SPELL, START, pair_events
+from . import spans
+from .columns import DATES, fields
+from .events import ONLINE
 from .kind import Kind
-from .layout import KindLayout
+from .layout import ChangeLog, KindLayout, lone_events, review_events
+from .sample import Sample, map_flag
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
+_TRAITS = ("guild", "level", "race", "class")
 
 
-class Sightings(KindLayout):
+class _Presence(KindLayout):
     shape = PRESENCE
-    fields = fields(("time", "player", "zone"), ("guild", "level", "race", "class"))
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        if set(map(plain, table.header)) == _KAGGLE:
-            table.notes.append("the Kaggle edition of WoWAH, so dates are month first")
-            table.month_first = True
-        return super().places(table, options)
-
-    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+    def _columns(self, rows: Rows, time: Times, zoned: bool = False) -> dict[str, Any]:
         return {
-            "time": rows.time("time"),
+            "time": time,
             "player": rows.name("player"),
-            "zone": rows.name("zone"),
-            "guild": guilds(rows),
+            "zone": rows.name("zone") if zoned else rows.text("zone"),
+            "guild": self.guilds.read(rows),
             "level": rows.whole_number("level"),
             "race": rows.text("race"),
             "class": rows.text("class"),
+            "event": pa.nulls(len(rows), pa.string()),
+            "since": pa.nulls(len(rows), pa.int64()),
+        }
+
+    @staticmethod
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+        time, since = rows["time"].to_numpy(), pa.table({"since": rows["since"]})["since"]
+        if since.null_count == len(time):
+            return time, time
+        return pc.coalesce(since, pa.array(time)).to_numpy(), time
+
+
+class Sightings(_Presence):
+    """A row is a player in one sweep or, if it has a length, one of their spells online."""
+
+    fields = fields(
+        ("time", "player", "zone"),
+        (*_TRAITS, "start", "end", "duration"),
+        instead=tuple(("player", *pair) for pair in spans.PAIRS),
+    )
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        if set(map(plain, table.header)) == _KAGGLE:
+            table.notes.append("the Kaggle edition of WoWAH, so dates are month first")
+            table.month_first = True
+        pair = spans.best_pair(places, mapping)
+        if {"time", "zone"} <= places.keys() and not mapping.keys() & set(pair) - {"time"}:
+            time = table.header[places["time"]]
+            if not pair or "time" in pair or plain(time) not in DATES:
+                if pair:
+                    length = table.header[places[pair[1]]]
+                    table.warnings.append(
+                        f"{length!r} is ignored, so each row is one sighting. If a row is a spell "
+                        f"online, add {map_flag(pair[1], length)}"
+                    )
+                return spans.only(places, ("time",))
+        places = spans.only(places, pair)
+        self._unit = spans.duration_unit(table, places)
+        table.notes.append("a row is a spell online")
+        return places
+
+    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+        review_events(sample, ONLINE, mapping)
+        if "session" in mapping or not (name := _shared_session(sample)):
+            return
+        says = f"puts several players in one {name!r}"
+        advice = (
+            "If it lists groups, use `guildgraph load sessions`. For presence alone, add "
+            f"--map session={LEFT_OUT}"
+        )
+        if _has_spells(sample.places):
+            raise InputError(f"{sample.table.name} {says}. {advice}.")
+        sample.table.warnings.append(f"it {says}, which is ignored. {advice}")
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        if not _has_spells(rows.places):
+            return self._columns(rows, rows.time("time"), zoned=True)
+        start, end = spans.read_span(rows, self._unit, LONGEST, still_open=True)
+        unfinished = end < 0
+        return self._columns(rows, np.where(unfinished, start, end - 1)) | {
+            "event": pc.if_else(unfinished, START, SPELL),
+            "since": pa.array(start, mask=unfinished),
         }
 
 
-KIND = Kind("presence", PRESENCE, ("player",), key=("time", "player"), layouts={"rows": Sightings})
+def _has_spells(places: Mapping[str, int]) -> bool:
+    return "end" in places or "duration" in places
+
+
+def _shared_session(sample: Sample) -> str | None:
+    """A spare column named like a session, whose ids hold several players, as logins' do not."""
+    names = list(sample.spare)
+    if (at := match(names, fields(("session",)), {}).get("session")) is None:
+        return None
+    sessions = sample.spare[names[at]]
+    players = sample.text(sample.places["player"]).groupby(sessions).nunique()
+    return names[at] if players.median() > 1 else None
+
+
+class Logins(_Presence, ChangeLog):
+    fields = fields(("time", "player"), ("event", "zone", *_TRAITS))
+    vocabulary = ONLINE
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        table.notes.append("a player is online from a login to the next logout")
+        return places
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        event = ONLINE.read(rows)
+        columns = self._columns(rows, rows.time("time"))
+        # Logs often give a player's details at login only.
+        unsaid = pc.and_(pc.equal(columns["guild"], NO_GUILD), pc.not_equal(event, START))
+        return columns | {"event": event, "guild": pc.if_else(unsaid, None, columns["guild"])}
+
+    def warnings(self, trace: Trace) -> list[str]:
+        rule = "such a login counts as ten minutes online, and such a logout as none"
+        lone = lone_events(trace, lambda rows: pair_events(rows, ["player"]), rule)
+        return super().warnings(trace) + lone
+
+
+KIND = Kind(
+    "presence",
+    PRESENCE,
+    players=("player",),
+    key=("time", "player"),
+    layouts={"rows": Sightings, "changes": Logins},
+    options=("no_guild", "zones"),
+    span=_Presence.span,
+)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,32 +16,24 @@ from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
 from ..files import text
-from ..files.header import plain
 from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
+from ..files.sources import list_inputs
 from ..files.spool import Spool
 from ..files.table import BadRow, Record, Table, UnrecognisedError, batched
+from ..files.trace import Trace
 from ..sorting import distinct
-from .columns import fields, guilds
+from ..spells import END
+from .columns import fields
+from .events import GUILD
 from .kind import Kind, all_rows
-from .layout import KindLayout, refuse_overlooked_times, spare_columns, spare_times, to_frame
+from .layout import ChangeLog, KindLayout, Sources, refuse_overlooked_times, to_frame
+from .sample import Sample
 
 _DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
-_JOINS = {"join", "joined", "joins", "add", "added", "enter", "entered", "in", "+", "switch"}
-_LEAVES = {"leave", "left", "leaves", "remove", "removed", "quit", "exit", "out", "-"}
-_LEAVES |= {"kick", "kicked", "depart", "departed", "departure", "disband", "disbanded"}
 
 _JUDGED_ROWS = 500_000
 _USE_CHANGES = "If it is a log of joins and departures, load it with --layout changes."
-
-
-def _event_column(table: Table, places: Mapping[str, int]) -> str | None:
-    """A spare column that mostly says join or leave, whatever its name."""
-    for name, values in spare_columns(table, places).items():
-        words = [word for word in map(plain, values) if word != "-"]
-        if 2 * sum(word in _JOINS | _LEAVES for word in words) > len(words):
-            return name
-    return None
 
 
 class _Roster(KindLayout):
@@ -51,7 +44,7 @@ class _Roster(KindLayout):
         return {
             "time": rows.time("time"),
             "player": rows.name("player"),
-            "guild": rows.name("guild") if self.layout == "groups" else guilds(rows),
+            "guild": rows.name("guild") if self.layout == "groups" else self.guilds.read(rows),
             "layout": pa.repeat(self.layout, len(rows)),
             "origin": np.full(len(rows), origin, np.int32),
         }
@@ -82,11 +75,13 @@ class Members(_Roster):
     layout = "members"
     fields = fields(("player", "guild"), ("time",))
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        places = super().places(table, options)
-        if event := _event_column(table, places):
-            raise InputError(f"{table.name} says join or leave in {event!r}. {_USE_CHANGES}")
-        refuse_overlooked_times(table, places, options)
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        for name, values in Sample(table, places).spare.items():
+            if 2 * len(GUILD.said_in(values.tolist(), surely=True)) > len(values):
+                raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
+        refuse_overlooked_times(table, places, mapping)
         return places
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
@@ -114,27 +109,23 @@ def _is_change_log(rows: pd.DataFrame) -> bool:
     return bool(len(pairs) < len(earlier) / 2 and restated < 0.2 * (rows["step"] > 0).sum())
 
 
-class Changes(_Roster):
+class Changes(_Roster, ChangeLog):
     layout = "changes"
     fields = fields(("time", "player", "guild"), ("event",))
+    vocabulary = GUILD
+    needs_event = False
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        places = super().places(table, options)
-        if "event" not in {*places, *options.mapping} and (event := _event_column(table, places)):
-            places["event"] = table.header.index(event)
-        if unused := spare_times(table, places):
-            table.warnings.append(f"the times in {unused!r} are not used; a departure needs a row")
-        return places
+    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+        if unused := next(sample.times(), None):
+            sample.table.warnings.append(
+                f"the times in {unused!r} are not used; a departure needs a row"
+            )
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
         guilds, leaving = columns["guild"], np.zeros(len(rows), bool)
         if "event" in rows.places:
-            events = rows["event"]
-            words = [plain(value) for value in events.values.to_pylist()]
-            unknown = np.array([word not in _JOINS | _LEAVES for word in words], bool)
-            rows.refuse_values("event", unknown, "is neither join nor leave")
-            leaving = np.array([word in _LEAVES for word in words], bool)[events.codes]
+            leaving = mask(pc.equal(GUILD.read(rows), END))
             rows.refuse(~leaving & mask(pc.equal(guilds, NO_GUILD)), "a join names no guild")
         departs = leaving & ~mask(pc.equal(guilds, NO_GUILD))
         return columns | {"layout": pc.if_else(departs, "departure", self.layout)}
@@ -148,21 +139,33 @@ class Changes(_Roster):
 
 class Groups(_Roster):
     layout = "groups"
-    fields = fields(("time", "player", "guild"))
+    fields = fields(("player", "guild"), ("time",))
+
+    @contextmanager
+    def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
+        inputs, _ = list_inputs(sources)
+        self._dated = any(_date(path) for each in inputs for path in each.files)
+        with super().read(sources, options) as trace:
+            yield trace
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
+        if self._dated and not _date(path):
+            raise UnrecognisedError(
+                f"{path} has no date in its name, as the other files have. --layout groups takes "
+                "it from there, as in guilds-2009-12-01.txt."
+            )
         return [_groups_table(path, options)]
 
 
-def _groups_table(path: Path, options: ReadOptions) -> Table:
-    """One guild a line, named after its least member, at the date in the file's name."""
+def _date(path: Path) -> str | None:
     date = _DATE_IN_NAME.search(path.name) or _DATE_IN_NAME.fullmatch(path.parent.name)
-    if date is None:
-        raise UnrecognisedError(
-            f"{path} has no date in its name. --layout groups takes it from there, as in "
-            "guilds-2009-12-01.txt."
-        )
-    day, header = "-".join(date.groups()), ["time", "player", "guild"]
+    return "-".join(date.groups()) if date else None
+
+
+def _groups_table(path: Path, options: ReadOptions) -> Table:
+    """One guild a line, named after its least member, at the date in the file's name if any."""
+    day = _date(path)
+    header = ["player", "guild", *(["time"] if day else [])]
 
     def records() -> Iterator[Record | BadRow]:
         seen: dict[str, int] = {}
@@ -178,9 +181,12 @@ def _groups_table(path: Path, options: ReadOptions) -> Table:
                     reason = f"player {member[:60]!r} is already on line {seen[member]}"
                     yield BadRow(at, reason, [member])
             least = min(members, default="")
-            yield from ((at, (day, member, least)) for member in members)
+            yield from ((at, (member, least, day or "")[: len(header)]) for member in members)
 
-    return Table(str(path), "one guild a line", header, lambda: batched(records(), header))
+    notes = [] if day else ["no date in the file's name, so the guilds hold for all time"]
+    return Table(
+        str(path), "one guild a line", header, lambda: batched(records(), header), notes=notes
+    )
 
 
 def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -227,6 +233,7 @@ KIND = Kind(
     players=("player",),
     key=("time", "player"),
     layouts={each.layout: each for each in (Members, Changes, Groups)},
+    options=("no_guild",),
     union=_union,
     on_contradiction="The newer guild holds.",
     comparable=_comparable,

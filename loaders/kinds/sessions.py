@@ -1,46 +1,89 @@
-"""Sessions: groups that the game logged itself.
+"""Sessions: groups that the game logged itself. `loaders.session_log` derives the graph's."""
 
-As with presence, the sessions whose last second falls in a day depend only on the rows kept within
-`groups.derive.REACH` days of it.
-"""
-
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from ...model.errors import LimitError
-from ...model.limits import GROUP_SIZE, SESSION_HOURS
-from ...model.tables import PLAYED, SESSION_LOG, table
-from ...model.time import DAY, HOUR, iso
-from ..files.rows import Rows
+from ...model.errors import InputError
+from ...model.limits import SESSION_HOURS
+from ...model.tables import SESSION_LOG
+from ...model.time import HOUR
+from ..files.header import LEFT_OUT, plain
+from ..files.rows import Rows, mask
 from ..files.spool import Spool
-from ..files.trace import Times
-from .columns import fields
+from ..files.table import Table
+from ..files.trace import Times, Trace
+from ..session_log import INSTANT, check_group_sizes, pair_joins
+from ..spells import START
+from . import spans
+from .columns import DATES, fields
+from .events import PARTY
 from .kind import Kind
-from .layout import KindLayout, to_frame
+from .layout import ChangeLog, KindLayout, lone_events, review_events, to_frame
+from .sample import Sample, map_flag, named
 
-IDLE = 3 * HOUR
-"""An id that nobody has used for this long names a new session when it is used again."""
+_SINGLE = ("start", "end", "time")
+_SIDE_NAMES = (
+    "side team faction squad camp party fireteam alliance color colour radiant home "
+    "win won winner victory result outcome placement"
+)
+_SIDE_VALUES = (
+    r"(?i)(team\W?)?(red|blue|ct|t|home|away|radiant|dire|allies|axis|horde|alliance|attack\w*"
+    r"|defen\w*)"
+)
+_LENGTH_NAMES = "duration length elapsed second sec minute min playtime"
 
 
-class Parts(KindLayout):
-    """A row is one player's part in one session."""
-
+class _Sessions(KindLayout):
     shape = SESSION_LOG
-    fields = fields(("session", "player", "activity", "start", "end"), ("zone",))
 
-    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
-        columns = {field: rows.name(field) for field in ("session", "player", "activity")}
-        start, end = rows.time("start"), rows.time("end")
-        rows.refuse(end < start, rows.about("end", "is before the start"))
-        too_long = f"is past the limit of {SESSION_HOURS} hours after the start"
-        rows.refuse(end - start > SESSION_HOURS * HOUR, rows.about("end", too_long))
-        columns |= {"zone": rows.text("zone"), "start": start, "end": end}
-        rows.drop(end == start, "no time played")
-        return columns
+    def __init__(self, *options: Any) -> None:
+        super().__init__(*options)
+        self._activities: set[str] = set()
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        if self.activity:
+            places.pop("activity", None)
+        elif "activity" not in places:
+            raise InputError(
+                f"{table.name} has no activity column. Name one with --map activity=NAME, or give "
+                "all rows the same with --activity NAME."
+            )
+        if "side" in places:
+            table.notes.append(
+                f"only players on the same {table.header[places['side']]!r} are tied"
+            )
+        return places
+
+    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+        if "side" not in {*sample.places, *mapping} and (name := _side_column(sample)):
+            sample.table.warnings.append(
+                f"{name!r} looks like a side, but is ignored, so opponents count as team-mates. "
+                f"{map_flag('side', name)} splits each session by it"
+            )
+
+    def _columns(self, rows: Rows, session: pa.Array) -> dict[str, Any]:
+        player = rows.name("player")
+        activity = pa.repeat(self.activity, len(rows)) if self.activity else rows.name("activity")
+        self._activities.update(pc.unique(activity).to_pylist())
+        side = pa.nulls(len(rows), pa.string())
+        if "side" in rows.places:
+            side = rows.name("side", required=False)
+            side = pc.if_else(pc.equal(side, ""), None, side)
+        zone = rows.text("zone")
+        return {
+            "session": session,
+            "player": player,
+            "activity": activity,
+            "zone": zone,
+            "side": side,
+        }
 
     @staticmethod
     def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
@@ -50,60 +93,118 @@ class Parts(KindLayout):
         for _, rows in spool:
             check_group_sizes(to_frame(rows))
 
+    def warnings(self, trace: Trace) -> list[str]:
+        return case_warnings(self._activities, self._activities)
+
+
+def case_warnings(new: Collection[str], known: Collection[str]) -> list[str]:
+    """A warning if a new activity's name differs from a known one's only by letter case."""
+    spellings: defaultdict[str, set[str]] = defaultdict(set)
+    for name in known:
+        spellings[name.casefold()].add(name)
+    clashes = {frozenset({name, *spellings[name.casefold()]}) for name in new}
+    return [
+        f"The activities {' and '.join(map(repr, sorted(names)))} differ only by letter case, and "
+        "are one only within a session. Give them one name with --activity, or with --sql."
+        for names in sorted(clashes, key=sorted)
+        if len(names) > 1
+    ][:3]
+
+
+def _side_column(sample: Sample) -> str | None:
+    """A spare column that divides most sessions: into equal halves, or else by a side's names."""
+    session, player = (sample.text(sample.places[field]) for field in ("session", "player"))
+    suspects = []
+    for name, values in sample.spare.items():
+        parts = player.groupby([session[values.index], values]).nunique().groupby(level=0)
+        divided = (parts.size() > 1) & (parts.max() > 1)
+        halves = divided & (parts.size() == 2) & (parts.min() == parts.max())
+        by_name = named(name, _SIDE_NAMES) or values.str.fullmatch(_SIDE_VALUES).all()
+        if (by_name and (parts.size() > 1).mean() >= 0.5) or halves.mean() > 0.75:
+            suspects.append((by_name, halves.mean(), name))
+    return max(suspects, key=lambda each: each[:2])[2] if suspects else None
+
+
+class Parts(_Sessions):
+    """A row is one player's part in one session."""
+
+    fields = fields(
+        ("session", "player", "start", "end"),
+        ("activity", "zone", "side", "duration", "time"),
+        instead=tuple(("session", "player", time) for time in _SINGLE),
+    )
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        single = max((time for time in _SINGLE if time in places), key=mapping.__contains__)
+        pair = spans.best_pair(places, mapping)
+        if not pair:
+            others = {field: at for field, at in places.items() if field != "activity"}
+            review_events(Sample(table, others), PARTY, mapping)
+        places = super().choose(table, spans.only(places, pair or (single,)), mapping)
+        self._unit = spans.duration_unit(table, places)
+        self._single = None if pair else single
+        if not pair:
+            table.notes.append("a session has a single time, and counts as one minute")
+        return places
+
+    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+        super().review(sample, mapping)
+        if (
+            not self._single
+            or mapping.keys() & {"time", "duration"}
+            or LEFT_OUT in mapping.values()
+        ):
+            return
+        other = "start" if self._single == "end" else "end"
+        flags = [map_flag(other, name) for name in sample.times() if plain(name) not in DATES]
+        flags += [map_flag("duration", name) for name in sample.spare if named(name, _LENGTH_NAMES)]
+        if flags:
+            raise InputError(
+                f"{sample.table.name} has no {other} or duration column, but another may be one. "
+                f"Use it with {flags[0]}, or count each session as an instant with "
+                f"--map {other}={LEFT_OUT}."
+            )
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        columns = self._columns(rows, rows.name("session"))
+        if self._single:
+            start = rows.time(self._single)
+            end = start + INSTANT
+        else:
+            start, end = spans.read_span(rows, self._unit, SESSION_HOURS * HOUR)
+        return columns | {"start": start, "end": end, "event": pa.nulls(len(rows), pa.string())}
+
+
+class Joins(_Sessions, ChangeLog):
+    fields = fields(("time", "session", "player"), ("event", "activity", "zone", "side"))
+    vocabulary = PARTY
+
+    def choose(
+        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
+    ) -> dict[str, int]:
+        table.notes.append("a player is in a session from a join to the next leave")
+        return super().choose(table, places, mapping)
+
+    def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
+        event, time = PARTY.read(rows), rows.time("time")
+        session = rows.name("session", required=False)
+        nameless = pc.and_(pc.equal(session, ""), pc.equal(event, START))
+        rows.refuse(mask(nameless), "a join names no session")
+        return self._columns(rows, session) | {"start": time, "end": time + 1, "event": event}
+
+    def warnings(self, trace: Trace) -> list[str]:
+        rule = "such a player counts as there until the session's last event, or from its first"
+        return super().warnings(trace) + lone_events(trace, pair_joins, rule)
+
 
 KIND = Kind(
     "sessions",
     SESSION_LOG,
     players=("player",),
     key=("session", "activity", "player", "start"),
-    layouts={"rows": Parts},
-    span=Parts.span,
+    layouts={"rows": Parts, "changes": Joins},
+    options=("activity", "stance"),
+    span=_Sessions.span,
 )
-
-
-def derive_logged(rows: pd.DataFrame) -> pd.DataFrame:
-    """`PLAYED` from `SESSION_LOG` rows, whatever their order.
-
-    Rows with one id and activity are one session until it has stood empty for `IDLE`. One that has
-    lasted a whole day starts anew at each midnight. A player's overlapping rows in it become one.
-    """
-    if rows.empty:
-        return table(PLAYED)
-    rows = rows.sort_values(["activity", "session", "start", "end", "zone"], ignore_index=True)
-    use = _stretches(rows, ["activity", "session"], IDLE)
-    first_whole_day = (rows["start"].groupby(use).transform("min") + DAY - 1) // DAY
-    day = np.maximum((rows["end"] - 1) // DAY, first_whole_day)
-    rows["run"] = rows.groupby([use, day]).ngroup()
-    rows["zone"] = rows.groupby("run")["zone"].transform("first")
-
-    rows = rows.sort_values(["run", "player", "start"], ignore_index=True)
-    stay = _stretches(rows, ["run", "player"], 1)
-    rows["end"] = rows["end"].groupby(stay).transform("max")
-    return table(PLAYED, dict(rows[~stay.duplicated()].reset_index(drop=True)))
-
-
-def combine_sessions(recovered: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFrame:
-    """Both `PLAYED` tables as one. Logged sessions get negative numbers, so that none clash."""
-    return pd.concat([recovered, logged.assign(run=-1 - logged["run"])], ignore_index=True)
-
-
-def check_group_sizes(rows: pd.DataFrame) -> None:
-    """Refuse `SESSION_LOG` rows that put more than `GROUP_SIZE` players in one session."""
-    if not (rows["session"].value_counts() > GROUP_SIZE).any():
-        return
-    played = derive_logged(rows)
-    sizes = played.groupby("run")["player"].nunique()
-    if sizes.max() > GROUP_SIZE:
-        largest = played[played["run"] == sizes.idxmax()]
-        raise LimitError(
-            f"Session {largest['session'].iloc[0]!r} of {iso(largest['start'].min())} has "
-            f"{sizes.max():,} players, and the limit is {GROUP_SIZE:,}. If that column "
-            "names places and not groups, use --map session=COLUMN or `load presence`."
-        )
-
-
-def _stretches(rows: pd.DataFrame, keys: list[str], pause: int) -> "pd.Series[int]":
-    """Number the stretches of rows that share `keys` and have no `pause` between them."""
-    new_key = (rows[keys] != rows[keys].shift()).any(axis=1)
-    busy_until = rows["end"].groupby(new_key.cumsum()).cummax().shift(fill_value=0)
-    return (new_key | (rows["start"] >= busy_until + pause)).astype(int).cumsum()

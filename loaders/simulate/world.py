@@ -13,9 +13,10 @@ from ...model import limits
 from ...model.errors import LimitError, UsageError
 from ...model.tables import NO_GUILD
 from ...model.ties import NONE
-from ...model.time import DAY, HOUR, Period, parse_moment
+from ...model.time import DAY, HOUR, MINUTE, Period, parse_moment
 from ..groups.sweeps import Ints
 from .contacts import draw_attacks, draw_contacts, draw_messages
+from .matches import ARENA, draw_ladder, play_matches
 from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day
 from .population import draw_population
 from .traits import CLASSES, RACES, SKILLS, Skills, draw_skills, name_guilds
@@ -60,6 +61,7 @@ class SimulatedWorld:
             activity: draw_teams(self._population, activity, self._random(activity))
             for activity in ACTIVITIES
         }
+        self._ladder = draw_ladder(self._population, self._random("ladder"))
         width = len(str(players))
         self._ids = pd.Index(
             [f"p{number + 1:0{width}}" for number in range(players)], name="player"
@@ -114,6 +116,24 @@ class SimulatedWorld:
         return self._interactions("attacks", partial(draw_attacks, self._population))
 
     @cached_property
+    def matches(self) -> pd.DataFrame:
+        """session, player, activity, side, start, duration: arena matches of three a side."""
+        days = []
+        for day in range(self.days):
+            rows = play_matches(self._population, self._ladder, day, self._random("matches", day))
+            start = self._day_start(day) + 14 * HOUR + rows["round"].to_numpy() * 15 * MINUTE
+            columns = {
+                "session": [f"{day}-{a}-{b}" for a, b in rows[["round", "match"]].to_numpy()],
+                "player": self._ids[rows["player"].to_numpy()],
+                "activity": ARENA,
+                "side": np.where(rows["side"], "gold", "green"),
+                "start": _datetimes(start),
+                "duration": 10 * MINUTE,
+            }
+            days.append(pd.DataFrame(columns))
+        return pd.concat(days, ignore_index=True)
+
+    @cached_property
     def players(self) -> pd.DataFrame:
         """player and a column for each skill. The pattern is planted in the last day's guilds."""
         skills = draw_skills(self._population.guild[-1], self._skills, self._random("skills"))
@@ -159,12 +179,15 @@ class SimulatedWorld:
         return pd.Series(self._guild_names[guild[members]], self._ids[members], name="guild")
 
     def teams(self, activity: str, day: int = -1) -> "pd.Series[str]":
-        """The raid team, party circle or battleground crew of each player who has one.
+        """The raid team, party circle, battleground crew or arena team of each player who has one.
 
         The community planted in `messages` is the guild.
         """
         if activity == "messages":
             return self.guilds(day).rename("team")
+        if activity == ARENA:
+            names = [f"{ARENA}-{number}" for number, team in enumerate(self._ladder) for _ in team]
+            return pd.Series(names, self._ids[self._ladder.ravel()], name="team")
         if activity not in self._teams:
             raise UsageError(f"No teams are planted in {activity!r}.")
         team = self._teams[activity].of(self._population.guild[day])

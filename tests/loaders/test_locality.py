@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from guildgraph.loaders.groups.derive import REACH, derive
-from guildgraph.loaders.kinds.sessions import derive_logged
+from guildgraph.loaders.session_log import derive_logged
 from guildgraph.model.tables import SESSION_LOG, table
 from guildgraph.model.time import DAY, HOUR
-from support.traces import EVENING, ZONES, most_at_once, presence
+from support.traces import EVENING, ZONES, most_at_once, presence, results_of, sessions_of
 
 DAYS = 8
 FIRST_DAY = EVENING // DAY
@@ -35,21 +35,6 @@ def awkward_trace(random):
         rows += [(at, f"p{player}", name) for at, name in zip(time[seen], zone[seen], strict=True)]
         rows += [(at, f"p{player}", "Gundrak") for at in random.choice(time, 3)]
     return presence(rows)
-
-
-def sessions_of(played, day):
-    ends = played.groupby("run")["end"].transform("max")
-    sessions = played[(ends - 1) // DAY == day].groupby("run")
-    return sorted(sorted(rows.drop(columns="run").to_numpy().tolist()) for _, rows in sessions)
-
-
-def results_of(found, day):
-    return (
-        sessions_of(found.played, day),
-        found.online[found.online["day"] == day * DAY].to_numpy().tolist(),
-        found.observed[found.observed["start"] // DAY == day].to_numpy().tolist(),
-        found.intervals.get(day * DAY),
-    )
 
 
 def within_reach(rows, time, day, random):

@@ -251,7 +251,7 @@ def test_no_header_is_needed_where_the_shape_is_plain(tmp_path, text, time):
     assert any("no header" in note for note in trace.files[0].notes)
 
 
-@pytest.mark.parametrize("text", ["5,1,2\n", "killer,victim\na,b\n", "1259643937,1259643938,2\n"])
+@pytest.mark.parametrize("text", ["5,1,2\n", "hunter,prey\na,b\n", "1259643937,1259643938,2\n"])
 def test_other_shapes_need_columns(tmp_path, text):
     with pytest.raises(InputError, match="--columns"):
         frame(read_interactions, write(tmp_path, text))

@@ -36,7 +36,7 @@ def test_repeats_add_within_a_file_and_overlap_between_files(tmp_path):
     trace, rows = load(read_interactions, tmp_path)
     assert records(rows) == [(utc(ONE), "a", "b", 3.0), (utc(ONE), "b", "a", 1.0)]
     assert (trace.rows_read, trace.dropped) == (7, {"self-interaction": 1})
-    assert has_shape(rows, tables.INTERACTIONS)
+    assert has_shape(rows, tables.INTERACTION_LOG)
 
 
 @pytest.mark.parametrize("count", ["0", "-2", "", "inf", "1e30", '"1,200"'])
@@ -151,7 +151,7 @@ def test_groups(tmp_path):
     with pytest.raises(InputError, match="--layout groups"):
         frame(read_roster, tmp_path)
     with pytest.raises(InputError, match="no date in its name"):
-        frame(read_roster, write(tmp_path, "1 2\n", "guilds.txt"), "groups")
+        frame(read_roster, [path, write(tmp_path, "1 2\n", "guilds.txt")], "groups")
     with pytest.raises(InputError, match="line 2: player '1' is already on line 1"):
         frame(read_roster, write(tmp_path, "1 2\n1 3\n", f"{ONE}.txt"), "groups")
 

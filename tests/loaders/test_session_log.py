@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from guildgraph.loaders.kinds.sessions import check_group_sizes, derive_logged
+from guildgraph.loaders.session_log import check_group_sizes, derive_logged
 from guildgraph.model import limits
 from guildgraph.model.errors import LimitError
 from guildgraph.model.tables import SESSION_LOG, table

@@ -25,9 +25,9 @@ def write(folder, content, name="data.csv"):
     return path
 
 
-def load(reader, sources, layout=None, **options):
+def load(reader, sources, layout=None, activity=None, no_guild=(), **options):
     """The trace and all its rows."""
-    with reader(sources, ReadOptions(**options), *filter(None, [layout])) as trace:
+    with reader(sources, ReadOptions(**options), layout, activity, no_guild) as trace:
         return trace, pd.concat([rows for _, rows in trace.days()], ignore_index=True)
 
 
@@ -36,4 +36,7 @@ def frame(reader, sources, layout=None, **options):
 
 
 def records(rows, *columns):
-    return list(rows[list(columns or rows)].itertuples(index=False, name=None))
+    filled = [
+        name for name in rows if name not in ("event", "side", "since") or rows[name].notna().any()
+    ]
+    return list(rows[list(columns or filled)].itertuples(index=False, name=None))

@@ -5,7 +5,7 @@ import pandas as pd
 from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import wow_zones
 from guildgraph.model.tables import PRESENCE, table
-from guildgraph.model.time import MINUTE, parse_moment
+from guildgraph.model.time import DAY, MINUTE, parse_moment
 
 EVENING = parse_moment("2024-03-01T18:00", "")
 ZONES = wow_zones()
@@ -55,3 +55,18 @@ def in_seconds(frame):
     """A frame with its datetimes as the whole seconds that loaders work in."""
     times = frame.select_dtypes("datetimetz")
     return frame.assign(**{name: times[name].dt.as_unit("s").astype("int64") for name in times})
+
+
+def sessions_of(played, day):
+    ends = played.groupby("run")["end"].transform("max")
+    sessions = played[(ends - 1) // DAY == day].groupby("run")
+    return sorted(sorted(rows.drop(columns="run").to_numpy().tolist()) for _, rows in sessions)
+
+
+def results_of(found, day):
+    return (
+        sessions_of(found.played, day),
+        found.online[found.online["day"] == day * DAY].to_numpy().tolist(),
+        found.observed[found.observed["start"] // DAY == day].to_numpy().tolist(),
+        found.intervals.get(day * DAY),
+    )

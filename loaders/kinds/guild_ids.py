@@ -1,0 +1,55 @@
+"""Reading guilds' ids, and noticing one that stands for no guild."""
+
+import re
+import shlex
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ...model.tables import NO_GUILD
+from ..files.rows import Rows
+
+_WORDS = re.compile(
+    r"\W*(none|null|nil|nan|n\W?a|undefined|unknown|false|un(guilded|affiliated|assigned)"
+    r"|(no|without)[\W_]*(guild|clan|alliance|tribe)|(guild|clan)less|)\W*",
+    re.IGNORECASE,
+)
+_NUMBERS = re.compile(r"(0x)?[0-]+|-\d+|9{3,}|65535|2147483647|4294967295|18446744073709551615")
+"""Real guilds have such ids too, so one is suspect only if it is the largest."""
+
+
+class GuildIds:
+    def __init__(self, no_guild: Sequence[str]) -> None:
+        self._declared = bool(no_guild)
+        self._none = pa.array(["-1", "\\N", *(value.strip() for value in no_guild)])
+        self._rows: Counter[str] = Counter()
+
+    def read(self, rows: Rows) -> pa.Array:
+        if "guild" not in rows.places:
+            return pa.nulls(len(rows), pa.string())
+        names, codes = rows.name("guild", required=False), rows["guild"].codes
+        names = pc.if_else(pc.is_in(names, self._none), NO_GUILD, names)
+        example = np.zeros(len(rows["guild"].values), np.intp)
+        example[codes] = np.arange(len(codes))
+        if len(codes):
+            counts = np.bincount(codes, rows.kept).astype(int).tolist()
+            for name, count in zip(names.take(example).to_pylist(), counts, strict=True):
+                self._rows[name] += count
+        return names
+
+    def warnings(self) -> list[str]:
+        guilds = [(name, count) for name, count in self._rows.most_common() if name and count]
+        suspects = [(name, count) for name, count in guilds if _WORDS.fullmatch(name)]
+        if len(guilds) > 1 and not self._declared:
+            (name, most), (_, second) = guilds[:2]
+            dwarfs = len(guilds) > 2 and most > max(50, 10 * second, self._rows.total() / 2)
+            if dwarfs or (most > second and _NUMBERS.fullmatch(name)):
+                suspects.append((name, most))
+        return [
+            f"{name!r} is read as a guild, which has {count / self._rows.total():.0%} of the rows. "
+            f"If it means no guild, add --no-guild {shlex.quote(name)}."
+            for name, count in dict.fromkeys(suspects[:3])
+        ]

@@ -1,0 +1,85 @@
+"""A look at some of a table's rows, to find columns whose meaning would otherwise be lost."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from ..files.header import LEFT_OUT
+from ..files.rows import NUMBER, Column
+from ..files.table import Table
+from ..files.times import looks_like_time
+from .columns import words_of
+
+_ROWS = 600
+"""From each end of the first batch, since a file may be sorted by the very column."""
+_COLUMNS = 300
+
+
+class Sample:
+    def __init__(self, table: Table, places: Mapping[str, int]) -> None:
+        self.table, self.places = table, places
+
+    @cached_property
+    def _cells(self) -> list[pa.Array]:
+        batch = next(self.table.batches(), None)
+        columns = batch.columns if batch else [pa.nulls(0)] * len(self.table.header)
+        return [
+            pa.concat_arrays([cells[:_ROWS], cells[max(_ROWS, len(cells) - _ROWS) :]])
+            for cells in columns
+        ]
+
+    def text(self, place: int) -> "pd.Series[str]":
+        column = Column.of(self._cells[place])
+        return pd.Series(np.array(column.values.to_pylist(), object)[column.codes])
+
+    @cached_property
+    def spare(self) -> dict[str, "pd.Series[str]"]:
+        """The filled cells of each column that no field uses, unless `--columns` left it out."""
+        unused = [
+            at
+            for at, name in enumerate(self.table.header)
+            if at not in self.places.values() and name not in ("", LEFT_OUT)
+        ]
+        columns = {self.table.header[at]: self.text(at) for at in unused[:_COLUMNS]}
+        return {name: text[text != ""] for name, text in columns.items() if text.any()}
+
+    def times(self) -> Iterator[str]:
+        """The spare columns that hold times."""
+        for name, values in self.spare.items():
+            # Long ids pass for Unix times, but their names give them away.
+            if not name.lower().endswith("id") and all(map(looks_like_time, values.unique()[:5])):
+                yield name
+
+    def numbers(self) -> Iterator[tuple[str, "pd.Series[float]"]]:
+        """The spare columns that hold numbers, other than ids and times."""
+        times = set(self.times())
+        for name, values in self.spare.items():
+            values = values.str.replace(",", ".")
+            numeric = values[values.str.match(NUMBER)]
+            if 2 * len(numeric) > len(values) and name not in times and not is_id(name):
+                yield name, numeric.astype(float)
+
+
+def is_id(name: str) -> bool:
+    return bool(re.search(r"(^|_)(id|uid|uuid|guid|key)$|\w{3}id$", _joined(name))) and not (
+        named(name, "paid raid")
+    )
+
+
+def named(name: str, words: str) -> bool:
+    """Whether one of the words, or its plural, is in a column's name or the last part of a path."""
+    listed = set(words.split())
+    return any({word, word.removesuffix("s")} & listed for word in _joined(name).split("_"))
+
+
+def _joined(name: str) -> str:
+    return "_".join(words_of(name.rpartition(".")[2])) or "_"
+
+
+def map_flag(field: str, column: str) -> str:
+    return f"--map {shlex.quote(f'{field}={column}')}"

@@ -1,0 +1,257 @@
+"""Sides, spans and events as logs spell them, and columns that must not pass in silence."""
+
+import pandas as pd
+import pytest
+
+from guildgraph.loaders.files.options import ReadOptions
+from guildgraph.loaders.kinds import events
+from guildgraph.loaders.kinds.proposals import propose
+from guildgraph.loaders.session_log import derive_logged
+from guildgraph.model.errors import InputError
+from guildgraph.model.time import UNDATED
+from support.reading import (
+    frame,
+    load,
+    read_interactions,
+    read_presence,
+    read_roster,
+    read_sessions,
+    records,
+    utc,
+    write,
+)
+
+EIGHT, TEN_PAST = "2025-02-03 20:00", "2025-02-03 20:10"
+
+
+def match(side="team", names=("north", "south"), times=f"{EIGHT},{TEN_PAST}", header="start,end"):
+    rows = [f"m,{player},{names[player > 'b']},ctf,{times}" for player in "abcd"]
+    return "\n".join([f"match,player,{side},mode,{header}", *rows])
+
+
+def groups(rows):
+    return sorted("".join(sorted(each)) for _, each in derive_logged(rows).groupby("run")["player"])
+
+
+def told(reader, path, **options):
+    return " ".join(load(reader, path, **options)[0].warnings)
+
+
+@pytest.mark.parametrize("side", ["side", "Team", "team_id", "TeamName", "Team Number"])
+@pytest.mark.parametrize("names", [("Red", "Blue"), ("0", "1")])
+def test_a_side_splits_a_session(tmp_path, side, names):
+    assert groups(frame(read_sessions, write(tmp_path, match(side, names)))) == ["ab", "cd"]
+
+
+def test_rows_kept_without_their_side_take_it_from_a_later_load(tmp_path):
+    path = write(tmp_path, match())
+    both = [frame(read_sessions, path, mapping={"side": "-"}), frame(read_sessions, path)]
+    assert groups(both[0]) == ["abcd"]
+    assert groups(pd.concat(both)) == ["ab", "cd"]
+
+
+@pytest.mark.parametrize("name", ["faction", "won", "squad_no", "lager"])
+def test_an_ignored_side_is_told(tmp_path, name):
+    path = write(tmp_path, match(name))
+    assert f"--map side={name}" in told(read_sessions, path)
+    assert not told(read_sessions, path, mapping={"side": "-"})
+
+
+@pytest.mark.parametrize(
+    ("header", "times"),
+    [
+        ("Start Time,Duration", f"{EIGHT},600"),
+        ("finished_at,duration (s)", f"{TEN_PAST},600"),
+        ("timestamp,gameDuration", f"{EIGHT},599.7"),
+        ("match_start,duration_ms", f"{EIGHT},600000"),
+        ("end,Length (min)", f"{TEN_PAST},10"),
+        ("start,duration", f"{EIGHT},0:10:00"),
+        ("start,duration", f"{EIGHT},PT10M"),
+        ("date,start,end,duration", f"2025-02-03,{EIGHT},{TEN_PAST},5"),
+    ],
+)
+def test_any_two_of_start_end_and_duration(tmp_path, header, times):
+    rows = frame(read_sessions, write(tmp_path, match(header=header, times=times)))
+    assert set(records(rows, "start", "end")) == {(utc(EIGHT), utc(TEN_PAST))}
+
+
+def test_a_frame_may_hold_durations_as_such():
+    columns = {"session": ["m"], "player": "a", "start": EIGHT, "duration": pd.Timedelta("10min")}
+    rows = frame(read_sessions, pd.DataFrame(columns), activity="ctf")
+    assert records(rows, "activity", "end") == [("ctf", utc(TEN_PAST))]
+
+
+@pytest.mark.parametrize(
+    ("duration", "reason"),
+    [("-5", "below zero"), ("9:38", "as in 0:09:38"), ("", "is empty"), ("1e300", "24 hours")],
+)
+def test_bad_durations(tmp_path, duration, reason):
+    path = write(tmp_path, match(header="start,duration", times=f"{EIGHT},{duration}"))
+    with pytest.raises(InputError, match=f"line 2: duration .*{reason}"):
+        frame(read_sessions, path)
+
+
+def test_a_single_time_is_a_minute_unless_an_end_was_overlooked(tmp_path):
+    rows = frame(read_sessions, write(tmp_path, match(header="time", times=EIGHT)))
+    assert set(rows["end"] - rows["start"]) == {60}
+    path = write(tmp_path, match(header="start,over"))
+    with pytest.raises(InputError, match="--map end=over"):
+        frame(read_sessions, path)
+    assert set(frame(read_sessions, path, mapping={"end": "-"})["end"]) == {utc(EIGHT) + 60}
+
+
+def test_the_activity_comes_from_the_flag_before_any_column(tmp_path):
+    assert set(frame(read_sessions, write(tmp_path, match()), activity="x")["activity"]) == {"x"}
+    with pytest.raises(InputError, match="--activity NAME"):
+        frame(read_sessions, write(tmp_path, match().replace("mode", "notes")))
+
+
+def test_letter_case_splits_no_session_and_is_told(tmp_path):
+    path = write(tmp_path, match().replace("b,north,ctf", "b,NORTH,CTF"))
+    trace, rows = load(read_sessions, path)
+    assert groups(rows) == ["ab", "cd"]
+    assert "'CTF' and 'ctf' differ only by letter case" in trace.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("vocabulary", "event", "values"),
+    [
+        (events.ONLINE, "start", "login|LOG_IN|PlayerLoggedIn|sign-in|session_start|online|1|True"),
+        (events.ONLINE, "end", "Logout|log off|SESSION_ENDED|disconnected|timed out|out|0|quit"),
+        (events.ONLINE, "move", "zone_change|heartbeat"),
+        (events.ONLINE, "other", "login_failed"),
+        (events.ONLINE, None, "purchase||2"),
+        (events.PARTY, "start", "joined|PARTY_JOIN|MemberAdded|created|invite_accepted"),
+        (events.PARTY, "end", "left|party.leave|Kicked|disbanded|dropped|leaving"),
+        (events.PARTY, "other", "invite|join_declined"),
+        (events.FRIENDSHIP, "start", "add|FRIEND_ADDED|friend|request accepted|+"),
+        (events.FRIENDSHIP, "end", "removed|Unfriend|friend_deleted|blocked|-"),
+        (events.FRIENDSHIP, "unfollow", "unfollowed|un-follow"),
+        (events.FRIENDSHIP, "other", "friend_request|declined|unblock"),
+    ],
+)
+def test_event_words(vocabulary, event, values):
+    assert {value: vocabulary.meaning(value) for value in values.split("|")} == dict.fromkeys(
+        values.split("|"), event
+    )
+
+
+LOGS = {
+    "presence": f"time,user,map,what\n{EIGHT},a,Keep,Sign In\n{TEN_PAST},a,Keep,Sign Out\n",
+    "sessions": f"time,party,user,type\n{EIGHT},g,a,JOINED\n{TEN_PAST},g,a,LEFT\n",
+    "interactions": f"time,user_id,friend_id,op\n{EIGHT},a,b,added\n{TEN_PAST},b,a,unfriended\n",
+}
+READERS = {"presence": read_presence, "sessions": read_sessions, "interactions": read_interactions}
+
+
+@pytest.mark.parametrize("kind", LOGS)
+def test_a_change_log_is_read_only_as_one(tmp_path, kind):
+    path, reader = write(tmp_path, LOGS[kind]), READERS[kind]
+    with pytest.raises(InputError, match="--layout changes"):
+        frame(reader, path)
+    trace, rows = load(reader, path, "changes", activity="x")
+    assert (list(rows["event"]), trace.warnings) == (["start", "end"], [])
+    assert frame(reader, path, mapping={"event": "-"}, activity="x")["event"].isna().all()
+
+
+def test_events_without_a_partner_are_told(tmp_path):
+    text = LOGS["presence"] + "2025-02-03 23:00,a,Keep,login\n2025-02-04 01:00,a,Keep,logout\n"
+    assert not told(read_presence, write(tmp_path, text), layout="changes")
+    text += f"{EIGHT},b,Keep,login\n{EIGHT},c,Keep,logout\n"
+    assert "2 event(s) have no partner" in told(
+        read_presence, write(tmp_path, text), layout="changes"
+    )
+
+
+def test_a_logout_without_details_leaves_no_guild(tmp_path):
+    path = write(tmp_path, f"time,player,event,guild\n{EIGHT},a,login,G\n{TEN_PAST},a,logout,\n")
+    assert frame(read_presence, path, "changes")["guild"].dropna().tolist() == ["G"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"user,login_time,logout_time\na,{EIGHT},{TEN_PAST}\nb,{EIGHT},\n",
+        f"session_id,user,timestamp,minutes_online\n1,a,{EIGHT},10\n2,b,{EIGHT},\n",
+        f"date,user,map,start,end\n2025-02-03,a,X,{EIGHT},{TEN_PAST}\n2025-02-03,b,X,{EIGHT},\n",
+    ],
+)
+def test_presence_as_spells(tmp_path, text):
+    still_online, whole = frame(read_presence, write(tmp_path, text)).to_dict("records")
+    assert (whole["since"], whole["time"] + 1) == (utc(EIGHT), utc(TEN_PAST))
+    assert (still_online["event"], still_online["time"]) == ("start", utc(EIGHT))
+
+
+def test_sightings_with_a_length_are_told(tmp_path):
+    path = write(tmp_path, f"time,player,zone,duration\n{EIGHT},a,Keep,600\n")
+    assert "--map duration=duration" in told(read_presence, path)
+    rows = frame(read_presence, path, mapping={"duration": "duration"})
+    assert records(rows, "event", "zone") == [("spell", "Keep")]
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "advice"),
+    [
+        ("amount", (900, 2), "--map count=amount"),
+        ("Silver Sent", (900, 2), "--map 'count=Silver Sent'"),
+        ("stars", (4, -4), "--sql"),
+        ("rating", (4, 1), "--sql"),
+        ("opinion", ("friend", "foe"), "--sql"),
+        ("item_id", (900, 2), None),
+        ("x", (-31.5, 2), None),
+        ("direction", ("in", "out"), None),
+        ("text", ("add me", "hello"), None),
+    ],
+)
+def test_an_ignored_amount_or_sign_is_told(column, values, advice):
+    said = told(read_interactions, pd.DataFrame({"from": "a", "to": "b", column: values}))
+    assert advice in said if advice else not said
+
+
+@pytest.mark.parametrize("none", ["0", "None", "N/A", "no guild", "4294967295", "-2"])
+def test_a_guild_that_looks_like_none_is_told(none):
+    roster = pd.DataFrame({"player": list("abcd"), "guild": [none, none, "7", "8"]})
+    assert "--no-guild" in told(read_roster, roster)
+    trace, rows = load(read_roster, roster, no_guild=[none])
+    assert (list(rows["guild"]), trace.warnings) == (["", "", "7", "8"], [])
+
+
+def test_a_small_guild_0_is_a_guild():
+    assert not told(read_roster, pd.DataFrame({"player": list("abc"), "guild": [0, 7, 7]}))
+
+
+def test_groups_without_a_date_hold_for_all_time(tmp_path):
+    rows = frame(read_roster, write(tmp_path, "a b c\nd e\n", "clans.txt"), "groups")
+    assert set(records(rows, "time", "guild")) == {(UNDATED, "a"), (UNDATED, "d")}
+
+
+def test_an_edge_list_with_a_destination(tmp_path):
+    path = write(tmp_path, f"Source Destination Timestamp\n4 5 {utc(EIGHT)}\n", "edges.txt")
+    assert records(frame(read_interactions, path), "time", "target") == [(utc(EIGHT), "5")]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked", "command"),
+    [
+        (match(), "presence", "sessions log.csv"),
+        (LOGS["presence"], "sessions", "presence log.csv --layout changes"),
+        (LOGS["sessions"], "roster", "sessions log.csv --layout changes --activity log"),
+        (LOGS["interactions"], "presence", "interactions log.csv --layout changes --activity log"),
+        ("a,b,c\nd,e\nf,g,h,i\n", "roster", "roster log.csv --layout groups"),
+        (f"time,toon,zone\n{EIGHT},a,Keep\n", "presence", "presence log.csv --map player=toon"),
+        (
+            f"boss_id,died,user\nk,{EIGHT},a\nk,{EIGHT},b\n",
+            "sessions",
+            "sessions log.csv --activity log --map time=died --map session=boss_id",
+        ),
+        (
+            f"time,mail_sender,mail_recipient\n{EIGHT},a,b\n",
+            "presence",
+            "interactions log.csv --activity log --map source=mail_sender "
+            "--map target=mail_recipient",
+        ),
+    ],
+)
+def test_proposals(tmp_path, text, asked, command):
+    best, *_ = propose(write(tmp_path, text, "log.csv"), ReadOptions(), asked=asked)
+    assert best.command(["log.csv"], ReadOptions()) == f"guildgraph load {command}"
