@@ -151,6 +151,11 @@ def header(command, *arguments):
     return f"guildgraph {command} columns", names(line.split(","))
 
 
+def returning(call, result):
+    """Let commands print a result that is at hand, so that the work is not done for each flag."""
+    return mock.patch.object(gg, call, autospec=True, return_value=result)
+
+
 def frames(path, result):
     """The columns of a frame, or of each frame that a result holds."""
     if isinstance(result, pd.DataFrame):
@@ -178,8 +183,9 @@ def loading(world, folder):
             loaded = getattr(gg, f"load_{kind}")(file, world=world, dry_run=dry_run, **options)
             yield from frames(f"gg.load_{kind}({dry_run=})", loaded)
     trace, report = folder / "presence", folder / "report.html"
-    yield header("run", trace, "--world", world, "--out", report)
-    yield from frames("gg.run()", gg.run(trace, world=world, out=report))
+    yield from frames("gg.run()", result := gg.run(trace, world=world, out=report))
+    with returning("run", result):
+        yield header("run", trace, "--world", world, "--out", report)
     watched = printed("watch", trace, "--world", world, "--once")
     yield "guildgraph watch columns", names(watched[0].split())
     yield from frames("gg.watch()", next(gg.watch(trace, world=world, once=True)))
@@ -196,8 +202,7 @@ def results(world, folder):
     for command, call, options, flags in TABLES:
         result = getattr(gg, call)(world=world, **options)
         yield from frames(f"gg.{call}({', '.join(options)})", result)
-        # The command prints the same result, so the work is not done again for each flag.
-        with mock.patch.object(gg, call, autospec=True, return_value=result):
+        with returning(call, result):
             for words in [command, *(f"{command} {flag}" for flag in flags)]:
                 yield header(words, "--world", world)
 
