@@ -37,6 +37,7 @@ from .table import (
     UnrecognisedError,
     one_array,
     too_deep,
+    widened,
 )
 
 _FEW_RECORDS = 256
@@ -83,7 +84,7 @@ def json_table(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
 
     def batches() -> Iterator[Batch]:
         for batch in parser.saved:
-            columns = batch.columns[0].cast(record).flatten()  # Adds keys that appeared later.
+            columns = widened(batch.columns[0], record).flatten()  # Adds keys that appeared later.
             yield replace(batch, columns=columns if options.sql else list(map(_spelled, columns)))
 
     name, unit = ("JSON Lines", "line") if by_line else ("JSON", "record")
@@ -232,7 +233,7 @@ def _joined(batches: list[Batch], record: pa.DataType) -> Batch:
     if len(batches) == 1:
         return batches[0]
     return Batch(
-        [pa.concat_arrays([batch.columns[0].cast(record) for batch in batches])],
+        [pa.concat_arrays([widened(batch.columns[0], record) for batch in batches])],
         np.concatenate([batch.lines for batch in batches]),
         [row for batch in batches for row in batch.broken],
     )

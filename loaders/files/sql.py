@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from datetime import datetime, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +21,7 @@ from ...model.errors import InputError, LimitError, UsageError
 from .header import LEFT_OUT
 from .rows import Column, Rows
 from .spool import SavedBatches
-from .table import BATCH_ROWS, Batch, Table, column_text, indexable
+from .table import BATCH_ROWS, Batch, Table, column_text, indexable, widened
 
 if TYPE_CHECKING:
     import duckdb
@@ -158,14 +158,12 @@ class Query:
     def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
         import duckdb
 
-        zone = self._zone
-        name = f"GMT{datetime.now(zone):%z}" if isinstance(zone, timezone) else str(zone)
         with (
             tempfile.TemporaryDirectory() as folder,
             duckdb.connect(config={"temp_directory": folder, **_SETTINGS}) as connection,
         ):
             try:
-                connection.execute("SET TimeZone = ?", [name.replace("GMT+0000", "UTC")])
+                connection.execute("SET TimeZone = ?", [_zone_name(self._zone)])
                 connection.execute(_LOCK)
                 yield connection
             except duckdb.OutOfMemoryException:
@@ -180,6 +178,14 @@ class Query:
                 raise failure(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
 
 
+def _zone_name(zone: tzinfo) -> str:
+    if not isinstance(zone, timezone):
+        return str(zone)
+    # Older DuckDB knows offsets only by these names, whose sign is reversed.
+    hours, rest = divmod(zone.utcoffset(None), timedelta(hours=1))
+    return f"GMT{datetime.now(zone):%z}" if rest else f"Etc/GMT{-hours:+}"
+
+
 def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
     """The type for a column that has these types in different batches."""
     with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
@@ -192,4 +198,4 @@ def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
 def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
     if kind == pa.string() and values.type != kind:
         return pc.if_else(values.is_valid(), column_text(indexable(values)), None)
-    return values.cast(kind)
+    return widened(values, kind)

@@ -190,3 +190,11 @@ def one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(values, pa.ChunkedArray):
         return values
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
+
+
+def widened(values: pa.Array, kind: pa.DataType) -> pa.Array:
+    """The values in a wider type, whose objects may have more keys."""
+    try:
+        return values.cast(kind)
+    except pa.ArrowTypeError:  # Older Arrow cannot add keys.
+        return pa.array(values.to_pylist(), kind)

@@ -110,6 +110,7 @@ def test_json_keeps_long_ids_and_finds_late_keys(tmp_path):
 
 
 def test_parquet_ids_may_be_uuids(tmp_path):
+    pytest.importorskip("pyarrow", minversion="21", reason="older Arrow cannot write these types")
     player = uuid.UUID(int=7)
     columns = {
         "time": [1208029116],
