@@ -13,11 +13,11 @@ from ...model.tables import NO_GUILD
 from ..files.rows import Rows
 
 _WORDS = re.compile(
-    r"\W*(none|null|nil|nan|n\W?a|undefined|unknown|false|un(guilded|affiliated|assigned)"
+    r"\W*(none|null|nil|nan|n\Wa|undefined|unknown|false|un(guilded|affiliated|assigned)"
     r"|(no|without)[\W_]*(guild|clan|alliance|tribe)|(guild|clan)less|)\W*",
     re.IGNORECASE,
 )
-_NUMBERS = re.compile(r"(0x)?[0-]+|-\d+|9{3,}|65535|2147483647|4294967295|18446744073709551615")
+_CODES = re.compile(r"NA|(0x)?[0-]+|-\d+|9{3,}|65535|2147483647|4294967295|18446744073709551615")
 """Real guilds have such ids too, so one is suspect only if it is the largest."""
 
 
@@ -46,7 +46,7 @@ class GuildIds:
         if len(guilds) > 1 and not self._declared:
             (name, most), (_, second) = guilds[:2]
             dwarfs = len(guilds) > 2 and most > max(50, 10 * second, self._rows.total() / 2)
-            if dwarfs or (most > second and _NUMBERS.fullmatch(name)):
+            if dwarfs or (most > second and _CODES.fullmatch(name)):
                 suspects.append((name, most))
         return [
             f"{name!r} is read as a guild, which has {count / self._rows.total():.0%} of the rows. "
