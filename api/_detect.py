@@ -1,21 +1,24 @@
 """Finding communities, window by window."""
 
+import logging
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from ..analytics.communities.tracking import check_method
-from ..analytics.network.communities import DetectionOptions
+from ..analytics.communities.options import DetectionOptions
 from ..cypher import worlds
 from ..model.tables import with_datetimes
 from ..model.time import DAY, Duration, Moment, Period, parse_duration
 from ._internal.connection import connect
-from ._internal.detection import Request, detect_activity, warn_of_trouble, with_data
+from ._internal.detection import Request, detect_activity, with_data
 from ._internal.parallel import run_all
 from ._internal.world import Names, World, listed
 
 if TYPE_CHECKING:
     import networkx as nx
+
+log = logging.getLogger("guildgraph")
 
 
 def detect(
@@ -25,6 +28,8 @@ def detect(
     window: Duration = "7d",
     step: Duration | None = None,
     method: str = "propagation",
+    resolution: float | None = None,
+    max_size: int | None = None,
     start: Moment | None = None,
     end: Moment | None = None,
     seed: int = 0,
@@ -37,11 +42,14 @@ def detect(
     the window if that is shorter. With unchanged options the last run is continued, and only
     windows that new data outdates are redone. Returns a row for each world and activity, which
     describes the last window.
+
+    `resolution` is that of modularity: higher gives smaller communities. One with more players than
+    `max_size` is divided into the groups inside it.
     """
     period = Period.parse(start, end)
-    length, stride = check_options(window, step, method)
+    length, stride = window_lengths(window, step)
+    options, requests = DetectionOptions(method, seed, resolution, max_size), []
     database = connect()
-    options, requests = DetectionOptions(method, seed), []
     for name in dict.fromkeys(listed(world) or worlds.read_states(database) or ["default"]):
         source = World(database, name)
         requests += [
@@ -49,16 +57,17 @@ def detect(
             for each in source.choose(activities)
         ]
     chosen = with_data(requests, named=bool(activities))
-    rows = run_all(detect_activity, chosen, jobs=jobs, scheduler=scheduler)
-    for row in rows:
-        warn_of_trouble(row)
-    summary = pd.DataFrame(rows).drop(columns=["capped", "collapsed"])
+    rows, notices = zip(
+        *run_all(detect_activity, chosen, jobs=jobs, scheduler=scheduler), strict=True
+    )
+    for notice in chain(*notices):
+        log.warning(notice)
+    summary = pd.DataFrame(rows)
     return with_datetimes(summary, "window_start", "window_end")
 
 
-def check_options(window: Duration, step: Duration | None, method: str) -> tuple[int | None, int]:
+def window_lengths(window: Duration, step: Duration | None) -> tuple[int | None, int]:
     """The seconds in a window, if it is not `all`, and in a step."""
-    check_method(method)
     length = None if window == "all" else parse_duration(window, "--window")
     return length, min(length or DAY, DAY) if step is None else parse_duration(step, "--step")
 
@@ -67,6 +76,8 @@ def find_communities(
     graph: "nx.Graph[Any]",
     *,
     method: str = "propagation",
+    resolution: float | None = None,
+    max_size: int | None = None,
     weight: str | None = "weight",
     seed: int = 0,
 ) -> pd.DataFrame:
@@ -79,4 +90,4 @@ def find_communities(
     # Imported here because NetworkX takes a while to load, and `detect` does not need it.
     from ..analytics.network.exchange import graph_communities
 
-    return graph_communities(graph, weight, DetectionOptions(method, seed))
+    return graph_communities(graph, weight, DetectionOptions(method, seed, resolution, max_size))

@@ -6,6 +6,7 @@ from typing import Unpack
 
 import pandas as pd
 
+from ..analytics.communities.options import DetectionOptions
 from ..loaders.files.header import LEFT_OUT
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
@@ -13,7 +14,7 @@ from ..loaders.kinds.proposals import Proposal, propose
 from ..model.errors import UsageError
 from ..model.stance import Stance
 from ..model.time import Duration, Moment, Period
-from ._detect import check_options, detect
+from ._detect import detect, window_lengths
 from ._internal.loading import Loader, NoGuild
 from ._internal.precompile import compiling_ahead
 from ._load import Reading
@@ -36,6 +37,8 @@ def run(
     window: Duration = "7d",
     step: Duration | None = None,
     method: str = "propagation",
+    resolution: float | None = None,
+    max_size: int | None = None,
     start: Moment | None = None,
     end: Moment | None = None,
     seed: int = 0,
@@ -48,7 +51,8 @@ def run(
     gives. Returns the summaries of the load and of the detection.
     """
     # A mistyped option should not have to wait for the load.
-    check_options(window, step, method)
+    window_lengths(window, step)
+    DetectionOptions(method, seed, resolution, max_size)
     Period.parse(start, end)
     options = ReadOptions(**reading)
     if kind not in (None, *_KINDS):
@@ -61,7 +65,15 @@ def run(
     with compiling_ahead(method, prediction=True):
         loaded = loader.load(sources, dry_run=False)
         found = detect(
-            world=world, window=window, step=step, method=method, start=start, end=end, seed=seed
+            world=world,
+            window=window,
+            step=step,
+            method=method,
+            resolution=resolution,
+            max_size=max_size,
+            start=start,
+            end=end,
+            seed=seed,
         )
     report(out, world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms)
     return loaded, found

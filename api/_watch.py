@@ -8,13 +8,14 @@ from typing import Unpack
 
 import pandas as pd
 
+from ..analytics.communities.options import DetectionOptions
 from ..loaders.arrivals import Arrivals
 from ..loaders.files.options import ReadOptions
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
 from ..model.stance import Stance
 from ..model.time import Duration, parse_duration
 from . import _load
-from ._detect import check_options, detect
+from ._detect import detect, window_lengths
 from ._internal.loading import Loader, NoGuild
 
 log = logging.getLogger("guildgraph")
@@ -36,6 +37,8 @@ def watch(
     window: Duration = "7d",
     step: Duration | None = None,
     method: str = "propagation",
+    resolution: float | None = None,
+    max_size: int | None = None,
     seed: int = 0,
     settle: Duration = "5s",
     once: bool = False,
@@ -51,7 +54,8 @@ def watch(
     kind = kind or ("interactions" if activity else "roster" if layout else "presence")
     options = ReadOptions(**reading)
     loader = Loader(world, kind, options, "same files", layout, activity, no_guild, zones, stance)
-    check_options(window, step, method)
+    window_lengths(window, step)
+    DetectionOptions(method, seed, resolution, max_size)
     if not Path(folder).is_dir():
         raise InputError(f"{folder} is not a folder.")
     arrivals = Arrivals(Path(folder).resolve(), parse_duration(settle, "--settle"))
@@ -67,7 +71,15 @@ def watch(
                 loader.build()
                 arrivals.mark_handled(complete)
             if undetected:
-                yield detect(world=world, window=window, step=step, method=method, seed=seed)
+                yield detect(
+                    world=world,
+                    window=window,
+                    step=step,
+                    method=method,
+                    resolution=resolution,
+                    max_size=max_size,
+                    seed=seed,
+                )
         except (BusyError, DatabaseError) as error:
             if once:
                 raise

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import guildgraph.api as gg
-from guildgraph.analytics.communities.tracking import METHODS
+from guildgraph.analytics.communities.options import METHODS
 from guildgraph.analytics.scores import nmi
 
 from . import peers, travian

@@ -16,6 +16,7 @@ import networkit as nk
 import numpy as np
 import pandas as pd
 
+from guildgraph.analytics.communities.options import DetectionOptions
 from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.scores import nmi
 from guildgraph.model.ties import Ties
@@ -94,7 +95,7 @@ class _Following:
     def __init__(self, planted: Planted, method: str) -> None:
         first, changes = _changes(planted)
         self._changes = enumerate(changes, start=1)
-        self._tracker = Tracker(planted.players, method)
+        self._tracker = Tracker(planted.players, "interactions", DetectionOptions(method))
         self._tracker.update(first, window=0)
 
     def next(self) -> Work:
@@ -140,7 +141,7 @@ def _changes(planted: Planted) -> tuple[Ties, Iterator[Ties]]:
 
 def _from_scratch(planted: Planted, method: str) -> Contender:
     def prepare() -> Work:
-        tracker = Tracker(planted.players, method)
+        tracker = Tracker(planted.players, "interactions", DetectionOptions(method))
         whole = tracker.graph.apply(planted.ties)
         return lambda: (tracker.follow(whole, window=0), tracker)[1]
 

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from scipy.sparse import triu
 
 import guildgraph.api as gg
+from guildgraph.analytics.communities.options import DetectionOptions
 from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.game.inputs import GameInputs
 from guildgraph.analytics.game.prediction import predict
@@ -26,6 +27,7 @@ from guildgraph.analytics.network.adjacency import (
     shared_neighbours,
     unweighted,
 )
+from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
 from guildgraph.api._internal.game_options import TieRequest
@@ -151,12 +153,12 @@ def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd
 
     def predicted() -> Numbers:
         guilds = pd.Series(guild, ids, "str")
-        layer = Layer("messages", guilds.index, times, edges, "interactions")
+        layer = Layer("messages", guilds.index, [Encounters(times, edges)], "interactions")
         (trial,) = plan_trials(GameInputs.of(Network(guilds, [layer])), known=[4])
         return predict(trial.inputs, trial.seeds, Rules()).groups.astype(np.int64)
 
     def detected() -> Numbers:
-        tracker = Tracker(ids, "game")
+        tracker = Tracker(ids, "interactions", DetectionOptions("game"))
         tracker.update(edges, window=0)
         return tracker.communities
 

@@ -19,6 +19,14 @@ Step = Annotated[
 Method = Annotated[
     Literal["propagation", "pang-chen", "game"], typer.Option(help="How to find communities.")
 ]
+Resolution = Annotated[
+    float | None,
+    typer.Option(metavar="R", help="Higher gives smaller communities. Try 1. [default: fitted]"),
+]
+MaxSize = Annotated[
+    int | None,
+    typer.Option(metavar="N", help="The guild or raid cap. Larger communities are divided."),
+]
 
 
 def detect(
@@ -26,6 +34,8 @@ def detect(
     window: Window = "7d",
     step: Step = None,
     method: Method = "propagation",
+    resolution: Resolution = None,
+    max_size: MaxSize = None,
     worlds: Annotated[
         list[str] | None,
         typer.Option("--world", metavar="NAME", help="Repeat for several. [default: default]"),
@@ -53,6 +63,8 @@ def detect(
         window=window,
         step=step,
         method=method,
+        resolution=resolution,
+        max_size=max_size,
         start=start,
         end=end,
         seed=seed,

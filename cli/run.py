@@ -10,7 +10,7 @@ import typer
 
 from .. import api
 from .activities import StanceOption
-from .detect import Method, Step, Window, show_detection
+from .detect import MaxSize, Method, Resolution, Step, Window, show_detection
 from .load import NoGuild
 from .option_sets import option_set
 from .options import End, Format, Output, Pseudonyms, Seed, Start, World
@@ -51,7 +51,12 @@ def demo(
 
 
 def _detection(
-    window: Window = "7d", step: Step = None, method: Method = "propagation", seed: Seed = 0
+    window: Window = "7d",
+    step: Step = None,
+    method: Method = "propagation",
+    resolution: Resolution = None,
+    max_size: MaxSize = None,
+    seed: Seed = 0,
 ) -> dict[str, Any]:
     return locals()
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from .detect import Method
+from .detect import MaxSize, Method, Resolution
 from .option_sets import option_set
 from .options import Activities, End, Pseudonyms, Seed, Start, World
 
@@ -32,6 +32,8 @@ def _scope(
         int | None, typer.Option(metavar="N", help="Keep members of the N largest guilds.")
     ] = None,
     method: Method = "propagation",
+    resolution: Resolution = None,
+    max_size: MaxSize = None,
     seed: Seed = 0,
     pseudonyms: Pseudonyms = False,
 ) -> Scope:

@@ -22,6 +22,8 @@ class RunOptions:
 
     method: str
     seed: int
+    resolution: float | None
+    max_size: int | None
     version: str
     start: int
     window_seconds: int
@@ -32,7 +34,7 @@ class RunOptions:
 class Run:
     options: RunOptions
     reached: int
-    """The end of the last window that is stored."""
+    """The end of the last window that is done."""
     finished: bool
     outdated_from: int | None
     """The earliest moment whose ties have changed since a window that holds it was detected."""
@@ -78,8 +80,10 @@ class RunWriter:
         self._job.run("runs.begin", **self._run, options=asdict(options), reached=reached)
         self._rewind(reached)
 
-    def checkpoint(self, end: int) -> bytes:
-        return bytes(self._job.read("runs.checkpoint", **self._run, end=end)[0]["checkpoint"])
+    def latest(self, end: int) -> tuple[int, bytes]:
+        """How many windows are stored up to this end, and the checkpoint of the last of them."""
+        ((count, checkpoint),) = self._job.read("runs.latest", **self._run, end=end)
+        return count, bytes(checkpoint)
 
     def append(
         self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: Columns
@@ -112,12 +116,13 @@ class RunWriter:
             self._job.run_later(name, **self._run, **parameters)
         self._job.write_later(work)
 
-    def finish(self, labels: "pd.Series[int]") -> None:
+    def finish(self, labels: "pd.Series[int]", reached: int) -> None:
         """Publish the last window's labels as the players' properties."""
         self._job.wait()
         self._annotated.delete_the_rest()
+        run = {"world": self._job.world, "reached": reached, **self._run}
         differences(self._job, labels.to_frame(self._label)).write(
-            self._job, lambda last: last.run("runs.finish", world=self._job.world, **self._run)
+            self._job, lambda last: last.run("runs.finish", **run)
         )
 
     def erase(self) -> None:

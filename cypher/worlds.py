@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..model import progress
 from ..model.stance import Stance, suggest_stance
+from ..model.ties import Unit, common_unit
 from ..model.time import UNDATED, Period
 from . import kept
 from .database import Database
@@ -36,6 +37,19 @@ class Activity:
     hostile: bool
     has_links: bool = False
     """Whether it has ties that hold until they are removed."""
+    parts: tuple["Activity", ...] = ()
+    """The activities that `detect --together` combined into this one."""
+
+    @property
+    def unit(self) -> Unit:
+        if self.parts:
+            return common_unit(part.unit for part in self.parts)
+        return "minutes" if self.has_sessions else "interactions"
+
+    @property
+    def sources(self) -> tuple["Activity", ...]:
+        """The loaded activities that its ties come from."""
+        return self.parts or (self,)
 
     @property
     def undated(self) -> bool:

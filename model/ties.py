@@ -1,6 +1,6 @@
 """Ties between numbered players: what the detectors take."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,11 +11,17 @@ NONE = -1
 """The number of no player, guild or community."""
 
 Unit = Literal["minutes", "interactions", "relative"]
-"""What weights measure: time together, a count, or several activities scaled to a mean of one."""
+"""What weights measure: time together, a count, or something of which only ratios matter."""
 
 UNIT = 1000
 """The weight of one message, or of one minute together. Weights are integers so that sums are
 exact in any order, and a tie that leaves a window cancels to zero."""
+
+
+def common_unit(units: Iterable[Unit]) -> Unit:
+    """The unit of several activities together."""
+    first, *others = set(units)
+    return "relative" if others else first
 
 
 @dataclass(frozen=True, slots=True)

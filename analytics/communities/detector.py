@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from ...model.ties import Unit
 from .graph import Change, Graph
 from .partition import Partition
 from .rng import PlayerRng
@@ -19,7 +20,9 @@ class Detector(Protocol):
     state: list[int]
     """A few numbers that checkpoints keep."""
 
-    def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None: ...
+    def __init__(
+        self, graph: Graph, partition: Partition, unit: Unit, resolution: float | None
+    ) -> None: ...
 
     def apply_change(self, change: Change) -> None:
         """Bring whatever is derived from the graph up to date. A restore calls only this."""

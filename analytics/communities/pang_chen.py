@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...model.ties import Unit
 from ..compiled import Flags, Hashes, Int32s, Int64s, helper, kernel, unsigned
 from .graph import Change, Graph, Rows, prefetch_neighbours
 from .partition import Partition
@@ -25,7 +26,9 @@ class PangChen:
     Pang and Chen, "Community Analysis of Social Network in MMOG", 2010, section 4.
     """
 
-    def __init__(self, graph: Graph, partition: Partition, *, timed: bool) -> None:
+    def __init__(
+        self, graph: Graph, partition: Partition, unit: Unit, resolution: float | None
+    ) -> None:
         self.state = [0]
         """The number of changes so far, which is the time of a fresh label."""
         self._graph, self._partition = graph, partition

@@ -6,6 +6,12 @@ from ...model.ties import NONE
 from ..compiled import Int32s, Int64s, distinct
 
 
+def renumbered(labels: Int32s | Int64s) -> Int32s:
+    """The same groups numbered from 0 by first appearance, whatever the labels' values."""
+    _, first, which = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first)).astype(np.int32)[which]
+
+
 class Partition:
     """A label for each player who has a tie, and `NONE` for the rest.
 
@@ -149,11 +155,18 @@ class Partition:
         labels = np.flatnonzero(self.size[: self._unused]).astype(np.int32)
         return labels[np.argsort(self._id[labels])]
 
-    def restore(self, communities: Int64s, next_id: int) -> None:
+    def checkpoint(self) -> Int64s:
+        """What `restore` needs besides each player's id."""
+        return np.append(self.next_id, self.label_data[self.occupied_labels()])
+
+    def restore(self, communities: Int64s, checkpoint: Int64s) -> None:
         """Fill a new partition from each player's id."""
         players = np.flatnonzero(communities != NONE)
         ids, label, sizes = np.unique(communities[players], return_inverse=True, return_counts=True)
+        if len(checkpoint) != 1 + len(ids):
+            raise ValueError("The communities and the checkpoint are not of one window.")
         self.label[players] = self.previous[players] = label
         self.communities[:] = communities
         self._id[: len(ids)], self.size[: len(ids)] = ids, sizes
-        self._unused, self.next_id = len(ids), next_id
+        self.label_data[: len(ids)] = checkpoint[1:]
+        self._unused, self.next_id = len(ids), int(checkpoint[0])

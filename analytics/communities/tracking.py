@@ -7,27 +7,17 @@ from importlib import import_module
 
 import numpy as np
 
-from ...model.errors import UsageError
-from ...model.ties import NONE, UNIT, Ties
+from ...model.ties import NONE, UNIT, Ties, Unit
 from ..compiled import Int32s, Int64s
 from ..scores import graph_modularity
 from .detector import Detector
 from .graph import Change, Graph
+from .options import METHODS, DetectionOptions
 from .partition import Partition
 from .pieces import Splitter
 from .rng import PlayerRng
-
-METHODS = {
-    "propagation": ("propagation", "Propagation"),
-    "pang-chen": ("pang_chen", "PangChen"),
-    "game": (".game.detector", "FormationGame"),
-}
-"""Each method's module and `Detector`. Only the one in use is imported."""
-
-
-def check_method(method: str) -> None:
-    if method not in METHODS:
-        raise UsageError(f"--method must be one of {', '.join(METHODS)}, not {method!r}.")
+from .scale import Scale, judge_scale
+from .size_cap import SizeCap
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,38 +31,34 @@ class Step:
 
 @dataclass(frozen=True, slots=True)
 class Summary:
-    players: int
-    communities: int
-    modularity: float
-    largest_share: float
+    players: int = 0
+    communities: int = 0
+    modularity: float = 0.0
+    largest_share: float = 0.0
 
 
 class Tracker:
     """One activity's graph and its communities, moved forward a window at a time.
 
-    `players` are sorted ids, which ties index into. `timed` says that weights are time spent
-    together and not counts. Results do not depend on the order or splitting of a change's rows, on
-    players who have no ties, or on whether the run was restored from a checkpoint.
+    `players` are sorted ids, which ties index into. Results do not depend on the order or splitting
+    of a change's rows, on players who have no ties, or on whether the run was restored.
     """
 
-    def __init__(
-        self,
-        players: Sequence[str],
-        method: str = "propagation",
-        seed: int = 0,
-        timed: bool = False,
-    ) -> None:
-        check_method(method)
-        module, name = METHODS[method]
+    def __init__(self, players: Sequence[str], unit: Unit, options: DetectionOptions) -> None:
+        module, name = METHODS[options.method]
         self._method: type[Detector] = getattr(import_module(f".{module}", __package__), name)
-        self._rng = PlayerRng.of(players, seed)
-        self._timed = timed
+        self._rng = PlayerRng.of(players, options.seed)
+        self._unit, self._options = unit, options
         self._reset(len(players))
 
     def _reset(self, size: int) -> None:
-        self.graph, self._partition = Graph(size), Partition(size)
-        self._splitter = Splitter(self.graph, self._partition)
-        self._detector = self._method(self.graph, self._partition, timed=self._timed)
+        self.graph, self._found = Graph(size), Partition(size)
+        self._splitter = Splitter(self.graph, self._found)
+        self._detector = self._method(self.graph, self._found, self._unit, self._options.resolution)
+        self._cap, self._partition = None, self._found
+        if max_size := self._options.max_size:
+            self._cap = SizeCap(self.graph, self._found, self._unit, max_size, self._rng)
+            self._partition = self._cap.partition
 
     @property
     def communities(self) -> Int64s:
@@ -88,10 +74,12 @@ class Tracker:
         if not len(net.players):
             return Step(np.empty(0, np.int32), np.empty(0, np.int64), converged=True)
         self._detector.apply_change(net)
-        self._partition.move(net.players[self.graph.rows.degree[net.players] == 0], NONE)
+        self._found.move(net.players[self.graph.rows.degree[net.players] == 0], NONE)
         converged = self._detector.relabel(net, self._rng.fork(window))
         self._splitter.split(net)
-        players = self._partition.commit()
+        players = self._found.commit()
+        if self._cap:
+            players = self._cap.follow(net, players)
         return Step(players, self._partition.communities[players], converged)
 
     def summary(self) -> Summary:
@@ -99,31 +87,38 @@ class Tracker:
         sizes = self._partition.size[self._partition.occupied_labels()]
         players = int(sizes.sum())
         if not players:
-            return Summary(0, 0, 0.0, 0.0)
+            return Summary()
         modularity = graph_modularity(self.graph.rows, self._partition.label)
         return Summary(players, len(sizes), modularity, int(sizes.max()) / players)
 
+    def scale(self) -> Scale:
+        """Whether the current window's communities look too coarse or too fine."""
+        return judge_scale(self.graph, self._unit, self._partition.label, self._rng)
+
     def checkpoint(self) -> bytes:
         """What `restore` needs besides the window's ties and each player's community."""
-        partition, state = self._partition, self._detector.state
-        head = np.array([partition.next_id, len(state), *state], np.int64)
-        numbers = np.concatenate([head, partition.label_data[partition.occupied_labels()]])
+        capped = self._partition.checkpoint() if self._cap else np.empty(0, np.int64)
+        state, found = np.array(self._detector.state, np.int64), self._found.checkpoint()
+        numbers = np.concatenate([[len(state), len(found)], state, found, capped])
         return zlib.compress(numbers.astype("<i8").tobytes(), level=1)
 
     def restore(self, ties: Ties, communities: Int64s, checkpoint: bytes) -> None:
         """Go back to where a tracker stood when it made this checkpoint."""
         numbers = np.frombuffer(zlib.decompress(checkpoint), "<i8")
-        state, label_data = np.split(numbers[2:], [numbers[1]])
+        state, found, capped = np.split(numbers[2:], np.cumsum(numbers[:2]))
         self._reset(self.graph.size)
-        self._partition.restore(communities, next_id=int(numbers[0]))
         whole = self.graph.apply(ties)
-        labels = self._partition.occupied_labels()
-        if len(labels) != len(label_data) or not np.array_equal(
-            whole.players, np.flatnonzero(communities != NONE)
-        ):
-            raise ValueError("The ties, communities and checkpoint are not of one window.")
+        if not np.array_equal(whole.players, np.flatnonzero(communities != NONE)):
+            raise ValueError("The ties and the communities are not of one window.")
+        if self._cap:
+            self._partition.restore(communities, capped)
+            holders = self._partition.label_data[self._partition.label]
+            communities = np.where(communities == NONE, NONE, holders)
+        self._found.restore(communities, found)
+        # Taking in the ties counts as a change to every label, which the checkpoint overrules.
+        label_data = self._found.label_data.copy()
         self._detector.apply_change(whole)
-        self._partition.label_data[labels] = label_data
+        self._found.label_data[:] = label_data
         self._detector.state = state.tolist()
 
 
@@ -131,7 +126,7 @@ def warm_up(method: str = "propagation") -> None:
     """Compile a method's kernels, or load them from disk, by running it on a toy graph."""
     ends = np.array([[0, 0, 1, 2, 3, 3, 4], [1, 2, 2, 3, 4, 5, 5]], np.int32)
     ties = Ties(ends[0], ends[1], np.full(7, UNIT, np.int64))
-    tracker = Tracker(list("abcdef"), method)
+    tracker = Tracker(list("abcdef"), "minutes", DetectionOptions(method))
     tracker.update(ties, 1)
     tracker.update(-ties[:1], 2)
     tracker.summary()

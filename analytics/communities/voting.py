@@ -4,12 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...model.ties import Ties
+from ...model.ties import Ties, Unit
 from ..compiled import Flags, Int32s, Int64s, helper, kernel, unsigned
 from .graph import Change, Rows, prefetch_ties
 
 MAX_ROUNDS = 1000
 OUTSIDE = -1
+
+ROOTS: dict[Unit, int] = {"relative": 2, "minutes": 3, "interactions": 4}
+"""Which root of a tie's weight is its vote. How many contacts a player has in a group says more
+than how often they write to one, and time together says somewhat more than a count."""
 
 
 class Scratch(NamedTuple):
@@ -33,13 +37,13 @@ class Scratch(NamedTuple):
 class LabelState(NamedTuple):
     """Nodes, their ties and their labels.
 
-    A tie's vote is its weight after `roots` square roots. A node's strength is the sum of its
+    A tie's vote is the `root`-th root of its weight. A node's strength is the sum of its
     votes in the whole graph, and a label's volume is the sum of its nodes' strengths. Those
     labelled `OUTSIDE` neither vote nor move.
     """
 
     rows: Rows
-    roots: int
+    root: int
     strength: Int64s
     label: Int32s
     volume: Int64s
@@ -92,7 +96,7 @@ class LabelState(NamedTuple):
         scratch.group[nodes] = OUTSIDE
         strength = totals(groups, self.strength[nodes])[:count]
         alone = np.arange(count, dtype=np.int32)
-        return LabelState(rows, 0, strength, alone, strength.copy(), scratch), inside
+        return LabelState(rows, 1, strength, alone, strength.copy(), scratch), inside
 
     def ties(self) -> Ties:
         """The ties of a graph that `contract` made, each both ways round."""
@@ -108,12 +112,14 @@ def totals(groups: Int32s, values: Int64s) -> Int64s:
 
 
 @helper
-def _vote(weight: int, roots: int) -> int:
-    """Whole numbers, so that sums are exact in any order."""
-    if roots == 0:
+def _vote(weight: int, root: int) -> int:
+    """For roots 1 to 4. Whole numbers, so that sums are exact in any order."""
+    if root == 1:
         return weight
-    root = np.sqrt(np.float32(weight))
-    return int(np.float32(1024) * (root if roots == 1 else np.sqrt(root)))
+    if root == 3:
+        return int(np.float32(1024) * np.cbrt(np.float32(weight)))
+    square_root = np.sqrt(np.float32(weight))
+    return int(np.float32(1024) * (square_root if root == 2 else np.sqrt(square_root)))
 
 
 @kernel
@@ -122,10 +128,10 @@ def count_change(state: LabelState, change: Change, changed: Int64s) -> int:
 
     Returns what the whole graph's volume gained.
     """
-    _, roots, strength, label, volume, _ = state
+    _, root, strength, label, volume, _ = state
     total = 0
     for pair in range(len(change.source)):
-        gain = _vote(change.after[pair], roots) - _vote(change.before[pair], roots)
+        gain = _vote(change.after[pair], root) - _vote(change.before[pair], root)
         for player in (change.source[pair], change.target[pair]):
             strength[player] += gain
             volume[label[player]] += gain
@@ -141,7 +147,7 @@ def _choose(state: LabelState, chance: float, order: Int32s) -> tuple[int, int]:
     Lists grow by writing always and counting sometimes, since a branch on random labels is guessed
     wrong too often.
     """
-    rows, roots, strength, label, volume, (votes, candidates, sizes, queued, queue, _) = state
+    rows, root, strength, label, volume, (votes, candidates, sizes, queued, queue, _) = state
     moves = count = 0
     for turn in range(len(order)):
         prefetch_ties(rows, order, turn)
@@ -152,7 +158,7 @@ def _choose(state: LabelState, chance: float, order: Int32s) -> tuple[int, int]:
         own = chosen = label[node]
         for_own = total = seen = 0
         for at in range(first, last):
-            candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], roots)
+            candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], root)
             candidates[unsigned(seen)], sizes[unsigned(seen)] = candidate, vote
             seen += (candidate != own) & (candidate != OUTSIDE)
             for_own += vote * (candidate == own)
@@ -203,7 +209,7 @@ def _contract(
                 if other != OUTSIDE:
                     candidates[seen] = other
                     seen += votes[other] == 0
-                    votes[other] += _vote(rows.weight[at], state.roots)
+                    votes[other] += _vote(rows.weight[at], state.root)
         begin = ends[group]
         inside[group], coarse.start[group] = votes[group], used
         for index in range(seen):

@@ -12,10 +12,10 @@ import pandas as pd
 from ...model.errors import NoDataError
 from ...model.ties import NONE, Ties, Unit
 from ...model.time import DAY, Period
+from ..communities.options import DetectionOptions
 from ..compiled import Flags, Floats, Int64s
-from ..network.communities import DetectionOptions
+from ..network.encounters import Encounters
 from ..network.network import Layer
-from ..network.session_ties import session_ties
 from .history import History, reach
 
 
@@ -53,7 +53,7 @@ class Timeline:
         ).to_numpy()
         """The memberships in which a player came straight back to the guild they had left."""
 
-        dated: list[tuple[str, str, Unit, Int64s, Ties]] = []
+        dated: list[tuple[str, str, Unit, Encounters]] = []
         sessions = played.assign(time=played["end"] - 1, seconds=played["end"] - played["start"])
         acts = [sessions if seen.empty else seen]
         for name, rows in sorted(history.interactions.items()):
@@ -62,19 +62,18 @@ class Timeline:
             ties = Ties.counted(
                 self._number(rows["source"]), self._number(rows["target"]), rows["count"]
             )
-            dated.append((name, name, "interactions", rows["time"].to_numpy(), ties))
+            dated.append((name, name, "interactions", Encounters(rows["time"].to_numpy(), ties)))
         for activity, rows in played.groupby("activity"):
             name = f"{activity} sessions" if activity in history.interactions else str(activity)
-            run, start, end = (rows[column].to_numpy() for column in ("run", "start", "end"))
-            times, ties = session_ties(run, self._number(rows["player"]), start, end)
-            order = np.argsort(times, kind="stable")
-            dated.append((name, str(activity), "minutes", times[order], ties[order]))
+            players = self._number(rows["player"])
+            met = Encounters.of_sessions(rows["run"], players, rows["start"], rows["end"])
+            dated.append((name, str(activity), "minutes", met))
         detection = DetectionOptions(seed=seed)
-        self.layers = [
-            Layer(name, self.players, times, ties, unit, activity in history.hostile, detection)
-            for name, activity, unit, times, ties in dated
-            if (ties.source != ties.target).any()
-        ]
+        layers = (
+            Layer(name, self.players, [met], unit, activity in history.hostile, detection)
+            for name, activity, unit, met in dated
+        )
+        self.layers = [layer for layer in layers if len(layer.members)]
 
         self.days = self._by_day(acts)
         if not len(self.days.day):

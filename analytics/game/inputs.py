@@ -11,10 +11,9 @@ import numpy as np
 import pandas as pd
 
 from ...model.errors import NoDataError
-from ...model.ties import Ties
-from ...model.time import UNDATED
+from ...model.time import FOREVER, UNDATED, Period
 from ..compiled import Floats, Int32s, Int64s
-from ..network.adjacency import Adjacency, adjacency, degrees, reweigh, shared_neighbours
+from ..network.adjacency import Adjacency, degrees, reweigh, shared_neighbours
 from ..network.network import Layer, Network
 
 log = logging.getLogger("guildgraph")
@@ -66,12 +65,10 @@ def _slice_bounds(layers: Sequence[Layer]) -> Int64s:
 
 def _closeness(layer: Layer, bounds: Int64s) -> Adjacency:
     """As in the paper, a tie is worth more for each neighbour that its ends share."""
-    undated = np.count_nonzero(layer.times == UNDATED)
-    ends = [undated, *np.maximum(undated, np.searchsorted(layer.times, bounds)), len(layer.times)]
-    *older, newest = (layer.ties[start:end] for start, end in pairwise(ends))
-    slices = []
-    for age, ties in enumerate([Ties.join([newest, layer.ties[:undated]]), *reversed(older)]):
-        graph = adjacency(ties, len(layer.players))
+    edges = np.maximum([UNDATED, *bounds, FOREVER], UNDATED + 1).tolist()
+    *older, newest = (layer.during(Period(start, end)).graph for start, end in pairwise(edges))
+    undated, slices = layer.during(Period(end=UNDATED + 1)).graph, []
+    for age, graph in enumerate([newest + undated, *reversed(older)]):
         weight = dampen(graph, timed=layer.unit == "minutes") * 0.5 ** (age / _HALF_LIFE)
         slices.append(reweigh(graph, weight))
     steady = reduce(add, slices)

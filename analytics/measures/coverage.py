@@ -24,9 +24,9 @@ def activity_coverage(network: Network) -> pd.DataFrame:
 
 def daily_players(network: Network) -> "pd.Series[int]":
     """How many played with someone, by the start of each UTC day on which anyone did."""
-    players, seen = len(network.players), [np.empty(0, np.int64)]
+    seen: dict[int, set[int]] = {}
     for layer in network.together:
-        dated = layer[layer.times != UNDATED]
-        for end in (dated.ties.source, dated.ties.target):
-            seen.append(pd.unique(dated.times // DAY * players + end))
-    return pd.Series(pd.unique(np.concatenate(seen)) // players * DAY).value_counts().sort_index()
+        for day, ties in layer.days():
+            seen.setdefault(day, set()).update(ties.members.tolist())
+    counts = {day: len(players) for day, players in seen.items() if players}
+    return pd.Series(counts, dtype="int64").sort_index()

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...model.tables import by_activity
 from ...model.ties import NONE, Ties
-from ...model.time import DAY
+from ...model.time import UNDATED, Period
 from ..network.adjacency import adjacency, pairs, shared_neighbours
 from ..network.communities import find_communities
 from ..network.network import Layer, Network
@@ -26,7 +26,9 @@ def cross_guild_crews(network: Network, min_days: int) -> pd.DataFrame:
     """The crews of every activity, the steadiest first."""
     together = {layer.activity for layer in network.together}
     found = {
-        x.activity: _crews(x if x.activity in together else x[:0], network.guilds, min_days)
+        x.activity: _crews(
+            x if x.activity in together else x.during(Period(end=UNDATED)), network.guilds, min_days
+        )
         for x in network.layers
     }
     crews = by_activity(found)
@@ -35,19 +37,14 @@ def cross_guild_crews(network: Network, min_days: int) -> pd.DataFrame:
 
 def _crews(layer: Layer, guilds: "pd.Series[str]", min_days: int) -> pd.DataFrame:
     """A crew's days are those with half of it together."""
-    ties = layer.ties
-    meetings = pd.DataFrame(
-        {
-            "one": np.minimum(ties.source, ties.target),
-            "other": np.maximum(ties.source, ties.target),
-            "day": layer.times // DAY * DAY,
-        }
-    )
-    meetings = meetings[ties.source != ties.target].drop_duplicates()
+    daily = [(day, pairs(part.graph)) for day, part in layer.days()]
+    met = Ties.join([ties for _, ties in daily])
+    day = np.repeat([day for day, _ in daily], [len(ties) for _, ties in daily]).astype(np.int64)
+    meetings = pd.DataFrame({"one": met.source, "other": met.target, "day": day})
     regulars = adjacency(_regulars(meetings, min_days), len(guilds))
     regulars.data *= shared_neighbours(regulars) > 0
     regulars.eliminate_zeros()
-    crew, _ = find_communities(pairs(regulars), layer.players.tolist(), "minutes", layer.detection)
+    crew, _ = find_communities(pairs(regulars), layer.players.tolist(), "relative", layer.detection)
 
     crews = guild_makeup(crew, guilds)
     inside = meetings[(crew[meetings["one"]] == crew[meetings["other"]])]

@@ -31,7 +31,7 @@ def _describe(layer: Layer, network: Network) -> dict[str, object]:
         "mean_path": mean_path(among(graph, largest), seed),
         "clustering": local_clustering(layer.graph, sample(layer.members, seed)).mean(),
         "communities": layer.communities.max(),
-        "modularity": modularity(pairs(layer.graph), layer.communities),
+        "modularity": modularity(pairs(layer.discounted), layer.communities),
         "guilded": np.count_nonzero(network.guild_codes[layer.members] != NONE),
         "guild_coefficient": fit.coefficient,
         "guild_coefficient_shuffled": chance.coefficient,

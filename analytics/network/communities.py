@@ -1,25 +1,18 @@
 """The communities of one period, and names for them."""
 
+import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ...model.ties import NONE, Ties, Unit
+from ..communities.notices import NOT_DIVIDED
+from ..communities.options import DetectionOptions
 from ..communities.tracking import Tracker
 from ..compiled import Floats, Int64s
 
-
-@dataclass(frozen=True)
-class DetectionOptions:
-    """All that shapes communities besides the ties."""
-
-    method: str = "propagation"
-    seed: int = 0
-
-    def tracker(self, players: Sequence[str], unit: Unit) -> Tracker:
-        return Tracker(players, self.method, self.seed, timed=unit == "minutes")
+log = logging.getLogger("guildgraph")
 
 
 def find_communities(
@@ -30,13 +23,15 @@ def find_communities(
     They are the communities of a detection's first window, numbered from 1 by falling size and
     then by first member. Those numbers are not stored ids.
     """
-    tracker = options.tracker(players, unit)
+    tracker = Tracker(players, unit, options)
     converged = tracker.update(ties, window=0).converged
     labels = tracker.communities
     placed = labels != NONE
     _, first, which, size = np.unique(
         labels[placed], return_index=True, return_inverse=True, return_counts=True
     )
+    if options.max_size and (large := np.count_nonzero(size > options.max_size)):
+        log.warning("%d community(s) pass --max-size. %s", large, NOT_DIVIDED)
     labels[placed] = np.argsort(np.lexsort((first, -size)))[which] + 1
     return labels, converged
 

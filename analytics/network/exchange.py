@@ -12,8 +12,9 @@ import pandas as pd
 
 from ...model.errors import InputError
 from ...model.ties import NONE, UNIT, Ties, Unit
+from ..communities.options import DetectionOptions
 from .adjacency import pairs
-from .communities import DetectionOptions, find_communities
+from .communities import find_communities
 from .network import Network
 
 log = logging.getLogger("guildgraph")
@@ -34,9 +35,12 @@ def to_networkx(network: Network) -> "nx.Graph[str]":
         if isinstance(guild, str):
             graph.nodes[ids[player]]["guild"] = guild
     ties = pairs(layer.graph)
-    graph.add_weighted_edges_from(
-        zip(ids[ties.source], ids[ties.target], (ties.weight / UNIT).tolist(), strict=True)
-    )
+    columns = {
+        "weight": ties.weight / UNIT,
+        "discount": pairs(layer.discounted).weight / ties.weight,
+    }
+    edges = pd.DataFrame(columns).to_dict("records")
+    graph.add_edges_from(zip(ids[ties.source], ids[ties.target], edges, strict=True))
     return graph
 
 
@@ -57,8 +61,8 @@ def from_networkx(
 ) -> tuple[Ties, Unit]:
     """The edges, between indices into `nodes`. An edge without the attribute weighs 1.
 
-    A graph from `to_networkx` gets its ties back exactly. Other weights may be on any scale, so
-    only their ratios are kept, and they count as minutes do.
+    A graph from `to_networkx` gets its discounted ties back exactly. Other weights may be on any
+    scale, so only their ratios are kept.
     """
     index = {node: number for number, node in enumerate(nodes)}
     found = {key for *_, data in graph.edges(data=True) for key in data}
@@ -67,6 +71,7 @@ def from_networkx(
             f"No edge has the attribute {weight!r}. They have: "
             f"{', '.join(sorted(map(str, found))) or 'none'}. Pass weight=None to ignore weights."
         )
+    ours = weight == "weight" and graph.graph.get("unit") in get_args(Unit)
     rows = []
     for source, target, data in graph.edges(data=True):
         value = 1 if weight is None else data.get(weight, 1)
@@ -76,13 +81,14 @@ def from_networkx(
                 "finite numbers, zero or more. Pass weight=None to ignore them."
             )
         if value and source != target:
-            rows.append((index[source], index[target], float(value)))
-    sources, targets, values = np.array(rows).reshape(-1, 3).T
-    ours = weight == "weight" and graph.graph.get("unit") in get_args(Unit)
+            discount = data.get("discount", 1) if ours else 1
+            rows.append((index[source], index[target], float(value), discount))
+    sources, targets, values, discounts = np.array(rows).reshape(-1, 4).T
     exact = ours and np.array_equal(values, np.rint(values * UNIT) / UNIT)
+    values = values * discounts
     if len(values) and not (exact and values.max() <= _HEAVIEST):
         values = values / max(float(np.median(values)), values.max() / _HEAVIEST)
-    return Ties.counted(sources, targets, values), graph.graph["unit"] if ours else "minutes"
+    return Ties.counted(sources, targets, values), graph.graph["unit"] if ours else "relative"
 
 
 def graph_communities(

@@ -1,6 +1,6 @@
 """A period's activities as layers of ties. Every analysis, prediction and forecast takes this."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,11 +9,13 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...model.errors import NoDataError
-from ...model.ties import UNIT, Ties, Unit
-from ...model.time import UNDATED, Period
+from ...model.ties import Unit, common_unit
+from ...model.time import DAY, UNDATED, Period
+from ..communities.options import DetectionOptions
 from ..compiled import Flags, Int32s, Int64s
 from .adjacency import Adjacency, adjacency, degrees, pairs
-from .communities import DetectionOptions, find_communities, name_communities
+from .communities import find_communities, name_communities
+from .encounters import Encounters, total_ties
 
 ALL = "all"
 """The name of the layer that combines a network's activities."""
@@ -23,20 +25,25 @@ ALL = "all"
 class Layer:
     """One activity's ties among all of `players`, most of whom may have none.
 
-    `ties` are in the order of their `times`. An interaction runs from its source to its target.
+    A layer that combines activities has `encounters` for each.
     """
 
     activity: str
     players: "pd.Index[str]"
-    times: Int64s
-    ties: Ties
+    encounters: Sequence[Encounters]
     unit: Unit
     hostile: bool = False
     detection: DetectionOptions = field(default_factory=DetectionOptions)
 
     @cached_property
     def graph(self) -> Adjacency:
-        return adjacency(self.ties, len(self.players))
+        return self._adjacency(discounted=False)
+
+    @cached_property
+    def discounted(self) -> Adjacency:
+        """The same pairs, with a minute among n players counting 1/(n - 1) for each two of them."""
+        sessions = any(len(each.stays.time) for each in self.encounters)
+        return self._adjacency(discounted=True) if sessions else self.graph
 
     @property
     def directed(self) -> bool:
@@ -47,7 +54,7 @@ class Layer:
         """From row to column. Time together counts both ways."""
         if not self.directed:
             return self.graph
-        return adjacency(self.ties, len(self.players), directed=True)
+        return self._adjacency(discounted=False, directed=True)
 
     @cached_property
     def members(self) -> NDArray[np.intp]:
@@ -58,39 +65,48 @@ class Layer:
     def communities(self) -> Int64s:
         """Each player's community or `NONE`. The largest is number 1."""
         ids = self.players.tolist()
-        return find_communities(pairs(self.graph), ids, self.unit, self.detection)[0]
+        return find_communities(pairs(self.discounted), ids, self.unit, self.detection)[0]
 
-    def __getitem__(self, rows: slice | Flags) -> "Layer":
-        return replace(self, times=self.times[rows], ties=self.ties[rows])
+    @cached_property
+    def times(self) -> Int64s:
+        """The distinct times of its encounters, in order."""
+        times = [times for each in self.encounters for times in (each.times, each.stays.time)]
+        return np.unique(np.concatenate(times))
 
     def during(self, period: Period) -> "Layer":
-        return self[slice(*np.searchsorted(self.times, [period.start, period.end]))]
+        return replace(self, encounters=[each.during(period) for each in self.encounters])
+
+    def days(self) -> Iterator[tuple[int, "Layer"]]:
+        """The start of each UTC day with an encounter, and that day's layer."""
+        for day in np.unique(self.times[self.times != UNDATED] // DAY * DAY).tolist():
+            yield day, self.during(Period(day, day + DAY))
 
     def among(self, chosen: Flags) -> "Layer":
         """The ties between two chosen players."""
-        return self[chosen[self.ties.source] & chosen[self.ties.target]]
+        return replace(self, encounters=[each.among(chosen) for each in self.encounters])
 
     def at_least(self, interactions: float) -> "Layer":
         """The ties of the pairs with this many interactions or more. Time together is all kept."""
-        if not (self.directed and interactions and len(self.ties)):
+        if not (self.directed and interactions):
             return self
-        return self[self.graph[self.ties.source, self.ties.target] >= interactions]
+        kept = []
+        for each in self.encounters:
+            if len(each.ties):
+                enough = self.graph[each.ties.source, each.ties.target] >= interactions
+                each = replace(each, times=each.times[enough], ties=each.ties[enough])
+            kept.append(each)
+        return replace(self, encounters=kept)
+
+    def _adjacency(self, *, discounted: bool, directed: bool = False) -> Adjacency:
+        ties = total_ties(self.encounters, len(self.players), self.unit, discounted=discounted)
+        return adjacency(ties, len(self.players), directed=directed)
 
 
 def combine(name: str, layers: Sequence[Layer]) -> Layer:
-    """Several activities as one undated layer.
-
-    Minutes and interactions cannot be added, so where both occur each activity's weights are
-    scaled to a mean of one first.
-    """
-    parts, unit = [pairs(layer.graph) for layer in layers], layers[0].unit
-    if any(layer.unit != unit for layer in layers):
-        scaled = (np.ceil(x.weight * (UNIT / x.weight.mean())).astype(np.int64) for x in parts)
-        parts = [replace(x, weight=weight) for x, weight in zip(parts, scaled, strict=True)]
-        unit = "relative"
-    ties = Ties.join(parts)
-    times = np.full(len(ties), UNDATED)
-    return Layer(name, layers[0].players, times, ties, unit, detection=layers[0].detection)
+    """Several activities as one layer."""
+    encounters = [each for layer in layers for each in layer.encounters]
+    unit, first = common_unit(layer.unit for layer in layers), layers[0]
+    return Layer(name, first.players, encounters, unit, detection=first.detection)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...analytics.communities.sliding import SlidingWindow
-from ...analytics.communities.tracking import Step, Tracker
-from ...analytics.network.communities import DetectionOptions
+from ...analytics.communities.notices import notices
+from ...analytics.communities.options import DetectionOptions
+from ...analytics.communities.scale import Scale
+from ...analytics.communities.tracking import Step, Summary, Tracker
+from ...analytics.network.encounters import Encounters
+from ...analytics.network.sliding import SlidingWindow
 from ...cypher import runs
 from ...cypher.columns import Columns
 from ...cypher.database import connect
@@ -22,16 +25,15 @@ from ...cypher.settings import Settings
 from ...cypher.worlds import Activity
 from ...model import RESULTS_VERSION, progress
 from ...model.errors import NoDataError
-from ...model.ties import NONE, Ties
+from ...model.ties import NONE
 from ...model.time import FOREVER, UNDATED, WEEK, Period
 from ...model.windows import Windows
 from .parallel import stop_if_interrupted
-from .world import World, unit_of
+from .world import World
 
 log = logging.getLogger("guildgraph")
 
-_COLLAPSE_SHARE = 0.5
-_COLLAPSE_PLAYERS = 50
+_EMPTY = asdict(Summary())
 _BATCH_WINDOWS = 200
 _PULLS_AHEAD = 2
 
@@ -60,9 +62,10 @@ def with_data(requests: Sequence[tuple[World, Request]], *, named: bool) -> list
     """Those whose windows hold data. An empty one is an error only if `named`, or if all are."""
     chosen, empty = [], []
     for world, request in requests:
-        activity = world.activities[request.activity]
-        if world.has_rows(activity, request.period) and world.has_rows(
-            activity, request.windows(activity).covered
+        (activity,) = world.choose(request.activity)
+        if (
+            world.first_time(activity, request.period) is not None
+            and world.first_time(activity, request.windows(activity).covered) is not None
         ):
             chosen.append(request)
         else:
@@ -77,21 +80,8 @@ def with_data(requests: Sequence[tuple[World, Request]], *, named: bool) -> list
     return chosen
 
 
-def warn_of_trouble(row: dict[str, Any]) -> None:
-    what = f"{row['activity']!r} in world {row['world']!r}"
-    if row["collapsed"]:
-        log.warning(
-            "Communities of %s collapsed in %d window(s): one holds over half of the players. "
-            "Try %s.",
-            what,
-            row["collapsed"],
-            "a shorter --window" if row["method"] == "propagation" else "--method propagation",
-        )
-    if row["capped"]:
-        log.warning("Labels of %s hit the cap on work in %d window(s).", what, row["capped"])
-
-
-def detect_activity(request: Request) -> dict[str, Any]:
+def detect_activity(request: Request) -> tuple[dict[str, Any], list[str]]:
+    """The figures of the last window, and what to warn of."""
     database = connect(request.settings)
     with activity_job(database, request.world, request.activity) as job:
         world = World(database, request.world)
@@ -109,31 +99,36 @@ def detect_activity(request: Request) -> dict[str, Any]:
         if run and run.options == options:
             valid_to = run.reached if run.outdated_from is None else run.outdated_from
             done = windows.ended_by(min(valid_to, run.reached))
+        scale = None
         if not (
             run and run.finished and done == windows.count and run.reached == windows.covered.end
         ):
-            _Detection(world, job, activity, windows, request.options).continue_after(done, options)
+            detection = _Detection(world, job, activity, windows, request.options)
+            scale = detection.continue_after(done, options)
 
         # Warnings concern the new windows, or else the last, so a quiet night reads little.
-        first_new = windows[min(done, windows.count - 1)]
+        first_new, last = windows[min(done, windows.count - 1)], windows[windows.count - 1]
         found = runs.read_windows(database, world.name, activity.name, first_new.end, FOREVER)
-    last = found.iloc[-1]
-    collapsed = (found["largest_share"] > _COLLAPSE_SHARE) & (found["players"] >= _COLLAPSE_PLAYERS)
-    return {
+        stored, _ = runs.RunWriter(job, activity.name).latest(last.end)
+    figures = found.iloc[-1] if len(found) else _EMPTY
+    row = {
         "world": world.name,
         "activity": activity.name,
         "method": options.method,
-        "windows": windows.count,
-        "window_start": last["start"],
-        "window_end": last["end"],
-        **{name: last[name] for name in ("players", "communities", "modularity", "largest_share")},
-        "collapsed": int(collapsed.sum()),
-        "capped": int((~found["converged"]).sum()),
+        "windows": stored,
+        "window_start": last.start,
+        "window_end": last.end,
+        **{name: figures[name] for name in _EMPTY},
     }
+    what = f"{activity.name!r} in world {world.name!r}"
+    return row, list(notices(what, found, scale, request.options))
 
 
 class _Detection:
-    """Pulls, detects and writes batches of windows, with the three overlapping in time."""
+    """Pulls, detects and writes batches of windows, with the three overlapping in time.
+
+    Of a stretch of windows without a tie only the first is stored, which ends the communities.
+    """
 
     def __init__(
         self,
@@ -148,28 +143,34 @@ class _Detection:
         self._windows = windows
         self._options = options
         self._writer = runs.RunWriter(job, activity.name)
-        self._sliding = SlidingWindow()
-        self._tracker = self._new_tracker()
+        self._start_over()
 
-    def _new_tracker(self) -> Tracker:
-        return self._options.tracker(self._world.players.tolist(), unit_of(self._activity))
+    def _start_over(self) -> None:
+        activity, players = self._activity, self._world.players.tolist()
+        self._sliding = SlidingWindow(len(activity.sources), len(players), activity.unit)
+        self._tracker = Tracker(players, activity.unit, self._options)
+        self._stored = 0
 
-    def continue_after(self, done: int, run: runs.RunOptions) -> None:
+    def continue_after(self, done: int, run: runs.RunOptions) -> Scale:
         last = self._windows[done - 1] if done else None
         self._writer.begin(run, reached=last.end if last else UNDATED)
         if last and not self._restore(last):
             log.warning(
                 "The graph of %r was edited, so detection starts over.", self._activity.name
             )
-            done, self._sliding, self._tracker = 0, SlidingWindow(), self._new_tracker()
+            done = 0
+            self._start_over()
             self._writer.begin(run, reached=UNDATED)
         title = f"Detecting {self._activity.name} in {self._world.name}"
         with progress.task(title, self._windows.count - done) as advance:
             for batch in self._pulled_batches(done):
                 self._detect(batch)
-                advance(len(batch))
+                advance(batch.stop - done)
+                done = batch.stop
+        scale = self._tracker.scale()
         communities = pd.Series(self._tracker.communities, self._world.players)
-        self._writer.finish(communities[communities != NONE])
+        self._writer.finish(communities[communities != NONE], self._windows.covered.end)
+        return scale
 
     def _restore(self, window: Period) -> bool:
         """Take up the run after this window, unless its labels no longer fit its ties."""
@@ -177,53 +178,67 @@ class _Detection:
         stays = runs.read_stays(world.database, world.name, self._activity.name, after=window.end)
         communities = np.full(len(world.players), NONE)
         communities[world.numbers(stays["player"])] = stays["community"]
-        self._sliding.extend(*world.dated_ties(self._activity, window))
+        self._sliding.extend(world.encounters(self._activity, window))
         ties = self._sliding.move_to(window)
         try:
-            self._tracker.restore(ties, communities, self._writer.checkpoint(window.end))
+            self._stored, checkpoint = self._writer.latest(window.end)
+            self._tracker.restore(ties, communities, checkpoint)
         except ValueError:
             return False
         return True
 
-    def _pulled_batches(self, done: int) -> Iterator[list[Period]]:
-        """Batches of windows whose ties are in hand. The next batches' are pulled meanwhile."""
+    def _batches(self, first: int) -> Iterator[range]:
+        """The numbers of the windows from this one on, leaping over stretches without a row."""
         windows = self._windows
         size = max(1, min(_BATCH_WINDOWS, WEEK // windows.step))
-        firsts = range(done, windows.count, size)
+        while first < windows.count:
+            yield range(first, first := min(first + size, windows.count))
+            if first < windows.count:
+                time = self._world.first_time(self._activity, Period(windows[first - 1].start))
+                first = windows.count if time is None else max(first, windows.ended_by(time))
 
-        def pull(first: int) -> tuple[Any, Ties]:
+    def _pulled_batches(self, done: int) -> Iterator[range]:
+        """Batches of windows whose ties are in hand. The next batches' are pulled meanwhile."""
+        windows = self._windows
+
+        def pull(batch: range) -> tuple[range, list[Encounters]]:
+            first = batch.start
             start = max(windows[first].start, windows[first - 1].end if first else UNDATED)
-            end = windows[min(first + size, windows.count) - 1].end
-            return self._world.dated_ties(self._activity, Period(start, end))
+            period = Period(start, windows[batch[-1]].end)
+            return batch, self._world.encounters(self._activity, period)
 
         with ThreadPoolExecutor(_PULLS_AHEAD) as puller:
-            pulls = (puller.submit(pull, first) for first in firsts)
+            pulls = (puller.submit(pull, batch) for batch in self._batches(done))
             coming = deque(islice(pulls, _PULLS_AHEAD))
-            for first in firsts:
-                self._sliding.extend(*coming.popleft().result())
+            while coming:
+                batch, encounters = coming.popleft().result()
+                self._sliding.extend(encounters)
                 coming.extend(islice(pulls, 1))
-                yield [windows[i] for i in range(first, min(first + size, windows.count))]
+                yield batch
 
-    def _detect(self, batch: list[Period]) -> None:
-        steps, summaries = [], []
-        for window in batch:
+    def _detect(self, batch: range) -> None:
+        steps, summaries = {}, []
+        for number in batch:
             stop_if_interrupted()
+            window = self._windows[number]
             # Random choices follow the window's number, so the first equals `find_communities`.
-            number = self._windows.ended_by(window.end) - 1
             step = self._tracker.update(self._sliding.move_to(window), number)
-            steps.append(step)
-            summaries.append(
-                asdict(window)
-                | asdict(self._tracker.summary())
-                | {"converged": step.converged, "checkpoint": self._tracker.checkpoint()}
-            )
-        self._writer.append(summaries, *self._as_stays(steps, batch))
+            summary = self._tracker.summary()
+            if summary.players or len(step.players) or not number:
+                self._stored += 1
+                steps[window.end] = step
+                more = {"number": self._stored, "checkpoint": self._tracker.checkpoint()}
+                summaries.append(
+                    asdict(window) | asdict(summary) | more | {"converged": step.converged}
+                )
+        if steps:
+            self._writer.append(summaries, *self._as_stays([*steps.values()], [*steps]))
 
-    def _as_stays(self, steps: list[Step], batch: list[Period]) -> tuple[dict[str, int], Columns]:
+    def _as_stays(self, steps: list[Step], ends: list[int]) -> tuple[dict[str, int], Columns]:
         """When each mover's earlier stay ends, and the stays that the moves begin."""
         player = np.concatenate([step.players for step in steps])
         community = np.concatenate([step.communities for step in steps])
-        start = np.repeat([window.end for window in batch], [len(step.players) for step in steps])
+        start = np.repeat(ends, [len(step.players) for step in steps])
         order = np.argsort(player, kind="stable")
         player, community, start = player[order], community[order], start[order]
         first = np.diff(player, prepend=-1) != 0
@@ -231,5 +246,5 @@ class _Detection:
         movers = self._world.players[player[first]]
         nodes = self._world.nodes["node"].array[player].to_numpy()
         stays = {"player": nodes, "community": community, "start": start, "end": end}
-        ends = dict(zip(movers.tolist(), start[first].tolist(), strict=True))
-        return ends, {name: column[community != NONE] for name, column in stays.items()}
+        closing = dict(zip(movers.tolist(), start[first].tolist(), strict=True))
+        return closing, {name: column[community != NONE] for name, column in stays.items()}

@@ -6,13 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypedDict
 
+from ...analytics.communities.options import DetectionOptions
 from ...analytics.compiled import Int32s
 from ...analytics.game import prediction
 from ...analytics.game.inputs import GameInputs, skill_levels
 from ...analytics.game.play import MAX_ROUNDS
 from ...analytics.game.rules import ALPHA, Rules
 from ...analytics.game.trial import plan_trials
-from ...analytics.network.communities import DetectionOptions
 from ...analytics.network.network import Network
 from ...model import progress
 from ...model.errors import NoDataError, UsageError

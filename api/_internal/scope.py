@@ -10,15 +10,15 @@ from typing import TypedDict
 import numpy as np
 import pandas as pd
 
+from ...analytics.communities.options import DetectionOptions
 from ...analytics.compiled import Flags, Floats
 from ...analytics.measures.engagement import time_by_activities
-from ...analytics.network.communities import DetectionOptions
 from ...analytics.network.network import Layer, Network
 from ...cypher import kept
 from ...model.errors import NoDataError, UsageError
 from ...model.time import DAY, MINUTE, WEEK, Moment, Period
 from .pseudonyms import RealIds
-from .world import Names, World, reading, unit_of
+from .world import Names, World, reading
 
 log = logging.getLogger("guildgraph")
 
@@ -35,6 +35,8 @@ class Scope(TypedDict, total=False):
     top_guilds: int | None
     method: str
     seed: int
+    resolution: float | None
+    max_size: int | None
     pseudonyms: bool
 
 
@@ -62,7 +64,7 @@ def read_network(
         )
         activities = activities if with_hostile else friendly
     layers = [
-        Layer(x.name, world.players, *world.dated_ties(x, period), unit_of(x), x.hostile, detection)
+        Layer(x.name, world.players, world.encounters(x, period), x.unit, x.hostile, detection)
         for x in activities
     ]
     guilds = world.guilds_before(period.end).reindex(world.players)
@@ -135,14 +137,17 @@ def selecting(
     top_guilds: int | None = None,
     method: str = "propagation",
     seed: int = 0,
+    resolution: float | None = None,
+    max_size: int | None = None,
     pseudonyms: bool = False,
 ) -> Iterator[Selection]:
     """Read a `Scope`. Its filters are those of Pang and Chen's section 5."""
     period = Period.parse(start, end)
     at_least(0, min_minutes, "--min-minutes")
     at_least(1, top_guilds, "--top-guilds")
+    detection = DetectionOptions(method, seed, resolution, max_size)
     with reading(world) as source:
-        everyone = read_network(source, period, activities, DetectionOptions(method, seed))
+        everyone = read_network(source, period, activities, detection)
         # Undated ties are in every period, even one that lies outside the dated data.
         period = covered if (covered := period.clip(source.extent)).seconds else source.extent
         core = np.ones(len(source.players), np.bool_)

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...analytics.measures.history import DetectionHistory
-from ...analytics.network.session_ties import session_ties
+from ...analytics.network.encounters import Encounters
 from ...cypher import kept, players, runs, worlds
 from ...cypher.database import Database
 from ...cypher.interactions import read_ties
@@ -24,7 +24,7 @@ from ...cypher.worlds import Activity
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...model.errors import BusyError, NoDataError
 from ...model.tables import MEMBERSHIPS
-from ...model.ties import Ties, Unit
+from ...model.ties import Ties
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
 from .connection import connect
 from .kept_rows import KeptRows
@@ -32,7 +32,6 @@ from .pseudonyms import RealIds, shown_as
 
 log = logging.getLogger("guildgraph")
 
-Times = NDArray[np.int64]
 Names = str | Sequence[str] | None
 """One name or several. None stands for all."""
 
@@ -41,10 +40,6 @@ _PULL = 4 * WEEK
 
 def listed(names: Iterable[str] | str | None) -> list[str]:
     return [names] if isinstance(names, str) else list(names or [])
-
-
-def unit_of(activity: Activity) -> Unit:
-    return "minutes" if activity.has_sessions else "interactions"
 
 
 class World:
@@ -110,30 +105,26 @@ class World:
         chosen = self.choose(names)
         return chosen if names else [each for each in chosen if self.run(each)] or chosen
 
-    def has_rows(self, activity: Activity, period: Period) -> bool:
-        seek = {"world": self.name, "activity": activity.name}
-        seek_period = {"start": period.start, "end": period.end}
-        return activity.undated or any(
-            self.database.read(name, **seek, **seek_period)
-            for name in ("sessions.any", "interactions.any")
-        )
+    def first_time(self, activity: Activity, period: Period) -> int | None:
+        """When the period's first encounter is, if it has one. Undated ties are in every period."""
+        if activity.undated:
+            return UNDATED
+        seek = {"world": self.name, "start": period.start, "end": period.end}
+        times = [
+            record["time"]
+            for each in activity.sources
+            for name, held in (
+                ("sessions", each.has_sessions),
+                ("interactions", each.has_interactions),
+            )
+            if held
+            for record in self.database.read(f"{name}.first", activity=each.name, **seek)
+        ]
+        return min(times, default=None)
 
-    def dated_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
-        """A tie for each interaction, and for each pair in each session, in order of time.
-
-        Undated ties hold for all time, so they are in every period.
-        """
-        period = activity.extent if activity.undated else period.clip(activity.extent)
-        parts = []
-        for start in range(period.start, period.end, _PULL):
-            piece = Period(start, min(start + _PULL, period.end))
-            if activity.has_sessions:
-                parts.append(self._session_ties(activity, piece))
-            if activity.has_interactions:
-                parts.append(self._interaction_ties(activity, piece))
-        times = np.concatenate([np.empty(0, np.int64), *(times for times, _ in parts)])
-        order = np.argsort(times, kind="stable")
-        return times[order], Ties.join([ties for _, ties in parts])[order]
+    def encounters(self, activity: Activity, period: Period) -> list[Encounters]:
+        """Those of each of its sources. A session counts at its last second."""
+        return [Encounters.join([*self._pull(each, period)]) for each in activity.sources]
 
     def memberships(self, since: int = UNDATED) -> pd.DataFrame:
         """The `MEMBERSHIPS` that had not ended before `since`."""
@@ -216,16 +207,26 @@ class World:
             raise BusyError(f"A detection changed {what} while it was being read. Try again.")
         return DetectionHistory(run.options.method, run.outdated_from is not None, *stored)
 
-    def _session_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
-        played = read_played(self.database, self.name, activity.name, period)
-        run, start, end = (played[name].to_numpy() for name in ("run", "start", "end"))
-        return session_ties(run, self.numbers(played["player"]), start, end)
+    def _pull(self, activity: Activity, period: Period) -> Iterator[Encounters]:
+        period = activity.extent if activity.undated else period.clip(activity.extent)
+        start: int | None = period.start
+        while start is not None:
+            piece = Period(start, min(start + _PULL, period.end))
+            if activity.has_sessions:
+                played = read_played(self.database, self.name, activity.name, piece)
+                players = self.numbers(played["player"])
+                yield Encounters.of_sessions(played["run"], players, played["start"], played["end"])
+            if activity.has_interactions:
+                yield self._interactions(activity, piece)
+            rest = Period(piece.end, period.end)
+            start = self.first_time(activity, rest) if rest.seconds else None
 
-    def _interaction_ties(self, activity: Activity, period: Period) -> tuple[Times, Ties]:
+    def _interactions(self, activity: Activity, period: Period) -> Encounters:
         rows = read_ties(self.database, self.name, activity.name, period)
         serials = pd.Index(self.nodes["serial"])
         source, target = (serials.get_indexer(pd.Index(rows[end])) for end in ("source", "target"))
-        return rows["time"], Ties.counted(source, target, rows["count"])
+        order = np.argsort(rows["time"], kind="stable")
+        return Encounters(rows["time"][order], Ties.counted(source, target, rows["count"])[order])
 
 
 @contextmanager

@@ -13,10 +13,10 @@ WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(id(s)) AS source, collect(id(t)) AS target,
        collect(r.count) AS count
 
-//: any
+//: first
 MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()
 WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
-RETURN 1 LIMIT 1
+RETURN r.at.epochSeconds AS time ORDER BY r.world, r.activity, r.at LIMIT 1
 
 //: ensure_activity
 MERGE (:Activity {world: $world, name: $activity})

@@ -2,8 +2,8 @@
 
 //: get
 MATCH (r:Run {world: $world, activity: $activity})
-RETURN r {.method, .seed, .version, .window_seconds, .step_seconds, start: r.start.epochSeconds}
-           AS options,
+RETURN r {.method, .seed, .resolution, .max_size, .version, .window_seconds, .step_seconds,
+          start: r.start.epochSeconds} AS options,
        r.reached.epochSeconds AS reached, r.finished AS finished,
        r.outdated_from.epochSeconds AS outdated_from, r.revision AS revision
 
@@ -68,9 +68,11 @@ RETURN collect(w.start.epochSeconds) AS start, collect(w.end.epochSeconds) AS en
        collect(w.modularity) AS modularity, collect(w.largest_share) AS largest_share,
        collect(w.converged) AS converged
 
-//: checkpoint
-MATCH (w:RunWindow {world: $world, activity: $activity, end: datetime({epochSeconds: $end})})
-RETURN w.checkpoint AS checkpoint
+//: latest
+MATCH (w:RunWindow {world: $world, activity: $activity})
+WHERE w.end <= datetime({epochSeconds: $end})
+RETURN w.number AS number, w.checkpoint AS checkpoint
+ORDER BY w.world DESC, w.activity DESC, w.end DESC LIMIT 1
 
 //: close_stays
 MATCH (p)-[m:IN_COMMUNITY {
@@ -107,7 +109,7 @@ SET w += window {
 
 //: finish
 MATCH (r:Run {world: $world, activity: $activity})
-SET r.finished = true
+SET r.finished = true, r.reached = datetime({epochSeconds: $reached})
 
 //: delete
 MATCH (r:Run {world: $world, activity: $activity})

@@ -14,10 +14,10 @@ RETURN collect(elementId(s)) AS node, collect(s.id) AS session,
        collect(coalesce(s.zone, '')) AS zone, collect(coalesce(s.side, '')) AS side,
        collect(players) AS player, collect(starts) AS start, collect(ends) AS end
 
-//: any
+//: first
 MATCH (s:Session {world: $world, activity: $activity})
 WHERE datetime({epochSeconds: $start}) < s.end <= datetime({epochSeconds: $end})
-RETURN 1 LIMIT 1
+RETURN s.end.epochSeconds - 1 AS time ORDER BY s.world, s.activity, s.end LIMIT 1
 
 //: create
 MERGE (a:Activity {world: $world, name: $activity})

@@ -14,6 +14,7 @@ from guildgraph.analytics.measures.events import life_events, lineage
 from guildgraph.analytics.measures.guild_fit import guild_fit, shuffled_guild_fit
 from guildgraph.analytics.measures.layers import describe_communities, describe_layers
 from guildgraph.analytics.measures.overlap import overlaps
+from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import DAY, FOREVER
@@ -29,7 +30,9 @@ def ties(groups):
 
 def layer(activity, *days, hostile=False):
     times = np.repeat(DAY * np.arange(1, len(days) + 1), [len(ties(day)) for day in days])
-    return Layer(activity, pd.Index(PLAYERS), times, ties(" ".join(days)), "minutes", hostile)
+    return Layer(
+        activity, pd.Index(PLAYERS), [Encounters(times, ties(" ".join(days)))], "minutes", hostile
+    )
 
 
 def guilds(**members):

@@ -12,9 +12,8 @@ from guildgraph.analytics.communities import pang_chen, voting
 from guildgraph.analytics.communities.graph import Graph
 from guildgraph.analytics.communities.partition import Partition
 from guildgraph.analytics.communities.rng import PlayerRng
-from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.analytics.scores import nmi
-from support.changes import PLAYERS, SIZE, churn, histories, replay, ties_of
+from support.changes import PLAYERS, SIZE, churn, histories, replay, ties_of, tracker_of
 
 
 def names(count):
@@ -49,7 +48,7 @@ def test_the_voting_kernel_makes_the_moves_of_the_plain_rule(seed):
     graph, label, volume = Graph(96), np.arange(96, dtype=np.int32), np.zeros(96, np.int64)
     change = graph.apply(ties)
     strength, scratch = np.zeros(96, np.int64), voting.Scratch.of(96, 96)
-    labels = voting.LabelState(graph.rows, 0, strength, label, volume, scratch)
+    labels = voting.LabelState(graph.rows, 1, strength, label, volume, scratch)
     total = voting.count_change(labels, change, changed=np.zeros(96, np.int64))
     order = np.random.default_rng(seed).permutation(graph.tied())
     resolution = np.pi / 2  # Irrational, so that no two choices tie by accident.
@@ -63,7 +62,7 @@ def test_the_voting_kernel_makes_the_moves_of_the_plain_rule(seed):
 @given(histories)
 def test_pang_chen_stops_only_when_all_hold_a_commonest_label_and_the_newest_of_those(history):
     graph, partition = Graph(SIZE), Partition(SIZE)
-    detector = pang_chen.PangChen(graph, partition, timed=False)
+    detector = pang_chen.PangChen(graph, partition, "interactions", None)
     for window, (ties, expected) in enumerate(replay(history)):
         change = graph.apply(ties)
         partition.move(change.players[graph.rows.degree[change.players] == 0], -1)
@@ -79,7 +78,7 @@ def test_pang_chen_stops_only_when_all_hold_a_commonest_label_and_the_newest_of_
 def test_a_run_that_hits_the_cap_says_so(method, module, monkeypatch):
     monkeypatch.setattr(module, "MAX_ROUNDS", 1)
     ((ties, _),) = replay(churn(0, steps=1))
-    assert not Tracker(names(96), method).update(ties, 0).converged
+    assert not tracker_of(names(96), method).update(ties, 0).converged
 
 
 @pytest.mark.parametrize(
@@ -88,7 +87,7 @@ def test_a_run_that_hits_the_cap_says_so(method, module, monkeypatch):
 )
 def test_work_follows_the_change_and_not_the_graph(method, module, kernel, visited, monkeypatch):
     def visits(teams):
-        tracker, counts, real = Tracker(names(10 * teams), method), [], getattr(module, kernel)
+        tracker, counts, real = tracker_of(names(10 * teams), method), [], getattr(module, kernel)
         tracker.update(ties_of((a, b, 1) for a, b in nx.ring_of_cliques(teams, 10).edges), 0)
         with monkeypatch.context() as patch:
             patch.setattr(module, kernel, lambda *a: counts.append(len(a[visited])) or real(*a))
@@ -102,14 +101,14 @@ def test_work_follows_the_change_and_not_the_graph(method, module, kernel, visit
 def test_a_player_between_two_teams_follows_the_heavier_ties(heavier):
     rows = [(a, b, 10) for first in (0, 5) for a, b in combinations(range(first, first + 5), 2)]
     rows += [(10, other, 10 if other // 5 == heavier // 5 else 1) for other in (0, 1, 2, 5, 6, 7)]
-    tracker = Tracker(names(11))
+    tracker = tracker_of(names(11))
     tracker.update(ties_of(rows), 0)
     assert tracker.communities[10] == tracker.communities[heavier]
 
 
 def test_dense_mixing_collapses_plain_propagation_but_not_the_default():
     ties = ties_of((a, b, 1) for a, b in nx.planted_partition_graph(6, 40, 0.6, 0.2, seed=0).edges)
-    plain, default = Tracker(names(240), "pang-chen"), Tracker(names(240))
+    plain, default = tracker_of(names(240), "pang-chen"), tracker_of(names(240))
     plain.update(ties, 0)
     default.update(ties, 0)
     assert plain.summary().communities == 1
@@ -117,7 +116,7 @@ def test_dense_mixing_collapses_plain_propagation_but_not_the_default():
 
 
 def test_a_community_that_drifts_apart_is_split_although_it_stays_connected():
-    tracker = Tracker(names(20))
+    tracker = tracker_of(names(20))
     tracker.update(ties_of((a, b, 1) for a, b in combinations(range(20), 2)), 0)
     assert tracker.summary().communities == 1
     for a in range(10):

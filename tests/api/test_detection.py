@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.analytics.communities.tracking import METHODS
+from guildgraph.analytics.communities.options import METHODS
 from guildgraph.cypher.runs import RunWriter
 from support.graph import assert_same, rows, snapshot
 from support.samples import clique, small_world

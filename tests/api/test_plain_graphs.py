@@ -2,7 +2,7 @@ import networkx as nx
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.analytics.communities.tracking import METHODS
+from guildgraph.analytics.communities.options import METHODS
 from guildgraph.analytics.network.exchange import from_networkx
 from guildgraph.analytics.scores import modularity, nmi
 

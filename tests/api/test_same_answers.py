@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.analytics.communities.tracking import METHODS
+from guildgraph.analytics.communities.options import METHODS
 from guildgraph.loaders.simulate import simulate
 from guildgraph.model.words import number, percent
 

@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 from hypothesis import strategies as st
 
+from guildgraph.analytics.communities.options import DetectionOptions
+from guildgraph.analytics.communities.tracking import Tracker
 from guildgraph.model.ties import UNIT, Ties
 
 SIZE = 14
@@ -13,6 +15,10 @@ _pairs = st.tuples(st.integers(0, SIZE - 1), st.integers(0, SIZE - 1)).filter(la
 _edits = st.dictionaries(_pairs, st.sampled_from([0, 0, 1, 1, 2, 9]), max_size=25)
 histories = st.lists(_edits, min_size=1, max_size=8)
 """Each step gives some pairs a new weight. Zero removes a tie."""
+
+
+def tracker_of(players, method="propagation", seed=0, unit="interactions", **options):
+    return Tracker(players, unit, DetectionOptions(method, seed, **options))
 
 
 def ties_of(rows):

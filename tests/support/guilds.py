@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from guildgraph.analytics.game.inputs import GameInputs
+from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import DAY
@@ -16,7 +17,8 @@ def ties_of(pairs, count=1):
 
 def layer_of(pairs, players, activity="messages", days=1):
     ties, ids = ties_of(pairs), pd.Index([f"{n:05}" for n in range(players)])
-    return Layer(activity, ids, DAY * np.broadcast_to(days, len(ties)), ties, "interactions")
+    times = DAY * np.broadcast_to(days, len(ties))
+    return Layer(activity, ids, [Encounters(times, ties)], "interactions")
 
 
 def inputs_of(*layers, roster=None, weights=None, levels=None):

@@ -1,0 +1,35 @@
+"""A window that slides over encounters, and gives the changes between its positions."""
+
+from collections.abc import Sequence
+
+from ...model.ties import Ties, Unit
+from ...model.time import UNDATED, Period
+from .encounters import Encounters, total_ties
+
+
+class SlidingWindow:
+    """Holds what is in the window or about to enter it, so that each row is pulled only once."""
+
+    def __init__(self, activities: int, players: int, unit: Unit) -> None:
+        self._players, self._unit = players, unit
+        self._held = [Encounters()] * activities
+        self._window = Period(UNDATED, UNDATED)
+
+    def extend(self, activities: Sequence[Encounters]) -> None:
+        """Take more of each activity, none of it earlier than what was already taken."""
+        self._held = [Encounters.join(both) for both in zip(self._held, activities, strict=True)]
+
+    def move_to(self, window: Period) -> Ties:
+        """The change in the discounted ties from the last window to this later one."""
+        leaving, entering = self._window, window
+        # Relative weights depend on the whole window, so then no tie carries over.
+        if window.start < leaving.end and self._unit != "relative":
+            leaving, entering = Period(leaving.start, window.start), Period(leaving.end, window.end)
+        change = Ties.join([self._ties(entering), -self._ties(leaving)])
+        self._held = [each.during(Period(window.start)) for each in self._held]
+        self._window = window
+        return change
+
+    def _ties(self, period: Period) -> Ties:
+        during = [each.during(period) for each in self._held]
+        return total_ties(during, self._players, self._unit, discounted=True)
