@@ -20,7 +20,7 @@ def activities(*, world: str = "default") -> pd.DataFrame:
                 "hostile" if each.hostile else "friendly",
                 *((FOREVER, FOREVER) if each.undated else (each.extent.start, each.extent.end)),
             )
-            for each in source.activities.values()
+            for each in (source.activities | source.combinations).values()
         ]
     table = pd.DataFrame(rows, columns=["activity", "stance", "start", "end"])
     return with_datetimes(table, "start", "end")

@@ -1,6 +1,7 @@
 """Finding communities, window by window."""
 
 import logging
+from collections.abc import Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from ..model.time import DAY, Duration, Moment, Period, parse_duration
 from ._internal.connection import connect
 from ._internal.detection import Request, detect_activity, with_data
 from ._internal.parallel import run_all
+from ._internal.together import check_together, define
 from ._internal.world import Names, World, listed
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ def detect(
     *,
     world: Names = "default",
     activities: Names = None,
+    together: Mapping[str, Names] | None = None,
     window: Duration = "7d",
     step: Duration | None = None,
     method: str = "propagation",
@@ -43,20 +46,25 @@ def detect(
     windows that new data outdates are redone. Returns a row for each world and activity, which
     describes the last window.
 
+    `together` maps a name to activities that are detected as one. The name then works wherever an
+    activity does.
+
     `resolution` is that of modularity: higher gives smaller communities. One with more players than
     `max_size` is divided into the groups inside it.
     """
     period = Period.parse(start, end)
     length, stride = window_lengths(window, step)
     options, requests = DetectionOptions(method, seed, resolution, max_size), []
+    combinations = check_together(together)
+    named = [*listed(activities), *combinations]
     database = connect()
     for name in dict.fromkeys(listed(world) or worlds.read_states(database) or ["default"]):
-        source = World(database, name)
+        source = define(World(database, name), combinations)
         requests += [
             (source, Request(database.settings, name, each.name, options, period, length, stride))
-            for each in source.choose(activities)
+            for each in source.choose(named, combined=True)
         ]
-    chosen = with_data(requests, named=bool(activities))
+    chosen = with_data(requests, named=bool(named))
     rows, notices = zip(
         *run_all(detect_activity, chosen, jobs=jobs, scheduler=scheduler), strict=True
     )

@@ -57,7 +57,11 @@ def _describe(database: Database, name: str, state: str) -> dict[str, object]:
 
 
 def _detection_state(world: World) -> str:
-    found = [run for activity in world.activities.values() if (run := world.run(activity))]
+    found = [
+        run
+        for activity in (world.activities | world.combinations).values()
+        if (run := world.run(activity))
+    ]
     if not all(run.finished for run in found):
         return "unfinished"
     if any(run.outdated_from is not None for run in found):

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from .. import api
-from .options import Activities, End, Format, Jobs, Output, Scheduler, Seed, Start
+from .options import Activities, End, Format, Jobs, Output, Scheduler, Seed, Start, pairs
 from .output import show
 
 if TYPE_CHECKING:
@@ -31,6 +31,10 @@ MaxSize = Annotated[
 
 def detect(
     activities: Activities = None,
+    together: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=A,B", help="Detect these activities as one, called NAME."),
+    ] = None,
     window: Window = "7d",
     step: Step = None,
     method: Method = "propagation",
@@ -60,6 +64,7 @@ def detect(
     found = api.detect(
         world=None if all_worlds else worlds or "default",
         activities=activities,
+        together=pairs(together, "--together"),
         window=window,
         step=step,
         method=method,

@@ -1,6 +1,6 @@
 """What worlds exist, what each covers, and dropping one."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from ..model import progress
@@ -8,6 +8,7 @@ from ..model.stance import Stance, suggest_stance
 from ..model.ties import Unit, common_unit
 from ..model.time import UNDATED, Period
 from . import kept
+from .combinations import read_parts, set_parts
 from .database import Database
 from .jobs import Job
 from .runs import RunWriter
@@ -89,6 +90,19 @@ def read_activities(database: Database, world: str) -> dict[str, Activity]:
     }
 
 
+def read_combinations(
+    database: Database, world: str, loaded: Mapping[str, Activity]
+) -> dict[str, Activity]:
+    combinations = {}
+    for name, names in read_parts(database, world).items():
+        parts = tuple(loaded[part] for part in names if part in loaded)
+        if len(parts) == len(names) and (extent := span(part.extent for part in parts)):
+            sessions = any(part.has_sessions for part in parts)
+            interactions = any(part.has_interactions for part in parts)
+            combinations[name] = Activity(name, sessions, interactions, extent, False, parts=parts)
+    return combinations
+
+
 def span(periods: Iterable[Period | None]) -> Period | None:
     """The shortest period that covers all of these."""
     known = [period for period in periods if period]
@@ -96,9 +110,20 @@ def span(periods: Iterable[Period | None]) -> Period | None:
 
 
 def settle_activities(job: Job) -> None:
-    """Give new activities a stance, and delete those that have no ties left, with their results."""
+    """Give new activities a stance, and delete those that have no ties left, with their results.
+
+    A combination ends when one of its parts does, or when a load takes its name.
+    """
     job.wait()
+    combined = read_parts(job.database, job.world)
+    loaded = read_activities(job.database, job.world) if combined else {}
+    for name, parts in list(combined.items()):
+        if name in loaded or not loaded.keys() >= set(parts):
+            set_parts(job, name, None)
+            del combined[name]
     for name, has_sessions, stance in job.read("activities.all"):
+        if name in combined:
+            continue
         if not has_sessions and not read_extent(job.database, job.world, kept.interactions(name)):
             RunWriter(job, name).erase()
             job.run("activities.delete", activity=name)

@@ -49,7 +49,7 @@ class Loader:
     stance: Stance | None = None
 
     def __post_init__(self) -> None:
-        _check_name(self.world, "--world")
+        check_name(self.world, "--world")
         if self.kind not in KINDS:
             raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {self.kind!r}.")
         KINDS[self.kind].layout(self.layout)
@@ -60,7 +60,7 @@ class Loader:
                 flag = name.replace("_", "-")
                 raise UsageError(f"--{flag} is for --kind {' or '.join(owners)} only.")
         if self.activity is not None:
-            _check_name(self.activity, "--activity")
+            check_name(self.activity, "--activity")
         elif self.kind == "interactions":
             raise UsageError("--kind interactions needs --activity.")
         if self.stance is not None:
@@ -147,7 +147,7 @@ class Loader:
             yield NewLoad(self.stream, trace, timezone, self.replacing, zones, self.stance)
 
 
-def _check_name(name: str, flag: str) -> None:
+def check_name(name: str, flag: str) -> None:
     if not name.strip() or not name.isprintable() or len(name) > limits.FIELD_LENGTH:
         raise UsageError(f"{flag} needs a name of 1 to {limits.FIELD_LENGTH} printable characters.")
 

@@ -72,7 +72,12 @@ class World:
 
     @cached_property
     def activities(self) -> dict[str, Activity]:
+        """The loaded ones."""
         return worlds.read_activities(self.database, self.name)
+
+    @cached_property
+    def combinations(self) -> dict[str, Activity]:
+        return worlds.read_combinations(self.database, self.name, self.activities)
 
     @cached_property
     def extent(self) -> Period:
@@ -83,26 +88,26 @@ class World:
         dated = worlds.span(extent for extent in extents if extent and extent.start > UNDATED)
         return dated or Period(UNDATED, UNDATED + 1)
 
-    def choose(self, names: Names) -> list[Activity]:
-        """The named activities, or all if none is named."""
+    def choose(self, names: Names, *, combined: bool = False) -> list[Activity]:
+        """The named activities, or else the loaded ones and, if `combined`, their combinations."""
         if not self.activities:
             raise NoDataError(
                 f"World {self.name!r} has no activities. Run `guildgraph load presence`, "
                 "`load sessions` or `load interactions` first; presence in the open world ties "
                 "nobody, so another game's zones need --zones."
             )
-        names = listed(names) or list(self.activities)
+        known = self.activities | self.combinations
+        names = listed(names) or list(known if combined else self.activities)
         for name in names:
-            if name not in self.activities:
+            if name not in known:
                 raise NoDataError(
-                    f"World {self.name!r} has no activity {name!r}. "
-                    f"It has: {', '.join(self.activities)}."
+                    f"World {self.name!r} has no activity {name!r}. It has: {', '.join(known)}."
                 )
-        return [self.activities[name] for name in dict.fromkeys(names)]
+        return [known[name] for name in dict.fromkeys(names)]
 
     def detected(self, names: Names) -> list[Activity]:
         """The named activities, or else those with a detection, or else all."""
-        chosen = self.choose(names)
+        chosen = self.choose(names, combined=True)
         return chosen if names else [each for each in chosen if self.run(each)] or chosen
 
     def first_time(self, activity: Activity, period: Period) -> int | None:

@@ -8,7 +8,9 @@ RETURN r {.method, .seed, .resolution, .max_size, .version, .window_seconds, .st
        r.outdated_from.epochSeconds AS outdated_from, r.revision AS revision
 
 //: mark_outdated
-MATCH (r:Run {world: $world, activity: $activity})
+MATCH (a:Activity {world: $world})
+WHERE a.name IS NOT NULL AND (a.name = $activity OR $activity IN a.parts)
+MATCH (r:Run {world: $world, activity: a.name})
 WITH r, datetime({epochSeconds: $since}) AS since
 WHERE since < r.reached AND (r.outdated_from IS NULL OR since < r.outdated_from)
 SET r.outdated_from = since
