@@ -134,16 +134,15 @@ def add_packs(job: Job, packs: Sequence[Pack]) -> None:
 
 def swap_pack(job: Job, old: Pack, new: Sequence[Pack]) -> None:
     """Put other packs in the place of one, in one transaction."""
+    if new[0].node == old.node:  # the same rows, now hidden
+        job.run("kept.hide", node=old.node, hidden_by=list(new[0].hidden_by))
+        return
 
     def work(transaction: Transaction) -> None:
         transaction.run("kept.add", world=job.world, packs=_as_maps(new))
         transaction.run("kept.delete", nodes=[old.node])
 
     job.write(work)
-
-
-def hide_packs(job: Job, packs: Sequence[Pack], load: int) -> None:
-    job.run("kept.hide", nodes=[pack.node for pack in packs], load=load)
 
 
 def delete_packs(job: Job, packs: Sequence[Pack]) -> None:

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from ...cypher import worlds
-from ...cypher.jobs import Job
 from ...cypher.kept import Pack, Stream
 from ...loaders.corrections import stray_days
 from ...loaders.files.trace import Trace
@@ -49,11 +47,11 @@ def check_dated_alike(stream: Stream, days: Iterable[int], stored: Period | None
         )
 
 
-def warn_of_strays(job: Job, stream: Stream, trace: Trace, packs: Sequence[Pack]) -> None:
+def warn_of_strays(trace: Trace, packs: Sequence[Pack], stored: Period | None) -> None:
     counts: Counter[int] = Counter()
     for pack in packs:
         counts[pack.day] += pack.count
-    if (stored := worlds.read_extent(job.database, job.world, stream)) and len(counts) <= 2:
+    if stored and len(counts) <= 2:
         # A load that is nothing but a stray row stands out only beside the earlier ones.
         for edge in (stored.start, stored.end):
             counts[edge // DAY * DAY] += 2

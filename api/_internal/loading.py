@@ -24,7 +24,8 @@ from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
 from .building import build_pending, changing
 from .connection import connect
-from .keeping import Kept, NewLoad, Replacing, keep
+from .earlier_loads import Replacing
+from .keeping import Kept, NewLoad, keep
 from .load_checks import check_dated_alike
 from .world import World
 

@@ -34,9 +34,8 @@ SET d += pack {
 }
 
 //: hide
-UNWIND $nodes AS node
-MATCH (d) WHERE elementId(d) = node
-SET d.hidden_by = coalesce(d.hidden_by, []) + $load, d.pending = true
+MATCH (d) WHERE elementId(d) = $node
+SET d.hidden_by = $hidden_by, d.pending = true
 
 //: delete
 UNWIND $nodes AS node
