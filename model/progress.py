@@ -1,7 +1,7 @@
 """Progress of long work. The library announces it, and only the command line shows it."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
@@ -17,6 +17,17 @@ _display: Display = _silent
 def show_with(display: Display) -> None:
     global _display
     _display = display
+
+
+@contextmanager
+def hidden() -> Iterator[None]:
+    """Show nothing of the work within."""
+    display = _display
+    show_with(_silent)
+    try:
+        yield
+    finally:
+        show_with(display)
 
 
 def task(description: str, total: int | None = None) -> AbstractContextManager[Advance]:

@@ -26,6 +26,8 @@ class History:
     played: pd.DataFrame = field(default_factory=lambda: table(PLAYED))
     sightings: pd.DataFrame = field(default_factory=lambda: table(SIGHTINGS))
     observed: pd.DataFrame = field(default_factory=lambda: table(OBSERVED))
+    links: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    """Of some activities in `interactions`."""
     hostile: frozenset[str] = frozenset()
     """Activities whose ties are no friendship."""
 

@@ -14,7 +14,7 @@ from ...model.ties import NONE, Ties, Unit
 from ...model.time import DAY, Period
 from ..communities.options import DetectionOptions
 from ..compiled import Flags, Floats, Int64s
-from ..network.encounters import Encounters
+from ..network.encounters import Encounters, Links
 from ..network.network import Layer
 from .history import History, reach
 
@@ -39,7 +39,8 @@ class Timeline:
         self.start = self.moment - reach(horizon) // DAY * DAY
         members, played, seen = history.memberships, history.played, history.sightings
         ids = [members["player"], played["player"], seen["player"]]
-        ids += [rows[end] for rows in history.interactions.values() for end in ("source", "target")]
+        pairs = [*history.interactions.values(), *history.links.values()]
+        ids += [rows[end] for rows in pairs for end in ("source", "target")]
         self.players = pd.Index(pd.concat([each.drop_duplicates() for each in ids]).unique())
         self.players = self.players.sort_values()
         self.guilds = pd.Index(members["guild"].unique()).sort_values()
@@ -62,7 +63,11 @@ class Timeline:
             ties = Ties.counted(
                 self._number(rows["source"]), self._number(rows["target"]), rows["count"]
             )
-            dated.append((name, name, "interactions", Encounters(rows["time"].to_numpy(), ties)))
+            links = (
+                Links.of(history.links[name], self._number) if name in history.links else Links()
+            )
+            met = Encounters(rows["time"].to_numpy(), ties, links=links)
+            dated.append((name, name, "interactions", met))
         for activity, rows in played.groupby("activity"):
             name = f"{activity} sessions" if activity in history.interactions else str(activity)
             players = self._number(rows["player"])

@@ -1,14 +1,15 @@
-"""An activity's dated interactions and sessions, and the ties that they add up to."""
+"""An activity's interactions, sessions and links, and the ties that they add up to."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from ...model.ties import UNIT, Ties, Unit
-from ...model.time import MINUTE, Period
+from ...model.time import FOREVER, MINUTE, UNDATED, Period
 from ..compiled import Flags, Int32s, Int64s, kernel
 from .adjacency import adjacency, pairs
 
@@ -43,6 +44,34 @@ class Stays(NamedTuple):
 
 
 @dataclass(frozen=True)
+class Links:
+    """Ties that hold from `start` to `end`, such as friendships.
+
+    Those count that hold in the last second before `at`, the end of the period in question.
+    """
+
+    start: Int64s = field(default_factory=lambda: np.empty(0, np.int64))
+    end: Int64s = field(default_factory=lambda: np.empty(0, np.int64))
+    ties: Ties = field(default_factory=lambda: Ties.join([]))
+    at: int = UNDATED
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, number: Callable[["pd.Series[str]"], NDArray[Any]]) -> "Links":
+        """From `LINKS`, each with the weight of one interaction."""
+        ties = Ties.counted(number(rows["source"]), number(rows["target"]), np.ones(len(rows)))
+        return cls(rows["start"].to_numpy(), rows["end"].to_numpy(), ties, FOREVER)
+
+    def held(self, at: int) -> Flags:
+        return (self.start < at) & (at <= self.end)
+
+    def take(self, rows: Flags) -> "Links":
+        return Links(self.start[rows], self.end[rows], self.ties[rows], self.at)
+
+    def total(self) -> Ties:
+        return self.ties[self.held(self.at)]
+
+
+@dataclass(frozen=True)
 class Encounters:
     """Interactions as `ties` in the order of their `times`, and sessions as `stays`.
 
@@ -52,6 +81,7 @@ class Encounters:
     times: Int64s = field(default_factory=lambda: np.empty(0, np.int64))
     ties: Ties = field(default_factory=lambda: Ties.join([]))
     stays: Stays = Stays._make(np.empty((len(Stays._fields), 0), np.int64))  # noqa: RUF009
+    links: Links = field(default_factory=Links)
 
     @classmethod
     def of_sessions(
@@ -75,12 +105,13 @@ class Encounters:
 
     @classmethod
     def join(cls, parts: Sequence["Encounters"]) -> "Encounters":
-        """From parts of one activity, each no earlier than the one before."""
+        """From parts of one activity, each no earlier than the one before. Links come whole."""
         parts = [cls(), *parts]
         return cls(
             np.concatenate([part.times for part in parts]),
             Ties.join([part.ties for part in parts]),
             Stays._make(map(np.concatenate, zip(*(part.stays for part in parts), strict=True))),
+            max((part.links for part in parts), key=lambda links: links.at),
         )
 
     def during(self, period: Period) -> "Encounters":
@@ -88,13 +119,15 @@ class Encounters:
             slice(*np.searchsorted(times, [period.start, period.end]))
             for times in (self.times, self.stays.time)
         )
-        return Encounters(self.times[ties], self.ties[ties], self.stays.take(stays))
+        links = replace(self.links, at=min(self.links.at, period.end))
+        return Encounters(self.times[ties], self.ties[ties], self.stays.take(stays), links)
 
     def among(self, chosen: Flags) -> "Encounters":
         """Those between chosen players. The others still count in the size of a crowd."""
         both = chosen[self.ties.source] & chosen[self.ties.target]
         stays = self.stays.take(chosen[self.stays.player])
-        return Encounters(self.times[both], self.ties[both], stays)
+        links = self.links.take(chosen[self.links.ties.source] & chosen[self.links.ties.target])
+        return Encounters(self.times[both], self.ties[both], stays, links)
 
     def total(self, *, discounted: bool) -> Ties:
         """The interactions, and the minutes that each two players spent together.
@@ -102,8 +135,9 @@ class Encounters:
         So a latecomer counts for less, and a replacement is not tied to the player they replaced.
         """
         stays = self.stays
+        ties = Ties.join([self.ties, self.links.total()]) if len(self.links.ties) else self.ties
         if not len(stays.time):
-            return self.ties
+            return ties
         clock = stays.start_tick, stays.end_tick
         if not discounted:
             clock = stays.start * _TICKS, stays.end * _TICKS
@@ -114,7 +148,7 @@ class Encounters:
             capacity = count
             ends, weight = np.empty((2, capacity), np.int32), np.empty(capacity, np.int64)
             count = _sum_pairs(stays, stays.session, *clock, order, sums, met, ends, weight)
-        return Ties.join([self.ties, Ties(ends[0], ends[1], weight)[:count]])
+        return Ties.join([ties, Ties(ends[0], ends[1], weight)[:count]])
 
 
 def total_ties(

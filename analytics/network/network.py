@@ -94,6 +94,9 @@ class Layer:
             if len(each.ties):
                 enough = self.graph[each.ties.source, each.ties.target] >= interactions
                 each = replace(each, times=each.times[enough], ties=each.ties[enough])
+            if len(ties := each.links.ties):
+                enough = self.graph[ties.source, ties.target] >= interactions
+                each = replace(each, links=each.links.take(enough))
             kept.append(each)
         return replace(self, encounters=kept)
 

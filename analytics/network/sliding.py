@@ -1,6 +1,7 @@
 """A window that slides over encounters, and gives the changes between its positions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from ...model.ties import Ties, Unit
 from ...model.time import UNDATED, Period
@@ -25,11 +26,18 @@ class SlidingWindow:
         # Relative weights depend on the whole window, so then no tie carries over.
         if window.start < leaving.end and self._unit != "relative":
             leaving, entering = Period(leaving.start, window.start), Period(leaving.end, window.end)
-        change = Ties.join([self._ties(entering), -self._ties(leaving)])
+        now, before = window.end, self._window.end
+        change = Ties.join([self._ties(entering, now, before), -self._ties(leaving, before, now)])
         self._held = [each.during(Period(window.start)) for each in self._held]
         self._window = window
         return change
 
-    def _ties(self, period: Period) -> Ties:
-        during = [each.during(period) for each in self._held]
+    def _ties(self, period: Period, at: int, unless_at: int) -> Ties:
+        """The ties of a period, with the links that hold at the end of one window only."""
+        during = []
+        for each in self._held:
+            links = replace(each.links, at=at)
+            if self._unit != "relative":
+                links = links.take(~links.held(unless_at))
+            during.append(replace(each.during(period), links=links))
         return total_ties(during, self._players, self._unit, discounted=True)

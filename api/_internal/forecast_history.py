@@ -12,7 +12,7 @@ from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...cypher import kept
 from ...loaders.groups.derive import derive
 from ...loaders.session_log import combine_sessions, derive_logged
-from ...loaders.spells import by_day, joined, online_spells
+from ...loaders.spells import by_day, derive_links, joined, online_spells
 from ...model import tables
 from ...model.time import DAY, UNDATED, Period
 from .world import World
@@ -30,11 +30,21 @@ def read_history(world: World, moment: int, horizon: int) -> History:
         if activity.has_interactions
     }
     interactions = {name: rows[rows["event"].isna()] for name, rows in interactions.items()}
+    links = {
+        name: derive_links(
+            world.kept.events(kept.interactions(name), Period()).query(f"time < {moment}")
+        )
+        for name, activity in world.activities.items()
+        if activity.has_links
+    }
     logged = derive_logged(_rows(world, kept.SESSIONS, tables.SESSION_LOG, period))
     history = History(
         moment,
         world.memberships_known_at(moment, since=period.start),
-        interactions={name: rows for name, rows in interactions.items() if len(rows)},
+        interactions={
+            name: rows for name, rows in interactions.items() if len(rows) or name in links
+        },
+        links=links,
         played=logged.assign(end=logged["end"].clip(upper=moment)),
         hostile=frozenset(name for name, activity in world.activities.items() if activity.hostile),
     )

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 
@@ -11,11 +12,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...analytics.measures.history import DetectionHistory
-from ...analytics.network.encounters import Encounters
+from ...analytics.network.encounters import Encounters, Links
 from ...cypher import kept, players, runs, worlds
 from ...cypher.database import Database
 from ...cypher.interactions import read_ties
 from ...cypher.jobs import Job, Results, results_job
+from ...cypher.links import read_links
 from ...cypher.memberships import read_memberships
 from ...cypher.online import Coverage, read_coverage, read_online
 from ...cypher.properties import read_properties
@@ -51,6 +53,7 @@ class World:
         self.kept = KeptRows(database, name)
         self._state = _ready_state(database, name)
         self._numbering = Lock()
+        self._known_links: dict[str, Links] = {}
 
     def check_unchanged(self) -> None:
         if worlds.read_state(self.database, self.name) != self._state:
@@ -125,6 +128,9 @@ class World:
             if held
             for record in self.database.read(f"{name}.first", activity=each.name, **seek)
         ]
+        for links in (self._links(each) for each in activity.sources if each.has_links):
+            held = (links.start < period.end) & (links.end > period.start)
+            times += [max(period.start, int(links.start[held].min()))] if held.any() else []
         return min(times, default=None)
 
     def encounters(self, activity: Activity, period: Period) -> list[Encounters]:
@@ -213,6 +219,8 @@ class World:
         return DetectionHistory(run.options.method, run.outdated_from is not None, *stored)
 
     def _pull(self, activity: Activity, period: Period) -> Iterator[Encounters]:
+        if activity.has_links:
+            yield Encounters(links=replace(self._links(activity), at=period.end))
         period = activity.extent if activity.undated else period.clip(activity.extent)
         start: int | None = period.start
         while start is not None:
@@ -225,6 +233,12 @@ class World:
                 yield self._interactions(activity, piece)
             rest = Period(piece.end, period.end)
             start = self.first_time(activity, rest) if rest.seconds else None
+
+    def _links(self, activity: Activity) -> Links:
+        if activity.name not in self._known_links:
+            rows = read_links(self.database, self.name, activity.name)
+            self._known_links[activity.name] = Links.of(rows, self.numbers)
+        return self._known_links[activity.name]
 
     def _interactions(self, activity: Activity, period: Period) -> Encounters:
         rows = read_ties(self.database, self.name, activity.name, period)

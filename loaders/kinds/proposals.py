@@ -14,6 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ...model import progress
 from ...model.errors import GuildgraphError, InputError
 from ..files.header import Fields, match
 from ..files.options import ReadOptions, Source
@@ -90,7 +91,7 @@ def propose(
     first = min(inputs, key=lambda each: each.in_folder and each.name.endswith((".txt", ".json")))
     source = first.content[0] if isinstance(first.content, list) else first.content
     name = activity or (source.name.partition(".")[0] if isinstance(source, Path) else "") or "log"
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, progress.hidden():
         options = replace(options, skip_bad_rows=True, rejects=Path(folder, "rejects.csv"))
         trials = _Trials(source, options, name, named=bool(activity))
         found = [each for kind in KINDS.values() for each in trials.of(kind, kind.name == asked)]
