@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, fields
 
 import pandas as pd
 
+from ..model.frames import from_arrow
 from ..model.stance import Stance
 from . import kept
 from .database import Database, Transaction
@@ -40,7 +41,7 @@ def read_loads(database: Database, world: str, ids: Iterable[int] | None = None)
 def read_zones(database: Database, world: str) -> pd.DataFrame | None:
     """The zone table in force."""
     parquet = database.read("loads.zones", world=world)[0]["zones"]
-    return None if parquet is None else kept.from_parquet(parquet).to_pandas()
+    return None if parquet is None else from_arrow(kept.from_parquet(parquet))
 
 
 @contextmanager

@@ -114,10 +114,10 @@ def stack(shape: Shape, frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
 
 def with_datetimes(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """The frame as users get it: these columns as UTC times, missing where they are `FOREVER`."""
-    seconds = {name: frame[name].where(frame[name] != FOREVER) for name in columns}
-    return frame.assign(
-        **{name: pd.to_datetime(column, unit="s", utc=True) for name, column in seconds.items()}
-    )
+    seconds = frame[list(columns)].astype("float64").replace(FOREVER, float("nan"))
+    # pandas 2 would choose nanoseconds, which end in 2262.
+    times = seconds.astype("datetime64[s]").astype("datetime64[us]")
+    return frame.assign(**{name: times[name].dt.tz_localize("UTC") for name in columns})
 
 
 def by_activity(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

@@ -55,3 +55,8 @@ def test_no_modules_import_each_other_in_a_circle():
                     used.setdefault(str(file), set()).add(f"{module}.py")
     assert "cypher/settings.py" in used["cypher/database.py"]
     graphlib.TopologicalSorter(used).prepare()  # Raises an error that names the circle.
+
+
+def test_no_column_is_given_the_type_that_pandas_2_misreads():
+    paths = [path for folder in ALLOWED for path in (ROOT / folder).rglob("*.py")]
+    assert [path.name for path in paths if b'"str"' in path.read_bytes()] == [], "use frames.TEXT"

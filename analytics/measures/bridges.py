@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...model.frames import TEXT
 from ...model.ties import NONE
 from ..network.adjacency import among, degrees
 from ..network.network import Network
@@ -26,7 +27,7 @@ def bridge_players(network: Network) -> pd.DataFrame:
     for layer in network.together:
         community = pd.Series(layer.communities[bridges])
         community = community[community != NONE]
-        numbers.append(f"{layer.activity} #" + community.astype("str"))
+        numbers.append(f"{layer.activity} #" + community.astype(TEXT))
         names.append(f"{layer.activity}: " + community.map(network.community_names(layer)))
     table = pd.DataFrame(
         {

@@ -15,6 +15,7 @@ The six kinds are those of Palla, Barabási and Vicsek, "Quantifying social grou
 import numpy as np
 import pandas as pd
 
+from ...model.frames import TEXT
 from ...model.time import FOREVER, Period
 
 
@@ -44,7 +45,7 @@ def life_events(history: pd.DataFrame, first_window: int) -> pd.DataFrame:
         ]
     )
     columns = ["at", "event", "community", "players_before", "players_after", "other", "moved"]
-    events = events[columns].astype({"event": "str", "other": "Int64", "moved": "Int64"})
+    events = events[columns].astype({"event": TEXT, "other": "Int64", "moved": "Int64"})
     return events.sort_values(["at", "community"], ignore_index=True)
 
 

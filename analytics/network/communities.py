@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ...model.frames import TEXT
 from ...model.ties import NONE, Ties, Unit
 from ..communities.notices import NOT_DIVIDED
 from ..communities.options import DetectionOptions
@@ -49,6 +50,7 @@ def name_communities(
     by_community = members.groupby("community")
     mates = members.groupby(["community", "guild"])["contacts"].transform("size")
     majority = members[2 * mates > by_community["contacts"].transform("size")]
-    around = "around " + by_community["contacts"].idxmax().astype("str")
-    guild = ("guild " + majority.groupby("community")["guild"].first()).reindex(around.index)
+    around = "around " + by_community["contacts"].idxmax().astype(TEXT)
+    guild = majority.groupby("community")["guild"].first().reindex(around.index)
+    guild = "guild " + guild.astype(TEXT)
     return pd.Series(guild.mask(guild.duplicated(), guild + ", " + around).fillna(around))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...model import limits
 from ...model.errors import LimitError, UsageError
+from ...model.frames import TEXT
 from ...model.tables import NO_GUILD
 from ...model.ties import NONE
 from ...model.time import DAY, HOUR, MINUTE, Period, parse_moment
@@ -162,7 +163,9 @@ class SimulatedWorld:
             start = self._day_start(day) + stays["first"].to_numpy() * _INTERVAL
             end = self._day_start(day) + stays["end"].to_numpy() * _INTERVAL
             columns = {
-                "session": (stays["activity"] + f"-{day}-" + stays["run"].astype("str")).array,
+                "session": (
+                    stays["activity"].astype(TEXT) + f"-{day}-" + stays["run"].astype(TEXT)
+                ).array,
                 "player": self._ids[stays["player"].to_numpy()],
                 "activity": stays["activity"].array,
                 "zone": pd.Index(ZONES)[stays["zone"].to_numpy()],

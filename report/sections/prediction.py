@@ -24,7 +24,7 @@ def prediction(scores: Mapping[str, Any], hidden: pd.DataFrame) -> Section:
             "ties. If guilds are not loaded, run `guildgraph load roster FILE`.",
         )
     band = pd.cut(hidden["confidence"], [*_BANDS.values(), 2], right=False, labels=list(_BANDS))
-    bands = hidden.groupby(band.rename("band")).agg(
+    bands = hidden.groupby(band.rename("band"), observed=True).agg(
         players=("right", "size"), right=("right", "mean"), confidence=("confidence", "mean")
     )
     content = {**scores, "bands": bands[::-1].reset_index().to_dict("records")}

@@ -7,6 +7,7 @@ from guildgraph.loaders.kinds.zone_table import read_zones
 from guildgraph.loaders.memberships import MembershipReplay
 from guildgraph.model import tables
 from guildgraph.model.errors import InputError, LimitError
+from guildgraph.model.frames import TEXT
 from guildgraph.model.limits import GROUP_SIZE
 from guildgraph.model.tables import MEMBERSHIPS, PRESENCE, table
 from guildgraph.model.time import FOREVER, UNDATED
@@ -169,6 +170,7 @@ def test_attributes_get_the_type_of_their_values(tmp_path):
             "time": pd.array([3, None], "Int64"),
         }
     )
+    expected = expected.astype(dict.fromkeys(["player", "pin", "role"], TEXT))
     pd.testing.assert_frame_equal(frame(read_players, tmp_path), expected)
 
 

@@ -7,6 +7,7 @@ from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import unknown_zones
 from guildgraph.loaders.simulate import simulate
 from guildgraph.model.errors import LimitError, UsageError
+from guildgraph.model.frames import TEXT
 from support.traces import ZONES, in_seconds, most_at_once
 
 FRAMES = ["presence", "messages", "attacks", "players", "roster", "sessions"]
@@ -87,7 +88,7 @@ def test_the_outage_and_the_runs_are_recovered_from_presence(simulated):
     gaps = found.observed["start"] - found.observed["end"].shift()
     assert gaps.max() == pytest.approx(simulated.outage.seconds, abs=600)
 
-    true = in_seconds(simulated.sessions).sort_values("start")
+    true = in_seconds(simulated.sessions).astype({"player": TEXT}).sort_values("start")
     stays = found.played.assign(start=found.played["start"] + 300).sort_values("start")
     matched = pd.merge_asof(stays, true, on="start", by="player", suffixes=("", "_true"))
     for _, rows in matched.groupby("activity"):
