@@ -60,8 +60,6 @@ def combine_sessions(recovered: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFr
 
 def check_group_sizes(rows: pd.DataFrame) -> None:
     """Refuse `SESSION_LOG` rows that put more than `limits.GROUP_SIZE` players in one session."""
-    if not (rows["session"].value_counts() > limits.GROUP_SIZE).any():
-        return
     played = derive_logged(rows)
     sizes = played.groupby("run")["player"].nunique()
     if sizes.max() > limits.GROUP_SIZE:

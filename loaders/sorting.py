@@ -38,12 +38,12 @@ def _runs(
     return order, np.diff(keys[order], prepend=-1) != 0
 
 
-def ranks(rows: pd.DataFrame, columns: Sequence[str]) -> NDArray[np.int64]:
+def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> NDArray[np.int64]:
     """One integer a row that sorts as these columns do, missing values first. Sorting it is
     several times faster than comparing text."""
     rank, size = np.zeros(len(rows), np.int64), 1
     for column in columns:
-        cells = pa.array(rows[column])
+        cells = rows[column] if isinstance(rows, pa.Table) else pa.array(rows[column])
         if cells.null_count == len(cells):
             continue
         cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells

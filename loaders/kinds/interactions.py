@@ -88,9 +88,9 @@ class Dealings(KindLayout):
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         """Repeats within a file add up. Between files they are an overlap: the largest wins."""
-        within = summed(to_frame(rows), [*_ROW, "origin"], "count")
+        within = summed(to_frame(rows), [*_KEY, "origin"], "count")
         overlap = within.pop("origin").nunique() > 1
-        return greatest(within, _ROW, "count") if overlap else within
+        return greatest(within, _KEY, "count") if overlap else within
 
 
 def _may_be_amount(name: str) -> bool:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -17,7 +18,7 @@ from ..files.header import LEFT_OUT, match, plain
 from ..files.options import ReadOptions, Source
 from ..files.table import Batch, Table
 from ..files.trace import Layout, Trace, read
-from ..sorting import distinct
+from ..sorting import ranks
 from ..spells import END, START
 from .events import Vocabulary
 from .guild_ids import GuildIds
@@ -92,7 +93,8 @@ class KindLayout(Layout):
         return self.guilds.warnings()
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return distinct(to_frame(rows.select(list(self.shape))))
+        rows = rows.select(list(self.shape)).combine_chunks()
+        return to_frame(rows.take(np.unique(ranks(rows, rows.column_names), return_index=True)[1]))
 
 
 class ChangeLog(KindLayout):
@@ -164,7 +166,8 @@ def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule
 def to_frame(rows: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = from_arrow(rows)
     for name in {"level", "size", "since"} & set(frame):
-        frame[name] = rows[name].to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        missing = rows[name].is_null().to_numpy()
+        frame[name] = pd.arrays.IntegerArray(rows[name].fill_null(0).to_numpy().copy(), missing)
     return frame
 
 

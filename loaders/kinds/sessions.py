@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ...model.errors import InputError
-from ...model.limits import SESSION_HOURS
+from ...model.limits import GROUP_SIZE, SESSION_HOURS
 from ...model.tables import SESSION_LOG
 from ...model.time import HOUR
 from ..files.header import LEFT_OUT, plain
@@ -91,7 +91,8 @@ class _Sessions(KindLayout):
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
         for _, rows in spool:
-            check_group_sizes(to_frame(rows))
+            if pc.max(pc.value_counts(rows["session"]).field("counts")).as_py() > GROUP_SIZE:
+                check_group_sizes(to_frame(rows))
 
     def warnings(self, trace: Trace) -> list[str]:
         return case_warnings(self._activities, self._activities)
