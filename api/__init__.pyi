@@ -42,6 +42,7 @@ from ._query import query as query
 from ._report import report as report
 from ._reveal import reveal as reveal
 from ._run import run as run
+from ._teams import teams as teams
 from ._watch import watch as watch
 from ._worlds import drop_world as drop_world
 from ._worlds import worlds as worlds

@@ -16,6 +16,8 @@ SIMULATED = {
     "default": "kernels.default",
     "update": "kernels.update",
     "karate": "communities.karate",
+    "fleets": "teams.fleets",
+    "teams": "teams.cores",
     "skills": "prediction.skills",
     "game-scale": "prediction.scale",
     "startup": "commands.startup",
@@ -26,6 +28,7 @@ SIMULATED = {
 REAL = {
     "raids": "raids.run",
     "tracking": "communities.tracking",
+    "known-groups": "communities.known_groups",
     "prediction": "prediction.run",
     "claims": "prediction.claims",
     "forecasts": "forecasts.run",

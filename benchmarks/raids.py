@@ -44,18 +44,25 @@ def score_trace(rows: pd.DataFrame, seeds: int = SEEDS) -> dict[str, float]:
         for seed in range(seeds):
             summary = gg.detect(world=world, activities=["raid", "party"], window="all", seed=seed)
             shares.append(summary.set_index("activity")["largest_share"])
-            found = gg.communities(world=world, activities="raid").set_index("player")
-            labels, _ = pd.factorize(found["community"].reindex(guilds.index))
-            scores.append(ami(pd.factorize(guilds)[0], labels))
+            scores.append(_raid_ami(world, "raid", guilds))
+        gg.detect(world=world, together={"both": ["raid", "party"]}, window="all")
+        together = _raid_ami(world, "both", guilds)
     largest = pd.DataFrame(shares).max()
     return {
         "raiders": len(guilds),
         "raid_ami": scores[0],
         "lowest": min(scores),
         "highest": max(scores),
+        "with_parties": together,
         "largest_raid_share": largest["raid"],
         "largest_party_share": largest["party"],
     }
+
+
+def _raid_ami(world: str, activity: str, guilds: "pd.Series[str]") -> float:
+    found = gg.communities(world=world, activities=activity).set_index("player")
+    labels, _ = pd.factorize(found["community"].reindex(guilds.index))
+    return ami(pd.factorize(guilds)[0], labels)
 
 
 def recovery() -> pd.DataFrame:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
-from .options import Format, Output, group
+from .options import Format, Output, Pseudonyms, Seed, group
 from .output import say, show
 from .scope import Scope, takes_period, takes_scope
 
@@ -106,6 +106,40 @@ def crews(
     Example: guildgraph analyze crews --activity battleground
     """
     show(api.crews(min_days=min_days, **scope), output)
+
+
+@app.command()
+@takes_period
+def teams(
+    period: Scope,
+    by_team: Annotated[
+        bool, typer.Option("--by-team", help="Print a row for each team instead.")
+    ] = False,
+    min_days: Annotated[
+        int, typer.Option(metavar="N", help="Days on which a team must have met.")
+    ] = 2,
+    max_size: Annotated[
+        int | None, typer.Option(metavar="N", help="Leave out sessions of more players.")
+    ] = None,
+    seed: Seed = 0,
+    pseudonyms: Pseudonyms = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """Standing teams, which may share players: their core and fringe, habits and health.
+
+    They are stored, and keep their ids from run to run.
+
+    Example: guildgraph analyze teams --activity raid --by-team
+    """
+    found = api.teams(
+        by_team=by_team,
+        min_days=min_days,
+        max_size=max_size,
+        seed=seed,
+        pseudonyms=pseudonyms,
+        **period,
+    )
+    show(found, output)
 
 
 @app.command()

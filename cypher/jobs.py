@@ -28,7 +28,7 @@ from .statements import statement
 
 T = TypeVar("T")
 
-Results = Literal["prediction", "forecast"]
+Results = Literal["prediction", "forecast", "findings"]
 """Jobs that write results of their own to a world's players."""
 
 _MAIN, _SIDE = _WRITE_LOCKS = "main", "side"

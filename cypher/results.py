@@ -8,6 +8,9 @@ from .database import Database, Transaction
 from .jobs import Job
 from .properties import differences
 
+GRAPH = "graph"
+"""In place of `player` or `guild`, for a result that is nodes and relationships of its own."""
+
 
 def replace_results(
     job: Job,
@@ -40,6 +43,11 @@ def unfinished_results(database: Database, world: str) -> list[str]:
     return [record["kind"] for record in database.read("results.unfinished", world=world)]
 
 
+def finished_results(database: Database, world: str) -> dict[str, bool]:
+    """The kinds that are stored whole, and for each whether the data has changed since."""
+    return dict(map(tuple, database.read("results.finished", world=world)))
+
+
 def discard_results(job: Job) -> None:
     """Have the next `erase_unfinished_results` erase them all."""
     job.run("results.discard_all")
@@ -49,9 +57,16 @@ def erase_unfinished_results(job: Job) -> list[str]:
     """Erase those that were cut short or discarded, and return their kinds."""
     records = job.read("results.unfinished")
     for kind, of, properties in records:
-        _erase(job, of, properties)
+        if of == GRAPH:
+            erase_graph(job, kind)
+        else:
+            _erase(job, of, properties)
         job.run("results.delete", kind=kind)
     return [record["kind"] for record in records]
+
+
+def erase_graph(job: Job, kind: str) -> None:
+    job.repeat(f"{kind}.erase")
 
 
 def _erase(job: Job, of: str, properties: list[str]) -> None:

@@ -32,6 +32,14 @@ WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
 MATCH (n:RunWindow {world: $world}) WHERE n.activity IS NOT NULL AND n.end IS NOT NULL
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
 
+//: team_members
+MATCH (:Team|FormerTeam {world: $world})<-[r:IN_TEAM|WAS_IN_TEAM]-()
+WITH r LIMIT $limit DELETE r RETURN count(*) AS done
+
+//: teams
+MATCH (n:Team|FormerTeam {world: $world})
+WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
+
 //: players
 MATCH (n:Player {world: $world}) WHERE n.id IS NOT NULL
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done

@@ -1,4 +1,5 @@
 // A Result names the properties that one kind of prediction or forecast put on players or guilds.
+// One that is `of` the graph has a file of statements named after its kind, with an `erase`.
 
 //: record
 MATCH (w:World {world: $world})
@@ -20,3 +21,11 @@ SET r.finished = false
 MATCH (r:Result {world: $world, kind: $kind})
 OPTIONAL MATCH (f:Forecast {world: $world, kind: $kind})
 DETACH DELETE r, f
+
+//: set_period
+MATCH (r:Result {world: $world, kind: $kind})
+SET r.start = datetime({epochSeconds: $start}), r.end = datetime({epochSeconds: $end})
+
+//: finished
+MATCH (w:World {world: $world}), (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND r.finished
+RETURN r.kind AS kind, r.revision <> w.revision AS outdated

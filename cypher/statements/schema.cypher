@@ -24,6 +24,14 @@ FOR (n:Activity) REQUIRE (n.world, n.name) IS UNIQUE
 CREATE CONSTRAINT guildgraph_load IF NOT EXISTS
 FOR (n:Load) REQUIRE (n.world, n.id) IS UNIQUE
 
+//: team
+CREATE CONSTRAINT guildgraph_team IF NOT EXISTS
+FOR (n:Team) REQUIRE (n.world, n.id) IS UNIQUE
+
+//: former_team
+CREATE CONSTRAINT guildgraph_former_team IF NOT EXISTS
+FOR (n:FormerTeam) REQUIRE (n.world, n.id) IS UNIQUE
+
 //: result
 CREATE CONSTRAINT guildgraph_result IF NOT EXISTS
 FOR (n:Result) REQUIRE (n.world, n.kind) IS UNIQUE

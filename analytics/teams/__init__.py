@@ -1,0 +1,1 @@
+"""Standing teams: groups that keep meeting, and may share players."""
