@@ -126,12 +126,14 @@ def _forecast(
         with writing(world, "forecast") as (source, job):
             record, result = compute(source)
             replace_forecast(job, record, properties(result.table))
-    backtest = pd.concat(
-        [validation.backtest for validation in result.validations], ignore_index=True
-    )
-    shown = source.shown(pseudonyms)
-    table, features = shown.table(result.table), lambda: shown.table(result.features())
-    return Forecast(to_datetime(record.at), table, backtest, record.summary, features)
+    at, shown = to_datetime(record.at), source.shown(pseudonyms)
+    backtest = pd.concat([each.backtest for each in result.validations], ignore_index=True)
+    table, backtest = (x.assign(world=world, at=at) for x in (shown.table(result.table), backtest))
+
+    def features() -> pd.DataFrame:
+        return shown.table(result.features()).assign(world=world)
+
+    return Forecast(at, table, backtest, record.summary, features)
 
 
 def _moment(world: World, asked: int | None) -> int:
@@ -154,12 +156,13 @@ def _moment(world: World, asked: int | None) -> int:
 
 def _of_leavers(table: pd.DataFrame) -> pd.DataFrame:
     rows = table.set_index("player")
-    texts = rows[["guild", "leave_reasons", "quit_reasons"]].add_prefix("forecast_")
+    texts = rows[["guild", "leave_reasons", "quit_reasons", "established"]].add_prefix("forecast_")
     return rows[["leave_probability", "quit_probability"]].join(texts)
 
 
 def _of_guilds(table: pd.DataFrame) -> pd.DataFrame:
-    return table.set_index("guild").drop(columns="model").add_prefix("forecast_")
+    rows = table.set_index("guild").drop(columns=["model", "members_at_stake"])
+    return rows.add_prefix("forecast_")
 
 
 def _of_recommendations(table: pd.DataFrame) -> pd.DataFrame:

@@ -22,8 +22,8 @@ def predict(**options: Unpack[PredictOptions]) -> pd.DataFrame:
     guild, the highest by `centrality`. `activities` may map names to weights. `skills` is
     `diversity` or `homophily`, and `alpha` the network's share of the utility beside them.
 
-    Returns player, guild, confidence and known. Confidence is the chance that the guild is right,
-    given that the player is in one of the known guilds.
+    Returns player, guild, confidence and known. Confidence is the chance that the guild is right.
+    Where no guild is likely enough, the guild is missing and the confidence zero.
     """
     request = PredictRequest(**options)
     with writing(request.world, "prediction") as (source, job):
@@ -55,4 +55,6 @@ def explain(player: str, **options: Unpack[PredictOptions]) -> pd.DataFrame:
         log.info("Player %r is a known member, and stays whatever the utilities.", player)
     elif rows.empty:
         log.info("Player %r has no contact who has a guild.", player)
+    elif not rows["chosen"].any():
+        log.info("No guild is likely enough for player %r.", player)
     return source.shown(request.pseudonyms).table(rows)

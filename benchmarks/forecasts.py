@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 import pandas as pd
+from sklearn.metrics import roc_auc_score
 
 import guildgraph.api as gg
 from guildgraph.analytics.forecast import jobs
+from guildgraph.analytics.forecast.questions import LEAVE, QUIT
 from guildgraph.analytics.forecast.splits import TrainingSplits
 from guildgraph.api._internal.forecast_history import read_history
 from guildgraph.api._internal.world import reading
-from guildgraph.model.time import WEEK
+from guildgraph.model.time import WEEK, iso
 
 from . import travian
 from .worlds import scratch_worlds, wowah
@@ -44,6 +46,35 @@ def moments() -> pd.DataFrame:
             values = ours.set_index("measure")["value"]
             rows.append({"day": day, "auc": values["auc"], "gain": values["auc gain"]})
     return pd.DataFrame(rows)
+
+
+def replays() -> pd.DataFrame:
+    """The backtest beside real forecasts made at its moments, which see no later row at all."""
+    rows = []
+    for name, world in _worlds():
+        rows += [{"trace": name, **row} for row in replay(world)]
+    return pd.DataFrame(rows)
+
+
+def replay(world: str) -> list[dict[str, object]]:
+    with reading(world) as source:
+        splits = TrainingSplits(read_history(source, source.extent.end, WEEK), WEEK)
+    tests = [splits.snapshots[index] for index in splits.tests]
+    made = [gg.forecast_leavers(world=world, end=iso(x.origin), store=False).table for x in tests]
+    rows = []
+    for question, validation in zip((LEAVE, QUIT), jobs.leavers(splits).validations, strict=True):
+        chances, outcomes = [], []
+        for then, table in zip(tests, made, strict=True):
+            chance = table.set_index("player")[f"{question.name}_probability"]
+            asked = question.asked(then) & then.active
+            chances += chance.reindex(then.network.players[asked]).fillna(0).tolist()
+            outcomes += question.outcome(then, then.end)[asked].tolist()
+        aucs = {
+            "backtest": validation.backtest["value"][0],
+            "real": roc_auc_score(outcomes, chances),
+        }
+        rows.append({"forecast": question.name, **aucs})
+    return rows
 
 
 def signals() -> pd.DataFrame:

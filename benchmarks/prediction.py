@@ -37,8 +37,9 @@ from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK
 
 from . import travian
+from .raids import TRACES
 from .timing import compare, ready
-from .worlds import scratch_worlds
+from .worlds import scratch_worlds, wowah
 
 Numbers = NDArray[np.int64]
 
@@ -52,6 +53,16 @@ def run() -> pd.DataFrame:
     with travian.loaded("messages") as world:
         weeks = [_beside_peers(world, KNOWN, **travian.days(day - 6, day)) for day in WEEK_ENDS]
     return _best_settings(pd.concat(weeks))
+
+
+def co_play() -> pd.DataFrame:
+    """The same on each WoWAH trace, from all of its activities."""
+    tables = {}
+    for trace in TRACES:
+        with scratch_worlds() as new_world:
+            gg.load_presence(wowah(trace), world=(world := new_world()))
+            tables[trace] = _best_settings(_beside_peers(world, KNOWN[:2]))
+    return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 
 
 def _beside_peers(world: str, known: Sequence[int], **period: Any) -> pd.DataFrame:

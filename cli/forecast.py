@@ -108,7 +108,7 @@ def _print(found: "Forecast", asked: _Options, *, cut: bool) -> None:
         show(found.backtest if backtest else found.features(), output)
     elif output is Format.TABLE:
         # The summary below names the model, and one column of reasons is all that a line holds.
-        wordy = ["model", "leave_model", "quit_model", "quit_reasons"]
+        wordy = ["model", "leave_model", "quit_model", "quit_reasons", "world", "at"]
         rows = found.table.drop(columns=wordy, errors="ignore")
         show(rows.head(_TABLE_ROWS) if cut else rows)
         if cut and len(rows) > _TABLE_ROWS:

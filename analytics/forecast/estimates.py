@@ -62,8 +62,8 @@ def of_guilds(risk: RiskModel, present: Cases) -> Estimate:
     """Each guild's chance of losing half its members, from a model of who leaves."""
     answer, replays = risk.answer(present)
     snapshot = present.snapshot
-    mean = _mean_chance(answer)
-    words = [f"a member's chance of leaving averages {chance:.0%}" for chance in mean]
+    losses = zip(_mean_chance(answer) * snapshot.size, snapshot.size, strict=True)
+    words = [f"expected to lose {lost:.1f} of {size:.0f} members" for lost, size in losses]
     if answer.model is not None:
         guilds, a_member = np.unique(snapshot.guild[answer.cohort.rows], return_index=True)
         shared = np.flatnonzero([signal.name in OF_GUILDS for signal in present.signals])
@@ -123,7 +123,9 @@ def _failure_chance(risk: RiskModel, answer: Answer) -> Floats:
     failed = sum(halved(then.cohort.snapshot, until).sum() for then, until in earlier)
     scale = (failed + _PRIOR_FAILURES) / (expected + _PRIOR_FAILURES)
     chance = _half_or_more(answer, correlation)
-    return np.asarray(scale * chance / (scale * chance + 1 - chance))
+    # A guild of one fails exactly when its member leaves, so the two chances must agree.
+    alone = answer.cohort.snapshot.size == 1
+    return np.where(alone, chance, scale * chance / (scale * chance + 1 - chance))
 
 
 def _half_or_more(answer: Answer, correlation: float) -> Floats:

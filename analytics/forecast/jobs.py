@@ -57,10 +57,11 @@ def leavers(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
         quit_reasons=[words or "has not played for a week" for words in stop.reasons],
         leave_model=leave.validation.model,
         quit_model=stop.validation.model,
+        established=splits.present.established,
     )
     asked = LEAVE.asked(splits.present) | QUIT.asked(splits.present)
     return Result(
-        _riskiest_first(rows[asked], ["leave_probability", "quit_probability"]),
+        _riskiest_first(rows[asked], ["established", "leave_probability", "quit_probability"]),
         [leave.validation, stop.validation],
         lambda: pd.concat(map(_player_features, everything), ignore_index=True),
     )
@@ -77,12 +78,13 @@ def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
         **asdict(health(snapshot)),
         reasons=fail.reasons,
         model=fail.validation.model,
+        members_at_stake=fail.chance * snapshot.size,
     )
     rows = rows.astype(
         dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")
     )
     return Result(
-        _riskiest_first(rows[snapshot.size > 0], ["fail_probability"]),
+        _riskiest_first(rows[snapshot.size > 0], ["members_at_stake"]),
         [fail.validation],
         lambda: pd.concat(map(_guild_features, [*splits.snapshots, snapshot]), ignore_index=True),
     )
@@ -161,9 +163,9 @@ def _players(snapshot: Snapshot) -> pd.DataFrame:
     return snapshot.network.guilds.rename_axis("player").reset_index(name="guild")
 
 
-def _riskiest_first(rows: pd.DataFrame, chances: list[str]) -> pd.DataFrame:
+def _riskiest_first(rows: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     rows = rows.round(_DECIMALS)
-    return rows.sort_values(chances, ascending=False, kind="stable", ignore_index=True)
+    return rows.sort_values(keys, ascending=False, kind="stable", ignore_index=True)
 
 
 def _player_features(cases: Cases) -> pd.DataFrame:

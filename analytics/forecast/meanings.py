@@ -135,3 +135,27 @@ _OF_MATCHES = {
 }
 
 MEANINGS = _OF_PLAYERS | OF_GUILDS | _OF_MATCHES
+
+_ALIKE = (
+    "idle dormant",
+    "days_played play outplays_guild lags_guild volume",
+    "newcomer days_before",
+    "joined just_joined",
+    "guilds_left returned",
+    "guild_size guild_rank guild_fullness regular_in_large_guild size fullness",
+    "guild_play regular_in_quiet_guild guild_volume members_play play_gap",
+    "guild_losses guild_losses_lately",
+    "contacts_left contacts_moving",
+    "guild_contacts share_in_guild turns_to_guild mutual_lately community_in_guild",
+    "guild_cohesion guild_together guild_unity",
+    "rival_lately larger_rival community_in_rival",
+    "target target_lately target_surge target_of_guild",
+    "recruits recruits_lately",
+    "mates_moved former_mates_moved",
+    "contacts tie_share",
+    "share share_lately mutual",
+    "contacts_of_contacts common_partners",
+    "guild_ties guild_ties_lately",
+)
+TOPICS = {name: names for names in _ALIKE for name in names.split()}
+"""Signals that say much the same share a topic, and a row gives one reason for each topic."""

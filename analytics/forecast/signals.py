@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..compiled import Floats, Int64s
-from .meanings import MEANINGS, Meaning
+from .meanings import MEANINGS, TOPICS, Meaning
 
 NO_REASON = "nothing stands out"
 
@@ -51,10 +51,15 @@ def reasons(signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_]) 
     meanings = [signal.meaning for signal in signals]
     has_words = np.where(high, [m.high != "" for m in meanings], [m.low != "" for m in meanings])
     shares = np.where(has_words, shares, 0)
-    ranked = np.argsort(-shares, axis=1, kind="stable")[:, : _REASONS + 1]
+    topics = [TOPICS.get(signal.name, signal.name) for signal in signals]
+    ranked = np.argsort(-shares, axis=1, kind="stable")[:, : 2 * _REASONS]
     texts = []
     for row, columns in enumerate(ranked.tolist()):
         least = shares[row, columns[0]] / 5
-        said = (signals[c].say(row, high[row, c]) for c in columns if shares[row, c] > least)
-        texts.append("; ".join(list(dict.fromkeys(said))[:_REASONS]) or NO_REASON)
+        strongest: dict[str, int] = {}
+        for column in columns:
+            if shares[row, column] > least and len(strongest) < _REASONS:
+                strongest.setdefault(topics[column], column)
+        said = (signals[column].say(row, high[row, column]) for column in strongest.values())
+        texts.append("; ".join(said) or NO_REASON)
     return texts

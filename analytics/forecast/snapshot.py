@@ -97,6 +97,13 @@ class Snapshot:
         return played * 7 / max(len(np.unique(days.day)), 1)
 
     @cached_property
+    def established(self) -> Flags:
+        """Active players who have played on three days or more, or on half of a short history's."""
+        days = self.timeline.days_in(Period(end=self.origin))
+        played = np.bincount(days.player, minlength=len(self.guild))
+        return np.asarray(self.active & (played >= min(3, len(np.unique(days.day)) / 2)))
+
+    @cached_property
     def guild_contacts(self) -> Floats:
         return self.with_mates(unweighted(self.friendly))
 

@@ -1,120 +1,110 @@
-"""How sure a prediction is, worked out from the ties and the known members alone.
+"""The chance that a predicted guild is right, from the ties and the known members alone.
 
-Confidence is the chance that the guild is right, given that the player is in one of the guilds
-that have a known member. It starts as the lesser of two things:
-
-- agreement: how often the guild comes up in bootstrap runs, games with resampled contacts;
-- support: the chance that at least one of the player's ties to the guild is really a guild tie.
-
-Those runs also hide some known members. If those are guessed worse than was claimed for them,
-every confidence is lowered to match.
+A logistic model of six signals gives the odds. Two checks on the world itself can lower them, both
+made by hiding some known members: whether those are guessed as well as the model claims, and
+whether the roster is so complete that the players it lacks are unlikely to have a guild at all.
 """
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.special import expit, logit
 
 from ...model.ties import NONE
-from ..compiled import Flags, Floats, Int32s
-from ..network.adjacency import Adjacency, owners
+from ..compiled import Flags, Floats, Int32s, Int64s
+from ..network.adjacency import Adjacency, degrees, owners
+from .diffusion import diffuse, likeliest
+
+_OF_INTERACTIONS = np.array([0.51, 1.72, 0.07, 1.72, 0.58, -0.9, -0.39])
+_OF_SESSIONS = np.array([0.47, 1.47, 0.37, 0.56, 0.21, 0.7, -4.58])
+"""The weights of `signals`, as `make bench BENCH=confidence` fits them."""
 
 _FOLDS = 4
-_REPEATS = 3
-_CLASSES = 12
-_SAMPLE = 200_000
-_TRUST = 5.0
-"""Hidden members' worth of belief that agreement and support need no correction."""
+_ENOUGH = 1_000
+"""Hidden members after which no further fold is tried."""
 
-_ALLOWANCE = 0.95
+_TRUST = 5.0
+"""Hidden members' worth of belief that the model needs no correction."""
+
+_ALLOWANCE = 0.9
 """Known members tend to be leaders with contacts in many guilds, and a little harder to place."""
 
-_OWN_TIES = 1.5
-"""The chance that a tie leaves a guild is measured on busy players' minor ties, and raised to this
-power, since those leave it more often than the few ties of a quiet member do."""
 
-
-@dataclass(frozen=True, slots=True)
-class BootstrapRuns:
-    """Each run's guild for each player. Only `free` entries were the players' own choice."""
-
-    guilds: Int32s
-    free: Flags
-
-    @classmethod
-    def play(
-        cls, seeds: Int32s, play: Callable[[Int32s], Int32s], rng: np.random.Generator
-    ) -> "BootstrapRuns":
-        shown = list(_partial_seeds(seeds, rng))
-        return cls(np.stack([play(some) for some in shown]), np.stack(shown) == NONE)
-
-    def agreement(self, guilds: Int32s) -> Floats:
-        """The share of a player's free choices that fell on their entry of `guilds`."""
-        chosen = ((self.guilds == guilds) & self.free).sum(axis=0)
-        share: Floats = chosen / np.maximum(self.free.sum(axis=0), 1)
-        return share
-
-    def most_chosen(self) -> Int32s:
-        """The guild that each player chose most often."""
-        choices = np.where(self.free, self.guilds, NONE)
-        votes = [(choices == row).sum(axis=0, dtype=np.int8) * (row != NONE) for row in choices]
-        best: Int32s = choices[np.argmax(votes, axis=0), np.arange(choices.shape[1])]
-        return best
-
-
-def _partial_seeds(seeds: Int32s, rng: np.random.Generator) -> Iterator[Int32s]:
-    """The seeds less one fold at a time. Every guild always keeps a member."""
-    known = np.flatnonzero(seeds != NONE)
-    known = known[np.bincount(seeds[known])[seeds[known]] > 1]
-    for _ in range(_REPEATS):
-        dealt = known[np.lexsort((rng.random(len(known)), seeds[known]))]
-        for fold in range(_FOLDS):
-            shown = seeds.copy()
-            shown[dealt[fold::_FOLDS]] = NONE
-            yield shown
+def signals(graph: Adjacency, seeds: Int32s, shares: csr_array, guilds: Int32s) -> Floats:
+    """A row for each player, on the evidence for their entry of `guilds`."""
+    owner, known, players = owners(graph), seeds != NONE, np.arange(len(seeds))
+    guild, inside = guilds.clip(min=0), guilds[owner] == guilds[graph.indices]
+    share, tied = shares[players, guild], degrees(graph) > 0
+    nearness = diffuse(graph, seeds, steps=3, sharpen=False)[players, guild]
+    members = np.bincount(seeds[known])
+    known_contacts = np.bincount(seeds[known], degrees(graph)[known]) / members.clip(min=1)
+    strength = np.bincount(owner, graph.data * inside, len(seeds)) / graph.data.mean()
+    columns = [
+        logit(share.clip(0.01, 0.99)),
+        # How closely this world's ties keep to guilds.
+        np.full(len(seeds), logit(share[tied].mean().clip(0.01, 0.99))),
+        np.log(nearness + 0.003),
+        np.log(np.bincount(owner, inside, len(seeds)) + 0.5),
+        np.log(strength + 0.02),
+        # A guild whose known members have few contacts is often a guest in another's team.
+        np.log1p(known_contacts[guild]),
+        np.ones(len(seeds)),
+    ]
+    return np.column_stack(columns)
 
 
 def confidence(
-    graph: Adjacency, seeds: Int32s, guilds: Int32s, runs: BootstrapRuns, blind: float = 0.0
+    graph: Adjacency,
+    seeds: Int32s,
+    shares: csr_array,
+    guilds: Int32s,
+    co_play: float,
+    rng: np.random.Generator,
 ) -> Floats:
-    """`blind` is how often a guess that has no tie behind it is right."""
-    known = seeds != NONE
-    guess = np.where(known, runs.most_chosen(), guilds)
-    support = 1 - (1 - blind) * _chance_of_no_guild_tie(graph, guilds, guess) ** _OWN_TIES
-    claimed = np.minimum(runs.agreement(guess), support)
-    claimed[guess == NONE] = 0
-    return np.where(known, 1.0, claimed * _calibration_factor(seeds, guilds, guess, claimed))
+    """`shares` are `diffuse`'s, and `co_play` is the part of `graph` that comes from sessions."""
+    weights = co_play * _OF_SESSIONS + (1 - co_play) * _OF_INTERACTIONS
+    log_odds = signals(graph, seeds, shares, guilds) @ weights
+    placed = (seeds == NONE) & (guilds != NONE) & (degrees(graph) > 0)
+
+    known = np.flatnonzero((seeds != NONE) & (degrees(graph) > 0))
+    known = known[np.bincount(seeds[known])[seeds[known]] > 1]
+    if not len(known):
+        return np.where(placed, expit(log_odds), seeds != NONE)
+    hidden, claimed, right = _hide_in_turn(graph, seeds, known, weights, rng)
+    # Of the players who clearly belong somewhere, the share that the roster has (Elkan and Noto,
+    # 2008). The model was fitted with half or more of the members hidden.
+    on_roster = len(known) * np.mean(claimed**4)
+    complete = on_roster / (on_roster + np.sum(expit(log_odds[placed]) ** 4) + 1)
+    log_odds += np.log(min(1, 2 * (1 - complete)))
+    factor = _calibration_factor(seeds[hidden], guilds[placed], claimed, right)
+    return np.where(placed, factor * expit(log_odds), seeds != NONE)
 
 
-def _chance_of_no_guild_tie(graph: Adjacency, guilds: Int32s, guess: Int32s) -> Floats:
-    """The chance that all of a player's ties to the guessed guild are ties between guilds."""
-    owner, theirs = owners(graph), guilds[graph.indices]
-    backing = np.flatnonzero(theirs == guess[owner])
-    # A player follows a tie that is most of what they have, so only minor ties are a fair sample.
-    sample = slice(None, None, graph.nnz // _SAMPLE + 1)
-    closeness, mine = graph.data[sample], guilds[owner[sample]]
-    fair = (closeness < graph.sum(axis=1)[owner[sample]] / 3) & (mine != NONE)
-    closeness, inside = closeness[fair], (mine == theirs[sample])[fair]
-    bounds = np.quantile(closeness, np.arange(1, _CLASSES) / _CLASSES) if fair.any() else []
-    kind = np.searchsorted(bounds, closeness)
-    across = (np.bincount(kind[~inside], minlength=_CLASSES) + 1) / (
-        np.bincount(kind, minlength=_CLASSES) + 2
-    )
-    evidence = np.log(across)[np.searchsorted(bounds, graph.data[backing])]
-    return np.exp(np.bincount(owner[backing], evidence, minlength=len(guilds)))
+def _hide_in_turn(
+    graph: Adjacency, seeds: Int32s, known: Int64s, weights: Floats, rng: np.random.Generator
+) -> tuple[NDArray[Any], ...]:
+    """Who was hidden, the chance claimed for each, and who was right. Guilds keep a member."""
+    dealt = known[np.lexsort((rng.random(len(known)), seeds[known]))]
+    folds = []
+    for fold in range(min(_FOLDS, len(known), 1 + _FOLDS * _ENOUGH // len(known))):
+        hidden, shown = dealt[fold::_FOLDS], seeds.copy()
+        shown[hidden] = NONE
+        shares = diffuse(graph, shown)
+        guess = likeliest(shares, shown)
+        claimed = expit(signals(graph, shown, shares, guess) @ weights) * (guess != NONE)
+        folds.append((hidden, claimed[hidden], (guess == seeds)[hidden]))
+    return tuple(map(np.concatenate, zip(*folds, strict=True)))
 
 
-def _calibration_factor(seeds: Int32s, guilds: Int32s, guess: Int32s, claimed: Floats) -> float:
-    """Right guesses for hidden known members, as a share of those claimed, and at most one.
+def _calibration_factor(tested: Int32s, placed: Int32s, claimed: Floats, right: Flags) -> float:
+    """Right guesses for hidden members of the `tested` guilds, over those claimed, and at most one.
 
-    Each stands for their share of the players who were placed in their guild.
+    Each stands for their share of the players who were `placed` in their guild.
     """
-    tested = np.flatnonzero((seeds != NONE) & (guess != NONE))
-    slots = int(seeds.max()) + 1
-    placed = np.bincount(guilds[(seeds == NONE) & (guilds != NONE)], minlength=slots)
-    weight = placed[seeds[tested]] / np.bincount(seeds[tested], minlength=slots)[seeds[tested]]
+    weight = np.bincount(placed, minlength=tested.max() + 1)[tested] / np.bincount(tested)[tested]
     if not weight.any():
         return 1.0
     weight /= weight.mean()
-    right = weight @ (guess[tested] == seeds[tested])
-    return min(1.0, float((right + _TRUST) / (weight @ claimed[tested] + _TRUST)) / _ALLOWANCE)
+    return min(1.0, float((weight @ right + _TRUST) / (weight @ claimed + _TRUST)) / _ALLOWANCE)

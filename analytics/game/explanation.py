@@ -28,10 +28,11 @@ def candidates(
     options = options[options != NONE]
     options = options[np.argsort(-utility[options], kind="stable")]
     members = [contacts[groups[contacts] == group] for group in options]
+    named = np.where(np.isin(options, seeds), options, NONE)
     return pd.DataFrame(
         {
-            "guild": network.guilds_of(np.where(np.isin(options, seeds), options, NONE)),
-            "chosen": options == groups[player],
+            "guild": network.guilds_of(named),
+            "chosen": (options == groups[player]) & (named == prediction.guilds[player]),
             "utility": utility[options],
             "network": by_ties[options],
             "skills": (utility - by_ties)[options],

@@ -21,7 +21,7 @@ log = logging.getLogger("guildgraph")
 _SLICES = 7
 """A period is cut into this many equal slices, so that regular and recent ties can count more."""
 
-_HALF_LIFE = 2
+_HALF_LIFE, _CO_PLAY_HALF_LIFE = 2, 3
 """In slices. Players change guilds, and a prediction is for the period's end."""
 
 
@@ -34,6 +34,8 @@ class GameInputs:
     """Who is tied to whom in any activity."""
     closeness: Mapping[str, Adjacency]
     """By activity. Each averages one."""
+    sessions: frozenset[str]
+    """The activities whose ties are time together."""
     weights: Mapping[str, float]
     """The user's weights of activities. If there are none, they are learned."""
     levels: Floats | None
@@ -49,11 +51,13 @@ class GameInputs:
         contacts, layers = network.whole.graph, sorted(network.together, key=lambda x: x.activity)
         bounds = _slice_bounds(layers)
         closeness = {layer.activity: _closeness(layer, bounds) for layer in layers}
-        return cls(network.guild_codes, contacts, closeness, weights or {}, levels)
+        sessions = frozenset(layer.activity for layer in layers if layer.unit == "minutes")
+        return cls(network.guild_codes, contacts, closeness, sessions, weights or {}, levels)
 
-    def blend(self, weights: Mapping[str, float]) -> Adjacency:
-        """Closeness over these activities."""
-        return reduce(add, (weight * self.closeness[name] for name, weight in weights.items()))
+    def co_play(self, weights: Mapping[str, float]) -> float:
+        """The part of all closeness that comes from sessions, under these weights."""
+        totals = {name: weight * self.closeness[name].nnz for name, weight in weights.items()}
+        return sum(totals[name] for name in sorted(self.sessions)) / sum(totals.values())
 
 
 def _slice_bounds(layers: Sequence[Layer]) -> Int64s:
@@ -68,8 +72,9 @@ def _closeness(layer: Layer, bounds: Int64s) -> Adjacency:
     edges = np.maximum([UNDATED, *bounds, FOREVER], UNDATED + 1).tolist()
     *older, newest = (layer.during(Period(start, end)).graph for start, end in pairwise(edges))
     undated, slices = layer.during(Period(end=UNDATED + 1)).graph, []
+    half_life = _CO_PLAY_HALF_LIFE if layer.unit == "minutes" else _HALF_LIFE
     for age, graph in enumerate([newest + undated, *reversed(older)]):
-        weight = dampen(graph, timed=layer.unit == "minutes") * 0.5 ** (age / _HALF_LIFE)
+        weight = dampen(graph, timed=layer.unit == "minutes") * 0.5 ** (age / half_life)
         slices.append(reweigh(graph, weight))
     steady = reduce(add, slices)
     closeness = steady.data * (1 + shared_neighbours(steady))

@@ -1,6 +1,9 @@
 """Naming everyone's guild from a few known members of each."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,23 +22,27 @@ from ..network.adjacency import (
     unweighted,
 )
 from ..scores import modularity
-from .confidence import BootstrapRuns, confidence
+from .confidence import confidence
+from .diffusion import diffuse, likeliest
 from .inputs import GameInputs
-from .kernel import Affinity
 from .play import Game, Outcome
 from .rules import Rules, paper_game, weighted_game
 
-_KNOWN_TIE = 7.0
-"""The extra weight of a tie to a guild's only known member, whose guild is not a guess."""
+_KNOWN_TIE, _KNOWN_CO_PLAY = 7.0, 1.0
+"""The extra weight of a tie to a guild's only known member, whose guild is not a guess. It is less
+in sessions, where a guest is tied to a whole team."""
 
-_SELECTIVITY = 4
-"""An activity that keeps to guilds half as well as the best gets a sixteenth of its weight."""
+_RESOLUTION = 0.2
+"""Known members keep guilds apart, so they need less of the penalty that works against big ones."""
+
+_SELECTIVITY = 2.5
+"""An activity's weight is this power of how well it keeps to guilds, beside the best."""
+
+_LEAST_CONFIDENCE = 0.04
+"""Below this the answer is no guild."""
 
 _MINOR = 0.1
 """An activity with less than this share of the largest weight is left out of the backbone."""
-
-_STEADINESS = 4.0
-"""The shape of the gamma law that resamples contacts. Each then varies by about half."""
 
 _RUNS = 3_000
 _BLIND_SAMPLE = 200
@@ -57,37 +64,32 @@ class Prediction:
 def predict(inputs: GameInputs, seeds: Int32s, rules: Rules, seed: int = 0) -> Prediction:
     """Play the game with `seeds`, each player's known guild or `NONE`, held in place.
 
-    The weighted game lets players join only the seeds' guilds, and starts from the choices made
-    most often in bootstrap runs. In the paper's, everyone else starts alone and may stay out.
-    With no seeds at all, players found their own guilds in either.
+    The weighted game lets players join only the seeds' guilds, and starts from a diffusion of the
+    seeds. In the paper's, everyone else starts alone and may stay out of those guilds. With no
+    seeds at all, players found their own guilds in either.
     """
     rng = np.random.default_rng(seed % 2**64)
-    seeded = bool((seeds != NONE).any())
+    seeded, paper = bool((seeds != NONE).any()), rules.game == "paper"
     weights = _weights(inputs, seeds, rules, rng)
-    graph = _favour_known(inputs.blend(weights), seeds)
-    if rules.game == "paper":
+    graph = _blend_for(seeds, inputs, weights)
+    if paper:
         game = paper_game(inputs.contacts, rules, inputs.levels)
     else:
-        game = weighted_game(graph, rules, inputs.levels)
-    runner = _GameRunner(rules, degrees(graph) > 0, rules.game == "paper" or not seeded, rng)
-
-    def named(groups: Int32s) -> Int32s:
-        return np.where(np.isin(groups, seeds), groups, NONE).astype(np.int32)
-
-    def bootstrap(shown: Int32s) -> Int32s:
-        resampled = game if rules.game == "paper" else _resample(game, rng)
-        return named(runner.play(resampled, shown, thorough=False).guilds)
-
-    if not seeded:
-        outcome, sure = runner.play(game, seeds), np.zeros(len(seeds))
-    else:
-        runs = BootstrapRuns.play(seeds, bootstrap, rng)
-        start = None if runner.founding else np.where(seeds == NONE, runs.most_chosen(), seeds)
-        outcome = runner.play(game, seeds, start)
-        guilds = named(outcome.guilds)
-        sure = confidence(graph, seeds, guilds, runs, _blind_rate(game, guilds, rng))
+        game = weighted_game(graph, rules, inputs.levels, _RESOLUTION if seeded else 1)
+    runner = _GameRunner(rules, degrees(graph) > 0, paper or not seeded, rng)
+    shares = diffuse(graph, seeds)
+    by_ties = not runner.founding and rules.network_share > 0
+    outcome = runner.play(game, seeds, likeliest(shares, seeds) if by_ties else None)
+    guilds = np.where(np.isin(outcome.guilds, seeds), outcome.guilds, NONE).astype(np.int32)
+    sure = np.zeros(len(seeds))
+    if seeded:
+        sure = confidence(graph, seeds, shares, guilds, inputs.co_play(weights), rng)
+        sure = np.maximum(sure, _blind_rate(game, guilds, rng) * (guilds != NONE))
+    if not paper:
+        unsure = sure < _LEAST_CONFIDENCE
+        guilds[unsure], sure[unsure] = NONE, 0
     return Prediction(
-        guilds=named(outcome.guilds),
+        guilds=guilds,
         groups=outcome.guilds,
         confidence=sure,
         converged=outcome.converged,
@@ -105,7 +107,7 @@ def backbone(inputs: GameInputs, rules: Rules, seed: int) -> Adjacency:
     nobody = np.full(len(inputs.roster), NONE, np.int32)
     weights = _weights(inputs, nobody, rules, np.random.default_rng(seed % 2**64))
     least = _MINOR * max(weights.values())
-    return inputs.blend({name: 1 for name, weight in weights.items() if weight >= least})
+    return reduce(add, (inputs.closeness[name] for name in weights if weights[name] >= least))
 
 
 def warm_up() -> None:
@@ -113,7 +115,7 @@ def warm_up() -> None:
     graph = adjacency(Ties.counted([0, 1], [1, 2], [1, 1]), players=3)
     shared_neighbours(graph)
     seeds = np.array([0, NONE, NONE], np.int32)
-    predict(GameInputs(seeds, graph, {"": graph}, {}, None), seeds, Rules())
+    predict(GameInputs(seeds, graph, {"": graph}, frozenset(), {}, None), seeds, Rules())
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,9 +127,7 @@ class _GameRunner:
     founding: bool
     rng: np.random.Generator
 
-    def play(
-        self, game: Game, seeds: Int32s, start: Int32s | None = None, *, thorough: bool = True
-    ) -> Outcome:
+    def play(self, game: Game, seeds: Int32s, start: Int32s | None = None) -> Outcome:
         # Only the tied are shuffled, so that their order is the same with and without skills.
         turns = _shuffle(np.flatnonzero(self.tied & (seeds == NONE)), self.rng)
         if skills := game.spread or game.distances:
@@ -142,7 +142,6 @@ class _GameRunner:
             founding=self.founding,
             threshold=self.rules.threshold,
             max_rounds=self.rules.max_rounds,
-            thorough=thorough,
         )
 
 
@@ -154,25 +153,16 @@ def _shuffle(players: NDArray[np.intp], rng: np.random.Generator) -> NDArray[np.
     return shuffled
 
 
-def _favour_known(graph: Adjacency, seeds: Int32s) -> Adjacency:
+def _blend_for(seeds: Int32s, inputs: GameInputs, weights: Mapping[str, float]) -> Adjacency:
     """Ties to known members count more, and the more so the fewer a guild has on average."""
-    known = seeds != NONE
-    if not known.any():
-        return graph
-    factor = 1 + _KNOWN_TIE * np.sqrt(len(np.unique(seeds[known])) / known.sum())
-    to_known = np.repeat(known, degrees(graph)) | known[graph.indices]
-    return reweigh(graph, np.where(to_known, factor * graph.data, graph.data))
-
-
-def _resample(game: Game, rng: np.random.Generator) -> Game:
-    """The game with each player counting for a random amount: a Bayesian bootstrap of contacts."""
-    start, neighbour, pull, mass = game.affinity
-    tied = np.flatnonzero(mass)
-    amount = np.ones(game.players)
-    amount[tied] = rng.gamma(_STEADINESS, 1 / _STEADINESS, len(tied))
-    pull = pull * amount.take(neighbour)
-    pull *= np.repeat(amount, np.diff(start))
-    return replace(game, affinity=Affinity(start, neighbour, pull, mass * amount))
+    known, parts = seeds != NONE, []
+    scarcity = np.sqrt(len(np.unique(seeds[known])) / max(known.sum(), 1))
+    for name, weight in weights.items():
+        graph = inputs.closeness[name]
+        extra = scarcity * (_KNOWN_CO_PLAY if name in inputs.sessions else _KNOWN_TIE)
+        to_known = np.repeat(known, degrees(graph)) | known[graph.indices]
+        parts.append(reweigh(graph, weight * graph.data * (1 + extra * to_known)))
+    return reduce(add, parts)
 
 
 def _weights(
@@ -187,7 +177,7 @@ def _weights(
         raise UsageError("The paper's game has no weights. Leave them out of --activity.")
     if inputs.weights or len(graphs) == 1 or rules.game == "paper":
         return {name: inputs.weights.get(name, 1.0) for name in graphs}
-    graph = _favour_known(inputs.blend({name: 1 / x.nnz for name, x in graphs.items()}), seeds)
+    graph = _blend_for(seeds, inputs, {name: 1 / x.nnz for name, x in graphs.items()})
     trial = _GameRunner(Rules(), degrees(graph) > 0, bool((seeds == NONE).all()), rng)
     guilds = trial.play(weighted_game(graph / graph.data.mean(), Rules()), seeds).guilds
     placed = np.flatnonzero(guilds != NONE)

@@ -49,11 +49,13 @@ class Rules:
         return 1.0 if self.skills is None else self.alpha
 
 
-def weighted_game(graph: Adjacency, rules: Rules, levels: Floats | None = None) -> Game:
+def weighted_game(
+    graph: Adjacency, rules: Rules, levels: Floats | None = None, resolution: float = 1
+) -> Game:
     """A guild is worth the closeness of one's ties to it, less what chance would give.
 
     With closeness c, its row sums k and their total 2W, two guild-mates are worth
-    c[i, j] - k[i] k[j] / 2W to each other: the paper's first and last cases, with weights.
+    c[i, j] - resolution k[i] k[j] / 2W: the paper's first and last cases, with weights.
 
     Skills enter as what the player adds to the guild's sum of squares of standardised skills, as in
     Ward's clustering: about the squared distance to its mean. Diversity seeks that and homophily
@@ -62,7 +64,7 @@ def weighted_game(graph: Adjacency, rules: Rules, levels: Floats | None = None) 
     """
     share = rules.network_share
     strength: Floats = graph.sum(axis=1)
-    mass = strength * np.sqrt(share / (strength.sum() or 1.0))
+    mass = strength * np.sqrt(resolution * share / (strength.sum() or 1.0))
     game = Game(Affinity(*rows(graph), share * graph.data, mass))
     if rules.skills is None or levels is None or share == 1:
         return game

@@ -13,14 +13,16 @@ RETURN f.kind AS kind, f.at.epochSeconds AS at, f.horizon.seconds AS horizon, f.
 MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL AND p.leave_probability IS NOT NULL
 RETURN p.id AS player, p.forecast_guild AS guild,
        p.leave_probability AS leave_probability, p.forecast_leave_reasons AS leave_reasons,
-       p.quit_probability AS quit_probability, p.forecast_quit_reasons AS quit_reasons
+       p.quit_probability AS quit_probability, p.forecast_quit_reasons AS quit_reasons,
+       coalesce(p.forecast_established, true) AS established
 ORDER BY player
 
 //: guilds
 MATCH (g:Guild {world: $world}) WHERE g.id IS NOT NULL AND g.forecast_members IS NOT NULL
 RETURN g.id AS guild, g.forecast_fail_probability AS fail_probability,
        g.forecast_members AS members, g.forecast_active_members AS active_members,
-       g.forecast_cohesion AS cohesion, g.forecast_reasons AS reasons
+       g.forecast_cohesion AS cohesion, g.forecast_reasons AS reasons,
+       g.forecast_fail_probability * g.forecast_members AS members_at_stake
 ORDER BY guild
 
 //: recommend

@@ -37,20 +37,20 @@ def forecast(stored: Mapping[str, Stored]) -> Section:
     findings = []
     if leavers := stored.get("leavers"):
         members = leavers.rows[leavers.rows["guild"].notna()]
-        content["leaving"] = _likeliest(members, "leave_probability")
-        content["quitting"] = _likeliest(leavers.rows, "quit_probability")
+        content["leaving"] = _first(members, "established", "leave_probability")
+        content["quitting"] = _first(leavers.rows, "established", "quit_probability")
         if leavers.modelled and len(members):
             findings.append(_departures(leavers, members["leave_probability"]))
     if guilds := stored.get("guilds"):
         sizeable = guilds.rows[guilds.rows["members"] >= SMALLEST_GUILD]
-        content["failing"] = _likeliest(sizeable, "fail_probability")
+        content["failing"] = _first(sizeable, "members_at_stake")
     if recommend := stored.get("recommend"):
         content["suited"] = recommend.rows.head(ROWS).to_dict("records")
     return Section(NAME, TITLE, content, findings)
 
 
-def _likeliest(rows: pd.DataFrame, chance: str) -> list[dict[Any, Any]]:
-    ranked = rows.dropna(subset=chance).sort_values(chance, ascending=False, kind="stable")
+def _first(rows: pd.DataFrame, *keys: str) -> list[dict[Any, Any]]:
+    ranked = rows.dropna(subset=keys[-1]).sort_values(list(keys), ascending=False, kind="stable")
     return ranked.head(ROWS).to_dict("records")
 
 

@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 from guildgraph.analytics.forecast import jobs
 from guildgraph.analytics.forecast.backtest import Resamples, ranking_scores, score_chances
 from guildgraph.analytics.forecast.history import SIGHTINGS, History
+from guildgraph.analytics.forecast.signals import Signal, reasons
 from guildgraph.analytics.forecast.splits import TrainingSplits
 from guildgraph.model.errors import NoDataError
 from guildgraph.model.tables import INTERACTIONS, MEMBERSHIPS, OBSERVED, table
@@ -125,6 +126,28 @@ def test_a_short_history_gives_the_labelled_baseline(courtship):
     assert set(jobs.recommend(splits, everyone=True).table["model"]) == {
         result.validations[0].model
     }
+
+
+def test_what_an_operator_can_act_on_comes_first(courtship):
+    spells, chats, _ = courtship
+    spells = [*spells, ("visitor", "solo", 0, None)]
+    splits = TrainingSplits(history(24, spells, [*chats, (23.5, "visitor", "7")]), WEEK)
+    players, guilds = jobs.leavers(splits).table, jobs.guilds(splits).table
+    assert players["established"].tolist() == [True] * 200 + [False]
+    assert guilds["members_at_stake"].is_monotonic_decreasing
+    solo = guilds.set_index("guild").loc["solo"]
+    assert solo["fail_probability"] == pytest.approx(
+        players["leave_probability"].iloc[-1], abs=2e-5
+    )
+
+
+def test_a_row_gives_one_reason_for_each_topic():
+    names = ["days_played", "play", "lags_guild", "guild_losses"]
+    signals = [Signal(name, np.ones(1)) for name in names]
+    high = np.array([[False, False, True, True]])
+    assert reasons(signals, np.array([[4.0, 3, 2, 1]]), high) == [
+        "plays 1 of 7 days; guild is losing members"
+    ]
 
 
 def test_guild_health_by_hand():

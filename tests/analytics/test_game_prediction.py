@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from guildgraph.analytics.game.diffusion import diffuse
 from guildgraph.analytics.game.prediction import backbone, predict
 from guildgraph.analytics.game.rules import Rules
 from guildgraph.analytics.game.trial import (
@@ -137,6 +138,30 @@ def test_the_units_of_skills_and_constant_skills_change_nothing():
         predict(inputs_of(planted(0.5), levels=x), seeds, rules) for x in (levels, rescaled)
     )
     assert first.guilds.tolist() == second.guilds.tolist()
+
+
+@pytest.mark.parametrize("sharpen", [False, True])
+def test_diffusion_agrees_with_dense_matrices(sharpen):
+    graph, seeds = planted(0.3, ties=900).graph, first_members(PLAYERS, SIZE, 2)
+    walk = graph.toarray() / graph.sum(axis=1).clip(min=1)[:, None]
+    held = pinned = (seeds[:, None] == np.arange(PLAYERS // SIZE)) * 1.0
+    for _ in range(3):
+        held = (walk @ held) ** (1.5 if sharpen else 1)
+        held /= held.sum(axis=1, keepdims=True).clip(min=1e-9) if sharpen else 1
+        held = np.where(seeds[:, None] >= 0, pinned, held * (held >= 0.01 - 1e-12))
+    assert diffuse(graph, seeds, 4, sharpen).toarray() == pytest.approx(walk @ held, abs=0.011)
+
+
+def test_a_player_whom_a_nearly_complete_roster_lacks_is_given_no_guild_on_slight_evidence():
+    pairs = planted_pairs(np.random.default_rng(0), PLAYERS, SIZE, 3000, 0.2)
+    passer_by = [(PLAYERS, contact) for contact in range(5, PLAYERS, 5 * SIZE)]
+    inputs = inputs_of(layer_of([*pairs, *passer_by], PLAYERS + 1))
+    few, everyone = (
+        predict(inputs, np.append(first_members(PLAYERS, SIZE, known), np.int32(-1)), Rules())
+        for known in (4, SIZE)
+    )
+    assert few.guilds[-1] >= 0
+    assert (everyone.guilds[-1], everyone.confidence[-1]) == (-1, 0)
 
 
 def test_the_baseline_counts_known_contacts_and_then_messages():

@@ -1,5 +1,6 @@
 """The kernel against the formulas, written out pair by pair."""
 
+from functools import partial
 from itertools import product
 
 import networkx as nx
@@ -54,11 +55,13 @@ def printed_utility(graph, levels, rules, guilds, i, guild):
     return sum(rules.alpha * similarity(j) + (1 - rules.alpha) * skill(j) for j in mates) / m
 
 
-def weighted_utility(graph, levels, rules, guilds, i, guild):
+def weighted_utility(graph, levels, rules, guilds, i, guild, resolution=1):
     close = graph.toarray()
     strength = close.sum(axis=1)
     mates = [j for j in np.flatnonzero(guilds == guild) if j != i]
-    network = sum(close[i, j] - strength[i] * strength[j] / strength.sum() for j in mates)
+    network = sum(
+        close[i, j] - resolution * strength[i] * strength[j] / strength.sum() for j in mates
+    )
     z = (levels - np.nanmean(levels, axis=0)) / np.nanstd(levels, axis=0)
     skilled = [j for j in mates if not np.isnan(z[j]).any()]
 
@@ -104,10 +107,9 @@ def test_nobody_can_gain_at_the_end_and_seeds_stay(name, skills, alpha, known):
     assert (found.guilds == seeds)[seeds >= 0].all()
     groups, founding = found.groups, name == "paper" or not known
     options = {*groups[groups >= 0], *([groups.max() + 1] if founding else [])}
+    formula = GAMES[name][1] if founding else partial(weighted_utility, resolution=0.2)
     for player in np.flatnonzero(seeds < 0):
-        worth = {
-            g: GAMES[name][1](found.closeness, levels, rules, groups, player, g) for g in options
-        }
+        worth = {g: formula(found.closeness, levels, rules, groups, player, g) for g in options}
         assert max(0, *worth.values()) <= worth.get(groups[player], 0) + 1e-8
 
 

@@ -57,9 +57,11 @@ def test_another_future_gives_the_same_forecast(realm, planted, world):
         ours, theirs = (forecast(world=name, end=MOMENT, store=False) for name in (realm, world))
         assert "learnt from" in ours.summary[0]
         assert ours.summary == theirs.summary
-        pd.testing.assert_frame_equal(ours.table, theirs.table, check_exact=True)
-        pd.testing.assert_frame_equal(ours.backtest, theirs.backtest, check_exact=True)
-        pd.testing.assert_frame_equal(ours.features(), theirs.features(), check_exact=True)
+        assert set(ours.table[["world", "at"]].itertuples(index=False)) == {(realm, MOMENT)}
+        for one, other in zip(
+            *((x.table, x.backtest, x.features()) for x in (ours, theirs)), strict=True
+        ):
+            pd.testing.assert_frame_equal(one, other.assign(world=realm), check_exact=True)
 
 
 def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tmp_path):
@@ -94,7 +96,7 @@ def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tm
         tab.page.goto(gg.report(tmp_path / "report.html", world=realm).as_uri())
         section = tab.page.inner_text("#forecast")
         assert tab.page.locator("script").count() == 0
-    for text in (members["leave_reasons"].iloc[0], NAME, *records["summary"]):
+    for text in (leavers.table["leave_reasons"].iloc[0], NAME, *records["summary"]):
         assert text in section
 
 

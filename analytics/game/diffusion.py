@@ -1,0 +1,55 @@
+"""Spreading the known members' guilds over the ties, as shares and not as single labels.
+
+Zhu and Ghahramani, "Learning from labeled and unlabeled data with label propagation", 2002.
+"""
+
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from ...model.ties import NONE
+from ..compiled import Int32s
+from ..network.adjacency import Adjacency, degrees, owners
+
+_STEPS = 6
+_SHARPNESS = 1.5
+_LEAST_SHARE = 0.01
+"""Smaller shares are not passed on, so that memory follows the ties and not players by guilds."""
+
+
+def diffuse(
+    graph: Adjacency, seeds: Int32s, steps: int = _STEPS, sharpen: bool = True
+) -> csr_array:
+    """For each player (rows) and guild, the share of their ties that leads to it.
+
+    In each step players take the mean of their contacts' shares. Sharpening raises those to a power
+    and scales them to a sum of one, so that a team comes to agree. Without it, a share is the
+    chance that a random walk of that many steps first meets a known member of the guild.
+    """
+    known = np.flatnonzero(seeds != NONE)
+    held = pinned = csr_array(
+        (np.ones(len(known)), (known, seeds[known])), shape=(len(seeds), seeds.max() + 1)
+    )
+    walk = _as_shares(graph)
+    free = csr_array(diags_array((seeds == NONE) * 1.0) @ walk)
+    for _ in range(steps - 1):
+        shares = free @ held
+        if sharpen:
+            shares = _as_shares(shares.power(_SHARPNESS))
+        shares.data[shares.data < _LEAST_SHARE] = 0
+        held = shares + pinned
+    return csr_array(walk @ held).sorted_indices()
+
+
+def likeliest(shares: csr_array, seeds: Int32s) -> Int32s:
+    """Each player's known guild, or else the one with their largest share, or else `NONE`."""
+    guilds, player, reached = seeds.copy(), owners(shares), degrees(shares) > 0
+    largest = np.zeros(len(seeds))
+    largest[reached] = np.maximum.reduceat(shares.data, shares.indptr[:-1][reached])
+    best = (shares.data == largest[player]) & (seeds[player] == NONE)
+    np.maximum.at(guilds, player[best], shares.indices[best].astype(np.int32))
+    return guilds
+
+
+def _as_shares(matrix: csr_array) -> csr_array:
+    totals = np.repeat(matrix.sum(axis=1), degrees(matrix))
+    return csr_array((matrix.data / totals, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,0 +1,69 @@
+"""Fits the weights of prediction's confidence, for `analytics/game/confidence.py`."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+import guildgraph.api as gg
+from guildgraph.analytics.game.confidence import signals
+from guildgraph.analytics.game.diffusion import diffuse
+from guildgraph.analytics.game.inputs import GameInputs
+from guildgraph.analytics.game.prediction import predict
+from guildgraph.analytics.game.trial import plan_trials
+from guildgraph.api._internal.game_options import TieRequest
+from guildgraph.api._internal.world import reading
+from guildgraph.loaders.simulate import simulate
+
+from . import travian
+from .raids import TRACES
+from .worlds import scratch_worlds, wowah
+
+_PARTS = {
+    "2008-04": [(None, "2008-04-16"), ("2008-04-16", None)],
+    "2008-06-07": [
+        ("2008-06-18", "2008-06-26"),
+        ("2008-07-05", "2008-07-12"),
+        ("2008-07-08", "2008-07-30"),
+    ],
+}
+_GUILDLESS = 0.1
+"""The weight of a player without a guild. How many a world has is mostly up to its roster."""
+
+
+def run() -> pd.DataFrame:
+    """From weeks of Travian and simulated messages, and from the WoWAH traces and parts of them."""
+    with travian.loaded("messages") as world:
+        messages = [read(world, **travian.days(day - 6, day)) for day in (7, 14, 21)]
+    sessions = []
+    with scratch_worlds() as new_world:
+        planted = simulate(days=7, seed=100)
+        gg.load_interactions(planted.messages, activity="messages", world=(world := new_world()))
+        gg.load_roster(planted.guilds().reset_index(), world=world)
+        messages.append(read(world))
+        for trace in TRACES:
+            gg.load_presence(wowah(trace), world=(world := new_world()))
+            periods = [(None, None), *_PARTS.get(trace, [])]
+            sessions += [read(world, start=start, end=end) for start, end in periods]
+    return pd.DataFrame({"interactions": fit(messages), "sessions": fit(sessions)})
+
+
+def read(world: str, **options: Any) -> GameInputs:
+    with reading(world) as source:
+        return GameInputs.of(TieRequest(**options).network(source))
+
+
+def fit(networks: Iterable[GameInputs]) -> np.ndarray:
+    """Each network and number of known members weighs the same."""
+    parts = []
+    for inputs in networks:
+        for trial in plan_trials(inputs, known=(1, 2, 4, 10)):
+            seeds, found = trial.seeds, predict(inputs, trial.seeds, trial.rules)
+            rows = signals(found.closeness, seeds, diffuse(found.closeness, seeds), found.groups)
+            placed = (seeds < 0) & (found.groups >= 0)
+            weight = np.where(inputs.roster >= 0, 1, _GUILDLESS)[placed] / placed.sum()
+            parts.append((rows[placed], (found.groups == inputs.roster)[placed], 1000 * weight))
+    model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
+    return model.fit(*map(np.concatenate, zip(*parts, strict=True))).coef_[0].round(2)
