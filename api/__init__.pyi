@@ -28,6 +28,13 @@ from ._forecast import forecast_guilds as forecast_guilds
 from ._forecast import forecast_leavers as forecast_leavers
 from ._forecast import recommend_guilds as recommend_guilds
 from ._forget import forget as forget
+from ._guilds import Newcomers as Newcomers
+from ._guilds import changes as changes
+from ._guilds import feeders as feeders
+from ._guilds import leaders as leaders
+from ._guilds import moves as moves
+from ._guilds import newcomers as newcomers
+from ._guilds import relations as relations
 from ._load import load_interactions as load_interactions
 from ._load import load_players as load_players
 from ._load import load_presence as load_presence
@@ -42,6 +49,8 @@ from ._query import query as query
 from ._report import report as report
 from ._reveal import reveal as reveal
 from ._run import run as run
+from ._show import guild as guild
+from ._show import player as player
 from ._teams import teams as teams
 from ._watch import watch as watch
 from ._worlds import drop_world as drop_world

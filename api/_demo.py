@@ -9,13 +9,15 @@ import pandas as pd
 from ..analytics.scores import ami
 from ..cypher.jobs import world_job
 from ..cypher.worlds import claim_for_simulation
-from ..loaders.simulate import SimulatedWorld, simulate
+from ..loaders.simulate import SimulatedWorld
+from ..loaders.simulate.events import EventfulWorld
 from ..model import VERSION
 from ..model.errors import InputError
 from ._analyze import events
 from ._detect import detect
 from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
 from ._internal.connection import connect
+from ._internal.demo_questions import guild_findings
 from ._internal.precompile import compiling_ahead
 from ._internal.world import reading
 from ._load import load_interactions, load_players, load_presence, load_sessions
@@ -47,18 +49,21 @@ def demo(
 
     The world is called `demo` or, if that holds other data, is named after the options.
     """
-    planted = simulate(players, days, seed)
+    planted = EventfulWorld(players, days, seed)
     recipe = f"{players}-players-{days}-days-seed-{seed}-v{VERSION}"
     with compiling_ahead("propagation", prediction=True):
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
         _load(planted, name)
-        found = detect(world=name)
+        with reading(name) as source:
+            with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
+        found = detect(world=name, activities=with_teams)
         events(world=name)
-        guesses = predict(world=name, known=_KNOWN, seed=seed)
+        guesses = predict(world=name, activities=with_teams, known=_KNOWN, seed=seed)
     leavers = forecast_leavers(world=name, seed=seed)
     forecast_guilds(world=name, seed=seed)
     recommend_guilds(world=name, seed=seed)
     findings = [_sides_finding(planted), _prediction_finding(guesses, planted), *leavers.summary]
+    findings += guild_findings(planted, name)
     return Demo(name, _compare(found, planted, name), findings, report(out, world=name, seed=seed))
 
 
@@ -71,7 +76,7 @@ def _claim(names: list[str], recipe: str) -> str:
     raise InputError(f"World {names[-1]!r} holds other data. Give the demo another --world.")
 
 
-def _load(planted: SimulatedWorld, world: str) -> None:
+def _load(planted: EventfulWorld, world: str) -> None:
     days: list[pd.DataFrame] = []
     for day in planted.presence_days():
         if sum(map(len, days)) >= _ROWS_A_LOAD:
@@ -81,6 +86,9 @@ def _load(planted: SimulatedWorld, world: str) -> None:
             days.append(day)
     load_presence(days, world=world)
     load_interactions(planted.messages, activity="messages", world=world)
+    for activity, rows in {"trades": planted.trades, "attacks": planted.attacks}.items():
+        if len(rows):
+            load_interactions(rows, activity=activity, world=world)
     if len(planted.matches):
         load_sessions(planted.matches, world=world)
     load_players(planted.players, world=world)

@@ -16,9 +16,10 @@ from ..cypher import forecasts
 from ..cypher.worlds import is_simulated
 from ..model import progress
 from ..model.tables import by_activity
-from ..model.time import Moment, Period
+from ..model.time import UNDATED, Moment, Period
 from ..report.page import Section, render
 from ..report.sections import (
+    changes,
     coverage,
     crews,
     engagement,
@@ -29,6 +30,7 @@ from ..report.sections import (
     overlap,
     prediction,
 )
+from ._internal.guild_questions import GuildQuestions
 from ._internal.pseudonyms import RealIds
 from ._internal.scope import Selection, selecting
 from ._internal.world import World
@@ -50,7 +52,8 @@ def report(
         progress.task("Writing the report"),
         selecting(world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms) as selection,
     ):
-        sections = _sections(selection, Period.parse(start, end), seed)
+        asked = Period.parse(start, end)
+        sections = [_changes(selection, asked), *_sections(selection, asked, seed)]
         simulated = is_simulated(selection.world.database, world)
     path = Path(out)
     page = render(world, selection.period, sections, simulated=simulated)
@@ -85,6 +88,15 @@ def _sections(selection: Selection, asked: Period, seed: int) -> list[Section]:
         engagement.engagement(selection.engagement() if selection.minutes.any() else None),
         covered,
     ]
+
+
+def _changes(selection: Selection, asked: Period) -> Section:
+    """The last week is compared with the one before, even if that lies before the period."""
+    if selection.period.end == UNDATED + 1:
+        return changes.changes(None, selection.period)
+    questions = GuildQuestions(selection.world, Period(end=asked.end))
+    network = questions.network(UNDATED) if asked.start else selection.everyone
+    return changes.changes(questions.changes(network), questions.last_week)
 
 
 def _overlap(network: Network, shown: RealIds) -> Section:

@@ -19,6 +19,7 @@ from . import (
     export,
     forecast,
     forget,
+    guilds,
     load,
     loads,
     predict,
@@ -26,11 +27,13 @@ from . import (
     report,
     reveal,
     run,
+    show,
     status,
     watch,
     worlds,
 )
 from .options import group
+from .table_file import add_out
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
 app.command()(run.demo)
@@ -39,7 +42,9 @@ app.add_typer(load.app, name="load")
 app.command()(detect.detect)
 app.command()(predict.predict)
 app.add_typer(predict.evaluate, name="evaluate")
+analyze.app.add_typer(guilds.app)
 app.add_typer(analyze.app, name="analyze")
+app.add_typer(show.app, name="show")
 app.command()(report.report)
 export.app.command()(report.graph)
 app.add_typer(forecast.app, name="forecast")
@@ -52,6 +57,7 @@ app.command()(reveal.reveal)
 app.add_typer(activities.app, name="activities")
 app.add_typer(worlds.app, name="worlds")
 app.add_typer(db.app, name="db")
+add_out(app)
 
 
 def _print_version(asked: bool) -> None:

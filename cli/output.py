@@ -6,6 +6,7 @@ import csv
 import json
 import re
 import sys
+from collections.abc import Callable
 from datetime import date, time
 from typing import TYPE_CHECKING, Any
 
@@ -21,8 +22,13 @@ _FORMULA = re.compile(r"(?!-\d+(\.\d+)?\Z)\s*[=+\-@]|[\t\r]")
 _MAX_COLUMNS_FOR_ONE_ROW = 6
 
 
-def show(frame: pd.DataFrame, output: Format = Format.TABLE) -> None:
-    """Print one table to standard output."""
+def show(
+    frame: pd.DataFrame, output: Format | Callable[[pd.DataFrame], None] = Format.TABLE
+) -> None:
+    """Print one table to standard output, or hand it to the file that `--out` names."""
+    if callable(output):
+        output(frame)
+        return
     names = [str(name) for name in frame.columns]
     rows = list(zip(*(_plain(column) for _, column in frame.items()), strict=True))
     if output is Format.JSON:

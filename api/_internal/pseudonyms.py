@@ -17,9 +17,9 @@ from ...model.identity import WorldKey
 if TYPE_CHECKING:
     import networkx as nx
 
-_ONE_PLAYER = ("player", "contact", "teammate", "opponent", "friend")
+_ONE_PLAYER = ("player", "contact", "teammate", "opponent", "friend", "recipient", "leader")
 _RANKED_PLAYERS = ("contacts",)
-_PLAYER_SETS = ("members", "examples")
+_PLAYER_SETS = ("members", "examples", "first_movers", "followers")
 _GROUPS = ("activity", "team")
 
 

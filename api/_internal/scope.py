@@ -17,6 +17,7 @@ from ...analytics.network.network import Layer, Network
 from ...cypher import kept
 from ...model.errors import NoDataError, UsageError
 from ...model.time import DAY, MINUTE, WEEK, Moment, Period
+from .active import read_active_days
 from .pseudonyms import RealIds
 from .world import Names, World, reading
 
@@ -161,7 +162,9 @@ def selecting(
             core &= selection.minutes >= min_minutes * _weeks_observed(source, period)
         if top_guilds is not None:
             selection.need_guilds("--top-guilds")
-            active = (everyone.activity_counts > 0) | (selection.minutes > 0)
+            active = read_active_days(source, period).during(period)
+            if not active.any():  # Undated ties make nobody active at any one time.
+                active = everyone.activity_counts > 0
             sizes = everyone.guilds[core & active].value_counts().sort_index()
             core &= everyone.guilds.isin(sizes.nlargest(top_guilds).index).to_numpy()
         yield selection

@@ -1,5 +1,6 @@
 // How many players are online each day, and for how long?
-// Needs presence rows. A dip on a day with few hours observed is an outage of the trace.
+// Needs presence rows: `players` are those active by them, and `hours` is their time online.
+// A dip on a day with few hours observed is an outage of the trace.
 WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
 MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to
 RETURN d.day AS day, size(d.players) AS players,

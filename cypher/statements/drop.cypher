@@ -51,5 +51,5 @@ WITH n LIMIT $limit
 WITH n, count(*) AS parts DETACH DELETE n RETURN sum(parts) AS done
 
 //: the_rest
-MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Result|Load|Forgotten|WorldKey {world: $world})
+MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Move|Result|Load|Forgotten|WorldKey {world: $world})
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done

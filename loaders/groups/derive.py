@@ -64,7 +64,7 @@ def derive(rows: pd.DataFrame, zones: pd.DataFrame) -> Derived:
     found = Derived(table(PLAYED), table(ONLINE), table(OBSERVED), {})
     if len(sightings):
         trace = _number(sightings, zones)
-        played, online = _played_in_sweeps(trace, zones), _online(trace)
+        played, online = _played_in_sweeps(trace, zones), _online(trace, sightings)
         found = Derived(played, online, _observed(trace.sweeps), _intervals(trace.sweeps))
     return found if spells is None else _with_spells(found, spells, zones)
 
@@ -213,9 +213,14 @@ def _digest(*columns: NDArray[np.uint64] | Ints) -> NDArray[np.uint64]:
     return digest
 
 
-def _online(trace: _Trace) -> pd.DataFrame:
+def _online(trace: _Trace, rows: pd.DataFrame) -> pd.DataFrame:
+    """A sweep may reach across midnight, but it makes nobody active on a day without their row."""
     player, start, end = find_time_online(trace.sightings, trace.sweeps)
-    keys, row = np.unique(start // DAY * len(trace.players) + player, return_inverse=True)
+    players, (code, ids) = len(trace.players), pd.factorize(rows["player"])
+    seen = rows["time"].to_numpy() // DAY * players + trace.players.get_indexer(ids)[code]
+    key = start // DAY * players + player
+    next_door = key + np.where(start % DAY == 0, -players, players)
+    keys, row = np.unique(np.where(np.isin(key, seen), key, next_door), return_inverse=True)
     day, player = np.divmod(keys, len(trace.players))
     seconds = np.bincount(row, end - start)
     return table(ONLINE, {"day": day * DAY, "player": trace.players[player], "seconds": seconds})

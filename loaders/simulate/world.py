@@ -32,6 +32,13 @@ def simulate(
     players: int = 600, days: int = 21, seed: int = 0, skills: Skills = "diversity"
 ) -> "SimulatedWorld":
     """A world of this size. `skills` is the pattern planted in guild-mates' skills."""
+    check_size(players, days)
+    if skills not in get_args(Skills):
+        raise UsageError(f"skills must be one of {', '.join(get_args(Skills))}, not {skills!r}.")
+    return SimulatedWorld(players, days, seed, skills)
+
+
+def check_size(players: int, days: int) -> None:
     if players < _FEWEST_PLAYERS or days < 1:
         raise UsageError(
             f"A simulated world needs --players {_FEWEST_PLAYERS} and --days 1, or more."
@@ -41,9 +48,6 @@ def simulate(
             f"--players times --days, counted as at least 30, may be at most "
             f"{limits.SIMULATED_PLAYER_DAYS:,}."
         )
-    if skills not in get_args(Skills):
-        raise UsageError(f"skills must be one of {', '.join(get_args(Skills))}, not {skills!r}.")
-    return SimulatedWorld(players, days, seed, skills)
 
 
 class SimulatedWorld:

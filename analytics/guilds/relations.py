@@ -1,0 +1,246 @@
+"""Wars, farming and partnerships between guilds.
+
+All counts are of distinct pairs of players, so that one feud or one friendship makes no relation.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ...model.frames import TEXT
+from ...model.tables import Shape, stack, table
+from ...model.ties import NONE
+from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period
+from ...model.words import counted, listed, span
+from ..compiled import Floats, Int64s
+from ..network.network import Network
+from .chance import beyond_chance, by_chance, surprise, too_few
+from .daily_ties import daily_ties
+
+RELATIONS: Shape = {
+    "guild": TEXT,
+    "other": TEXT,
+    "relation": TEXT,
+    "since": "int64",
+    "change": TEXT,
+    "pairs": "int64",
+    "expected": "float64",
+    "pairs_last_week": "int64",
+    "pairs_week_before": "int64",
+    "evidence": TEXT,
+}
+
+_LEAST_PAIRS = 5
+_LEAST_PLAYERS = 3
+_FOES, _PARTNERS = (2, 2), (3, 5)
+"""How many times its pairs must be those of chance, and those of the other stance. Partners need
+more, since neighbours trade and talk whether or not they are allied."""
+_ONE_SIDED = 0.8
+"""The share of hostile pairs that run one way in farming."""
+_TURN = 4
+"""By how many times a relation's pairs rise in a week if it is new, or fall if it has ended."""
+
+_GUILDS = ["guild", "other"]
+_TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS], "int32")}
+
+
+class Relations:
+    """Players count for their guild in `network`, from the day on which they `joined` it."""
+
+    def __init__(self, network: Network, joined: Int64s, end: int) -> None:
+        self._network, self._joined = network, joined // DAY * DAY
+        self.last_week = Period(end - WEEK, end)
+        self.week_before = Period(end - 2 * WEEK, end - WEEK)
+        self._tally = cache(self._count)
+
+    def current(self, period: Period) -> pd.DataFrame:
+        """Those of the period, and of its last week where the period as a whole hides them."""
+        found = self.during(period)
+        if period.start >= self.last_week.start:
+            return found
+        both = pd.concat([found, self.during(self.last_week)], ignore_index=True)
+        pair = pd.DataFrame(np.sort(both[_GUILDS].to_numpy(object), axis=1))
+        again = pair.assign(partners=both["relation"] == "partners").duplicated()
+        overtaken = pair[~again].duplicated(keep="last").reindex(pair.index, fill_value=False)
+        kept = both[~again & ~overtaken]
+        return kept.take(np.argsort(-surprise(kept["pairs"], kept["expected"]), kind="stable"))
+
+    def during(self, period: Period) -> pd.DataFrame:
+        """The `RELATIONS` that a period shows, the furthest from chance first."""
+        found = pd.concat([self._foes(period), self._partners(period)], ignore_index=True)
+        found = found.take(np.argsort(-surprise(found["pairs"], found["expected"]), kind="stable"))
+        names = {end: self._network.guild_ids[found[end].to_numpy(int)] for end in _GUILDS}
+        return table(RELATIONS, dict(found.assign(**names).reset_index(drop=True)))
+
+    def _foes(self, period: Period) -> pd.DataFrame:
+        hostile, friendly = self._tally(period, True), self._tally(period, False)
+        guild, other = hostile.guild_pairs()
+        swap = hostile.of(guild, other)["pairs"] < hostile.of(other, guild)["pairs"]
+        guild, other = np.where(swap, other, guild), np.where(swap, guild, other)
+        found, back = hostile.of(guild, other), hostile.of(other, guild)
+        pairs = found["pairs"] + back["pairs"]
+        found = found.assign(
+            relation=np.where(found["pairs"] >= _ONE_SIDED * pairs, "farming", "war"),
+            pairs=pairs,
+            expected=found["expected"] + back["expected"],
+            players_back=back["players"],
+            targets_back=back["targets"],
+            against=friendly.of(guild, other)["pairs"],
+        )
+        wide = (found["players"] + back["players"] >= _LEAST_PLAYERS) & (found["targets"] > 1)
+        return self._described(found[wide & _stands_out(found, *_FOES)], period, hostile=True)
+
+    def _partners(self, period: Period) -> pd.DataFrame:
+        hostile, friendly = self._tally(period, True), self._tally(period, False)
+        guild, other = friendly.guild_pairs()
+        found = friendly.of(guild, other)
+        found = found.assign(
+            relation="partners",
+            expected=(found["expected"] + friendly.of(other, guild)["expected"]) / 2,
+            against=hostile.of(guild, other)["pairs"] + hostile.of(other, guild)["pairs"],
+        )
+        wide = found[["players", "targets"]].min(axis=1) >= _LEAST_PLAYERS
+        # One crowded session or circular letter makes many pairs, which are not independent.
+        effective = np.minimum(found["pairs"], found["players"] + found["targets"])
+        scaled = found["expected"] * effective / found["pairs"]
+        wide &= beyond_chance(effective, scaled, len(found))
+        return self._described(found[wide & _stands_out(found, *_PARTNERS)], period, hostile=False)
+
+    def _described(self, found: pd.DataFrame, period: Period, *, hostile: bool) -> pd.DataFrame:
+        guild, other = found["guild"].to_numpy(), found["other"].to_numpy()
+        weeks = [self._tally(week, hostile) for week in (self.last_week, self.week_before)]
+        now, before = (week.of(guild, other)["pairs"].to_numpy() for week in weeks)
+        if hostile:
+            now, before = (
+                pairs + week.of(other, guild)["pairs"].to_numpy()
+                for pairs, week in zip((now, before), weeks, strict=True)
+            )
+        layers = self._network.layers
+        names = [layer.activity for layer in layers if layer.hostile == hostile]
+        opposed = any(layer.hostile != hostile for layer in layers)
+        return found.assign(
+            since=self._tally(Period(end=self.last_week.end), hostile).since(guild, other),
+            change=_change(now, before, *(week.total if week.dated else 0 for week in weeks)),
+            pairs_last_week=now,
+            pairs_week_before=before,
+            evidence=[_evidence(row, names, period, opposed) for row in found.to_dict("records")],
+        )
+
+    def _count(self, period: Period, hostile: bool) -> "_Tally":
+        codes, parts = self._network.guild_codes, []
+        present = np.zeros(len(codes), np.bool_)
+        for layer in self._network.layers:
+            present[layer.members] = True
+            if layer.hostile != hostile:
+                continue
+            ties = daily_ties(layer, period).drop(columns="weight")
+            source, target = ties["source"].to_numpy(), ties["target"].to_numpy()
+            joined = np.maximum(self._joined[source], self._joined[target])
+            outside = (codes[source] != codes[target]) | (codes[source] == NONE)
+            ties = ties.assign(guild=codes[source], other=codes[target])
+            ties = ties[outside & ((ties["day"] >= joined) | (ties["day"] == UNDATED))]
+            if not layer.directed:
+                # Matchmaking puts strangers together once.
+                again = ties.duplicated(["source", "target"], keep=False)
+                ties = ties[again | (ties["day"] == UNDATED)]
+            parts.append(ties)
+            if layer.directed and not hostile:
+                parts.append(ties.set_axis(["day", "target", "source", "other", "guild"], axis=1))
+        sizes = np.bincount(codes[present] + 1, minlength=len(self._network.guild_ids) + 1)
+        return _Tally(stack(_TIES, parts).drop_duplicates(), sizes)
+
+
+class _Tally:
+    """A period's ties of one stance, between players who are not guild-mates."""
+
+    def __init__(self, ties: pd.DataFrame, sizes: Int64s) -> None:
+        """`sizes` counts the players of no guild, and then of each."""
+        pairs = ties.drop_duplicates(["source", "target"])
+        self.total, self.dated = len(pairs), bool(ties["day"].any())
+        self._ties, self._sizes = ties, sizes
+        self._sent, self._received = (
+            np.bincount(pairs[end] + 1, minlength=len(sizes)) for end in _GUILDS
+        )
+        self._counts = pairs.groupby(_GUILDS).agg(
+            pairs=("source", "size"), players=("source", "nunique"), targets=("target", "nunique")
+        )
+
+    def guild_pairs(self) -> tuple[Int64s, Int64s]:
+        ends = np.sort(self._counts.index.to_frame().to_numpy(np.int64), axis=1)
+        guild, other = np.unique(ends[ends[:, 0] != NONE], axis=0).T
+        return guild, other
+
+    def of(self, guild: Int64s, other: Int64s) -> pd.DataFrame:
+        """The `pairs` from each guild to the other, their `players` and `targets`, and `expected`.
+
+        By chance a guild would spread its ties as everyone else does. Each player counts as one
+        tie received, so that where others have few ties, they are spread by the guilds' sizes.
+        """
+        asked = pd.MultiIndex.from_arrays([guild, other], names=_GUILDS)
+        found = self._counts.reindex(asked, fill_value=0).reset_index()
+        own, theirs = guild + 1, other + 1
+        to_other = self._received[theirs] - found["pairs"] + self._sizes[theirs]
+        elsewhere = self.total - self._sent[own] - self._received[own]
+        to_anyone = elsewhere + self._sizes.sum() - self._sizes[own]
+        return found.assign(expected=self._sent[own] * to_other / to_anyone)
+
+    def since(self, guild: Int64s, other: Int64s) -> Int64s:
+        """The day from which two guilds' ties run furthest ahead of half their average rate.
+
+        That leaves out stray earlier ties. It is `FOREVER` if the ties are undated.
+        """
+        dated = self._ties[self._ties["day"] != UNDATED]
+        days, place = np.unique(dated["day"].to_numpy(), return_inverse=True)
+        keys = self._key(dated["guild"].to_numpy(np.int64), dated["other"].to_numpy(np.int64))
+        row = pd.Index(self._key(guild, other)).get_indexer(pd.Index(keys))
+        daily: Floats = np.zeros((len(guild), len(days) + 1))
+        np.add.at(daily, (row[row != NONE], place[row != NONE]), 1)
+        ahead = np.cumsum((daily - daily.mean(axis=1, keepdims=True) / 2)[:, ::-1], axis=1)[:, ::-1]
+        best = np.where(daily > 0, ahead, -np.inf).argmax(axis=1)
+        return np.where(daily.any(axis=1), np.append(days, FOREVER)[best], FOREVER)
+
+    def _key(self, guild: Int64s, other: Int64s) -> Int64s:
+        return np.asarray(np.minimum(guild, other) * len(self._sizes) + np.maximum(guild, other))
+
+
+def _stands_out(found: pd.DataFrame, times_chance: int, lean: int) -> "pd.Series[bool]":
+    pairs, expected = found["pairs"], found["expected"]
+    enough = (pairs >= _LEAST_PAIRS) & (pairs >= lean * found["against"])
+    return enough & (pairs >= times_chance * expected) & beyond_chance(pairs, expected, len(found))
+
+
+def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> list[str | None]:
+    """Weeks are compared by their share of the whole world's ties, so an outage ends no war."""
+    if not (all_now and all_before):
+        return [None] * len(now)
+    share, both = all_now / (all_now + all_before), now + before
+    rose, fell = too_few(before, both, 1 - share), too_few(now, both, share)
+    rate, earlier = now / all_now, before / all_before
+    cases = {
+        "new": rose & (rate >= _TURN * earlier) & (now >= _TURN * before),
+        "ended": (fell & (earlier >= _TURN * rate) & (before >= _TURN * now)) | (both == 0),
+        "growing": rose & (now > before),
+        "fading": fell & (now < before),
+    }
+    return list(np.select(list(cases.values()), list(cases), "steady").tolist())
+
+
+def _evidence(row: Mapping[Any, Any], activities: list[str], period: Period, opposed: bool) -> str:
+    when = "" if period.end == UNDATED + 1 else f", {span(period)}"
+    if row["relation"] == "partners":
+        who = f"{row['players']:,} of its members had ties with {row['targets']:,} of the other's"
+    else:
+        who = f"{row['players']:,} of its members targeted {row['targets']:,} of the other's, and "
+        who += (
+            f"{row['players_back']:,} of theirs targeted {row['targets_back']:,} of its own"
+            if row["players_back"]
+            else "none of theirs did the same"
+        )
+    stance = "Hostile" if row["relation"] == "partners" else "Friendly"
+    return (
+        f"In {listed(activities)}{when}, {who}. That is {counted(row['pairs'], 'pair')} of "
+        f"players, where {by_chance(row['expected'])}."
+    ) + (f" {stance} pairs: {row['against']:,}." if opposed else "")

@@ -1,0 +1,82 @@
+"""`guildgraph show`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .. import api
+from ..model.errors import UsageError
+from .guilds import ROWS, explain, leader_heading, move_heading, relation_heading
+from .options import End, Format, Output, Pseudonyms, Start, World, group
+from .output import say, show
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+app = group("All that is known of one guild or player.")
+
+Id = Annotated[str, typer.Argument(metavar="ID")]
+Part = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Print only this table, such as contacts.")
+]
+
+_HEADINGS = {"relations": relation_heading, "moves": move_heading, "leaders": leader_heading}
+
+
+@app.command()
+def guild(
+    name: Id,
+    part: Part = None,
+    world: World = "default",
+    start: Start = None,
+    end: End = None,
+    pseudonyms: Pseudonyms = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """A guild's members, leaders, teams, contacts, relations, history and forecast.
+
+    Example: guildgraph show guild "Ashen Moths" --part members --out members.csv
+    """
+    _print(api.guild(name, world=world, start=start, end=end, pseudonyms=pseudonyms), part, output)
+
+
+@app.command()
+def player(
+    name: Id,
+    part: Part = None,
+    world: World = "default",
+    start: Start = None,
+    end: End = None,
+    pseudonyms: Pseudonyms = False,
+    output: Output = Format.TABLE,
+) -> None:
+    """A player's guilds, teams, contacts, moves and forecasts.
+
+    Example: guildgraph show player p017
+    """
+    _print(api.player(name, world=world, start=start, end=end, pseudonyms=pseudonyms), part, output)
+
+
+def _print(tables: dict[str, "pd.DataFrame"], part: str | None, output: Format) -> None:
+    import pandas as pd
+
+    if part:
+        if part not in tables:
+            raise UsageError(f"--part must be one of {', '.join(tables)}, not {part!r}.")
+        show(tables[part], output)
+        return
+    filled = {name: table for name, table in tables.items() if len(table)}
+    if output is not Format.TABLE:
+        # As objects, whole numbers stay whole beside the other parts' blanks.
+        parts = pd.concat({name: x.astype(object) for name, x in filled.items()}, names=["part"])
+        show(parts.reset_index("part").reset_index(drop=True).convert_dtypes(), output)
+        return
+    for name, table in filled.items():
+        say(name.capitalize())
+        if name in _HEADINGS:
+            explain(table, _HEADINGS[name])
+            continue
+        show(table.head(ROWS).dropna(axis="columns", how="all"))
+        if len(table) > ROWS:
+            say(f"... of {len(table):,}. With --part {name}, all are listed.")
+        say("")

@@ -1,0 +1,119 @@
+"""`--out`: any command's table as a file for a dashboard."""
+
+import json
+from collections.abc import Mapping
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from functools import wraps
+from inspect import Parameter, Signature, signature
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from .. import api
+from ..model.errors import UsageError
+from ..model.time import FOREVER, UNDATED, Period, parse_moment, to_datetime
+from .options import Format
+from .output import show
+from .status import notice
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SUFFIXES = (".csv", ".json", ".parquet")
+
+Out = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="FILE", dir_okay=False, help="Write the table to a .csv, .json or .parquet file."
+    ),
+]
+
+
+@dataclass(frozen=True)
+class TableFile:
+    path: Path
+    options: Mapping[str, Any]
+    """Those that the command was given."""
+
+    def __call__(self, table: "pd.DataFrame") -> None:
+        scope = {name: value for name, value in self._scope(table).items() if name not in table}
+        table = table.assign(**scope)
+        suffix = self.path.suffix.lower()
+        if suffix == ".parquet":
+            _of_one_type_a_column(table).to_parquet(self.path, index=False)
+        else:
+            with self.path.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
+                show(table, Format(suffix[1:]))
+        notice(f"Wrote {len(table):,} row(s) to {self.path}")
+
+    def _scope(self, table: "pd.DataFrame") -> dict[str, Any]:
+        """The world, and the period that the table names or else the data within the options."""
+        import pandas as pd
+
+        if not (world := self.options.get("world")):
+            return {}
+        given = {**self.options, **table.attrs}
+        period = Period.parse(given.get("start"), given.get("end"))
+        data = api.worlds().set_index("world").reindex([world]).loc[:, ["start", "end"]].iloc[0]
+        if data.notna().all() and not table.attrs:
+            period = period.clip(Period(*(parse_moment(edge, "") for edge in data)))
+        edges = {"period_start": period.start, "period_end": period.end}
+        return {"world": world} | {
+            name: pd.Series(
+                None if edge in (UNDATED, FOREVER) else to_datetime(edge),
+                table.index,
+                "datetime64[us, UTC]",
+            )
+            for name, edge in edges.items()
+        }
+
+
+def _of_one_type_a_column(table: "pd.DataFrame") -> "pd.DataFrame":
+    """A query may give values of several types in one column. Those become JSON text."""
+    import pyarrow as pa
+
+    for name in table.columns[table.dtypes == "object"]:
+        try:
+            pa.array(table[name], from_pandas=True)
+        except (pa.ArrowInvalid, pa.ArrowTypeError):
+            table = table.assign(**{name: [json.dumps(x, default=str) for x in table[name]]})
+    return table
+
+
+def _destination(out: Path, options: Mapping[str, Any]) -> TableFile:
+    output = options["output"]
+    if out.suffix.lower() not in _SUFFIXES:
+        raise UsageError(f"--out must end in .csv, .json or .parquet, not {out.name!r}.")
+    if output is not Format.TABLE and f".{output}" != out.suffix.lower():
+        raise UsageError(f"--format {output} does not fit --out {out.name}. Leave --format out.")
+    if not out.parent.is_dir():
+        raise UsageError(f"--out names the folder {out.parent}, which does not exist.")
+    return TableFile(out, options)
+
+
+def add_out(commands: typer.Typer) -> None:
+    """Give `--out` to every command that has `--format` and no file of its own."""
+    for command in commands.registered_commands:
+        command.callback = _with_out(command.callback)
+    if commands.registered_callback:
+        commands.registered_callback.callback = _with_out(commands.registered_callback.callback)
+    for group in commands.registered_groups:
+        if group.typer_instance:
+            add_out(group.typer_instance)
+
+
+def _with_out(command: Any) -> Any:
+    own = signature(command).parameters
+    if "output" not in own or "out" in own:
+        return command
+
+    @wraps(command)
+    def with_out(*, out: Path | None, **given: Any) -> None:
+        command(**(given | {"output": _destination(out, given)} if out else given))
+
+    both = [*own.values(), Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=Out)]
+    with_out.__signature__ = Signature(both)  # type: ignore[attr-defined]
+    with_out.__annotations__ = {each.name: each.annotation for each in both}
+    return with_out

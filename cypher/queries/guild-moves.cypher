@@ -1,0 +1,10 @@
+// Which groups left or joined a guild together?
+// Needs `guildgraph analyze moves`.
+WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+MATCH (:Guild {world: $world, id: $guild})<-[:OUT_OF|INTO]-(m) WHERE from <= m.at < to
+MATCH (m)-[:OUT_OF]->(g)
+OPTIONAL MATCH (m)-[:INTO]->(other)
+RETURN m.at AS at, m.event AS event, g.id AS guild, other.id AS other, m.players AS players,
+       COLLECT { MATCH (p)-[:MOVED {first: true}]->(m) RETURN p.id ORDER BY p.id } AS first_movers,
+       m.evidence AS evidence
+ORDER BY at, players DESC, guild, other

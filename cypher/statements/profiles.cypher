@@ -1,0 +1,67 @@
+// What `show` reads besides named queries. The tables take the same parameters as those do.
+
+//: find_guild
+MATCH (g:Guild {world: $world, id: $id}) RETURN g.id
+
+//: find_player
+MATCH (p:Player {world: $world, id: $id}) RETURN p.id
+
+//: members
+MATCH (:Guild {world: $world, id: $guild})<-[m:MEMBER_OF]-(p)
+WHERE m.start <= datetime($at) < m.until
+RETURN p.id AS player, CASE WHEN m.start.epochSeconds <> 0 THEN m.start END AS since,
+       p.level AS level, p.leave_probability AS leave_probability,
+       p.quit_probability AS quit_probability
+ORDER BY leave_probability IS NULL, leave_probability DESC, m.start, player
+
+//: last_active
+WITH datetime({epochSeconds: $start}) AS start, datetime({epochSeconds: $end}) AS end
+CALL (start, end) {
+    MATCH (d:OnlineDay {world: $world}) WHERE start <= d.day < end
+    UNWIND [id IN d.players WHERE id IN $players] AS id
+    RETURN id, d.day.epochSeconds AS at
+    UNION ALL
+    UNWIND $players AS id
+    MATCH (:Player {world: $world, id: id})-[r:INTERACTED]->() WHERE start <= r.at < end
+    RETURN id, max(r.at).epochSeconds AS at
+    UNION ALL
+    UNWIND $players AS id
+    MATCH (:Player {world: $world, id: id})-[r:PLAYED]->() WHERE start <= r.start < end
+    RETURN id, max(r.start).epochSeconds AS at
+}
+RETURN id, max(at) AS at
+
+//: guild_forecast
+MATCH (g:Guild {world: $world, id: $guild}) WHERE g.forecast_members IS NOT NULL
+RETURN g.forecast_fail_probability AS fail_probability, g.forecast_cohesion AS cohesion,
+       g.forecast_reasons AS reasons
+
+//: player
+MATCH (p:Player {world: $world, id: $player})
+OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
+RETURN p.id AS player, g.id AS guild, p.level AS level, p.race AS race, p.class AS class,
+       p.seconds_online / 3600.0 AS hours_online
+
+//: player_leaders
+// The player's own place, and that of anyone on whom they rely.
+MATCH (:Player {world: $world, id: $player})-[:RELIES_ON*0..1]->(p)-[l:LEADS]->(g)
+RETURN g.id AS guild, p.id AS player, l.rank AS rank,
+       COLLECT { MATCH (f)-[:RELIES_ON]->(p) RETURN f.id ORDER BY f.id } AS followers,
+       l.reasons AS reasons
+ORDER BY rank
+
+//: player_moves
+MATCH (:Player {world: $world, id: $player})-[:MOVED]->(m)-[:OUT_OF]->(g)
+WHERE datetime($from) <= m.at < datetime($to)
+OPTIONAL MATCH (m)-[:INTO]->(other)
+RETURN m.at AS at, m.event AS event, g.id AS guild, other.id AS other, m.players AS players,
+       COLLECT { MATCH (p)-[:MOVED {first: true}]->(m) RETURN p.id ORDER BY p.id } AS first_movers,
+       m.evidence AS evidence
+ORDER BY at
+
+//: player_forecast
+MATCH (p:Player {world: $world, id: $player})
+WHERE coalesce(p.leave_probability, p.quit_probability, p.recommended_guilds) IS NOT NULL
+RETURN p.leave_probability AS leave_probability, p.forecast_leave_reasons AS leave_reasons,
+       p.quit_probability AS quit_probability, p.forecast_quit_reasons AS quit_reasons,
+       p.recommended_guilds AS recommended_guilds

@@ -1,0 +1,198 @@
+"""The simulated world with wars, moves, leaders, feeders and newcomers planted in it."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+
+from ...model.tables import NO_GUILD
+from ...model.ties import NONE
+from ...model.time import HOUR
+from ..groups.sweeps import Ints
+from .play import ZONES
+from .traits import name_guilds
+from .world import SimulatedWorld, check_size
+
+_RELATIONS = {"war": 2, "farming": 2, "partners": 2}
+_MOVES = {"merged": 2, "poached": 2, "split": 1, "renamed": 1, "collapsed": 1}
+"""How many guilds each takes. A small world gets as many of these as it has guilds for."""
+_WHO_GO = {"merged": 0.95, "poached": 0.3, "split": 0.4, "renamed": 1, "collapsed": 0.95}
+_LEAST_MEMBERS = 12
+_LEAST_DAYS = 14
+_FOLLOWERS = 5
+_FEEDERS = 5
+_RING = 3
+_STAY = {True: 0.85, False: 0.15}
+"""A newcomer's chance of staying, by whether they find company."""
+
+
+class EventfulWorld(SimulatedWorld):
+    """What is planted is in `relations`, `moves`, `leaders`, `feeders` and `newcomers`."""
+
+    def __init__(self, players: int = 600, days: int = 21, seed: int = 0) -> None:
+        check_size(players, days)
+        super().__init__(players, days, seed, "diversity")
+        random, old = self._random("events"), self._population
+        self._guild, self._rate = old.guild.copy(), old.play_rate.copy()
+        self._extra: dict[str, list[tuple[Ints, Ints, range, float]]] = {}
+        """For each activity: sources, targets, days, and interactions a day among them."""
+        self._online = np.zeros(self._rate.shape, np.bool_)
+        self._founded = old.guilds
+        self._guild_names = pd.Index(
+            [*name_guilds(old.guilds + 2, self._random("names")), NO_GUILD]
+        )
+
+        sizes = np.bincount(old.guild[days // 2] + 1, minlength=old.guilds + 1)[1:]
+        free = [x for x in np.argsort(-sizes, kind="stable").tolist() if sizes[x] >= _LEAST_MEMBERS]
+        cast = {}
+        for role, count in (_RELATIONS | _MOVES).items():
+            if days >= _LEAST_DAYS and len(free) >= count:
+                cast[role], free = free[:count], free[count:]
+        relations = [self._relate(x, *cast[x]) for x in _RELATIONS if x in cast]
+        moves = [self._move(x, cast[x], random) for x in _MOVES if x in cast]
+        leaders = [self._lead(guild, random) for guild in cast.get("partners", [])]
+        self.relations = pd.DataFrame(relations, columns=["guild", "other", "relation"])
+        self.moves = pd.DataFrame(moves, columns=["guild", "other", "event"])
+        self.leaders = pd.DataFrame(leaders, columns=["guild", "player", "followers"])
+        self.newcomers = self._arrive(random)
+        self.feeders = self._feed(random)
+
+        self._population = replace(
+            old, guilds=old.guilds + 2, guild=self._guild, play_rate=self._rate
+        )
+        for activity, teams in self._teams.items():
+            if teams.count is not None:
+                self._teams[activity] = replace(teams, count=np.append(teams.count, [1, 1]))
+
+    def presence_days(self) -> Iterator[pd.DataFrame]:
+        """Newcomers spend an hour in the open world on each day that they play."""
+        for day, rows in enumerate(super().presence_days()):
+            sweeps = rows["time"].dt.floor("10min").drop_duplicates()
+            midnight = pd.Timestamp(self._day_start(day), unit="s", tz="UTC").normalize()
+            sweeps = sweeps[sweeps >= midnight + pd.Timedelta(seconds=15 * HOUR)].head(6)
+            player = np.flatnonzero(self._online[day])
+            columns = {
+                "player": self._ids[player],
+                "guild": self._guild_names[self._guild[day, player]],
+            }
+            new = pd.DataFrame(columns).assign(zone=ZONES[0], level=1).merge(sweeps, how="cross")
+            both = pd.concat([rows, new]) if len(new) else rows
+            yield both.sort_values("time", kind="stable", ignore_index=True)
+
+    @cached_property
+    def messages(self) -> pd.DataFrame:
+        return self._with_extra("messages", super().messages)
+
+    @cached_property
+    def attacks(self) -> pd.DataFrame:
+        usual = super().attacks
+        return self._with_extra("attacks", usual[~usual["target"].isin(self.newcomers["player"])])
+
+    @cached_property
+    def trades(self) -> pd.DataFrame:
+        """time, source, target."""
+
+        def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
+            playing = np.flatnonzero(self._rate[day] > 0)
+            source = np.repeat(playing, random.poisson(0.3 * self._rate[day, playing]))
+            target = random.choice(playing, len(source)) if len(source) else source
+            return source[source != target], target[source != target]
+
+        return self._with_extra("trades", self._interactions("trades", draw))
+
+    def _with_extra(self, activity: str, usual: pd.DataFrame) -> pd.DataFrame:
+        def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
+            ends = [np.empty((2, 0), np.int64)]
+            playing = (self._rate[day] > 0) | self._online[day]
+            for sources, targets, days, rate in self._extra.get(activity, []):
+                if day in days:
+                    count = random.poisson(rate)
+                    ends.append(np.stack([random.choice(x, count) for x in (sources, targets)]))
+            source, target = np.hstack(ends)
+            sent = playing[source] & playing[target] & (source != target)
+            return source[sent], target[sent]
+
+        both = pd.concat([usual, self._interactions(f"planted {activity}", draw)])
+        return both.sort_values("time", kind="stable", ignore_index=True)
+
+    def _add(
+        self, activity: str, sources: Ints, targets: Ints, rate: float, since: int = 0
+    ) -> None:
+        if len(sources) and len(targets):
+            self._extra.setdefault(activity, []).append(
+                (sources, targets, range(since, self.days), rate)
+            )
+
+    def _lasting(self, guild: int) -> Ints:
+        """The members who are in it throughout, and play on most days."""
+        playing = (self._rate > 0).mean(axis=0) > 0.7
+        return np.flatnonzero((self._guild == guild).all(axis=0) & playing)
+
+    def _relate(self, relation: str, guild: int, other: int) -> tuple[str, str, str]:
+        """The war breaks out in the last week. The other relations are there from the start."""
+        one, two = self._lasting(guild), self._lasting(other)
+        activity = "messages" if relation == "partners" else "attacks"
+        since, rate = self.days - 6 if relation == "war" else 0, (len(one) + len(two)) / 5
+        self._add(activity, one, two, rate, since)
+        if relation != "farming":
+            self._add(activity, two, one, rate, since)
+        return self._guild_names[guild], self._guild_names[other], relation
+
+    def _move(
+        self, event: str, guilds: list[int], random: Generator
+    ) -> tuple[str, str | None, str]:
+        """One player goes two days before the rest. A merger falls in the last week."""
+        day = self.days - 5 if event == "merged" else self.days // 2
+        guild, other = guilds[-1], guilds[0] if len(guilds) > 1 else NONE
+        if event in ("split", "renamed"):
+            other, self._founded = self._founded, self._founded + 1
+        members = random.permutation(np.flatnonzero(self._guild[day] == guild))
+        movers = members[: round(_WHO_GO[event] * len(members))]
+        if _WHO_GO[event] > 0.5:
+            later = self._guild[day:]
+            later[later == guild] = other
+        self._guild[day:, movers] = other
+        if event != "renamed":
+            self._guild[day - 2 :, movers[0]] = other
+        return self._guild_names[guild], self._guild_names[other] or None, event
+
+    def _lead(self, guild: int, random: Generator) -> tuple[str, str, list[str]]:
+        leader, followers = np.split(
+            random.permutation(self._lasting(guild))[: 1 + _FOLLOWERS], [1]
+        )
+        self._add("messages", followers, leader, 6 * len(followers))
+        self._add("messages", leader, followers, 6 * len(followers))
+        self._add("messages", leader, self._lasting(guild), 2 * len(self._lasting(guild)))
+        return self._guild_names[guild], "".join(self._ids[leader]), self._ids[followers].tolist()
+
+    def _arrive(self, random: Generator) -> pd.DataFrame:
+        """Those without a guild arrive after the first week, and every other one finds company."""
+        guildless = (self._guild[0] == NONE) & (self.days >= _LEAST_DAYS)
+        players = random.permutation(np.flatnonzero(guildless))[: guildless.sum() * 2 // 3]
+        self._rate[:, players], self._guild[:, players] = 0, NONE
+        hosts = np.flatnonzero((self._rate > 0).all(axis=0) & (self._guild[-1] != NONE))
+        rows = []
+        for number, player in enumerate(players):
+            day, company = int(random.integers(8, max(12, self.days - 9))), bool(number % 2)
+            stays = random.random() < _STAY[company]
+            self._online[day : None if stays else day + 3, player] = True
+            if company and len(hosts):
+                host = random.choice(hosts, 1)
+                self._add("messages", np.array([player]), host, 3, day)
+                if number % 4 == 1:
+                    self._guild[day + 1 :, player] = self._guild[day + 1 :, host[0]]
+            rows.append((self._ids[player], company, stays))
+        return pd.DataFrame(rows, columns=["player", "company", "stays"])
+
+    def _feed(self, random: Generator) -> pd.DataFrame:
+        """The first few share their recipient, and so make a ring."""
+        steady = random.permutation(np.flatnonzero((self._rate > 0).all(axis=0)))
+        count = min(_FEEDERS, len(steady) // 20)
+        feeders, recipients = steady[:count], steady[count : 2 * count].copy()
+        recipients[:_RING] = recipients[:1]
+        for pair in np.stack([feeders, recipients], axis=1):
+            self._add("trades", pair[:1], pair[1:], 2)
+        return pd.DataFrame({"player": self._ids[feeders], "recipient": self._ids[recipients]})
