@@ -13,7 +13,7 @@ import pandas as pd
 from ..analytics.guilds import feeders as feeding
 from ..analytics.guilds import newcomers as arriving
 from ..analytics.guilds.leaders import find_leaders
-from ..analytics.guilds.newcomers import Newcomers
+from ..analytics.guilds.newcomers import Newcomers as Newcomers
 from ..cypher import findings
 from ..cypher.jobs import Job
 from ..model.errors import NoDataError

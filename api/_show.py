@@ -17,7 +17,8 @@ from ..cypher.results import finished_results
 from ..cypher.statements import statement
 from ..model.errors import NoDataError
 from ..model.headlines import ACTIVE
-from ..model.time import UNDATED, WEEK, Moment, Period, iso
+from ..model.tables import with_datetimes
+from ..model.time import DAY, FOREVER, UNDATED, WEEK, Moment, Period, iso
 from ..model.words import listed
 from ._internal.world import World, reading
 from ._query import query
@@ -134,10 +135,9 @@ def _tables(
 def _last_active(world: World, players: list[str], period: Period) -> "pd.Series[Any]":
     """The last UTC day of each, in their order."""
     seek = {"world": world.name, "players": players, "start": UNDATED + 1, "end": period.end}
-    days = dict(world.database.read("profiles.last_active", **seek))
-    return pd.to_datetime(
-        pd.Series(map(days.get, players), dtype=float), unit="s", utc=True
-    ).dt.floor("D")
+    last = {player: at // DAY * DAY for player, at in world.database.read("profiles.last_active", **seek)}
+    days = pd.DataFrame({"day": [last.get(player, FOREVER) for player in players]})
+    return with_datetimes(days, "day")["day"]
 
 
 def _note_results(world: World, kinds: list[str]) -> None:

@@ -54,7 +54,7 @@ class TableFile:
 
         if not (world := self.options.get("world")):
             return {}
-        given = {**self.options, **table.attrs}
+        given: dict[Any, Any] = {**self.options, **table.attrs}
         period = Period.parse(given.get("start"), given.get("end"))
         data = api.worlds().set_index("world").reindex([world]).loc[:, ["start", "end"]].iloc[0]
         if data.notna().all() and not table.attrs:

@@ -39,7 +39,7 @@ def read_player_list(named: Iterable[str], file: Source | None, encoding: str) -
             ids += [player for _, rows in trace.days() for player in rows["player"].tolist()]
     if not any(ids):
         raise UsageError("Name the players to forget, or give a list of them with --file.")
-    return pd.Index([player for player in ids if player], dtype=TEXT).unique()
+    return pd.Index(list(dict.fromkeys(filter(None, ids))), dtype=TEXT)
 
 
 def _with_header(file: Source, encoding: str) -> Source:

@@ -71,7 +71,7 @@ def confidence(
     known = np.flatnonzero((seeds != NONE) & (degrees(graph) > 0))
     known = known[np.bincount(seeds[known])[seeds[known]] > 1]
     if not len(known):
-        return np.where(placed, expit(log_odds), seeds != NONE)
+        return np.asarray(np.where(placed, expit(log_odds), seeds != NONE))
     hidden, claimed, right = _hide_in_turn(graph, seeds, known, weights, rng)
     # Of the players who clearly belong somewhere, the share that the roster has (Elkan and Noto,
     # 2008). The model was fitted with half or more of the members hidden.
@@ -79,7 +79,7 @@ def confidence(
     complete = on_roster / (on_roster + np.sum(expit(log_odds[placed]) ** 4) + 1)
     log_odds += np.log(min(1, 2 * (1 - complete)))
     factor = _calibration_factor(seeds[hidden], guilds[placed], claimed, right)
-    return np.where(placed, factor * expit(log_odds), seeds != NONE)
+    return np.asarray(np.where(placed, factor * expit(log_odds), seeds != NONE))
 
 
 def _hide_in_turn(

@@ -34,7 +34,8 @@ def diffuse(
     for _ in range(steps - 1):
         shares = free @ held
         if sharpen:
-            shares = _as_shares(shares.power(_SHARPNESS))
+            shares.data **= _SHARPNESS
+            shares = _as_shares(shares)
         shares.data[shares.data < _LEAST_SHARE] = 0
         held = shares + pinned
     return csr_array(walk @ held).sorted_indices()

@@ -77,7 +77,7 @@ def find_newcomers(
 
     def age(rows: pd.DataFrame, time: str) -> "pd.Series[int]":
         day = np.searchsorted(days, rows[time].to_numpy(), side="right") - 1
-        return day - rows["player"].map(found["first_day"])
+        return pd.Series(day - rows["player"].map(found["first_day"]))
 
     def count(rows: pd.DataFrame, of: str) -> "pd.Series[int]":
         return rows.groupby("player")[of].nunique().reindex(found.index, fill_value=0)

@@ -212,10 +212,10 @@ def _stands_out(found: pd.DataFrame, times_chance: int, lean: int) -> "pd.Series
     return enough & (pairs >= times_chance * expected) & beyond_chance(pairs, expected, len(found))
 
 
-def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> list[str | None]:
+def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> "pd.Index[str]":
     """Weeks are compared by their share of the whole world's ties, so an outage ends no war."""
     if not (all_now and all_before):
-        return [None] * len(now)
+        return pd.Index([None] * len(now), dtype=TEXT)
     share, both = all_now / (all_now + all_before), now + before
     rose, fell = too_few(before, both, 1 - share), too_few(now, both, share)
     rate, earlier = now / all_now, before / all_before
@@ -225,7 +225,7 @@ def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> list[
         "growing": rose & (now > before),
         "fading": fell & (now < before),
     }
-    return list(np.select(list(cases.values()), list(cases), "steady").tolist())
+    return pd.Index(np.select(list(cases.values()), list(cases), "steady"), dtype=TEXT)
 
 
 def _evidence(row: Mapping[Any, Any], activities: list[str], period: Period, opposed: bool) -> str:

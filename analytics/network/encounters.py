@@ -40,7 +40,7 @@ class Stays(NamedTuple):
     def session(self) -> Int64s:
         """Each stay's session, numbered from 0."""
         new = (np.diff(self.time, prepend=-1) != 0) | (np.diff(self.run, prepend=-1) != 0)
-        return np.cumsum(new) - 1
+        return np.asarray(np.cumsum(new) - 1)
 
 
 @dataclass(frozen=True)

@@ -35,11 +35,11 @@ def to_networkx(network: Network) -> "nx.Graph[str]":
         if isinstance(guild, str):
             graph.nodes[ids[player]]["guild"] = guild
     ties = pairs(layer.graph)
-    columns = {
-        "weight": ties.weight / UNIT,
-        "discount": pairs(layer.discounted).weight / ties.weight,
-    }
-    edges = pd.DataFrame(columns).to_dict("records")
+    weights, discounts = ties.weight / UNIT, pairs(layer.discounted).weight / ties.weight
+    edges = (
+        {"weight": weight, "discount": discount}
+        for weight, discount in zip(weights.tolist(), discounts.tolist(), strict=True)
+    )
     graph.add_edges_from(zip(ids[ties.source], ids[ties.target], edges, strict=True))
     return graph
 

@@ -55,7 +55,7 @@ def most_similar(rows: Counts, totals: Counts, own: Int32s, least: float) -> Int
     """
     by_player, best = csr_array(totals.T), np.empty(len(own), np.int32)
     dots, shared, met = np.zeros((3, totals.shape[0]), np.int64)
-    squares = (totals * totals).sum(axis=1)
+    squares: Int64s = (totals * totals).sum(axis=1)
     _most_similar(
         _arrays(rows),
         _arrays(by_player),

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from ...model.frames import TEXT
 from ...model.ties import NONE
 from ...model.time import Period
+from ..compiled import Int64s
 from ..network.network import Layer
 from .clusters import Counts, cluster_sessions, tally
 from .habits import is_fading, play_days, usual_days, usual_hours
@@ -64,7 +65,7 @@ def find_teams(
     rows = []
     for team in np.flatnonzero(standing):
         at, players = held[team], core[[team]].indices
-        turnout = sessions[at][:, players].sum(axis=1)
+        turnout: Int64s = sessions[at][:, players].sum(axis=1)
         of_core = guilds.iloc[players].value_counts().sort_index()
         rows.append(
             (

@@ -16,7 +16,8 @@ from ...cypher.worlds import span
 from ...model.errors import NoDataError
 from ...model.time import DAY, UNDATED, WEEK, Period
 from .active import read_active_days
-from .scope import DetectionOptions, read_network
+from .scope import read_network
+from ...analytics.communities.options import DetectionOptions
 from .world import Names, World
 
 RECENT = 4 * WEEK
