@@ -135,7 +135,10 @@ def _tables(
 def _last_active(world: World, players: list[str], period: Period) -> "pd.Series[Any]":
     """The last UTC day of each, in their order."""
     seek = {"world": world.name, "players": players, "start": UNDATED + 1, "end": period.end}
-    last = {player: at // DAY * DAY for player, at in world.database.read("profiles.last_active", **seek)}
+    last = {
+        player: at // DAY * DAY
+        for player, at in world.database.read("profiles.last_active", **seek)
+    }
     days = pd.DataFrame({"day": [last.get(player, FOREVER) for player in players]})
     return with_datetimes(days, "day")["day"]
 

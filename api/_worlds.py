@@ -6,6 +6,7 @@ from ..cypher import worlds as stored
 from ..cypher.database import Database
 from ..cypher.jobs import world_job
 from ..cypher.results import unfinished_results
+from ..model.errors import BusyError, NoDataError
 from ..model.frames import TEXT
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
@@ -42,9 +43,10 @@ def drop_world(world: str) -> None:
 
 def _describe(database: Database, name: str, state: str) -> dict[str, object]:
     row: dict[str, object] = {"world": name, "start": FOREVER, "end": FOREVER}
-    if state != "ready":
-        return row | {"state": "unfinished load" if state == "loading" else "unfinished drop"}
-    world = World(database, name)
+    try:
+        world = World(database, name)
+    except (BusyError, NoDataError):  # also if a job has begun since the states were read
+        return row | {"state": "unfinished drop" if state == "dropping" else "unfinished load"}
     unfinished = [f"unfinished {kind}" for kind in unfinished_results(database, name)]
     if world.extent.start != UNDATED:
         row |= {"start": world.extent.start, "end": world.extent.end}

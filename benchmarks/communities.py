@@ -82,12 +82,12 @@ def tracking() -> pd.DataFrame:
     The peers start afresh in each window.
     """
     rows = []
-    with travian.loaded("messages") as world:
-        for method in METHODS:
-            gg.detect(world=world, method=method, **travian.days(1, travian.DAYS))
-            found = gg.communities(world=world).set_index("player").groupby("window_end")
-            rows.append({"method": method, **_score([week["community"] for _, week in found])})
-        weeks = [gg.graph(world=world, **travian.days(day - 6, day)) for day in _WEEK_ENDS]
+    messages = {"world": travian.world(), "activities": "messages"}
+    for method in METHODS:
+        gg.detect(**messages, method=method, **travian.days(1, travian.DAYS))
+        found = gg.communities(**messages).set_index("player").groupby("window_end")
+        rows.append({"method": method, **_score([week["community"] for _, week in found])})
+    weeks = [gg.graph(**messages, **travian.days(day - 6, day)) for day in _WEEK_ENDS]
     return pd.DataFrame(rows + peers.best_of_each(weeks, _score))
 
 

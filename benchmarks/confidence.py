@@ -19,7 +19,7 @@ from guildgraph.loaders.simulate import simulate
 
 from . import travian
 from .raids import TRACES
-from .worlds import scratch_worlds, wowah
+from .worlds import scratch_worlds, wowah_world
 
 _PARTS = {
     "2008-04": [(None, "2008-04-16"), ("2008-04-16", None)],
@@ -35,18 +35,19 @@ _GUILDLESS = 0.1
 
 def run() -> pd.DataFrame:
     """From weeks of Travian and simulated messages, and from the WoWAH traces and parts of them."""
-    with travian.loaded("messages") as world:
-        messages = [read(world, **travian.days(day - 6, day)) for day in (7, 14, 21)]
+    world = travian.world()
+    messages = [
+        read(world, activities="messages", **travian.days(day - 6, day)) for day in (7, 14, 21)
+    ]
     sessions = []
     with scratch_worlds() as new_world:
         planted = simulate(days=7, seed=100)
         gg.load_interactions(planted.messages, activity="messages", world=(world := new_world()))
         gg.load_roster(planted.guilds().reset_index(), world=world)
         messages.append(read(world))
-        for trace in TRACES:
-            gg.load_presence(wowah(trace), world=(world := new_world()))
-            periods = [(None, None), *_PARTS.get(trace, [])]
-            sessions += [read(world, start=start, end=end) for start, end in periods]
+    for trace in TRACES:
+        periods = [(None, None), *_PARTS.get(trace, [])]
+        sessions += [read(wowah_world(trace), start=start, end=end) for start, end in periods]
     return pd.DataFrame({"interactions": fit(messages), "sessions": fit(sessions)})
 
 

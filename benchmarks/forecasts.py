@@ -14,7 +14,7 @@ from guildgraph.api._internal.world import reading
 from guildgraph.model.time import WEEK, iso
 
 from . import travian
-from .worlds import scratch_worlds, wowah
+from .worlds import wowah_world
 
 _HEADLINES = ["auc", "top 3"]
 _LEFT_OUT = {
@@ -38,13 +38,13 @@ def run() -> pd.DataFrame:
 def moments() -> pd.DataFrame:
     """How the backtest of leaving varies with the day on which Travian is cut off."""
     rows = []
-    with travian.loaded(*travian.ACTIVITIES) as world:
-        for day in range(17, travian.DAYS + 1):
-            end = travian.days(1, day)["end"]
-            scores = gg.forecast_leavers(world=world, end=end, store=False).backtest
-            ours = scores.query("forecast == 'leave' and predictor == 'forecast'")
-            values = ours.set_index("measure")["value"]
-            rows.append({"day": day, "auc": values["auc"], "gain": values["auc gain"]})
+    world = travian.world()
+    for day in range(17, travian.DAYS + 1):
+        end = travian.days(1, day)["end"]
+        scores = gg.forecast_leavers(world=world, end=end, store=False).backtest
+        ours = scores.query("forecast == 'leave' and predictor == 'forecast'")
+        values = ours.set_index("measure")["value"]
+        rows.append({"day": day, "auc": values["auc"], "gain": values["auc gain"]})
     return pd.DataFrame(rows)
 
 
@@ -92,8 +92,5 @@ def signals() -> pd.DataFrame:
 
 
 def _worlds() -> Iterator[tuple[str, str]]:
-    with travian.loaded(*travian.ACTIVITIES) as world:
-        yield "Travian", world
-    with scratch_worlds() as new_world:
-        gg.load_presence(wowah("2008-06-07"), world=(world := new_world()))
-        yield "2008-06-07", world
+    yield "Travian", travian.world()
+    yield "2008-06-07", wowah_world("2008-06-07")

@@ -20,14 +20,14 @@ from guildgraph.api._internal.world import reading
 from guildgraph.model.time import DAY, UNDATED, WEEK, Period
 
 from . import travian
-from .worlds import scratch_worlds, wowah
+from .worlds import scratch_worlds, wowah, wowah_world
 
 _ANALYSES = ("relations", "moves", "leaders", "feeders", "newcomers", "changes")
 
 
 def relations() -> pd.DataFrame:
     """Of one week's foes and partners, the share that lean the same way in the next."""
-    with travian.loaded(*travian.ACTIVITIES) as world, reading(world) as source:
+    with reading(world := travian.world()) as source:
         memberships, rows = source.memberships(), []
         for last in (7, 14, 16):
             found = gg.relations(world=world, store=False, **travian.days(last - 6, last))
@@ -60,7 +60,7 @@ def leaning(found: pd.DataFrame, memberships: pd.DataFrame, last: int) -> Iterat
 
 
 def moves() -> pd.DataFrame:
-    with travian.loaded() as world, reading(world) as source:
+    with reading(world := travian.world()) as source:
         return large_days(gg.moves(world=world, store=False), source.memberships())
 
 
@@ -87,7 +87,7 @@ def large_days(found: pd.DataFrame, memberships: pd.DataFrame) -> pd.DataFrame:
 def leaders() -> pd.DataFrame:
     """Who follows a leader who leaves, and who follows another leaver with as many contacts."""
     tables = {}
-    for name, world, _ in _worlds():
+    for name, world in ("Travian", travian.world()), ("2008-06-07", wowah_world("2008-06-07")):
         with reading(world) as source:
             questions = GuildQuestions(source, Period())
             network = questions.network(UNDATED, with_hostile=False)

@@ -7,7 +7,7 @@ import pandas as pd
 
 import guildgraph.api as gg
 
-from .worlds import scratch_worlds, wowah
+from .worlds import wowah_world
 
 TRACES = ("2006-04", "2008-04")
 METHODS = ("propagation", "pang-chen")
@@ -37,10 +37,8 @@ PAPER = {
 def run() -> pd.DataFrame:
     ours = {}
     for trace in TRACES:
-        with scratch_worlds() as new_world:
-            gg.load_presence(wowah(trace), world=(world := new_world()))
-            everyone = _whole_network(world)
-            ours |= {f"{trace} {method}": everyone | _core(world, method) for method in METHODS}
+        everyone = _whole_network(world := wowah_world(trace))
+        ours |= {f"{trace} {method}": everyone | _core(world, method) for method in METHODS}
     table = pd.DataFrame(ours)
     table.insert(0, "paper", pd.Series(PAPER))
     return table.rename_axis("figure").reset_index()

@@ -39,7 +39,7 @@ from guildgraph.model.time import WEEK
 from . import travian
 from .raids import TRACES
 from .timing import compare, ready
-from .worlds import scratch_worlds, wowah
+from .worlds import scratch_worlds, wowah_world
 
 Numbers = NDArray[np.int64]
 
@@ -50,18 +50,17 @@ RESOLUTIONS = (0.25, 0.5, 1, 2, 4)
 
 def run() -> pd.DataFrame:
     """Accuracy on hidden allied players with a tie, over the weeks ending on days 7, 14 and 21."""
-    with travian.loaded("messages") as world:
-        weeks = [_beside_peers(world, KNOWN, **travian.days(day - 6, day)) for day in WEEK_ENDS]
+    world = travian.world()
+    weeks = [
+        _beside_peers(world, KNOWN, activities="messages", **travian.days(day - 6, day))
+        for day in WEEK_ENDS
+    ]
     return _best_settings(pd.concat(weeks))
 
 
 def co_play() -> pd.DataFrame:
     """The same on each WoWAH trace, from all of its activities."""
-    tables = {}
-    for trace in TRACES:
-        with scratch_worlds() as new_world:
-            gg.load_presence(wowah(trace), world=(world := new_world()))
-            tables[trace] = _best_settings(_beside_peers(world, KNOWN[:2]))
+    tables = {x: _best_settings(_beside_peers(wowah_world(x), KNOWN[:2])) for x in TRACES}
     return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 
 
@@ -105,18 +104,19 @@ def _best_settings(rows: pd.DataFrame) -> pd.DataFrame:
 
 def claims() -> pd.DataFrame:
     """The paper's seed experiment on the second week, without players who have no alliance."""
-    with travian.loaded("messages") as world:
-        tables = {
-            game: gg.evaluate(
-                world=world,
-                experiment="seeds",
-                known=(0, *KNOWN),
-                game=game,
-                guilded_only=True,
-                **travian.days(8, 14),
-            )
-            for game in ("paper", "weighted")
-        }
+    world = travian.world()
+    tables = {
+        game: gg.evaluate(
+            world=world,
+            activities="messages",
+            experiment="seeds",
+            known=(0, *KNOWN),
+            game=game,
+            guilded_only=True,
+            **travian.days(8, 14),
+        )
+        for game in ("paper", "weighted")
+    }
     table = pd.concat(tables, names=["game"]).reset_index(level="game")
     return table[["game", "centrality", "known", "accuracy", "nmi", "nmi_with_seeds"]]
 

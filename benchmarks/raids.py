@@ -8,7 +8,7 @@ from guildgraph.analytics.scores import ami
 from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import find_zones, wow_zones
 from guildgraph.loaders.simulate import simulate
-from guildgraph.model.tables import NO_GUILD
+from guildgraph.model.tables import NO_GUILD, PRESENCE, table
 from guildgraph.model.time import MINUTE
 
 from .worlds import scratch_worlds, wowah
@@ -71,7 +71,7 @@ def recovery() -> pd.DataFrame:
     tables = {}
     for players in (600, 3_000):
         world = simulate(players)
-        presence = _in_seconds(world.presence, "time")
+        presence = table(PRESENCE, dict(_in_seconds(world.presence, "time")))
         found = _by_sweep(derive(presence, wow_zones()).played)[["player", "sweep", "run"]]
         both = _by_sweep(_in_seconds(world.sessions, "start", "end")).merge(found)
         right = _pairs(both, "run", "session")

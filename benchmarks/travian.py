@@ -1,8 +1,6 @@
 """The Travian trace. Day 1 is 1 December 2009, and days start at 05:00 UTC."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,8 +9,6 @@ import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.model.time import DAY, to_datetime
-
-from .worlds import scratch_worlds
 
 FIRST_SECOND = 1_259_643_600
 DAYS = 23
@@ -57,9 +53,8 @@ def load(world: str, *activities: str) -> None:
     gg.load_roster(folder("communities"), world=world, layout="groups", timezone=TIMEZONE)
 
 
-@contextmanager
-def loaded(*activities: str) -> Iterator[str]:
-    """A scratch world with these activities and the alliances."""
-    with scratch_worlds() as new_world:
-        load(world := new_world(), *activities)
-        yield world
+@cache
+def world() -> str:
+    """All of the trace. It is loaded once for all benchmarks, so they name their activities."""
+    load("travian", *ACTIVITIES)
+    return "travian"

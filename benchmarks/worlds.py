@@ -43,3 +43,10 @@ _database = cache(connect)
 
 def wowah(name: str) -> Path:
     return Path(os.environ["GUILDGRAPH_DATA"], "wowah", f"{name}.csv.gz")
+
+
+@cache
+def wowah_world(name: str) -> str:
+    """A trace, loaded once for all benchmarks."""
+    gg.load_presence(wowah(name), world=name)
+    return name

@@ -53,16 +53,19 @@ def sync_online(
     online: pd.DataFrame,
     observed: pd.DataFrame,
     intervals: Mapping[int, int],
+    only: "pd.Index[str] | None" = None,
 ) -> None:
     """Replace the whole days of the period, and move the players' totals by the difference.
 
     Each transaction moves some players in both places, so the two agree whenever it stops.
+    With `only`, no other player's node is touched or created.
     """
     online = online[online["day"].between(period.start, period.end - 1)]
     observed = observed[observed["start"].between(period.start, period.end - 1)]
     old = read_online(job.database, job.world, period)
     change = pd.concat([online, old.assign(seconds=-old["seconds"])])
     totals = change.groupby("player", as_index=False)[["seconds"]].sum().query("seconds != 0")
+    totals = totals if only is None else totals[totals["player"].isin(only)]
 
     def queue(moved: pd.DataFrame, waiting: "pd.Series[str]") -> None:
         rows = pd.concat(

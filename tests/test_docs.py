@@ -44,7 +44,8 @@ def test_every_named_query_is_listed():
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_flag_and_link_exists(page):
     content = page.read_text(encoding="utf-8")
-    flags = {flag for _, command in commands() for option in command.params for flag in option.opts}
+    options = [option for _, command in commands() for option in command.params]
+    flags = {flag for option in options for flag in (*option.opts, *option.secondary_opts)}
     assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]+", content)) <= flags | OTHER_TOOLS | {"--help"}
     for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", content):
         target = page.parent / path if path else page

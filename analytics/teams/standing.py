@@ -41,7 +41,9 @@ def beyond_chance(
         casual = (~np.append(standing, False)[cluster]).astype(np.int64)
         elsewhere = present @ casual
         # The constants make it one in ten for a core that seldom plays elsewhere.
-        chance = np.minimum((np.asarray(pairs @ casual) + 0.5) / (mates * elsewhere + 5), attendance)
+        chance = np.minimum(
+            (np.asarray(pairs @ casual) + 0.5) / (mates * elsewhere + 5), attendance
+        )
         surprise = rel_entr(attendance, chance) + rel_entr(1 - attendance, 1 - chance)
         picking = _log_choose(np.maximum(others / chance, mates), mates)
         picking += _log_choose(days + elsewhere / (mates + 1), days)

@@ -17,7 +17,7 @@ from ...cypher.jobs import Job, world_job
 from ...cypher.links import sync_links
 from ...cypher.memberships import read_memberships, sync_memberships
 from ...cypher.online import sync_online
-from ...cypher.players import PlayerNodes, read_nodes
+from ...cypher.players import PlayerNodes
 from ...cypher.properties import Changes
 from ...cypher.sessions import sync_sessions
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
@@ -71,20 +71,6 @@ def build_pending(job: Job) -> None:
     loads.finish(job, pending)
 
 
-def mend_memberships(job: Job) -> None:
-    """Derive all memberships again, by today's rules. Players deleted by hand stay deleted."""
-    state = worlds.read_state(job.database, job.world)
-    if state and state.state != "dropping":
-        stored = read_memberships(job.database, job.world, UNDATED)
-        replay = MembershipReplay(stored, UNDATED)
-        for presence, roster in KeptRows(job.database, job.world).guild_evidence(Period()):
-            replay.add(presence, roster)
-        wanted = replay.intervals()
-        existing = wanted["player"].isin(read_nodes(job.database, job.world).index)
-        sync_memberships(job, PlayerNodes(job), stored, wanted[existing])
-        build_pending(job)
-
-
 class _Builder:
     def __init__(self, job: Job, pending: Sequence[kept.Pack]) -> None:
         self._job = job
@@ -115,7 +101,7 @@ class _Builder:
 
         reach = (REACH + EVENT_REACH) * DAY
         near = Period(days[0] - 2 * reach, days[-1] + 2 * reach + DAY)
-        if not any(self._has_events(stream, near) for stream in (kept.PRESENCE, kept.SESSIONS)):
+        if not self._job.read("kept.any_events", start=near.start, end=near.end):
             reach = REACH * DAY
         zones = self._kept.zones()
         affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
@@ -153,11 +139,6 @@ class _Builder:
             self._players.ensure([*events["source"].unique(), *events["target"].unique()])
             self._job.run_later("interactions.ensure_activity", activity=stream.activity)
             sync_links(self._job, self._players, stream.activity, derive_links(events))
-
-    def _has_events(self, stream: kept.Stream, period: Period) -> bool:
-        """Hidden packs count too, since the graph may still show what they gave."""
-        packs = kept.list_packs(self._job.database, self._job.world, stream, period)
-        return any(pack.has_events for pack in packs)
 
     def _replay(self, since: int) -> pd.DataFrame:
         """Follow guilds from this day to the last. Returns the latest traits seen on the way."""

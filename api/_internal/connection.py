@@ -15,10 +15,10 @@ def connect(settings: Settings | None = None) -> Database:
 def _upgrade(database: Database) -> None:
     """Migrate each world. After a kill, the next use goes on with those that are left."""
     # Imported here because most commands never load the readers.
-    from .building import mend_memberships
+    from .mending import mend
 
     for world in format2.waiting_worlds(database):
         with progress.task(f"Upgrading {world}"), world_job(database, world) as job:
             format2.restructure(job)
-            mend_memberships(job)
+            mend(job)
             format2.finish(job)

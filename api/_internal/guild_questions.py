@@ -5,6 +5,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ...analytics.communities.options import DetectionOptions
 from ...analytics.guilds import changes
 from ...analytics.guilds.active import ActiveDays
 from ...analytics.guilds.moves import find_moves
@@ -17,7 +18,6 @@ from ...model.errors import NoDataError
 from ...model.time import DAY, UNDATED, WEEK, Period
 from .active import read_active_days
 from .scope import read_network
-from ...analytics.communities.options import DetectionOptions
 from .world import Names, World
 
 RECENT = 4 * WEEK

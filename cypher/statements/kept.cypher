@@ -20,6 +20,13 @@ RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_e
           day: d.day.epochSeconds, start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack,
        elementId(d) AS node
 
+//: any_events
+// Hidden packs count too, since the graph may still show what they gave.
+MATCH (d:TraceDay {world: $world, has_events: true})
+WHERE d.source IN ['presence', 'sessions']
+  AND datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
+RETURN 1 LIMIT 1
+
 //: rows
 UNWIND $nodes AS node
 MATCH (d) WHERE elementId(d) = node

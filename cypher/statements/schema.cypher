@@ -64,6 +64,10 @@ FOR (n:Community) REQUIRE (n.world, n.activity, n.id) IS UNIQUE
 CREATE INDEX guildgraph_pending_day IF NOT EXISTS
 FOR (n:TraceDay) ON (n.world, n.pending)
 
+//: pack_with_events
+CREATE INDEX guildgraph_pack_with_events IF NOT EXISTS
+FOR (n:TraceDay) ON (n.world, n.source, n.has_events, n.day)
+
 //: session
 CREATE INDEX guildgraph_session IF NOT EXISTS
 FOR (n:Session) ON (n.world, n.activity, n.end)

@@ -222,7 +222,7 @@ def _online(trace: _Trace, rows: pd.DataFrame) -> pd.DataFrame:
     next_door = key + np.where(start % DAY == 0, -players, players)
     keys, row = np.unique(np.where(np.isin(key, seen), key, next_door), return_inverse=True)
     day, player = np.divmod(keys, len(trace.players))
-    seconds = np.bincount(row, end - start)
+    seconds = np.minimum(np.bincount(row, end - start), DAY)
     return table(ONLINE, {"day": day * DAY, "player": trace.players[player], "seconds": seconds})
 
 

@@ -92,7 +92,7 @@ def test_an_edited_graph_is_detected_afresh(defector, caplog):
 
 
 def test_an_unfinished_detection_does_not_pass_for_finished(defector, monkeypatch):
-    def interrupt(self, labels):
+    def interrupt(*_):
         raise KeyboardInterrupt
 
     monkeypatch.setattr(RunWriter, "finish", interrupt)

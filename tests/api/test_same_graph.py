@@ -14,7 +14,7 @@ DETECT = {"window": "3d", "jobs": 1}
 STEPS = ["load", "replace", "replace", "drop", "drop", "forget", "detect", "detect"]
 SMALL_TRANSACTIONS = [
     (columns, "PAGE", 37),
-    (kept, "PACK_BYTES", 5_000),
+    (kept, "PACK_BYTES", 8_000),
     (online, "_TOTALS", 7),
     (properties, "_VALUES", 20),
     (sessions, "_PAGE", 9),

@@ -32,6 +32,7 @@ def test_every_route_to_communities_takes_the_cap_and_the_discount(world, caplog
     assert "--max-size" in caplog.text
 
     caplog.clear()
+    capsys.readouterr()
     result = call(capsys, "detect", "--world", world, "--window", "all", "--max-size", "30")
     assert "too coarse" not in caplog.text + result.err
     stored = gg.communities(world=world)

@@ -53,7 +53,7 @@ def test_ids_last_through_new_data_and_other_periods_and_go_with_their_load(raid
     gg.teams(world=raids)
     load(raids, ("klm", [1, 8]))
     assert gg.query("teams", world=raids)["outdated"].all()
-    assert cores(gg.teams(world=raids, start="2024-01-10")) == {1: "abcd"}
+    assert cores(gg.teams(world=raids, start="2024-01-11")) == {1: "abcd"}
     assert rows(raids, LEFT) == [["Team", 1], ["FormerTeam", 2]]
     assert cores(gg.teams(world=raids)) == {1: "abcde", 2: "efghi", 3: "klm"}
     assert gg.teams(world=raids, min_days=9).empty

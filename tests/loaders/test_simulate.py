@@ -8,6 +8,7 @@ from guildgraph.loaders.groups.zones import unknown_zones
 from guildgraph.loaders.simulate import simulate
 from guildgraph.model.errors import LimitError, UsageError
 from guildgraph.model.frames import TEXT
+from guildgraph.model.tables import PRESENCE, table
 from support.traces import ZONES, in_seconds, most_at_once
 
 FRAMES = ["presence", "messages", "attacks", "players", "roster", "sessions"]
@@ -84,7 +85,7 @@ def test_skills_differ_between_guilds_as_planted(skills, low, high):
 
 
 def test_the_outage_and_the_runs_are_recovered_from_presence(simulated):
-    found = derive(in_seconds(simulated.presence), ZONES)
+    found = derive(table(PRESENCE, dict(in_seconds(simulated.presence))), ZONES)
     gaps = found.observed["start"] - found.observed["end"].shift()
     assert gaps.max() == pytest.approx(simulated.outage.seconds, abs=600)
 
