@@ -6,11 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from ..cypher.local import backup, browser, java
-from ..cypher.local.disk import exclusive
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
 from ..model.errors import DatabaseError, InputError
-from ._internal.connection import connect
+from ._internal.connection import connect, renew_guide
 
 
 def db_start() -> pd.DataFrame:
@@ -48,12 +47,8 @@ def db_status() -> pd.DataFrame:
 
 def db_browser() -> str:
     """The address of Neo4j Browser on the local server, which is started if need be."""
-    server = _local(
-        "open that server's own Browser, usually on port 7474. The named queries paste into it"
-    )
-    server.start()
-    with exclusive(server.home.root):
-        browser.install(server.home)  # guildgraph may have been upgraded since the start
+    _local("open that server's own Browser, usually on port 7474. The named queries paste into it")
+    renew_guide(connect())
     return str(db_status()["browser"].iloc[0])
 
 

@@ -1,6 +1,7 @@
 """The demo: every job on a simulated world, scored against what was planted in it."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from ..cypher.worlds import claim_for_simulation
 from ..loaders.simulate import SimulatedWorld
 from ..loaders.simulate.events import EventfulWorld
 from ..model import VERSION
-from ..model.errors import InputError
+from ..model.errors import InputError, NoDataError
 from ._analyze import events
 from ._detect import detect
 from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
@@ -23,6 +24,7 @@ from ._internal.world import reading
 from ._load import load_interactions, load_players, load_presence, load_sessions
 from ._predict import predict
 from ._report import report
+from ._teams import teams
 
 _KNOWN = 3
 _ROWS_A_LOAD = 2_000_000
@@ -58,6 +60,8 @@ def demo(
             with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
         found = detect(world=name, activities=with_teams)
         events(world=name)
+        with suppress(NoDataError):  # a very small world may have no session
+            teams(world=name)
         guesses = predict(world=name, activities=with_teams, known=_KNOWN, seed=seed)
     leavers = forecast_leavers(world=name, seed=seed)
     forecast_guilds(world=name, seed=seed)
@@ -99,8 +103,8 @@ def _compare(found: pd.DataFrame, planted: SimulatedWorld, world: str) -> pd.Dat
     with reading(world) as source:
         for activity in found["activity"]:
             labels = source.properties([f"community_{activity}"]).iloc[:, 0].dropna()
-            teams, labels = planted.teams(activity).align(labels, join="inner")
-            rows.append((teams.nunique(), ami(teams, labels) if len(teams) else None))
+            true, labels = planted.teams(activity).align(labels, join="inner")
+            rows.append((true.nunique(), ami(true, labels) if len(true) else None))
     scores = pd.DataFrame(rows, columns=["planted", "ami"])
     columns = ["activity", "players", "communities", "planted", "ami", "modularity"]
     return found.join(scores)[columns]

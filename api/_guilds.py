@@ -21,7 +21,7 @@ from ..model.headlines import ACTIVE
 from ..model.tables import with_datetimes
 from ..model.time import UNDATED, Moment, Period, iso
 from ..model.words import span
-from ._internal.guild_questions import RECENT, GuildQuestions
+from ._internal.guild_questions import GuildQuestions
 from ._internal.scope import at_least
 from ._internal.world import Names, World, reading, writing
 
@@ -42,14 +42,12 @@ def relations(
     with _opened(world, store) as (source, job):
         questions = GuildQuestions(source, asked, activities)
         questions.need_guilds("Finding relations")
-        period = questions.recent
-        network = questions.network(min(period.start, period.end - RECENT))
+        period, (network, found) = questions.recent, questions.current_relations()
         if not any(layer.hostile for layer in network.layers):
             log.warning(
                 "Wars and farming need a hostile activity, so only partners are sought. "
                 "Run `guildgraph load interactions --stance hostile` to add one."
             )
-        found = questions.relations(network, period.end).current(period).reset_index(drop=True)
         if job:
             findings.replace_relations(job, found, period)
         return _shown(source, with_datetimes(found, "since"), period, pseudonyms)
@@ -74,7 +72,7 @@ def moves(
         spells, period = questions.memberships, questions.period
         if spells["start"].nunique() == 1 and spells["end"].min() >= source.extent.end:
             log.warning("Moves need guilds at several times. Run `guildgraph load roster` again.")
-        found = questions.moves()
+        found = questions.moves
         if job:
             findings.replace_moves(job, found, Period(source.extent.start, period.end))
         found = found[found["at"] >= period.start].reset_index(drop=True)
@@ -174,8 +172,7 @@ def changes(
     """What changed in the last week of the data, or in the week before `end`."""
     with reading(world) as source:
         questions = GuildQuestions(source, Period.parse(None, end), activities)
-        found = questions.changes(questions.network(UNDATED) if source.activities else None)
-        return _shown(source, found, questions.last_week, pseudonyms)
+        return _shown(source, questions.changes(), questions.last_week, pseudonyms)
 
 
 @contextmanager

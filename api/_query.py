@@ -34,18 +34,15 @@ def query(
         known = named.named_queries()
         if cypher not in known:
             raise UsageError(f"There is no query named {cypher!r}. `guildgraph query` lists them.")
-        cypher, given = known[cypher].text, known[cypher].bind(given)
+        cypher, given, needs = known[cypher].text, known[cypher].bind(given), known[cypher].needs
     database = connect()
-    columns, rows = run_cypher(database, cypher, given, write=write)
-    if is_named and not rows:
+    frame = run_cypher(database, cypher, given, write=write)
+    if is_named and frame.empty:
         _check_world(database, given["world"], strict=True)
+        if needs:
+            log.info("The query found nothing. It needs `%s`.", needs)
     elif "$world" in cypher and not (is_named or write):
         _check_world(database, given["world"], strict=False)
-    frame = pd.DataFrame(rows, columns=columns)
-    for place, name in enumerate(columns):
-        # Beside a null, pandas would turn whole numbers into floats.
-        if frame[name].dtype == float and not any(isinstance(row[place], float) for row in rows):
-            frame[name] = pd.array([row[place] for row in rows], dtype="Int64")
     return shown_as(database, world, pseudonyms).table(frame, any_column=not is_named)
 
 

@@ -1,6 +1,7 @@
 """The report. Its tables come from the code that the commands run."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from ..analytics.game.inputs import GameInputs
@@ -12,12 +13,13 @@ from ..analytics.measures.events import events_within
 from ..analytics.measures.layers import community_makeup, community_ties, describe_layers, members
 from ..analytics.measures.overlap import overlaps
 from ..analytics.network.network import Network
-from ..cypher import forecasts
 from ..cypher.worlds import is_simulated
 from ..model import progress
 from ..model.tables import by_activity
-from ..model.time import UNDATED, Moment, Period
-from ..report.page import Section, render
+from ..model.time import Moment, Period
+from ..report.blocks import Section
+from ..report.commands import Options
+from ..report.page import render_report
 from ..report.sections import (
     changes,
     coverage,
@@ -26,14 +28,16 @@ from ..report.sections import (
     flow,
     forecast,
     guild_fit,
+    guilds,
+    measures,
     networks,
     overlap,
     prediction,
 )
 from ._internal.guild_questions import GuildQuestions
-from ._internal.pseudonyms import RealIds
+from ._internal.profiles import Profiles
 from ._internal.scope import Selection, selecting
-from ._internal.world import World
+from ._internal.stored_forecasts import stored_forecasts
 
 _KNOWN_MEMBERS = 4
 
@@ -53,64 +57,74 @@ def report(
         selecting(world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms) as selection,
     ):
         asked = Period.parse(start, end)
-        sections = [_changes(selection, asked), *_sections(selection, asked, seed)]
+        sections = [*_of_guilds(selection, asked), *_of_the_network(selection, asked, seed)]
         simulated = is_simulated(selection.world.database, world)
-    path = Path(out)
-    page = render(world, selection.period, sections, simulated=simulated)
-    path.write_text(selection.shown.text(page), "utf-8")
+    path, options = Path(out), Options(world, asked, seed, pseudonyms)
+    path.write_text(
+        render_report(options, selection.period, sections, simulated=simulated), "utf-8"
+    )
     return path
 
 
-def _sections(selection: Selection, asked: Period, seed: int) -> list[Section]:
-    world, everything, shown = selection.world, selection.network, selection.shown
-    observed = world.coverage(selection.period).observed
+def _of_guilds(selection: Selection, asked: Period) -> Iterator[Section]:
+    world, shown = selection.world, selection.shown
+    # The last week is compared with the one before, even if that lies before the period.
+    questions = GuildQuestions(world, asked, whole=None if asked.start else selection.everyone)
+    found = {name: shown.table(table) for name, table in questions.overview().items()}
+    week = questions.last_week if "changes" in found else selection.period
+    yield changes.changes(found.get("changes"), week)
+    yield guilds.guilds(shown.table(Profiles(world, asked).read("guilds")))
+    if "relations" in found:
+        yield guilds.relations(found["relations"])
+    if "moves" in found:
+        yield guilds.moves(found["moves"])
+    yield forecast.forecast(stored_forecasts(world, asked, shown))
+
+
+def _of_the_network(selection: Selection, asked: Period, seed: int) -> list[Section]:
+    everything, shown = selection.network, selection.shown.table
+    observed = selection.world.coverage(selection.period).observed
     covered = coverage.coverage(
         selection.period, activity_coverage(everything), daily_players(everything), observed
     )
     network = everything.with_layers(everything.together)
     if not network.layers:
-        return [networks.only_hostile(), _forecast(world, asked, shown), covered]
-    layers, guilds = describe_layers(network), len(network.guild_ids)
+        return [networks.only_hostile(), covered]
+
+    layers = describe_layers(network)
     pictured = [
-        networks.Activity(members(x, network), community_makeup(x, network), community_ties(x))
+        networks.Activity(
+            shown(members(x, network).drop(columns="player")),
+            shown(community_makeup(x, network)),
+            community_ties(x),
+        )
         for x in network.layers_and_whole
     ]
+    pairs, overlapping = None, overlap.no_overlap()
+    if len(network.layers) > 1:
+        pairs, named = (
+            shown(overlaps(network, top=None)),
+            zip(network.layers, pictured, strict=False),
+        )
+        communities = by_activity({layer.activity: each.communities for layer, each in named})
+        bridges = shown(bridge_players(network)), bridge_impact(network)
+        overlapping = overlap.overlap(communities, pairs, *bridges)
+    lasting = shown(cross_guild_crews(network, MIN_DAYS)) if len(network.guild_ids) else None
     return [
         networks.networks(pictured, layers),
-        _overlap(network, shown),
-        _flow(world, network, asked),
         guild_fit.guild_fit(layers.head(len(network.layers))),
-        _prediction(network, seed),
-        _forecast(world, asked, shown),
-        crews.crews(
-            shown.table(cross_guild_crews(network, MIN_DAYS)) if guilds else None, MIN_DAYS
-        ),
+        crews.crews(lasting, MIN_DAYS),
+        _flow(selection, network, asked),
+        overlapping,
         engagement.engagement(selection.engagement() if selection.minutes.any() else None),
+        _prediction(network, seed),
         covered,
+        measures.measures(layers, pairs),
     ]
 
 
-def _changes(selection: Selection, asked: Period) -> Section:
-    """The last week is compared with the one before, even if that lies before the period."""
-    if selection.period.end == UNDATED + 1:
-        return changes.changes(None, selection.period)
-    questions = GuildQuestions(selection.world, Period(end=asked.end))
-    network = questions.network(UNDATED) if asked.start else selection.everyone
-    return changes.changes(questions.changes(network), questions.last_week)
-
-
-def _overlap(network: Network, shown: RealIds) -> Section:
-    if len(network.layers) == 1:
-        return overlap.no_overlap()
-    communities = by_activity({x.activity: community_makeup(x, network) for x in network.layers})
-    pairs = overlaps(network, top=None)
-    return overlap.overlap(
-        communities, pairs, shown.table(bridge_players(network)), bridge_impact(network)
-    )
-
-
-def _flow(world: World, network: Network, period: Period) -> Section:
-    flows = []
+def _flow(selection: Selection, network: Network, period: Period) -> Section:
+    world, flows = selection.world, []
     for activity in world.choose([layer.activity for layer in network.layers]):
         if (run := world.run(activity)) and run.finished:
             history = world.history(activity)
@@ -119,24 +133,10 @@ def _flow(world: World, network: Network, period: Period) -> Section:
                 flows.append(
                     flow.Flow(activity.name, windows, history.stays, events, history.outdated)
                 )
-    return flow.flow(flows, network.guilds)
+    return flow.flow(flows, network.guilds.dropna().map(selection.shown.text))
 
 
 def _prediction(network: Network, seed: int) -> Section:
     (trial,) = plan_trials(GameInputs.of(network), [_KNOWN_MEMBERS], seed=seed)
     result = run_trial(trial)
     return prediction.prediction(result.scores, result.hidden)
-
-
-def _forecast(world: World, period: Period, shown: RealIds) -> Section:
-    place = (world.database, world.name)
-    stored = {
-        made.kind: forecast.Stored(
-            **vars(made),
-            outdated=outdated,
-            rows=shown.table(forecasts.read_rows(*place, made.kind)),
-        )
-        for made, outdated in forecasts.read_records(*place)
-        if period.start < made.at <= period.end
-    }
-    return forecast.forecast(stored)

@@ -10,7 +10,7 @@ from ..model.errors import BusyError, NoDataError
 from ..model.frames import TEXT
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
-from ._internal.connection import connect
+from ._internal.connection import connect, renew_guide
 from ._internal.world import World, existing_state
 
 _SHAPE = {
@@ -39,6 +39,7 @@ def drop_world(world: str) -> None:
     with world_job(database, world) as job:
         existing_state(database, world)
         stored.drop(job)
+    renew_guide(database)
 
 
 def _describe(database: Database, name: str, state: str) -> dict[str, object]:

@@ -59,8 +59,19 @@ def run() -> pd.DataFrame:
 
 
 def co_play() -> pd.DataFrame:
-    """The same on each WoWAH trace, from all of its activities."""
-    tables = {x: _best_settings(_beside_peers(wowah_world(x), KNOWN[:2])) for x in TRACES}
+    """On each WoWAH trace, from all of its activities.
+
+    `guildless` is the share of tied players without a guild who are given one all the same, and
+    `with_roster` that share when all members are known.
+    """
+    tables = {}
+    for trace in TRACES:
+        scores = gg.evaluate(world=(world := wowah_world(trace)), known=KNOWN[:2])
+        guilds = pd.Series(dict(gg.graph(world=world).nodes(data="guild")))
+        found = [gg.predict(world=world, known=x).set_index("player") for x in (1, 4, None)]
+        guildless = [x["guild"][guilds.index[guilds.isna()]].notna().mean() for x in found]
+        columns = ["known", "accuracy", "baseline", "calibration_error"]
+        tables[trace] = scores[columns].assign(guildless=guildless[:2], with_roster=guildless[2])
     return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 
 

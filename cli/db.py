@@ -1,16 +1,15 @@
 """`guildgraph db`."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .. import api
-from .options import Format, Output, group
+from .options import Format, OpenIt, Output, group
 from .output import say, show
-from .status import confirm, notice
+from .status import confirm, notice, open_in_browser
 
 app = group("Manage the local Neo4j.")
 
@@ -36,19 +35,13 @@ def status(output: Output = Format.TABLE) -> None:
 
 
 @app.command()
-def browser(
-    open_it: Annotated[
-        bool, typer.Option("--open/--no-open", help="At a terminal, open the address too.")
-    ] = True,
-) -> None:
+def browser(open_it: OpenIt = True) -> None:
     """Print the address of Neo4j Browser, with a styled graph and a guide to the named queries."""
     address = api.db_browser()
     say(address)
     notice(f"Log in as neo4j, with the password in {api.db_status()['password_file'].iloc[0]}")
-    if open_it and sys.stdout.isatty():
-        import webbrowser
-
-        webbrowser.open(address)
+    if open_it:
+        open_in_browser(address)
 
 
 @app.command()

@@ -16,6 +16,7 @@ from . import (
     analyze,
     db,
     detect,
+    explore,
     export,
     forecast,
     forget,
@@ -46,6 +47,7 @@ analyze.app.add_typer(guilds.app)
 app.add_typer(analyze.app, name="analyze")
 app.add_typer(show.app, name="show")
 app.command()(report.report)
+app.command()(explore.explore)
 export.app.command()(report.graph)
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(export.app, name="export")

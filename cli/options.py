@@ -33,6 +33,9 @@ Output = Annotated[Format, typer.Option("--format", help="How to print the resul
 Pseudonyms = Annotated[
     bool, typer.Option("--pseudonyms", help="Show players under names that only `reveal` undoes.")
 ]
+OpenIt = Annotated[
+    bool, typer.Option("--open/--no-open", help="At a terminal, open the address too.")
+]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Jobs = Annotated[
     int | None,

@@ -45,8 +45,9 @@ def demo(
         say(finding)
     say("")
     say(f"Read the report:     {result.report.resolve()}")
+    say(f"Look anyone up:      {_program()} explore --world {shlex.quote(result.world)}")
     say(f"Open Neo4j Browser:  {_program()} db browser")
-    say(f"Ask more:            {_program()} analyze crews --world {shlex.quote(result.world)}")
+    say(f"Ask more:            {_program()} analyze moves --world {shlex.quote(result.world)}")
     say(f"Stop local Neo4j:    {_program()} db stop")
 
 

@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from threading import Lock
+from threading import Lock, Thread
 from typing import TYPE_CHECKING
 
 import typer
@@ -39,6 +39,14 @@ def confirm(question: str) -> None:
     """Ask before something that cannot be undone, and end the command unless the answer is yes."""
     hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
     typer.confirm(printable(f"{question}{hint}?"), abort=True, err=True)
+
+
+def open_in_browser(address: str) -> None:
+    """At a terminal. It returns at once, since a text browser would wait for its page."""
+    if sys.stdout.isatty():
+        import webbrowser
+
+        Thread(target=webbrowser.open, args=[address]).start()
 
 
 class _NoticeHandler(logging.Handler):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -25,6 +26,12 @@ class NamedQuery:
     def question(self) -> str:
         """The comment on the first line."""
         return self.text.partition("\n")[0].removeprefix("//").strip()
+
+    @property
+    def needs(self) -> str | None:
+        """The command that stores what it reads, as a comment names it."""
+        match = re.search(r"^// Needs `(.+?)`", self.text, re.MULTILINE)
+        return match[1] if match else None
 
     @property
     def parameters(self) -> list[str]:
@@ -55,6 +62,7 @@ class NamedQuery:
         return values
 
 
+@cache
 def named_queries() -> dict[str, NamedQuery]:
     paths = sorted(Path(__file__).with_name("queries").glob("*.cypher"))
     return {path.stem: NamedQuery(path.stem, path.read_text(encoding="utf-8")) for path in paths}

@@ -48,6 +48,11 @@ def finished_results(database: Database, world: str) -> dict[str, bool]:
     return dict(map(tuple, database.read("results.finished", world=world)))
 
 
+def results_version(database: Database, world: str) -> frozenset[str]:
+    """It changes whenever a result or a detection is stored."""
+    return frozenset(version for (version,) in database.read("results.versions", world=world))
+
+
 def discard_results(job: Job) -> None:
     """Have the next `erase_unfinished_results` erase them all."""
     job.run("results.discard_all")

@@ -39,7 +39,7 @@ def read_player_list(named: Iterable[str], file: Source | None, encoding: str) -
             ids += [player for _, rows in trace.days() for player in rows["player"].tolist()]
     if not any(ids):
         raise UsageError("Name the players to forget, or give a list of them with --file.")
-    return pd.Index(list(dict.fromkeys(filter(None, ids))), dtype=TEXT)
+    return pd.Index(list(dict.fromkeys(filter(None, ids)))).astype(TEXT)
 
 
 def _with_header(file: Source, encoding: str) -> Source:

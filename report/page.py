@@ -1,46 +1,46 @@
-"""The report as one HTML page: its findings first, then the sections that they come from."""
+"""Sections to HTML."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model import words
 from ..model.time import Period
+from .blocks import Section
+from .commands import Options
+
+TEMPLATES = Path(__file__).with_name("templates")
 
 
-@dataclass(frozen=True)
-class Finding:
-    """What a reader should take away, and the figures behind it. Both are plain text."""
-
-    claim: str
-    evidence: str
+def render(template: str, **content: object) -> str:
+    return _environment().get_template(template).render(content)
 
 
-@dataclass(frozen=True)
-class Section:
-    name: str
-    """Its anchor on the page. Its template is `templates/<name>.html`."""
+def render_report(
+    options: Options, period: Period, sections: Sequence[Section], *, simulated: bool
+) -> str:
+    """One file that needs no network and runs no script."""
+    return render(
+        "report.html",
+        options=options,
+        site=None,
+        period=period,
+        sections=sections,
+        simulated=simulated,
+    )
 
-    title: str
-    content: Mapping[str, object] = field(default_factory=dict)
-    """What the template gets."""
 
-    findings: Sequence[Finding] = ()
-    missing: str | None = None
-    """Shown in place of the template: what the world lacks, and the command that supplies it."""
-
-
-def render(world: str, period: Period, sections: Sequence[Section], *, simulated: bool) -> str:
+@cache
+def _environment() -> Environment:
     templates = Environment(
-        loader=PackageLoader("guildgraph.report"),
+        loader=FileSystemLoader(TEMPLATES),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
-    for name in ("number", "percent", "moment", "counted", "span", "duration"):
-        templates.filters[name] = getattr(words, name)
-    return templates.get_template("page.html").render(
-        world=world, period=period, sections=sections, simulated=simulated
-    )
+    templates.filters |= {"number": words.number, "span": words.span}
+    return templates

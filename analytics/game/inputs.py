@@ -70,7 +70,7 @@ def _slice_bounds(layers: Sequence[Layer]) -> Int64s:
 def _closeness(layer: Layer, bounds: Int64s) -> Adjacency:
     """As in the paper, a tie is worth more for each neighbour that its ends share."""
     edges = np.maximum([UNDATED, *bounds, FOREVER], UNDATED + 1).tolist()
-    *older, newest = (layer.during(Period(start, end)).graph for start, end in pairwise(edges))
+    *older, newest = (layer.during(Period(start, end)).discounted for start, end in pairwise(edges))
     undated, slices = layer.during(Period(end=UNDATED + 1)).graph, []
     half_life = _CO_PLAY_HALF_LIFE if layer.unit == "minutes" else _HALF_LIFE
     for age, graph in enumerate([newest + undated, *reversed(older)]):

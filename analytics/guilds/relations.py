@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...model.frames import TEXT
 from ...model.tables import Shape, stack, table
@@ -212,10 +213,10 @@ def _stands_out(found: pd.DataFrame, times_chance: int, lean: int) -> "pd.Series
     return enough & (pairs >= times_chance * expected) & beyond_chance(pairs, expected, len(found))
 
 
-def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> "pd.Index[str]":
+def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> NDArray[Any]:
     """Weeks are compared by their share of the whole world's ties, so an outage ends no war."""
     if not (all_now and all_before):
-        return pd.Index([None] * len(now), dtype=TEXT)
+        return np.full(len(now), None)
     share, both = all_now / (all_now + all_before), now + before
     rose, fell = too_few(before, both, 1 - share), too_few(now, both, share)
     rate, earlier = now / all_now, before / all_before
@@ -225,7 +226,7 @@ def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> "pd.I
         "growing": rose & (now > before),
         "fading": fell & (now < before),
     }
-    return pd.Index(np.select(list(cases.values()), list(cases), "steady"), dtype=TEXT)
+    return np.select(list(cases.values()), list(cases), "steady")
 
 
 def _evidence(row: Mapping[Any, Any], activities: list[str], period: Period, opposed: bool) -> str:

@@ -130,6 +130,12 @@ class Network:
         """The same players with those of these layers that have a tie."""
         return replace(self, layers=[layer for layer in layers if len(layer.members)])
 
+    def since(self, start: int) -> "Network":
+        """Without earlier encounters. Undated ties are in every period."""
+        dated = [bool(layer.times.any()) and layer.times[0] < start for layer in self.layers]
+        layers = zip(self.layers, dated, strict=True)
+        return self.with_layers([x.during(Period(start)) if cut else x for x, cut in layers])
+
     def among(self, chosen: Flags) -> "Network":
         return self if chosen.all() else self.with_layers([x.among(chosen) for x in self.layers])
 

@@ -1,5 +1,6 @@
 """Reading what the questions about guilds and players need, once for all of them."""
 
+from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +16,7 @@ from ...analytics.network.network import Network
 from ...cypher import kept
 from ...cypher.worlds import span
 from ...model.errors import NoDataError
+from ...model.tables import with_datetimes
 from ...model.time import DAY, UNDATED, WEEK, Period
 from .active import read_active_days
 from .scope import read_network
@@ -25,8 +27,12 @@ RECENT = 4 * WEEK
 
 
 class GuildQuestions:
-    def __init__(self, world: World, asked: Period, activities: Names = None) -> None:
+    def __init__(
+        self, world: World, asked: Period, activities: Names = None, whole: Network | None = None
+    ) -> None:
+        """`whole` is the network of all time up to the period's end, if that is already read."""
         self.world, self._asked, self._activities = world, asked, activities
+        self._whole = whole
         self.period = self._within(world.extent)
 
     @cached_property
@@ -46,12 +52,18 @@ class GuildQuestions:
 
     def network(self, start: int, *, with_hostile: bool = True) -> Network:
         period, options = Period(max(start, UNDATED), self._asked.end), DetectionOptions()
+        if self._whole and with_hostile:
+            return self._whole.since(period.start)
         return read_network(
             self.world, period, self._activities, options, with_hostile=with_hostile
         )
 
+    @property
+    def has_guilds(self) -> bool:
+        return bool((self.memberships["start"] < self._asked.end).any())
+
     def need_guilds(self, what: str) -> None:
-        if not (self.memberships["start"] < self._asked.end).any():
+        if not self.has_guilds:
             raise NoDataError(
                 f"{what} needs guilds, and nobody has one in this period. Run `guildgraph load "
                 "roster` first, or `load presence` on a file with a guild column."
@@ -65,6 +77,13 @@ class GuildQuestions:
         # The first roster does not say since when its members have been there.
         return Relations(network, np.where(joined > spells["start"].min(), joined, UNDATED), end)
 
+    def current_relations(self) -> tuple[Network, pd.DataFrame]:
+        """Those of the `recent` period, and the network that they were found in."""
+        period = self.recent
+        network = self.network(min(period.start, period.end - RECENT))
+        return network, self.relations(network, period.end).current(period).reset_index(drop=True)
+
+    @cached_property
     def moves(self) -> pd.DataFrame:
         """All up to the period's end."""
         has_roster = self.world.kept.counts(kept.ROSTER, Period(UNDATED + DAY))
@@ -80,19 +99,46 @@ class GuildQuestions:
             raise NoDataError("Changes need times, and this world's data has none.")
         return Period(self.period.end - WEEK, self.period.end)
 
-    def changes(self, network: Network | None) -> pd.DataFrame:
-        """`network` covers all time up to the period's end."""
-        week = self.last_week
+    def changes(self) -> pd.DataFrame:
+        week, network = self.last_week, self._read_whole()
         found = [*changes.in_players(self.active, week)]
-        if network and network.together and len(self.active.recorded) > 7:
-            new = self.newcomers(network, week.start - WEEK)
+        if new := self._latest_newcomers:
             found += changes.in_newcomers(new.players, week, int(new.counted_from.timestamp()))
         if (self.memberships["start"] < week.end).any():
-            found += changes.in_moves(self.moves(), week)
+            found += changes.in_moves(self.moves, week)
             if network:
                 found += changes.in_relations(self.relations(network, week.end))
             found += changes.in_guilds(self.active, self.memberships, week)
         return changes.as_table(found)
+
+    def overview(self) -> dict[str, pd.DataFrame]:
+        """What pages open with: the tables of the questions that this world can answer."""
+        tables, network = {}, self._read_whole()
+        if self.period.end > UNDATED + 1:
+            tables["changes"] = self.changes()
+            if new := self._latest_newcomers:
+                tables["newcomers"] = with_datetimes(new.players, "last_active", "arrived")
+            if self.has_guilds:
+                moves = self.moves[self.moves["at"] >= self.period.start]
+                tables["moves"] = with_datetimes(moves, "at")
+        if network and self.has_guilds:
+            tables["relations"] = with_datetimes(self.current_relations()[1], "since")
+        return tables
+
+    @cached_property
+    def _latest_newcomers(self) -> Newcomers | None:
+        """Of the last two weeks."""
+        network = self._read_whole()
+        if network and network.together and len(self.active.recorded) > 7:
+            return self.newcomers(network, self.last_week.start - WEEK)
+        return None
+
+    def _read_whole(self) -> Network | None:
+        if self._whole is None and self.world.activities:
+            self.world.choose(self._activities)  # A mistyped name is no quiet period.
+            with suppress(NoDataError):
+                self._whole = self.network(UNDATED)
+        return self._whole
 
     def _within(self, data: Period) -> Period:
         period = data if data.end == UNDATED + 1 else self._asked.clip(data)

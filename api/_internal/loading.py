@@ -23,7 +23,7 @@ from ...model.stance import Stance, check_stance
 from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
 from .building import build_pending, changing
-from .connection import connect
+from .connection import connect, renew_guide
 from .earlier_loads import Replacing
 from .keeping import Kept, NewLoad, keep
 from .load_checks import check_dated_alike
@@ -85,6 +85,8 @@ class Loader:
             with changing(connect(), self.world) as job:
                 done = keep(job, new)
                 build_pending(job)
+                if done.load == 1:
+                    renew_guide(job.database)
                 world = World(job.database, self.world)
                 recovered = [a.name for a in world.activities.values() if a.has_sessions]
                 _tell_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)

@@ -1,18 +1,16 @@
 """Results as other people see them: with pseudonyms for players, if those were asked for."""
 
 import re
-from collections.abc import Iterable
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from markupsafe import escape
 
 from ...cypher.database import Database
 from ...cypher.identity import read_key
 from ...cypher.properties import read_properties
 from ...loaders.memberships import named_after
-from ...model.identity import WorldKey
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -40,18 +38,21 @@ class RealIds:
 
 
 class Pseudonyms(RealIds):
-    def __init__(self, key: WorldKey, players: Iterable[str], guilds: Iterable[str]) -> None:
-        self._key = key
-        self._players = frozenset(players)
+    def __init__(self, database: Database, world: str) -> None:
+        self._place = database, world
+        self._key = key = read_key(database, world)
         self._guilds = {
-            spelling: parts[0] + key.pseudonym(parts[1])
-            for guild in guilds
+            guild: parts[0] + key.pseudonym(parts[1])
+            for guild in read_properties(database, world, [], of="guild")
             if (parts := named_after(guild))
-            for spelling in (guild, str(escape(guild)))
         }
         """A guild that came without an id has a member's in ours."""
         longest_first = sorted(self._guilds, key=len, reverse=True)
         self._guild = re.compile("|".join(map(re.escape, longest_first)) or "(?!)")
+
+    @cached_property
+    def _players(self) -> frozenset[str]:
+        return frozenset(read_properties(*self._place, []))
 
     def players(self, ids: "pd.Index[str]") -> "pd.Index[str]":
         return ids.map(self._key.pseudonym)
@@ -111,7 +112,4 @@ def _without_order_of_ids(table: pd.DataFrame, player: str) -> pd.DataFrame:
 
 
 def shown_as(database: Database, world: str, pseudonyms: bool) -> RealIds:
-    if not pseudonyms:
-        return RealIds()
-    players, guilds = (read_properties(database, world, [], of) for of in ("player", "guild"))
-    return Pseudonyms(read_key(database, world), players, guilds)
+    return Pseudonyms(database, world) if pseudonyms else RealIds()

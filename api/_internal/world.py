@@ -1,7 +1,7 @@
 """A world as every job reads it."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -54,6 +54,11 @@ class World:
         self._state = _ready_state(database, name)
         self._numbering = Lock()
         self._known_links: dict[str, Links] = {}
+
+    @property
+    def version(self) -> Hashable:
+        """It changes whenever the world's data does."""
+        return self.name, self._state
 
     def check_unchanged(self) -> None:
         if worlds.read_state(self.database, self.name) != self._state:

@@ -1,4 +1,5 @@
 // Which communities are there at a date, and which guild has most members in each?
+// Needs `guildgraph detect`.
 WITH datetime(coalesce($at, '9999-01-01')) AS at
 MATCH (a:Activity {world: $world}) WHERE a.name = coalesce($activity, a.name)
 MATCH (p)-[stay:IN_COMMUNITY {world: $world, activity: a.name}]->(c)

@@ -1,4 +1,5 @@
 // Who is in a community at a date, and from which guild?
+// Needs `guildgraph detect`.
 // Each activity numbers its own communities, so give the activity too.
 WITH datetime(coalesce($at, '9999-01-01')) AS at
 MATCH (c:Community {world: $world, id: toInteger($community)})<-[stay:IN_COMMUNITY]-(p)

@@ -1,5 +1,5 @@
 // How many players are online each day, and for how long?
-// Needs presence rows: `players` are those active by them, and `hours` is their time online.
+// Needs `guildgraph load presence`. `players` are those with a row that day, and `hours` their time online.
 // A dip on a day with few hours observed is an outage of the trace.
 WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
 MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to

@@ -1,7 +1,7 @@
 // With which other guilds do a guild's members interact or play?
 // Players count for their guild at the period's end. `pairs` are distinct pairs of players.
 WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
-MATCH (g:Guild {world: $world, id: $guild})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until
+MATCH (g:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until
 CALL (p, from, to) {
     MATCH (p)-[r:INTERACTED]-(contact) WHERE from <= r.at < to OR r.at.epochSeconds = 0
     RETURN r.activity AS activity, contact

@@ -1,5 +1,6 @@
 // Which communities has a player been in?
-MATCH (:Player {world: $world, id: $player})-[m:IN_COMMUNITY]->(c:Community)
+// Needs `guildgraph detect`.
+MATCH (:Player {world: $world, id: toString($player)})-[m:IN_COMMUNITY]->(c:Community)
 WHERE c.activity = coalesce($activity, c.activity)
 RETURN c.activity AS activity, c.id AS community, m.start AS start, m.end AS end
 ORDER BY activity, start

@@ -1,5 +1,5 @@
 // How long is each player online?
-// Needs presence rows. Counts the whole UTC days that start in the period.
+// Needs `guildgraph load presence`. Counts the whole UTC days that start in the period.
 WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
 MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to
 WITH d.players AS players, d.seconds AS seconds

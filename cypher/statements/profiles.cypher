@@ -65,3 +65,59 @@ WHERE coalesce(p.leave_probability, p.quit_probability, p.recommended_guilds) IS
 RETURN p.leave_probability AS leave_probability, p.forecast_leave_reasons AS leave_reasons,
        p.quit_probability AS quit_probability, p.forecast_quit_reasons AS quit_reasons,
        p.recommended_guilds AS recommended_guilds
+
+//: team
+MATCH (t:Team {world: $world, id: $team})
+RETURN t.id AS team, t.activity AS activity, t.core AS core, t.sessions AS sessions,
+       t.attendance AS attendance, t.usual_days AS usual_days, t.usual_hours AS usual_hours,
+       t.last_session AS last_session, t.fading AS fading
+
+//: team_members
+MATCH (:Team {world: $world, id: $team})<-[r:IN_TEAM]-(p)
+OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
+RETURN p.id AS player, g.id AS guild, r.role AS role, r.sessions AS sessions,
+       r.attendance AS attendance
+ORDER BY sessions DESC, player
+
+//: community
+MATCH (c:Community {world: $world, activity: $activity, id: $community})
+RETURN c.id AS community, c.activity AS activity, c.start AS start
+
+//: community_members
+MATCH (:Community {world: $world, activity: $activity, id: $community})<-[stay:IN_COMMUNITY]-(p)
+WHERE stay.start <= datetime($at) AND datetime($from) < stay.until
+OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
+RETURN p.id AS player, g.id AS guild, datetime($at) < stay.until AS present,
+       stay.start AS start, stay.end AS end
+ORDER BY present DESC, start, player
+
+//: teams
+UNWIND $players AS id
+MATCH (:Player {world: $world, id: id})-[r:IN_TEAM {role: 'core'}]->(t:Team)
+RETURN id AS player, t.id AS team, t.activity AS activity
+ORDER BY r.sessions DESC, team
+
+//: communities
+UNWIND $players AS id
+MATCH (:Player {world: $world, id: id})-[stay:IN_COMMUNITY]->(c:Community)
+WHERE stay.activity IN $activities AND stay.start <= datetime($at) < stay.until
+RETURN id AS player, c.id AS community, c.activity AS activity
+
+//: meetings
+// The sessions, interactions and links among some players, each as a list of those in it.
+MATCH (p:Player {world: $world}) WHERE p.id IN $players
+WITH collect(p) AS chosen, datetime($from) AS from, datetime($to) AS to
+CALL (chosen, from, to) {
+    UNWIND chosen AS p
+    MATCH (p)-[:PLAYED]->(s)
+    WITH s, collect(DISTINCT p.id) AS ids
+    WHERE size(ids) > 1 AND s.activity IN $activities AND from < s.end <= to
+    RETURN ids
+    UNION ALL
+    UNWIND chosen AS p
+    MATCH (p)-[r:INTERACTED|LINKED]->(other)
+    WHERE other IN chosen AND r.activity IN $activities
+      AND (from <= r.at < to OR r.at.epochSeconds = 0 OR r.start < to <= coalesce(r.end, to))
+    RETURN [p.id, other.id] AS ids
+}
+RETURN collect(ids) AS meetings

@@ -4,7 +4,8 @@
 //: record
 MATCH (w:World {world: $world})
 MERGE (r:Result {world: $world, kind: $kind})
-SET r.of = $of, r.properties = $properties, r.finished = $finished, r.revision = w.revision
+SET r.of = $of, r.properties = $properties, r.finished = $finished, r.revision = w.revision,
+    r.version = randomUUID()
 WITH r
 MATCH (f:Forecast {world: $world, kind: $kind}) WHERE NOT $finished
 DETACH DELETE f
@@ -29,3 +30,12 @@ SET r.start = datetime({epochSeconds: $start}), r.end = datetime({epochSeconds: 
 //: finished
 MATCH (w:World {world: $world}), (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND r.finished
 RETURN r.kind AS kind, r.revision <> w.revision AS outdated
+UNION ALL
+MATCH (r:Run {world: $world}) WHERE r.activity IS NOT NULL
+WITH count(r) AS runs, count(r.outdated_from) > 0 AS outdated WHERE runs > 0
+RETURN 'communities' AS kind, outdated
+
+//: versions
+MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL RETURN r.version AS version
+UNION ALL
+MATCH (r:Run {world: $world}) WHERE r.activity IS NOT NULL AND r.finished RETURN r.revision AS version

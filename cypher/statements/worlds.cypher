@@ -1,7 +1,8 @@
 //: state
 MATCH (w:World {world: $world})
 RETURN w.state AS state, w.revision AS revision, coalesce(w.last_load, 0) AS last_load,
-       w.undoing IS NOT NULL AS undoing, w.forgetting IS NOT NULL AS forgetting
+       w.undoing IS NOT NULL AS undoing, w.forgetting IS NOT NULL AS forgetting,
+       head(COLLECT { MATCH (l:Load {world: $world, id: w.last_load}) RETURN l.loaded_at }) AS loaded_at
 
 //: names
 MATCH (w:World) WHERE w.world IS NOT NULL AND w.state IS NOT NULL

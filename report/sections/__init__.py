@@ -1,1 +1,1 @@
-"""The report's sections. Each module turns result tables into a `Section` and its findings."""
+"""Each module turns result tables into a `Section`, for the report or the explorer."""

@@ -3,19 +3,37 @@
 import pandas as pd
 
 from ...model.words import counted
-from ..page import Finding, Section
+from ..blocks import Block, Finding, Section, Text, note
+from ..tables import ACTIVITY, PLAYERS, Column, Table
+from .guilds import NO_GUILDS
 
 NAME, TITLE = "crews", "Crews across guilds"
-ROWS = 12
+
+_COLUMNS = {
+    "activity": ACTIVITY,
+    "days": Column("Days", "count"),
+    "players": PLAYERS,
+    "members": Column("Members", "player"),
+    "guilds": Column("Guilds", "guild"),
+}
 
 
 def crews(table: pd.DataFrame | None, min_days: int) -> Section:
     if table is None:
-        missing = "No guilds are known. Run `guildgraph load roster FILE` to add them."
-        return Section(NAME, TITLE, missing=missing)
-    content = {"crews": table.head(ROWS).to_dict("records"), "count": len(table), "days": min_days}
+        return Section(NAME, TITLE, [NO_GUILDS])
+    blocks: list[Block] = [
+        Text(
+            f"A crew is three or more players who met on at least {min_days} days, and on at least "
+            "half of the days on which they took part in the activity. Its members are in several "
+            "guilds, so no guild's chat or calendar reaches them all."
+        ),
+        Table("crews", "", table, _COLUMNS),
+        note(
+            "The steadiest come first." if len(table) else "This period has none.", "analyze crews"
+        ),
+    ]
     if table.empty:
-        return Section(NAME, TITLE, content)
+        return Section(NAME, TITLE, blocks)
     first = table.iloc[0]
     finding = Finding(
         f"Found {counted(len(table), 'lasting crew')} across guilds.",
@@ -23,4 +41,4 @@ def crews(table: pd.DataFrame | None, min_days: int) -> Section:
         f"steadiest crew, {first['players']} players from {len(first['guilds'])} guilds in "
         f"{first['activity']}, met on {first['days']} days.",
     )
-    return Section(NAME, TITLE, content, [finding])
+    return Section(NAME, TITLE, blocks, [finding])

@@ -8,13 +8,22 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...model.words import listed, percent
-from ..drawing import PALETTE
-from ..flow_picture import draw_flow
-from ..page import Finding, Section
+from ...model.words import duration, listed, percent
+from ..blocks import Block, Finding, Heading, Section, Text, missing, note
+from ..pictures.history import history_picture
+from ..tables import ACTIVITY, Column, Table
 
 NAME, TITLE = "flow", "Communities through time"
 COLUMNS = 9
+
+_EVENTS = {
+    "born": "Born",
+    "grow": "Grew",
+    "shrink": "Shrank",
+    "merge": "Merged",
+    "split": "Split off",
+    "end": "Ended",
+}
 
 
 @dataclass(frozen=True)
@@ -50,17 +59,33 @@ class Flow:
 
 def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
     if not histories:
-        return Section(
-            NAME,
-            TITLE,
-            missing="Following communities takes two windows or more. Run `guildgraph detect` with "
-            "windows that are shorter than the data, such as `--window 1d --step 1d`.",
+        lack = "Following communities takes two windows or more. If the data is long enough, run"
+        return Section(NAME, TITLE, [missing(lack, "detect --window 1d")])
+    blocks: list[Block] = [
+        Text(
+            "Each column is a window, dated by its end. Each colour is a community, and ribbons "
+            "are the players who stay in or move between them. On the right is each community's "
+            "last size, and its guild where one has the majority."
         )
-    flows = [
-        (history, draw_flow(history.labels(-(-len(history.ends) // COLUMNS)), guilds))
-        for history in histories
     ]
-    return Section(NAME, TITLE, {"flows": flows, "drawn": len(PALETTE)}, _findings(histories))
+    for history in histories:
+        windows = f"{len(history.ends):,} windows of {duration(history.window)}"
+        blocks.append(Heading(history.activity, windows))
+        if history.outdated:
+            blocks.append(missing("Later loads have outdated these. To redo them, run", "detect"))
+        labels = history.labels(-(-len(history.ends) // COLUMNS))
+        blocks.append(history_picture(f"Communities in {history.activity}", labels, guilds))
+
+    counts = pd.DataFrame(
+        {"activity": x.activity, **{kind: x.events["event"].eq(kind).sum() for kind in _EVENTS}}
+        for x in histories
+    )
+    columns = {"activity": ACTIVITY} | {x: Column(name, "count") for x, name in _EVENTS.items()}
+    blocks += [
+        Table("events", "What happened to communities", counts, columns, None),
+        note("These are counted over all windows.", "analyze events"),
+    ]
+    return Section(NAME, TITLE, blocks, _findings(histories))
 
 
 def _findings(histories: Sequence[Flow]) -> list[Finding]:
@@ -75,7 +100,10 @@ def _findings(histories: Sequence[Flow]) -> list[Finding]:
     else:
         claim = f"Communities change least in {stayed.index[0]}."
     shares = listed(f"{percent(share)} in {activity}" for activity, share in stayed.items())
-    evidence = f"The share of returning community-mates still together a window later: {shares}."
+    evidence = (
+        "Of a player's community-mates who still play a window later, the share still in the same "
+        f"community is {shares}."
+    )
     return [Finding(claim, evidence)]
 
 

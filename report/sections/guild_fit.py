@@ -3,22 +3,36 @@
 import pandas as pd
 
 from ...model.words import percent
-from ..page import Finding, Section
+from ..blocks import Block, Finding, Section, Text, missing, note
+from ..tables import ACTIVITY, Column, Table
 
-NAME, TITLE = "guild_fit", "How closely communities follow guilds"
+NAME, TITLE = "guild_fit", "Do guild-mates play together?"
+
+_COLUMNS = {
+    "activity": ACTIVITY,
+    "guilded": Column("Its players who have a guild", "count"),
+    "main_guild_share_shuffled": Column("By chance", "percent"),
+    "main_guild_share": Column(
+        "In their community's largest guild", "bar", mark="main_guild_share_shuffled"
+    ),
+}
 
 
 def guild_fit(layers: pd.DataFrame) -> Section:
     """`layers` has a row for each activity."""
     layers = layers.dropna(subset="main_guild_share")
     if layers.empty:
-        return Section(
-            NAME,
-            TITLE,
-            missing="No community holds two players with a known guild. "
-            "Run `guildgraph load roster FILE` to add guilds.",
-        )
-    return Section(NAME, TITLE, {"layers": layers.to_dict("records")}, [_finding(layers)])
+        lack = "No community holds two players with a known guild. To add guilds, run"
+        return Section(NAME, TITLE, [missing(lack, "load roster FILE")])
+    blocks: list[Block] = [
+        Text(
+            "Where guilds organise an activity, its communities are made of one guild each. By "
+            "chance is what the same communities would show if guilds were dealt out at random."
+        ),
+        Table("fit", "", layers, _COLUMNS, None),
+        note("Shares are of players who have a guild.", "analyze layers"),
+    ]
+    return Section(NAME, TITLE, blocks, [_finding(layers)])
 
 
 def _finding(layers: pd.DataFrame) -> Finding:

@@ -1,18 +1,34 @@
-"""Each activity's network, with its largest communities and its main guilds."""
+"""Each activity's network, with its main guilds and its largest communities."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from ...model.words import counted, listed, number
-from ..drawing import DARK, LIGHT, MID, PALETTE
-from ..network_picture import COMMUNITIES, draw_network, players_per_dot
-from ..page import Finding, Section
+from ..blocks import Block, Finding, Heading, Section, Text, missing, note
+from ..pictures.canvas import PALETTE
+from ..pictures.communities import communities_picture
+from ..tables import GUILD, PLAYERS, Column, Table
 
-NAME, TITLE = "networks", "The network of each activity"
-ROWS = 10
-MORE_GUILDS = 100
+NAME, TITLE = "networks", "Who plays with whom in each activity"
+_DISTINCT = 0.3
+"""The modularity below which communities mean little."""
+
+_GUILDS = {
+    "guild": GUILD,
+    "players": Column("Members who took part", "count"),
+    "communities": Column("Communities", "count"),
+    "together": Column("Of them in the same one", "bar"),
+}
+_COMMUNITIES = {
+    "community_name": Column("Community"),
+    "players": PLAYERS,
+    "guilds": Column("Guilds", "count"),
+    "main_guild": Column("Largest guild", "guild"),
+    "main_guild_share": Column("Its share of those in a guild", "bar"),
+}
 
 
 @dataclass(frozen=True)
@@ -27,37 +43,45 @@ class Activity:
 def networks(activities: Sequence[Activity], layers: pd.DataFrame) -> Section:
     """`layers` has a row for each activity. The last one covers everybody."""
     colours = _guild_colours(activities)
-    shown = [
-        {
-            "title": layer["activity"],
-            "layer": layer,
-            "picture": draw_network(
-                activity.members, activity.communities, activity.between, colours
-            ),
-            "drawn": activity.communities.head(COMMUNITIES),
-            "players_per_dot": players_per_dot(activity.communities),
-            "communities": activity.communities.head(ROWS).to_dict("records"),
-            "guilds": _main_guilds(activity.members).head(MORE_GUILDS).to_dict("records"),
-        }
-        for activity, layer in zip(activities, layers.to_dict("records"), strict=True)
-    ]
-    if len(shown) > 1:
-        *apart, whole = shown
+    parts = list(zip(activities, layers.to_dict("records"), strict=True))
+    if len(parts) > 1:
         # Where guilds matter most comes first: it is the picture that teaches how to read the rest.
         fit = (layers["main_guild_share"] - layers["main_guild_share_shuffled"]).iloc[:-1]
-        order = fit.sort_values(ascending=False, kind="stable").index
-        shown = [*(apart[row] for row in order), whole | {"title": "all activities together"}]
-    greys = {"another guild, the largest in its disc": DARK, "other guilds": MID, "no guild": LIGHT}
-    content = {"activities": shown, "colours": colours, "greys": greys, "rows": ROWS}
-    return Section(NAME, TITLE, content, [_finding(layers)])
+        whole, figures = parts[-1]
+        parts = [parts[row] for row in fit.sort_values(ascending=False, kind="stable").index]
+        parts.append((whole, figures | {"activity": "all activities together"}))
+    by = "guild, so a disc of one colour is a guild playing together" if colours else "community"
+    blocks: list[Block] = [
+        Text(
+            "Each disc is a community: players who play mostly with each other. Communities are "
+            "found without looking at guilds, and named after the guild that has most of their "
+            f"players or else their best-connected player. Each dot is a player, coloured by {by}. "
+            "Lines join each community to the one or two that it plays with most."
+        ),
+        *(block for activity, layer in parts for block in _blocks(activity, layer, colours)),
+        note("For every community, run", "analyze layers --by-community"),
+    ]
+    return Section(NAME, TITLE, blocks, [_finding(layers)])
 
 
 def only_hostile() -> Section:
-    missing = (
-        "This period has only hostile ties, which do not count as playing together. "
-        "`guildgraph analyze layers` describes them."
-    )
-    return Section(NAME, TITLE, missing=missing)
+    lack = "This period has only hostile ties, which are not playing together. To see them, run"
+    return Section(NAME, TITLE, [missing(lack, "analyze layers")])
+
+
+def _blocks(
+    activity: Activity, layer: Mapping[Any, Any], colours: Mapping[str, str]
+) -> Iterator[Block]:
+    name, members, communities = layer["activity"], activity.members, activity.communities
+    sizes = f"{counted(layer['players'], 'player')} in {counted(layer['communities'], 'community')}"
+    yield Heading(name, sizes)
+    if layer["modularity"] < _DISTINCT and layer["communities"] > 1:
+        yield Text("Players mix freely here, so the borders between these communities mean little.")
+    title = f"Communities in {name}"
+    yield communities_picture(title, members, communities, activity.between, colours)
+    if members["guild"].notna().any():
+        yield Table("guilds", "Main guilds", _main_guilds(members), _GUILDS)
+        yield Table("communities", "Largest communities", communities, _COMMUNITIES, 5)
 
 
 def _guild_colours(activities: Sequence[Activity]) -> Mapping[str, str]:
@@ -70,6 +94,7 @@ def _guild_colours(activities: Sequence[Activity]) -> Mapping[str, str]:
 def _main_guilds(members: pd.DataFrame) -> pd.DataFrame:
     parts = members.groupby(["guild", "community"]).size().groupby("guild")
     guilds = parts.agg(players="sum", communities="size", together="max").reset_index()
+    guilds = guilds.assign(together=guilds["together"] / guilds["players"])
     return guilds.sort_values("players", ascending=False, kind="stable")
 
 
@@ -81,6 +106,6 @@ def _finding(layers: pd.DataFrame) -> Finding:
     joined = whole["largest_component"]
     return Finding(
         f"{counted(whole['players'], 'player')} played with someone.",
-        f"{'All' if joined == whole['players'] else number(joined)} form one network, on average "
-        f"{number(whole['mean_path'], 1)} steps apart. Communities: {communities}.",
+        f"{'All' if joined == whole['players'] else number(joined)} of them form one network. "
+        f"Communities: {communities}.",
     )

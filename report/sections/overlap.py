@@ -1,99 +1,94 @@
-"""The communities of all activities as one graph, and the players who join them."""
+"""How the activities' communities overlap, and the players who join them."""
 
-from collections.abc import Mapping
-
-import numpy as np
 import pandas as pd
 
 from ...model.words import percent
-from ..drawing import MID, PALETTE, Canvas, Picture
-from ..layout import place_discs, strongest
-from ..page import Finding, Section
+from ..blocks import Block, Finding, Section, Text, missing, note
+from ..pictures.overlap import overlap_picture
+from ..tables import GUILD, PLAYER, PLAYERS, Column, Table
 
-NAME, TITLE = "overlap", "How the activities overlap"
-NODES = 44
-ROWS = 10
+NAME, TITLE = "overlap", "Do the same people share several activities?"
+
+_LINKS = {
+    "one": Column("One"),
+    "other": Column("The other"),
+    "shared": Column("Shared players", "count"),
+    "overlap": Column("Of the players in either", "bar"),
+}
+_BRIDGES = {
+    "player": PLAYER,
+    "guild": GUILD,
+    "community_names": Column("Communities"),
+    "contacts": Column("Contacts", "count"),
+    "sole_links": Column("Sole links", "count"),
+    "cut_off": Column("Cut off without them", "count"),
+}
+_IMPACT = {
+    "network": Column("The network"),
+    "players": PLAYERS,
+    "components": Column("Separate pieces", "count"),
+    "connected": Column("In the largest piece", "bar"),
+}
+_REMOVED = {
+    "nobody": "as it is",
+    "bridges": "without players of several activities",
+    "random": "without as many at random",
+}
 
 
 def overlap(
     communities: pd.DataFrame, overlaps: pd.DataFrame, bridges: pd.DataFrame, impact: pd.DataFrame
 ) -> Section:
     """`overlaps` holds every pair of communities that share a player."""
-    activities = communities["activity"].unique()
-    colours = dict(zip(activities, np.resize(PALETTE, len(activities)), strict=True))
     links = overlaps.dropna().sort_values(
         "shared", ascending=False, kind="stable", ignore_index=True
     )
-    content = {
-        "picture": _draw(_nodes(communities, links), links, colours),
-        "colours": colours,
-        "activity_pairs": overlaps.drop_duplicates(["activity", "other_activity"]).to_dict(
-            "records"
+    named = links.assign(
+        one=links["activity"] + ": " + links["community_name"],
+        other=links["other_activity"] + ": " + links["other_community_name"],
+    )
+    impact = impact.assign(
+        network=impact["removed"].map(_REMOVED),
+        connected=impact["largest_component"] / impact["players"].clip(lower=1),
+    )
+    blocks: list[Block] = [
+        Text(
+            "Each circle is a community, sized by its players: the largest of each activity, and "
+            "those that share most players. Lines join each to the one or two it overlaps most."
         ),
-        "links": links.head(ROWS).to_dict("records"),
-        "bridges": bridges.head(ROWS).to_dict("records"),
-        "impact": impact.set_index("removed").to_dict("index"),
-    }
-    return Section(NAME, TITLE, content, [_finding(impact)])
+        overlap_picture(communities, links),
+        Table("shared", "Communities with most players in common", named, _LINKS),
+    ]
+    if len(bridges):
+        blocks += [
+            Table("bridges", "The players who join the activities", bridges, _BRIDGES),
+            Table("impact", "Without them", impact, _IMPACT),
+            note(
+                "A sole link is a pair of communities that have only this player in common.",
+                "analyze bridges",
+            ),
+        ]
+    return Section(NAME, TITLE, blocks, [_finding(impact.set_index("removed"))])
 
 
 def no_overlap() -> Section:
-    return Section(
-        NAME, TITLE, missing="This period has only one friendly activity, so nothing overlaps."
-    )
-
-
-def _nodes(communities: pd.DataFrame, links: pd.DataFrame) -> pd.DataFrame:
-    """Each activity's largest communities, then the pairs that share most players."""
-    key = ["activity", "community"]
-    other_ends = links[["other_activity", "other_community"]].set_axis(key, axis=1)
-    linked = pd.concat([links[key], other_ends]).sort_index(kind="stable")
-    largest = communities.sort_values("community", kind="stable")[key]
-    chosen = pd.concat([largest.head(NODES // 3), linked, largest]).drop_duplicates()
-    return communities.merge(chosen.head(NODES))
-
-
-def _draw(nodes: pd.DataFrame, links: pd.DataFrame, colours: Mapping[str, str]) -> Picture:
-    nodes = nodes.sort_values("players", ascending=False, kind="stable")
-    index = pd.MultiIndex.from_frame(nodes[["activity", "community"]])
-    one = index.get_indexer(pd.MultiIndex.from_frame(links[["activity", "community"]]))
-    other = index.get_indexer(
-        pd.MultiIndex.from_frame(links[["other_activity", "other_community"]])
-    )
-    both = (one >= 0) & (other >= 0)
-    weights = np.zeros((len(nodes), len(nodes)))
-    weights[one[both], other[both]] = links["overlap"][both]
-    weights = strongest(weights + weights.T)
-
-    radii = np.sqrt(nodes["players"].to_numpy() / nodes["players"].max())
-    gap = 1.6
-    centres = place_discs(radii, weights, gap)
-    canvas = Canvas.around(centres, radii + 0.3, least_width=24)
-    canvas.join(centres, weights, MID)
-    for centre, radius, node in zip(centres, radii, nodes.to_dict("records"), strict=True):
-        canvas.disc(centre, radius, colours[node["activity"]])
-        below = centre - 1j * (radius + 9 * canvas.pixel)
-        canvas.label(below, 2 * radius + gap, node["community_name"])
-    return canvas.picture()
+    return Section(NAME, TITLE, [missing("This period has only one friendly activity.")])
 
 
 def _finding(impact: pd.DataFrame) -> Finding:
-    rows = impact.set_index("removed")
-    players = rows["players"]
-    bridges = int(players["nobody"] - players["bridges"])
+    players, connected = impact["players"], impact["connected"]
+    everyone, bridges = players["nobody"], players["nobody"] - players["bridges"]
     if bridges == 0:
         return Finding("Each activity has its own players.", "Nobody has ties in more than one.")
-    if players["bridges"] == 0:
+    if bridges == everyone:
         return Finding(
             "Everybody takes part in several activities.", "Nobody has ties in only one."
         )
-    connected = rows["largest_component"] / players
-    holds = connected["bridges"] < 0.8 * connected["random"]
     return Finding(
         "Without players of several activities the network breaks up."
-        if holds
+        if connected["bridges"] < 0.8 * connected["random"]
         else "The network does not depend on players of several activities.",
-        f"{percent(bridges / players['nobody'])} of players have ties in two or more. "
-        f"Without them, {percent(connected['bridges'])} of the rest stay in one network, against "
-        f"{percent(connected['random'])} when as many leave at random.",
+        f"Of the {everyone:,} players who played with someone, {percent(bridges / everyone)} did "
+        f"so in two or more. Without them, {percent(connected['bridges'])} of the rest stay in one "
+        f"network, against {percent(connected['random'])} when as many leave at random.",
     )

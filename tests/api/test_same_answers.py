@@ -53,7 +53,7 @@ def test_the_combined_graph_has_no_hostile_tie_and_gives_its_own_communities(rea
 
 @pytest.fixture(scope="module")
 def page(realm, tmp_path_factory):
-    """Each section of the report as its text and its tables, whose cells are text."""
+    """Each section of the report as its text and its tables by name, whose cells are text."""
     gg.detect(world=realm, window="2d")
     for forecast in (gg.forecast_leavers, gg.forecast_guilds, gg.recommend_guilds):
         forecast(world=realm)
@@ -65,11 +65,17 @@ def page(realm, tmp_path_factory):
     def text(part):
         return " ".join(html.unescape(re.sub("<[^>]*>", "", part)).split())
 
-    def table(body):
-        return [[text(cell) for cell in inside("td", row)] for row in inside("tr", body)]
+    def tables(part):
+        named = re.findall(
+            r'<table[^>]* data-name="(\w+)">.*?<tbody>(.*?)</tbody>', part, re.DOTALL
+        )
+        found = {name: [] for name, _ in named}
+        for name, body in named:
+            found[name].append([list(map(text, inside("td", row))) for row in inside("tr", body)])
+        return {name: each[0] if len(each) == 1 else each for name, each in found.items()}
 
     sections = re.findall(r'<section id="(\w+)">(.*?)</section>', source, re.DOTALL)
-    return {name: (text(x), [table(body) for body in inside("tbody", x)]) for name, x in sections}
+    return {name: (text(x), tables(x)) for name, x in sections}
 
 
 def cells(rows, *columns):
@@ -78,7 +84,8 @@ def cells(rows, *columns):
     def cell(row, column):
         name, _, decimals = column.rstrip("%").partition(".")
         if isinstance(value := row[name], str | list):
-            return value if isinstance(value, str) else ", ".join(value)
+            more = f" and {len(value) - 12} more" if len(value) > 12 else ""
+            return value if isinstance(value, str) else ", ".join(value[:12]) + more
         if "guild" in name and pd.isna(value) and "%" not in column:
             return "none"
         return percent(value) if "%" in column else number(value, int(decimals or 0))
@@ -88,26 +95,29 @@ def cells(rows, *columns):
 
 def test_the_report_s_networks_are_those_of_analyze_layers(realm, page):
     layers = gg.layers(world=realm, seed=5).query("stance == 'friendly'")
-    layers = layers.assign(guilded=layers["guilded"] / layers["players"])
     communities = gg.layers(by_community=True, world=realm, seed=5)
-    text, (*tables, figures) = page["networks"]
+    text, tables = page["networks"]
+
     sizes = ("players", "ties", "components", "largest_component", "mean_path.2", "clustering.2")
-    titled = layers.replace({"activity": {"all": "all activities together"}})
-    assert sorted(figures) == sorted(
-        cells(titled, "activity", *sizes, "communities", "modularity.2")
-    )
+    measures = page["measures"][1]
+    assert measures["shape"] == cells(layers, "activity", *sizes, "communities", "modularity.2")
+    coefficients = ("guild_coefficient.2", "guild_coefficient_shuffled.2")
+    assert measures["coefficient"] == cells(layers, "activity", *coefficients)
     for activity in layers["activity"]:
-        largest = communities[communities["activity"] == activity].head(10)
+        largest = communities[communities["activity"] == activity].head(5)
         columns = ("community_name", "players", "guilds", "main_guild", "main_guild_share%")
-        assert cells(largest, *columns) in tables
+        assert cells(largest, *columns) in tables["communities"]
     nodes = pd.DataFrame(data for _, data in gg.graph(world=realm, seed=5).nodes(data=True))
     split = nodes.groupby(["guild", "community"]).size().groupby("guild")
     guilds = split.agg(players="sum", communities="size", together=lambda x: x.max() / x.sum())
     guilds = guilds.reset_index().sort_values("players", ascending=False, kind="stable")
-    assert cells(guilds.head(10), "guild", "players", "communities", "together%") in tables
-    fit = cells(layers[:-1], "activity", "guilded%", "main_guild_share%", "guild_coefficient.2")
-    assert page["guild_fit"][1] == [fit]
-    covered = {row[0]: row[:3] for row in page["coverage"][1][0]}
+    assert (
+        cells(guilds.head(10), "guild", "players", "communities", "together%") in tables["guilds"]
+    )
+    shares = ("main_guild_share_shuffled%", "main_guild_share%")
+    assert page["guild_fit"][1]["fit"] == cells(layers[:-1], "activity", "guilded", *shares)
+    covered = {row[0]: row[:3] for row in page["coverage"][1]["activities"]}
+    layers = layers.assign(guilded=layers["guilded"] / layers["players"])
     assert [covered[x] for x in layers["activity"][:-1]] == cells(
         layers[:-1], "activity", "players", "guilded%"
     )
@@ -116,7 +126,7 @@ def test_the_report_s_networks_are_those_of_analyze_layers(realm, page):
 
 
 def test_the_report_s_overlaps_and_bridges_are_those_of_their_commands(realm, page):
-    links, pairs, players, impact = page["overlap"][1]
+    (links, players, impact), pairs = page["overlap"][1].values(), page["measures"][1]["jaccard"]
     overlaps, bridges = gg.overlap(top=10_000, world=realm, seed=5), gg.bridges(world=realm, seed=5)
     named = overlaps.assign(
         one=overlaps["activity"] + ": " + overlaps["community_name"],
@@ -135,20 +145,22 @@ def test_the_report_s_overlaps_and_bridges_are_those_of_their_commands(realm, pa
 
 
 def test_the_report_s_crews_time_online_and_events_are_those_of_their_commands(realm, page):
-    crews = gg.crews(world=realm, seed=5).head(12)
-    assert page["crews"][1] == [cells(crews, "activity", "days", "players", "members", "guilds")]
+    crews = gg.crews(world=realm, seed=5).head(10)
+    assert page["crews"][1]["crews"] == cells(
+        crews, "activity", "days", "players", "members", "guilds"
+    )
     hours = gg.engagement(world=realm)
     hours = hours.assign(**hours.filter(like="minutes") / 60)
     columns = ("players", "minutes", "median_minutes.1", "minutes_per_player.1")
-    assert [row[1:] for row in page["engagement"][1][0]] == cells(hours, *columns)
+    assert [row[1:] for row in page["engagement"][1]["hours"]] == cells(hours, *columns)
     events = gg.events(world=realm).query("activity != 'attacks'")
     kinds = ["born", "grow", "shrink", "merge", "split", "end"]
     counts = pd.crosstab(events["activity"], events["event"]).reindex(columns=kinds, fill_value=0)
-    assert sorted(page["flow"][1][0]) == cells(counts.reset_index(), "activity", *kinds)
+    assert sorted(page["flow"][1]["events"]) == cells(counts.reset_index(), "activity", *kinds)
 
 
 def test_the_report_s_prediction_is_that_of_evaluate_and_predict(realm, page):
-    text, (accuracy, bands) = page["prediction"]
+    text, (accuracy, bands) = page["prediction"][0], page["prediction"][1].values()
     scores = gg.evaluate(world=realm, known=4, seed=5)
     assert [[row[1] for row in accuracy]] == cells(scores, "accuracy%", "baseline%")
     assert f"the other {scores['hidden'].item()} were predicted" in text
@@ -163,14 +175,27 @@ def test_the_report_s_prediction_is_that_of_evaluate_and_predict(realm, page):
 
 
 def test_the_report_s_forecasts_are_those_of_their_commands(realm, page):
-    leaving, quitting, failing, recommended = page["forecast"][1]
+    failing, leaving, quitting, recommended = page["forecast"][1].values()
     players = gg.forecast_leavers(world=realm, store=False).table
     for shown, question in ((leaving, "leave"), (quitting, "quit")):
         rows = cells(players, "player", "guild", f"{question}_probability%", f"{question}_reasons")
         assert shown
         assert all(row in rows for row in shown)
     guilds = gg.forecast_guilds(world=realm, store=False).table
-    columns = ("guild", "members", "active_members", "cohesion%", "fail_probability%", "reasons")
+    columns = ("guild", "members", "active_members", "fail_probability%", "reasons")
     assert failing == cells(guilds.query("members >= 5").head(8), *columns)
     first = gg.recommend_guilds(world=realm, store=False).table.query("rank == 1")["guild"]
     assert [row[1] for row in recommended] == [str((first == row[0]).sum()) for row in recommended]
+
+
+def test_the_report_s_guilds_are_those_of_their_commands(realm, page):
+    largest = gg.query("guilds", world=realm).head(10)
+    assert [row[:2] for row in page["guilds"][1]["guilds"]] == cells(largest, "guild", "members")
+    for row in gg.changes(world=realm).drop_duplicates("topic").itertuples():
+        assert f"{row.finding} {row.evidence}" in page["changes"][0]
+    relations = gg.relations(world=realm, store=False).head(5)
+    moves = gg.moves(world=realm, store=False).sort_values(
+        "players", ascending=False, kind="stable"
+    )
+    for name, table in {"relations": relations, "moves": moves.head(5)}.items():
+        assert [row[-1] for row in page[name][1].get(name, [])] == table["evidence"].tolist()

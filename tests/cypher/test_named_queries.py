@@ -147,7 +147,7 @@ def test_predicted_members(village):
 
 def test_guild_graph(village, teams):
     paths = ask(village, "guild-graph", guild="Wolves")
-    assert [[node["id"] for node in left + right] for left, right in paths] == [
+    assert [[node["id"] for node in left + right] for left, right, _ in paths] == [
         ["Wolves", "ann", "ann", teams[0]],
         ["Wolves", "bob", "bob", teams[0]],
     ]

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from guildgraph.report.layout import fill_disc, place_discs, strongest
+from guildgraph.report.pictures.layout import fill_disc, place_discs, strongest
 
 
 @pytest.mark.parametrize("density", [0, 0.05, 1])

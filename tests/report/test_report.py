@@ -1,10 +1,12 @@
+import re
+import shlex
 import uuid
 
 import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from support.chromium import open_tab
+from support.chromium import assert_readable, open_tab
 from support.commands import call
 from support.small_world import BLUE, RED, chats, presence
 
@@ -13,7 +15,7 @@ pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWar
 
 @pytest.fixture(scope="module")
 def small(server):
-    world = f"test-{uuid.uuid4().hex[:12]}<i>"
+    world = f"test-{uuid.uuid4().hex[:12]} <i>'s"
     gg.load_presence(presence(), world=world)
     gg.detect(world=world, window="1d", jobs=1)
     return world
@@ -29,11 +31,8 @@ def shown(tab, path):
     """The page, once it is known to be whole and to stand alone."""
     page = tab.page
     page.goto(path.as_uri())
-    assert (tab.outside, tab.errors) == ([], [])
-    assert page.locator("script").count() == 0
-    assert page.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    assert not {"nan", "nan%", "inf", "None", "<NA>"} & set(page.inner_text("body").split())
+    assert_readable(tab)
+    assert page.locator("script, details").count() == 0
     return page
 
 
@@ -42,7 +41,7 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
     assert call(capsys, "report", "--out", out, "--world", small).status == 0
     page = shown(tab, out)
     assert page.locator("section").first.get_attribute("id") == "findings"
-    claims = page.locator("#findings a").all_inner_texts()
+    claims = page.locator(".findings a").all_inner_texts()
     assert {
         "7 players played with someone.",
         "Most community-mates stay together from one window to the next.",
@@ -51,12 +50,49 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
         "88% of the period was not recorded.",
     } <= set(claims)
     assert small in page.title()
-    assert page.locator("#networks img").count() == 3
-    assert page.locator("#overlap img").count() == 1
-    assert page.locator("#flow img").count() == 2
-    raid_guilds = page.locator("h3:has-text('raid') ~ .columns table").first
+    assert page.locator("#networks figure").count() == 3
+    assert page.locator("#overlap figure").count() == 1
+    assert page.locator("#flow figure").count() == 2
+    raid_guilds = page.locator("#networks h3:has-text('raid') ~ table").first
     assert raid_guilds.locator("td.name").all_inner_texts()[:2] == [RED, BLUE]
     assert "c, d, e" in page.inner_text("#crews")
+
+
+def test_each_finding_s_numbers_are_in_its_section_and_jargon_is_in_the_last(small, tab, tmp_path):
+    page = shown(tab, gg.report(tmp_path / "report.html", world=small))
+    for finding in page.locator(".findings li").all():
+        section = page.inner_text(finding.locator("a").get_attribute("href"))
+        assert [
+            x for x in re.findall(r"\d[\d,.]*%?", finding.inner_text()) if x not in section
+        ] == []
+    assert page.locator(".contents a").all_inner_texts() == page.locator("h2").all_inner_texts()[1:]
+    plain, measures = page.inner_text("main").lower().rsplit("for researchers", 1)
+    for word in ("modularity", "coefficient", "clustering"):
+        assert (word in plain, word in measures) == (False, True)
+    assert "Of the 7 players who played with someone, 43% did so in two" in page.inner_text(
+        "#overlap"
+    )
+
+
+def test_a_forecast_without_a_backtest_is_not_said_to_be_tested(world, tab, tmp_path):
+    gg.load_presence(presence(), world=world)
+    gg.forecast_leavers(world=world)
+    text = shown(tab, gg.report(tmp_path / "report.html", world=world)).inner_text("#forecast")
+    assert "It has no backtest" in text
+    assert not re.search("tested|AUC", text)
+
+
+def test_its_commands_work_as_pasted(small, tab, capsys, tmp_path):
+    period = {"start": "2024-03-01", "end": "2024-03-04"}
+    page = shown(tab, gg.report(tmp_path / "report.html", world=small, seed=3, **period))
+    lines = [shlex.split(line) for line in sorted(set(page.locator("code").all_inner_texts()))]
+    assert all(line[line.index("--world") + 1] == small for line in lines)
+    assert ["analyze", "crews", "--world", small, "--from", "2024-03-01T00:00:00Z"] in [
+        x[1:7] for x in lines
+    ]
+    for _, *words in lines:
+        if words[0] != "explore":
+            assert call(capsys, *words).status == 0, words
 
 
 def test_a_report_repeats_and_stores_nothing(small, tmp_path):

@@ -13,7 +13,6 @@ Floats = NDArray[np.float64]
 
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(36) / 36)
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
-_ASPECT = 2.3  # pictures come out about this much wider than tall
 _ROUNDS = 200
 
 
@@ -27,15 +26,16 @@ def strongest(weights: Floats) -> Floats:
     return np.where(kept | kept.T, weights, 0)
 
 
-def place_discs(radii: Floats, ties: Floats, gap: float) -> Points:
+def place_discs(radii: Floats, ties: Floats, gap: float, aspect: float = 2) -> Points:
     """The centres of discs that stay `gap` apart, with tied ones close together.
 
     Each disc in turn takes the free spot nearest to where a layout of points would put it.
+    The whole comes out about `aspect` times as wide as it is tall.
     """
     if len(radii) == 1:
         return np.zeros(1, np.complex128)
     reach = radii + gap / 2
-    wanted = _spread(_by_stress(reach, ties), reach)
+    wanted = _spread(_by_stress(reach, ties), reach, aspect)
     centres = wanted.copy()
     for disc in range(1, len(radii)):
         placed, clearance = centres[:disc], reach[:disc] + reach[disc]
@@ -67,13 +67,15 @@ def _by_stress(reach: Floats, ties: Floats) -> Points:
     return points
 
 
-def _spread(points: Points, reach: Floats) -> Points:
-    """Turn and stretch the points to cover a wide ellipse that the discs would about fill."""
+def _spread(points: Points, reach: Floats, aspect: float) -> Points:
+    """Turn and stretch the points to cover an ellipse that the discs would about fill."""
     points = points - points.mean()
     points *= np.exp(-0.5j * np.angle((points**2).sum()))
     spread = 0.5 * np.sqrt((reach**2).sum())
     across, up = (part / max(part.std(), reach.min()) for part in (points.real, points.imag))
-    return np.asarray(spread * (across * _ASPECT**0.5 + 1j * up / _ASPECT**0.5))
+    if aspect < 1:
+        across, up = up, across
+    return np.asarray(spread * (across * aspect**0.5 + 1j * up / aspect**0.5))
 
 
 def fill_disc(count: int) -> Points:

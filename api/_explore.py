@@ -1,0 +1,165 @@
+"""What the explorer's pages show. It only reads, and is no part of the public interface."""
+
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+import pandas as pd
+
+from ..cypher import worlds
+from ..cypher.local.server import LocalServer
+from ..cypher.results import results_version
+from ..cypher.settings import from_environment
+from ..model.errors import ServerDownError
+from ..model.time import UNDATED, Period
+from ..report.sections.forecast import Stored
+from ._internal.background import Background
+from ._internal.connection import connect
+from ._internal.guild_questions import GuildQuestions
+from ._internal.names import Directory
+from ._internal.profiles import Profiles, Tables
+from ._internal.pseudonyms import RealIds
+from ._internal.stored_forecasts import stored_forecasts
+from ._internal.world import World, reading
+from ._worlds import worlds as describe_worlds
+
+T = TypeVar("T")
+Profile = tuple[Tables, dict[str, bool]]
+"""Tables, and the kinds of results that are stored, each with whether it is outdated."""
+
+_PATIENCE = 0.8
+"""Seconds for which a world's page waits for what needs the whole world."""
+
+
+class Explorer:
+    def __init__(self, *, pseudonyms: bool = False) -> None:
+        self.pseudonyms = pseudonyms
+        self._names, self._stored, self._findings = Background(12), Background(8), Background(8)
+
+    def start(self, world: str | None) -> str | None:
+        """Start the local server if need be. Returns the world to open: this or the only one."""
+        names = list(worlds.read_states(connect()))
+        return names[0] if world is None and len(names) == 1 else world
+
+    def worlds(self) -> pd.DataFrame:
+        _check_running()
+        return describe_worlds()
+
+    def world(
+        self, world: str, period: Period
+    ) -> tuple[Period, tuple[Tables, dict[str, Stored]] | None, tuple[Tables, Period] | None]:
+        """The period that has data, and what is stored and what is found, each once it is ready."""
+        covered, stored, found = self.prepare(world, period)
+        wait([stored, found], _PATIENCE)
+        return covered, _if_ready(stored), _if_ready(found)
+
+    def prepare(self, world: str, period: Period) -> tuple[Period, Future[Any], Future[Any]]:
+        """Start on a world's page."""
+        with _reading(world) as source:
+            key, results = (source.version, period), results_version(source.database, world)
+            return (
+                GuildQuestions(source, period).period,
+                self._stored.result((key, results), self._later(world, _stored, period)),
+                self._findings.result(key, self._later(world, _findings, period)),
+            )
+
+    def search(self, world: str, text: str) -> Tables:
+        with _reading(world) as source:
+            found = {
+                kind: pd.DataFrame({kind: self._directory(source, kind).search(text)})
+                for kind in ("guild", "player")
+            }
+            teams = self._shown(source).table(Profiles(source, Period()).read("teams"))
+        if number := re.fullmatch(r"(?i)(?:team\s*)?(\d{1,15})", text):
+            wanted = teams["team"] == int(number[1])
+        else:
+            named = teams["guilds"].map(lambda guilds: "".join(guilds[:1])).astype(object)
+            wanted = named.isin(found["guild"]["guild"]) | (teams["activity"] == text.lower())
+        return found | {"team": teams[wanted | (text.lower() in ("team", "teams"))]}
+
+    def guild(
+        self, world: str, period: Period, name: str
+    ) -> tuple[Tables, dict[str, bool], Period]:
+        with _reading(world) as source:
+            profiles = Profiles(source, period)
+            tables = profiles.guild(self._find(source, profiles, "guild", name))
+            tables |= profiles.network_by_team(tables["members"])
+            return *self._profile(source, profiles, tables), period.clip(source.extent)
+
+    def player(self, world: str, period: Period, name: str) -> Profile:
+        with _reading(world) as source:
+            profiles = Profiles(source, period)
+            tables = profiles.player(self._find(source, profiles, "player", name))
+            return self._profile(source, profiles, tables)
+
+    def team(self, world: str, period: Period, team: int) -> Profile:
+        with _reading(world) as source:
+            profiles = Profiles(source, period)
+            return self._profile(source, profiles, profiles.team(team))
+
+    def community(self, world: str, period: Period, activity: str, community: int) -> Profile:
+        with _reading(world) as source:
+            profiles = Profiles(source, period)
+            return self._profile(source, profiles, profiles.community(activity, community))
+
+    def _profile(self, world: World, profiles: Profiles, tables: Tables) -> Profile:
+        shown = self._shown(world)
+        return {name: shown.table(table) for name, table in tables.items()}, profiles.stored()
+
+    def _find(self, world: World, profiles: Profiles, kind: str, name: str) -> str:
+        """With pseudonyms a real id finds nobody, or it would give its pseudonym away."""
+        if not self.pseudonyms and profiles.exists(kind, name):
+            return name
+        return self._directory(world, kind).find(name)
+
+    def _shown(self, world: World) -> RealIds:
+        return self._names.result(world.version, lambda: world.shown(self.pseudonyms)).result()
+
+    def _directory(self, world: World, kind: str) -> Directory:
+        shown = self._shown(world)
+        key = world.version, kind
+        return self._names.result(key, lambda: Directory(world, kind, shown)).result()
+
+    def _later(
+        self, world: str, work: Callable[[World, Period, RealIds], T], period: Period
+    ) -> Callable[[], T]:
+        def read() -> T:
+            with _reading(world) as source:
+                result = work(source, period, self._shown(source))
+                self._directory(source, "player")  # so that the first search need not wait
+                return result
+
+        return read
+
+
+def _if_ready(future: Future[T]) -> T | None:
+    return future.result() if future.done() and not future.cancelled() else None
+
+
+@contextmanager
+def _reading(world: str) -> Iterator[World]:
+    _check_running()
+    with reading(world) as source:
+        yield source
+
+
+def _check_running() -> None:
+    """Any other call would start a server that the user has stopped."""
+    if not (from_environment() or LocalServer.default().running()):
+        raise ServerDownError("The local Neo4j is not running. Run `guildgraph db start`.")
+
+
+def _stored(world: World, period: Period, shown: RealIds) -> tuple[Tables, dict[str, Stored]]:
+    profiles = Profiles(world, period)
+    tables = {name: shown.table(profiles.read(name)) for name in ("guilds", "teams", "communities")}
+    more: dict[str, Any] = {"sizes": profiles.read("worlds.sizes")}
+    more["activities"] = pd.DataFrame({"activity": list(world.activities)})
+    return tables | more, stored_forecasts(world, period, shown)
+
+
+def _findings(world: World, period: Period, shown: RealIds) -> tuple[Tables, Period]:
+    questions = GuildQuestions(world, period)
+    week = questions.last_week if questions.period.end > UNDATED + 1 else period
+    return {name: shown.table(table) for name, table in questions.overview().items()}, week

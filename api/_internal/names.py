@@ -1,0 +1,56 @@
+"""Finding a world's guilds and players by the names that users see."""
+
+from difflib import get_close_matches
+from functools import cached_property
+
+import pandas as pd
+
+from ...cypher.properties import read_properties
+from ...model.errors import NoDataError
+from ...model.frames import TEXT
+from .pseudonyms import RealIds
+from .world import World
+
+_NEAR = 5
+_COMPARED = 10_000
+"""Of more names than this, only those that start or end like the mistyped one are compared."""
+
+
+class Directory:
+    """All players or all guilds. With pseudonyms, it knows them by those alone."""
+
+    def __init__(self, world: World, kind: str, shown: RealIds) -> None:
+        self._world, self._kind = world.name, kind
+        ids = pd.Index(list(read_properties(world.database, world.name, [], of=kind)), dtype=TEXT)
+        names = shown.players(ids) if kind == "player" else ids.map(shown.text)
+        self._ids = pd.Series(ids, pd.Index(names, dtype=TEXT)).sort_index()
+
+    @cached_property
+    def _folded(self) -> "pd.Series[str]":
+        return self._ids.index.to_series().str.lower()
+
+    def find(self, name: str) -> str:
+        """The id behind a name."""
+        if name in self._ids.index:
+            return str(self._ids[name])
+        near = dict.fromkeys([*self._near(name), *self.containing(name)[:_NEAR]])
+        advice = f"Did you mean {', '.join(map(repr, list(near)[:_NEAR]))}?"
+        if not near:
+            advice = "Check --world." if len(self._ids) else "Run `guildgraph load roster` first."
+        raise NoDataError(f"World {self._world!r} has no {self._kind} {name!r}. {advice}")
+
+    def search(self, text: str) -> list[str]:
+        return self.containing(text) or self._near(text)
+
+    def containing(self, text: str) -> list[str]:
+        """Whatever the letter case, the shortest first."""
+        found = self._folded[self._folded.str.contains(text.lower(), regex=False)]
+        return found.str.len().sort_values(kind="stable").index.tolist()
+
+    def _near(self, text: str) -> list[str]:
+        text, names = text.lower(), self._folded
+        if len(names) > _COMPARED:
+            starts, ends = (names.str.startswith(text[:-2]), names.str.endswith(text[2:]))
+            names = names[starts | ends].head(_COMPARED)
+        by_folded = dict(zip(names.tolist(), names.index.tolist(), strict=True))
+        return [by_folded[each] for each in get_close_matches(text, by_folded, _NEAR)]

@@ -1,0 +1,161 @@
+"""All that is known of one guild, player, team or community.
+
+Every table is a seek from that node, so the time does not depend on how many others there are.
+What takes the whole world to work out is shown as it was last stored.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ...analytics.guilds.closest import closest_contacts
+from ...cypher.adhoc import run_cypher
+from ...cypher.combinations import read_parts
+from ...cypher.named import named_queries
+from ...cypher.results import finished_results
+from ...cypher.statements import statement
+from ...model.errors import NoDataError
+from ...model.tables import with_datetimes
+from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
+from .world import World
+
+Tables = dict[str, pd.DataFrame]
+
+_OF_A_GUILD = {
+    "members": "profiles.members",
+    "leaders": "guild-leaders",
+    "teams": "guild-teams",
+    "communities": "guild-split",
+    "contacts": "guild-contacts",
+    "relations": "guild-relations",
+    "moves": "guild-moves",
+    "flows": "guild-flows",
+    "history": "guild-history",
+    "forecast": "profiles.guild_forecast",
+}
+_OF_A_PLAYER = {
+    "summary": "profiles.player",
+    "guilds": "player-guilds",
+    "leaders": "profiles.player_leaders",
+    "teams": "player-teams",
+    "communities": "player-communities",
+    "teammates": "teammates",
+    "contacts": "contacts",
+    "moves": "profiles.player_moves",
+    "forecast": "profiles.player_forecast",
+}
+_OF_A_TEAM = {"summary": "profiles.team", "members": "profiles.team_members"}
+_OF_A_COMMUNITY = {
+    "summary": "profiles.community",
+    "members": "profiles.community_members",
+    "lineage": "lineage",
+}
+_PICTURED = 200
+"""Players among whom ties are read for a picture."""
+
+
+class Profiles:
+    """The tables have real ids."""
+
+    def __init__(self, world: World, period: Period) -> None:
+        self._world, self._period = world, period
+        times = {"from": period.start, "to": period.end, "at": period.end - 1}
+        self._given = {"world": world.name, "activity": None} | {
+            x: iso(at) for x, at in times.items()
+        }
+
+    def stored(self) -> dict[str, bool]:
+        """The kinds of results that are stored, and for each whether the data has changed since."""
+        return finished_results(self._world.database, self._world.name)
+
+    def exists(self, kind: str, name: str) -> bool:
+        return not self.read(f"profiles.find_{kind}", id=name).empty
+
+    def guild(self, guild: str) -> Tables:
+        tables = self._tables(_OF_A_GUILD, guild=guild)
+        members, history = tables["members"], tables["history"]
+        members.insert(2, "last_active", self._last_active(members["player"].tolist()))
+        end = min(self._period.end, self._world.extent.end)
+        week = pd.Timestamp(end - WEEK, unit="s", tz="UTC").ceil("D")
+        summary = {
+            "guild": guild,
+            "members": len(members),
+            "active_last_week": (members["last_active"] >= week).sum(),
+            "joined": int(history["joined"].sum()),
+            "left": int(history["left"].sum()),
+        }
+        return {"summary": pd.DataFrame([summary]), **tables}
+
+    def player(self, player: str) -> Tables:
+        tables = self._tables(_OF_A_PLAYER, player=player)
+        return tables | {
+            "summary": tables["summary"].assign(last_active=self._last_active([player]))
+        }
+
+    def team(self, team: int) -> Tables:
+        tables = self._tables(_OF_A_TEAM, team=team)
+        if tables["summary"].empty:
+            raise NoDataError(f"World {self._world.name!r} has no team {team}.")
+        return tables | self._network_by_guild(tables["members"], tables["summary"]["activity"][0])
+
+    def community(self, activity: str, community: int) -> Tables:
+        tables = self._tables(_OF_A_COMMUNITY, activity=activity, community=community)
+        if tables["summary"].empty:
+            raise NoDataError(
+                f"World {self._world.name!r} has no community {community} in {activity!r}."
+            )
+        members = tables["members"]
+        present = members[members["present"].astype(bool)]
+        guilds = present.groupby("guild").size().sort_values(ascending=False, kind="stable")
+        pictured = present if len(present) else members.drop_duplicates("player")
+        return (
+            tables
+            | {"guilds": guilds.reset_index(name="players")}
+            | self._network_by_guild(pictured, activity)
+        )
+
+    def network_by_team(self, members: pd.DataFrame) -> Tables:
+        """In the activity that holds most pairs of them. Without teams, by their communities."""
+        latest = members.sort_values("last_active", ascending=False, kind="stable")
+        players = latest["player"].head(_PICTURED).tolist()
+        friendly = [name for name, each in self._world.activities.items() if not each.hostile]
+        groups = self.read("profiles.teams", players=players)
+        if groups.empty:
+            groups = self.read("profiles.communities", players=players, activities=friendly)
+        if groups.empty:
+            return {"groups": groups, "ties": self._ties(players, friendly)}
+        groups = groups.drop_duplicates(["activity", "player"])
+        sizes = groups.groupby(["activity", groups.columns[1]]).size()
+        activity = (sizes**2).groupby("activity").sum().idxmax()
+        ties = self._ties(players, self._sources(str(activity)))
+        return {"groups": groups[groups["activity"] == activity], "ties": ties}
+
+    def _network_by_guild(self, members: pd.DataFrame, activity: str) -> Tables:
+        pictured = members.head(_PICTURED)[["player", "guild"]]
+        ties = self._ties(pictured["player"].tolist(), self._sources(activity))
+        return {"groups": pictured.assign(activity=activity), "ties": ties}
+
+    def _sources(self, activity: str) -> list[str]:
+        return read_parts(self._world.database, self._world.name).get(activity, [activity])
+
+    def read(self, name: str, **parameters: Any) -> pd.DataFrame:
+        """A statement, or a named query."""
+        text = statement(name) if "." in name else named_queries()[name].text
+        return run_cypher(self._world.database, text, self._given | parameters, write=False)
+
+    def _tables(self, sources: Mapping[str, str], **node: object) -> Tables:
+        return {part: self.read(name, **node) for part, name in sources.items()}
+
+    def _ties(self, players: list[str], activities: list[str]) -> pd.DataFrame:
+        chosen = {"players": players, "activities": activities}
+        ((meetings,),) = self._world.database.read("profiles.meetings", **self._given, **chosen)
+        return closest_contacts(meetings)
+
+    def _last_active(self, players: list[str]) -> "pd.Series[Any]":
+        """The last UTC day of each, in their order."""
+        seek = {"players": players, "start": UNDATED + 1, "end": self._period.end}
+        found = self._world.database.read("profiles.last_active", world=self._world.name, **seek)
+        last = {player: at // DAY * DAY for player, at in found}
+        days = pd.DataFrame({"day": [last.get(player, FOREVER) for player in players]})
+        return with_datetimes(days, "day")["day"]

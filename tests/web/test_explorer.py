@@ -1,0 +1,259 @@
+"""The explorer as a user meets it: the real command, in a real browser."""
+
+import io
+import re
+import signal
+import uuid
+from contextlib import contextmanager
+from html import unescape
+from urllib.parse import urlencode, urlsplit
+
+import pandas as pd
+import pytest
+import requests
+from playwright.sync_api import expect
+
+import guildgraph.api as gg
+from guildgraph.api._explore import Explorer
+from guildgraph.web.app import create_app
+from support.chromium import PHONE, assert_readable, open_tab
+from support.commands import call, finish, spawn
+from support.samples import clique
+from support.small_world import BLUE, GREEN, RED, presence
+
+PLAYER = '../<b>"a" & ?#%/'
+MARKED = "=secret"
+
+
+@pytest.fixture(scope="module")
+def small(server):
+    """`small_world`, with names for a and b that try to be more than text."""
+    world = f"test-{uuid.uuid4().hex[:12]} <i>&"
+    gg.load_presence(presence().replace({"player": {"a": PLAYER, "b": MARKED}}), world=world)
+    gg.detect(world=world, window="1d", jobs=1)
+    for analysis in (gg.teams, gg.leaders, gg.moves, gg.relations):
+        analysis(world=world)
+    return world
+
+
+@pytest.fixture(scope="module")
+def large(server):
+    """A guild of 3,000 that twelve of another join, and a war between two more."""
+    world, players = f"test-{uuid.uuid4().hex[:12]}", [f"p{n:04}" for n in range(3_060)]
+    guilds = ["Horde"] * 3_000 + [name for name in ("Few", "North", "South") for _ in range(20)]
+    roster = pd.DataFrame({"time": "2024-01-01", "player": players, "guild": guilds})
+    joined = roster[3_000:3_012].assign(time="2024-01-03", guild="Horde")
+    gg.load_roster(pd.concat([roster, joined]), layout="changes", world=world)
+    mail = {"time": "2024-01-04", "source": players, "target": players[7:] + players[:7]}
+    gg.load_interactions(pd.DataFrame(mail), activity="mail", world=world)
+    attacks = {
+        "time": "2024-01-04",
+        "source": players[-40:],
+        "target": players[-20:] + players[-40:-20],
+    }
+    gg.load_interactions(pd.DataFrame(attacks), activity="attacks", world=world)
+    gg.relations(world=world)
+    return world
+
+
+@contextmanager
+def exploring(*options):
+    process = spawn("explore", "--no-open", *options)
+    try:
+        yield process.stdout.readline().strip()
+    finally:
+        process.send_signal(signal.SIGINT)
+        assert "Traceback" not in finish(process).err
+
+
+@pytest.fixture(scope="module")
+def address(small):
+    with exploring("--world", small) as address:
+        yield address
+
+
+@pytest.fixture(scope="module")
+def tab(address):
+    with open_tab(touch=True) as tab:
+        tab.page.goto(address)
+        yield tab
+
+
+def visit(tab, path, **query):
+    tab.page.goto(f"http://{urlsplit(tab.page.url).netloc}/{path}?{urlencode(query)}")
+    expect(tab.page.locator(".pending")).to_have_count(0, timeout=60_000)
+    tab.page.wait_for_load_state()
+    return tab.page
+
+
+def client(**options):
+    """In this process, which is quicker and lets a test change the environment."""
+    client = create_app(Explorer(**options), "key").test_client()
+    client.get("/style.css?token=key")
+    return client
+
+
+def crawl(client, first):
+    """Every address that can be reached, with its reply."""
+    replies, waiting = {}, [first]
+    while waiting:
+        if (path := waiting.pop()) not in replies and path != "/worlds":
+            while "Retry-After" in (reply := client.get(path)).headers:
+                pass
+            replies[path] = reply
+            waiting += map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', reply.text))
+    return replies
+
+
+def test_it_needs_its_token_and_its_own_host_and_only_reads(address):
+    parts, session = urlsplit(address), requests.Session()
+    session.trust_env = False
+    site = f"http://{parts.netloc}"
+    assert parts.hostname == "127.0.0.1"
+    for path in ("/", "/worlds", "/worlds/worlds.csv", "/?token=wrong", "/?token=%C3%A9"):
+        assert session.get(site + path).status_code == 403
+    assert session.get(address, headers={"Host": "guilds.example"}).status_code == 403
+    assert not session.cookies
+
+    first = session.get(address)
+    assert "HttpOnly" in first.headers["Set-Cookie"]
+    assert first.headers["Content-Security-Policy"].startswith("default-src 'none'")
+    assert "unsafe" not in first.headers["Content-Security-Policy"]
+    assert session.get(f"{site}/worlds").status_code == 200
+    assert session.post(f"{site}/worlds").status_code == 405
+
+
+def test_every_kind_of_page_is_readable_and_names_stay_text(tab, small):
+    assert "token" not in tab.page.url
+    community = gg.query("communities", {"activity": "raid"}, world=small)["community"][0]
+    pages = {
+        small: ("world", {}),
+        RED: ("guild", {"id": RED}),
+        PLAYER: ("player", {"id": PLAYER}),
+        "Team 1": ("team", {"id": 1}),
+        f"Community {community}": ("community", {"activity": "raid", "id": community}),
+        "<script>": ("search", {"q": "<script>"}),
+        "Members": ("guild/members", {"id": GREEN}),
+    }
+    for title, (path, query) in pages.items():
+        page = visit(tab, path, world=small, **query)
+        assert page.inner_text("h1") == title
+        assert page.locator("main script, main i, h1 b, td b").count() == 0
+        assert_readable(tab)
+
+
+def test_by_keyboard_from_search_to_a_guild_to_a_player_in_its_picture(tab, small):
+    page = visit(tab, "world", world=small)
+    page.keyboard.press("/")
+    page.keyboard.type("ALERT")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name=RED).first.press("Enter")
+    expect(page.locator("h1")).to_have_text(RED)
+    page.wait_for_load_state()
+    for _ in range(30):
+        page.keyboard.press("Tab")
+        if page.locator("#tip").text_content() == PLAYER:
+            break
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text(PLAYER)
+
+
+def test_a_picture_answers_the_pointer_and_two_taps_open_a_link(tab, large):
+    page = visit(tab, "world", world=large)
+    page.locator('#moves .for-wide [data-tip^="12 players"]').hover()
+    expect(page.locator("#tip")).to_have_text("12 players went from Few to Horde")
+
+    page.set_viewport_size({"width": PHONE, "height": 800})
+    north = page.locator('#relations .for-narrow [data-tip="North"]')
+    north.tap()
+    expect(page.locator("#tip")).to_contain_text("tap again")
+    north.tap()
+    expect(page.locator("h1")).to_have_text("North")
+    assert_readable(tab)
+
+
+def test_a_very_large_guild_says_what_it_leaves_out(tab, large):
+    page = visit(tab, "guild", world=large, id="Horde")
+    assert_readable(tab)
+    assert "Of 3,012 players, the 70 with most ties" in page.inner_text(".for-wide .omits")
+    assert len(page.content()) < 200_000
+    page.locator("#members").get_by_role("link", name="Show all").click()
+    page.get_by_role("link", name="Later rows").click()
+    expect(page.locator(".below")).to_contain_text("Rows 201 to 400 of 3,012")
+
+
+def test_worlds_and_periods_are_chosen_on_the_page(tab, small, large):
+    page = visit(tab, "worlds")
+    assert page.get_by_role("link", name=small).count() == 1
+    page.get_by_role("link", name=large).click()
+    page.locator("#guilds").get_by_role("link", name="Few").click(timeout=60_000)
+    expect(page.locator(".facts dd").first).to_have_text("8")
+    page.get_by_label("Until before").fill("2024-01-02")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator(".facts dd").first).to_have_text("20")
+    assert "to=2024-01-02" in page.locator("#members td a").first.get_attribute("href")
+
+
+def test_every_link_works_and_a_table_s_csv_is_that_of_its_command(small, capsys):
+    replies = crawl(client(), f"/world?{urlencode({'world': small})}")
+    assert [path for path, reply in replies.items() if reply.status_code != 200] == []
+    kinds = {urlsplit(path).path for path in replies}
+    assert {"/guild", "/player", "/team", "/community", "/world/guilds.csv"} <= kinds
+    for path, reply in replies.items():
+        assert reply.text.count("<table") == reply.text.count(">CSV</a>"), path
+
+    twin = replies[f"/guild/members.csv?{urlencode({'world': small, 'id': RED})}"].text
+    words = ["show", "guild", RED, "--world", small, "--part", "members", "--format", "csv"]
+    assert twin == call(capsys, *words).out
+    assert f"'{MARKED}" in pd.read_csv(io.StringIO(twin))["player"].tolist()
+
+
+def test_pseudonyms_cover_pages_addresses_search_and_downloads(small):
+    hidden = client(pseudonyms=True)
+    replies = crawl(hidden, f"/guild?{urlencode({'world': small, 'id': RED})}")
+    assert sum(path.startswith("/player?") for path in replies) == 7
+    for path, reply in replies.items():
+        assert reply.status_code == 200
+        assert "secret" not in path + reply.text
+
+    def found(text):
+        return hidden.get("/search/players.csv", query_string={"world": small, "q": text}).text
+
+    alias = gg.player(MARKED, world=small, pseudonyms=True)["summary"]["player"][0]
+    assert found(alias[-9:]).split() == ["player", alias]
+    assert "player-" not in found(MARKED)
+    assert hidden.get("/player", query_string={"world": small, "id": MARKED}).status_code == 404
+
+
+def test_what_is_missing_wrong_or_busy_gets_advice(tab, small, world):
+    gg.load_players(pd.DataFrame({"player": ["ann"], "skill": 1}), world=world)
+    assert f"guildgraph run FILE --world {world}" in visit(tab, "world", world=world).inner_text(
+        "main"
+    )
+    assert_readable(tab)
+    assert visit(tab, "player", world=world, id="ann").inner_text("h1") == "ann"
+
+    site = client()
+
+    def answer(path, **query):
+        reply = site.get(path, query_string=query)
+        return reply.status_code, unescape(reply.text)
+
+    status, text = answer("/guild", world=small, id=BLUE[:-1])
+    assert (status, f"Did you mean {BLUE!r}" in text) == (404, True)
+    assert answer("/world", world="none such")[0] == answer("/team", world=small, id=99)[0] == 404
+    assert answer("/team", world=small, id="x")[0] == answer("/guild", world=small)[0] == 400
+    assert "ISO 8601" in answer("/world", world=small, to="soon")[1]
+
+    gg.load_interactions(clique("abc", 1), activity="mail", world=world)
+    gg.query("MATCH (w:World {world: $world}) SET w.state = 'loading'", world=world, write=True)
+    status, text = answer("/world", world=world)
+    assert (status, "Wait for it, or run it again" in text) == (503, True)
+
+
+def test_a_stopped_server_is_not_started_and_the_page_says_how(small, monkeypatch, tmp_path):
+    monkeypatch.setenv("GUILDGRAPH_HOME", str(tmp_path))
+    monkeypatch.delenv("NEO4J_URI", raising=False)
+    reply = client().get("/world", query_string={"world": small})
+    assert (reply.status_code, "guildgraph db start" in reply.text) == (503, True)
+    assert list(tmp_path.iterdir()) == []

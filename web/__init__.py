@@ -1,0 +1,1 @@
+"""The explorer: a site on this machine that only reads."""

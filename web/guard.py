@@ -1,0 +1,53 @@
+"""Keeping out other users of this machine, and other sites open in the same browser."""
+
+import re
+from secrets import compare_digest
+
+import flask
+from werkzeug import Response
+
+_THIS_MACHINE = re.compile(r"(?i)(127\.0\.0\.1|localhost)(:\d+)?")
+"""Any port, since a tunnel may change it. Another name may be a site that resolves to us."""
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src data:; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cache-Control": "no-store",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def guard(app: flask.Flask, token: str) -> None:
+    def is_token(text: str | None) -> bool:
+        return compare_digest((text or "").encode(), token.encode())
+
+    def cookie() -> str:
+        """Cookies are shared between ports, so each explorer names its own."""
+        return f"guildgraph-{flask.request.environ['SERVER_PORT']}"
+
+    @app.before_request
+    def admit() -> None:
+        request = flask.request
+        if not _THIS_MACHINE.fullmatch(request.headers.get("Host", "")):
+            flask.abort(403, "Open this site as 127.0.0.1 or localhost.")
+        flask.g.new_visitor = is_token(request.args.get("token"))
+        # The refusal needs the style sheet, which holds no data.
+        if not (
+            flask.g.new_visitor
+            or is_token(request.cookies.get(cookie()))
+            or request.endpoint == "file"
+        ):
+            flask.abort(
+                403, "Open the full address that guildgraph explore printed, with its token."
+            )
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        if flask.g.get("new_visitor"):
+            response.set_cookie(cookie(), token, httponly=True, samesite="Lax")
+        return response

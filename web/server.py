@@ -1,0 +1,48 @@
+"""Serving the explorer on this machine."""
+
+import logging
+import secrets
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+from waitress.server import create_server
+
+from ..api._explore import Explorer
+from ..model import progress
+from ..model.errors import DatabaseError, GuildgraphError
+from ..model.time import Period
+from .app import create_app
+
+log = logging.getLogger("guildgraph")
+
+HOST = "127.0.0.1"
+
+
+def serve(port: int, world: str | None, pseudonyms: bool, ready: Callable[[str], None]) -> None:
+    """Run until Ctrl-C. `ready` gets the address once it answers. Port 0 takes a free one."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError:
+        raise GuildgraphError(
+            f"Port {port} is taken or not allowed. Give another --port."
+        ) from None
+    explorer, token = Explorer(pseudonyms=pseudonyms), secrets.token_urlsafe(24)
+    address, trouble = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}", None
+    # The address must be the first line of output.
+    with progress.hidden():
+        try:
+            world = explorer.start(world)
+        except DatabaseError as error:
+            trouble = error
+        server = create_server(create_app(explorer, token, world), sockets=[listener], threads=8)
+        ready(address)
+        if trouble:
+            log.warning("%s", trouble)
+        # From here on, each page says what concerns it.
+        log.setLevel(logging.ERROR)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        if world is not None:
+            with suppress(GuildgraphError):
+                explorer.prepare(world, Period())
+        server.run()
