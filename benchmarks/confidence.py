@@ -48,7 +48,7 @@ def run() -> pd.DataFrame:
     for trace in TRACES:
         periods = [(None, None), *_PARTS.get(trace, [])]
         sessions += [read(wowah_world(trace), start=start, end=end) for start, end in periods]
-    return pd.DataFrame({"interactions": fit(messages), "sessions": fit(sessions)})
+    return pd.DataFrame({"interactions": fit(messages, 7), "sessions": fit(sessions, 9)})
 
 
 def read(world: str, **options: Any) -> GameInputs:
@@ -56,8 +56,8 @@ def read(world: str, **options: Any) -> GameInputs:
         return GameInputs.of(TieRequest(**options).network(source))
 
 
-def fit(networks: Iterable[GameInputs]) -> np.ndarray:
-    """Each network and number of known members weighs the same."""
+def fit(networks: Iterable[GameInputs], used: int) -> "pd.Series[float]":
+    """For the first few signals. Each network and number of known members weighs the same."""
     parts = []
     for inputs in networks:
         for trial in plan_trials(inputs, known=(1, 2, 4, 10)):
@@ -65,6 +65,9 @@ def fit(networks: Iterable[GameInputs]) -> np.ndarray:
             rows = signals(found.closeness, seeds, diffuse(found.closeness, seeds), found.groups)
             placed = (seeds < 0) & (found.groups >= 0)
             weight = np.where(inputs.roster >= 0, 1, _GUILDLESS)[placed] / placed.sum()
-            parts.append((rows[placed], (found.groups == inputs.roster)[placed], 1000 * weight))
+            parts.append(
+                (rows[placed, :used], (found.groups == inputs.roster)[placed], 1000 * weight)
+            )
     model = LogisticRegression(fit_intercept=False, solver="newton-cholesky")
-    return model.fit(*map(np.concatenate, zip(*parts, strict=True))).coef_[0].round(2)
+    model.fit(*map(np.concatenate, zip(*parts, strict=True)))
+    return pd.Series(model.coef_[0].round(2))

@@ -1,6 +1,6 @@
 """The chance that a predicted guild is right, from the ties and the known members alone.
 
-A logistic model of six signals gives the odds. Two checks on the world itself can lower them, both
+A logistic model of eight signals gives the odds. Two checks on the world itself can lower them, both
 made by hiding some known members: whether those are guessed as well as the model claims, and
 whether the roster is so complete that the players it lacks are unlikely to have a guild at all.
 """
@@ -17,8 +17,8 @@ from ..compiled import Flags, Floats, Int32s, Int64s
 from ..network.adjacency import Adjacency, degrees, owners
 from .diffusion import diffuse, likeliest
 
-_OF_INTERACTIONS = np.array([0.51, 1.72, 0.07, 1.72, 0.58, -0.9, -0.39])
-_OF_SESSIONS = np.array([0.47, 1.47, 0.37, 0.56, 0.21, 0.7, -4.58])
+_OF_INTERACTIONS = np.array([0.6, 1.18, -0.16, 1.76, 0.71, -0.97, 0.64, 0, 0])
+_OF_SESSIONS = np.array([0.47, 1.1, 0.39, 0.58, 0.21, 0.66, -3.29, 0.35, -0.37])
 """The weights of `signals`, as `make bench BENCH=confidence` fits them."""
 
 _FOLDS = 4
@@ -28,7 +28,7 @@ _ENOUGH = 1_000
 _TRUST = 5.0
 """Hidden members' worth of belief that the model needs no correction."""
 
-_ALLOWANCE = 0.9
+_ALLOWANCE = 0.8
 """Known members tend to be leaders with contacts in many guilds, and a little harder to place."""
 
 
@@ -40,6 +40,8 @@ def signals(graph: Adjacency, seeds: Int32s, shares: csr_array, guilds: Int32s) 
     nearness = diffuse(graph, seeds, steps=3, sharpen=False)[players, guild]
     members = np.bincount(seeds[known])
     known_contacts = np.bincount(seeds[known], degrees(graph)[known]) / members.clip(min=1)
+    placed = np.bincount(guild, minlength=len(members))
+    usual_contacts = np.bincount(guild, degrees(graph), len(members)) / placed.clip(min=1)
     strength = np.bincount(owner, graph.data * inside, len(seeds)) / graph.data.mean()
     columns = [
         logit(share.clip(0.01, 0.99)),
@@ -51,6 +53,9 @@ def signals(graph: Adjacency, seeds: Int32s, shares: csr_array, guilds: Int32s) 
         # A guild whose known members have few contacts is often a guest in another's team.
         np.log1p(known_contacts[guild]),
         np.ones(len(seeds)),
+        # These two count in sessions only. Where everyone meets many, a tie says less.
+        np.log((known_contacts + 1) / (usual_contacts + 1))[guild],
+        np.full(len(seeds), np.log(degrees(graph)[tied].mean())),
     ]
     return np.column_stack(columns)
 

@@ -7,8 +7,8 @@ from scipy.special import gammaln, rel_entr
 from ..compiled import Flags, Floats, Int32s, Int64s
 from .clusters import Counts
 
-_EVIDENCE = 3.0
-"""The log of how much likelier a team must be than chance: about twenty times."""
+_EVIDENCE = 5.0
+"""The log of how much likelier a team must be than chance: about 150 times."""
 
 
 def cores(attended: Counts, sessions: Int64s) -> Counts:
