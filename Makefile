@@ -14,7 +14,7 @@ INSTALL += $(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 WORKERS ?= 2
 PARALLEL := --numprocesses $(WORKERS) --dist loadfile --no-loadscope-reorder
 
-.PHONY: install demo test test-lowest test-newest faults limits upgrade fuzz lint bench
+.PHONY: install demo test test-slow test-lowest test-newest faults limits upgrade fuzz lint bench
 
 install: $(LINKED)
 
@@ -22,7 +22,10 @@ demo: $(LINKED)
 	$(BIN)/guildgraph demo
 
 test: $(LINKED) .venv/group-dev
-	$(BIN)/pytest $(PARALLEL) $(TESTS)
+	$(BIN)/pytest $(PARALLEL) -m "not slow" $(TESTS)
+
+test-slow: $(LINKED) .venv/group-dev
+	$(BIN)/pytest $(PARALLEL) -m slow $(TESTS)
 
 # The built package, with the oldest version of each dependency that pyproject.toml allows.
 test-lowest: | $(BIN)/uv
@@ -30,7 +33,7 @@ test-lowest: | $(BIN)/uv
 	$(BIN)/uv venv --quiet --python $(BIN)/python build/lowest
 	$(INSTALL) --python build/lowest --resolution lowest-direct --all-extras --requirements pyproject.toml
 	$(INSTALL) --python build/lowest --group test --reinstall-package guildgraph .
-	build/lowest/bin/pytest $(PARALLEL) $(TESTS)
+	build/lowest/bin/pytest $(PARALLEL) -m "not slow" $(TESTS)
 
 # The latest calendar release of Neo4j, or the one that NEO4J names.
 test-newest: $(LINKED) .venv/group-dev

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from ..cypher import worlds
+from ..cypher.adhoc import run_cypher
 from ..cypher.local.server import LocalServer
 from ..cypher.results import results_version
 from ..cypher.settings import from_environment
+from ..cypher.statements import statement
 from ..model.errors import ServerDownError
 from ..model.time import UNDATED, Period
 from ..report.sections.forecast import Stored
@@ -23,7 +25,6 @@ from ._internal.profiles import Profiles, Tables
 from ._internal.pseudonyms import RealIds
 from ._internal.stored_forecasts import stored_forecasts
 from ._internal.world import World, reading
-from ._worlds import worlds as describe_worlds
 
 T = TypeVar("T")
 Profile = tuple[Tables, dict[str, bool]]
@@ -45,7 +46,7 @@ class Explorer:
 
     def worlds(self) -> pd.DataFrame:
         _check_running()
-        return describe_worlds()
+        return run_cypher(connect(), statement("worlds.overview"), {}, write=False)
 
     def world(
         self, world: str, period: Period

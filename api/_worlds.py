@@ -25,10 +25,14 @@ _SHAPE = {
 }
 
 
-def worlds() -> pd.DataFrame:
-    """Every world, what it holds, and whether its loads and detections are finished and current."""
+def worlds(*, world: str | None = None) -> pd.DataFrame:
+    """Every world or this one, what it holds, and whether its jobs are finished and current."""
     database = connect()
-    rows = [_describe(database, *world) for world in stored.read_states(database).items()]
+    rows = [
+        _describe(database, name, state)
+        for name, state in stored.read_states(database).items()
+        if world in (None, name)
+    ]
     described = table(_SHAPE, {name: [row.get(name) for row in rows] for name in _SHAPE})
     return with_datetimes(described, "start", "end")
 

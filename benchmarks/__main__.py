@@ -23,6 +23,10 @@ SIMULATED = {
     "startup": "commands.startup",
     "first-run": "commands.first_run",
     "growth": "commands.growth",
+    "large": "large.run",
+    "large-pages": "large.pages",
+    "large-first-release": "large.first_release_load",
+    "million": "large.million",
     "recovery": "raids.recovery",
 }
 REAL = {
@@ -42,6 +46,7 @@ REAL = {
     "leaders": "guilds.leaders",
     "feeders": "guilds.feeders",
     "questions": "guilds.speed",
+    "explorer": "explorer.run",
     "paper": "paper.run",
     "windows": "windows.run",
     "loading": "loading.run",

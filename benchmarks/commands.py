@@ -60,7 +60,7 @@ def memory() -> pd.DataFrame:
         world = ["--world", new_world()]
         commands = [["run", wowah("2008-06-07"), "--out", f"{folder}/report.html"]]
         commands += [["forecast", kind] for kind in ("leavers", "guilds", "recommend")]
-        return pd.DataFrame(_measure(*command, *world) for command in commands)
+        return pd.DataFrame(measure(*command, *world) for command in commands)
 
 
 def growth() -> pd.DataFrame:
@@ -80,7 +80,7 @@ def growth() -> pd.DataFrame:
                     "detect one more day": ["detect"],
                 }
                 for name, command in steps.items():
-                    rows.append(facts | _measure(*command, *world) | {"command": name})
+                    rows.append(facts | measure(*command, *world) | {"command": name})
     return pd.DataFrame(rows)
 
 
@@ -90,7 +90,7 @@ def _write_days(days: int, folder: Path) -> list[Path]:
     return sorted(folder.iterdir())
 
 
-def _measure(*arguments: str | Path) -> dict[str, object]:
+def measure(*arguments: str | Path) -> dict[str, object]:
     # A child starts with its parent's peak memory, so a small process stands in between.
     between = (
         "import resource, subprocess, sys;"

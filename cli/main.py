@@ -85,6 +85,13 @@ def _repeat_lost_interrupt(lost: "sys.UnraisableHookArgs") -> None:
         sys.__unraisablehook__(lost)
 
 
+def _follows_interrupt(error: BaseException | None) -> bool:
+    """Ctrl-C in the middle of a read leaves the driver unable to close its session."""
+    while error and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return error is not None
+
+
 def main() -> None:
     sys.unraisablehook = _repeat_lost_interrupt
     # Arrow's own allocator reserves a gigabyte of addresses, which counts against `ulimit -v`.
@@ -104,3 +111,7 @@ def main() -> None:
             "load fewer files at once. A job that was cut short finishes when it is run again."
         )
         sys.exit(1)
+    except Exception as error:
+        if not _follows_interrupt(error):
+            raise
+        sys.exit(130)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import logging
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import cache
 from threading import Lock, Thread
 from typing import TYPE_CHECKING
@@ -13,11 +14,14 @@ from typing import TYPE_CHECKING
 import typer
 
 from ..model import progress
+from ..model.time import MINUTE
+from ..model.words import duration
 from .output import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+_LINE_SECONDS = 30
 _bars_in_use = Lock()
 
 
@@ -55,9 +59,22 @@ class _NoticeHandler(logging.Handler):
         notice(prefix + record.getMessage())
 
 
-def _line(description: str, total: int | None) -> nullcontext[progress.Advance]:
+@contextmanager
+def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
+    """For a log: a line at the start, and now and then one with an estimate."""
     notice(f"{description}...")
-    return nullcontext(lambda steps: None)
+    start = told = time.monotonic()
+    done = 0
+
+    def advance(steps: int) -> None:
+        nonlocal done, told
+        done += steps
+        if total and 0 < done < total and (now := time.monotonic()) - told >= _LINE_SECONDS:
+            told, left = now, (now - start) * (total - done) / done
+            estimate = duration(max(round(left), MINUTE))
+            notice(f"{description}: {done / total:.0%}, about {estimate} left")
+
+    yield advance
 
 
 @contextmanager
@@ -85,6 +102,7 @@ def _bars() -> Progress:
         rich.BarColumn(),
         rich.TaskProgressColumn(),
         rich.TimeElapsedColumn(),
+        rich.TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,

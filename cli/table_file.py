@@ -56,7 +56,13 @@ class TableFile:
             return {}
         given: dict[Any, Any] = {**self.options, **table.attrs}
         period = Period.parse(given.get("start"), given.get("end"))
-        data = api.worlds().set_index("world").reindex([world]).loc[:, ["start", "end"]].iloc[0]
+        data = (
+            api.worlds(world=world)
+            .set_index("world")
+            .reindex([world])
+            .loc[:, ["start", "end"]]
+            .iloc[0]
+        )
         if data.notna().all() and not table.attrs:
             period = period.clip(Period(*(parse_moment(edge, "") for edge in data)))
         edges = {"period_start": period.start, "period_end": period.end}

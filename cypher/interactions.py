@@ -1,9 +1,11 @@
 """INTERACTED relationships."""
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ..model.frames import TEXT
 from ..model.time import Period
@@ -15,17 +17,25 @@ from .runs import mark_outdated
 
 _KEY = {"time": "int64", "source": TEXT, "target": TEXT}
 _STORED = {**_KEY, "stored": "float64", "relationship": TEXT}
-_TIES = {"time": np.int64, "source": np.int64, "target": np.int64, "count": np.float64}
+_ENDS = ("source", "target")
+_SIDE_BY_SIDE = 6_000
+"""New rows from which two transactions at once are worth their number."""
 
 
-def read_ties(database: Database, world: str, activity: str, period: Period) -> Columns:
-    """The columns of `INTERACTIONS`, with players as their serials."""
+def read_ties(
+    database: Database, world: str, activity: str, period: Period, numbers: Mapping[str, int]
+) -> Columns:
+    """The columns of `INTERACTIONS` in order of time, with players' `numbers` by element id."""
     seek: dict[str, Any] = {"world": world, "activity": activity, "end": period.end}
     parts = [
-        {name: np.array(page[name], kind) for name, kind in _TIES.items()}
+        {
+            "time": np.array(page["time"], np.int64),
+            "count": np.array(page["count"], np.float64),
+            **{end: np.fromiter(map(numbers.__getitem__, page[end]), np.int32) for end in _ENDS},
+        }
         for page in pages(database, "interactions.ties", by="time", first=period.start, **seek)
     ]
-    return {name: np.concatenate([part[name] for part in parts]) for name in _TIES}
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
 
 def sync_interactions(
@@ -36,8 +46,11 @@ def sync_interactions(
     stored = read_table(
         job.database, "interactions.in_period", _STORED, by="time", first=period.start, **seek
     )
-    rows = rows.merge(stored, how="outer" if len(stored) else "left", on=list(_KEY))
-    rows = rows[rows["count"] != rows["stored"]]
+    if stored.empty:
+        rows = rows.assign(stored=np.nan, relationship=None)
+    else:
+        rows = rows.merge(stored, how="outer", on=list(_KEY))
+        rows = rows[rows["count"] != rows["stored"]]
     if rows.empty:
         return
     job.run_later("interactions.ensure_activity", activity=activity)
@@ -47,11 +60,48 @@ def sync_interactions(
         job.run_later("interactions.delete", **batch)
 
     rows = rows[~gone]
-    whole = [int(count) if count.is_integer() else count for count in rows["count"].tolist()]
-    rows = rows.assign(count=pd.Series(whole, rows.index, object))
+    rows = rows.assign(count=_whole_where_possible(rows["count"]))
     for batch in batches(rows.loc[rows["stored"].notna(), ["relationship", "count"]]):
         job.run_later("interactions.recount", **batch)
+
     new = rows.loc[rows["stored"].isna(), [*_KEY, "count"]]
-    new = new.assign(source=players.of(new["source"]), target=players.of(new["target"]))
-    for batch in batches(new):
-        job.run_later("interactions.create", activity=activity, **batch)
+    codes, ids = pd.factorize(pd.concat([new["source"], new["target"]]))
+    nodes, (source, target) = np.array(players.of(ids.to_series()), object), np.split(codes, 2)
+    new = new.assign(
+        **{
+            end: pd.Series(nodes[code], new.index, object)
+            for end, code in zip(_ENDS, (source, target), strict=True)
+        }
+    )
+    for lanes in _without_shared_players(source, target):
+        work = [[{"activity": activity, **x} for x in batches(new.take(lane))] for lane in lanes]
+        job.run_side_by_side_later("interactions.create", *work)
+
+
+def _whole_where_possible(counts: "pd.Series[float]") -> "pd.Series[Any]":
+    if (counts % 1 == 0).all():
+        return counts.astype("int64")
+    return pd.Series(
+        [int(x) if x.is_integer() else x for x in counts.tolist()], counts.index, object
+    )
+
+
+def _without_shared_players(
+    source: NDArray[np.intp], target: NDArray[np.intp]
+) -> Iterator[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    """Rounds of two lists of rows that have no player in common, and so lock different nodes.
+
+    Players fall into four groups, which can be paired off in three ways. A player's rows lie
+    together, which saves the server a tenth of its work.
+    """
+    order = np.argsort(source, kind="stable")
+    if len(order) < _SIDE_BY_SIDE:
+        yield order, order[:0]
+        return
+    group = source[order] % 4
+    pairing = group ^ (target[order] % 4)
+    # Rows within a group fit any round.
+    pairing = np.where(pairing == 0, 1 + order % 3, pairing)
+    for way in (1, 2, 3):
+        with_group_0 = (group == 0) | (group == way)
+        yield order[(pairing == way) & with_group_0], order[(pairing == way) & ~with_group_0]

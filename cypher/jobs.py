@@ -4,8 +4,7 @@ A job's locks belong to a transaction that stays open, so Neo4j frees them when 
 Each write also holds one of the world's two write locks. A new job first takes and frees both, and
 so waits for any commit that a killed job left unfinished.
 
-Nearly all writes take the main one. Two at once that touch the same players would deadlock, and
-gain nothing while Python keeps another core busy.
+Nearly all writes take the main one, since two at once that touch the same players would deadlock.
 """
 
 import json
@@ -27,12 +26,13 @@ from .failures import DRIVER_ERRORS
 from .statements import statement
 
 T = TypeVar("T")
+Batches = Sequence[dict[str, Any]]
 
 Results = Literal["prediction", "forecast", "findings"]
 """Jobs that write results of their own to a world's players."""
 
 _MAIN, _SIDE = _WRITE_LOCKS = "main", "side"
-_BACKLOG = 32
+_BACKLOG, _LARGE_BACKLOG = 32, 4
 _LOCK_TIMEOUT_SECONDS = 3
 _TIMED_OUT = (
     "Neo.TransientError.Transaction.LockAcquisitionTimeout",
@@ -50,6 +50,7 @@ class Job:
         self._queue = ThreadPoolExecutor(1)
         self._backlog: deque[Future[None]] = deque()
         self._latest = self._queue.submit(lambda: None)
+        self._abandoned = False
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.database.read(name, world=self.world, **parameters)
@@ -83,13 +84,33 @@ class Job:
     def run_later(self, name: str, /, **parameters: Any) -> None:
         self.write_later(self._work(name, parameters))
 
+    def run_side_by_side_later(self, name: str, main: Batches, side: Batches) -> None:
+        """Queue two lists of a statement's parameters to run at once. They must share no node."""
+
+        def run_all(batches: Batches, write_lock: str) -> None:
+            for parameters in batches:
+                if not self._abandoned:
+                    self.write(self._work(name, parameters), write_lock)
+
+        def both() -> None:
+            with ThreadPoolExecutor(1) as thread:
+                aside = thread.submit(run_all, side, _SIDE)
+                run_all(main, _MAIN)
+                aside.result()
+
+        self._later(both)
+        self.wait(backlog=_LARGE_BACKLOG)
+
     def write_later(self, work: Callable[[Transaction], object]) -> None:
+        self._later(lambda: self.write(work))
+
+    def _later(self, work: Callable[[], object]) -> None:
         """Queue `work` behind what was queued earlier. After a failure, nothing more is done."""
         earlier = self._latest
 
         def unless_failed() -> None:
             earlier.result()
-            self.write(work)
+            work()
 
         self._latest = self._queue.submit(unless_failed)
         self._backlog.append(self._latest)
@@ -148,6 +169,7 @@ def _job(database: Database, world: str, kind: str, names: Sequence[str]) -> Ite
             yield job
             job.wait()
         finally:
+            job._abandoned = True
             job._queue.shutdown(cancel_futures=True)
 
 

@@ -33,8 +33,8 @@ class PlayerNodes:
 
 
 def read_nodes(database: Database, world: str) -> pd.DataFrame:
-    """Every player's element id (`node`) and Neo4j's `serial`, indexed by their ids in order."""
-    shape = {"player": TEXT, "node": "object", "serial": "int64"}
+    """Every player's element id (`node`), indexed by their ids in order."""
+    shape = {"player": TEXT, "node": "object"}
     rows = read_table(database, "players.all", shape, by="player", first="", world=world)
     return rows.set_index("player").rename_axis(None).sort_index()
 

@@ -7,6 +7,8 @@ import numpy as np
 from ...model.ties import Ties
 from ..compiled import Int32s, Int64s, distinct, helper, kernel, prefetch
 
+_CACHED_LABELS = 500_000
+
 
 class Rows(NamedTuple):
     """Player `p`'s ties lie at `start[p] : start[p] + degree[p]` of `neighbour` and `weight`."""
@@ -144,6 +146,15 @@ def prefetch_ties(rows: Rows, players: Int32s, turn: int) -> None:
     if turn + 16 < len(players):
         for offset in range(0, 32, 8):
             prefetch(rows.weight, rows.start[players[turn + 8]] + offset)
+
+
+@helper
+def prefetch_labels(rows: Rows, label: Int32s, players: Int32s, turn: int) -> None:
+    """Start loading the labels of a coming player's neighbours, unless all fit in the cache."""
+    if len(label) > _CACHED_LABELS and turn + 2 < len(players):
+        first = rows.start[players[turn + 2]]
+        for at in range(first, first + rows.degree[players[turn + 2]]):
+            prefetch(label, rows.neighbour[at])
 
 
 @helper

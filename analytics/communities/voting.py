@@ -1,12 +1,14 @@
 """Label propagation with votes corrected for chance, over players or whole groups."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from ...model.ties import Ties, Unit
 from ..compiled import Flags, Int32s, Int64s, helper, kernel, unsigned
-from .graph import Change, Rows, prefetch_ties
+from . import blocks
+from .graph import Change, Rows, prefetch_labels, prefetch_ties
 
 MAX_ROUNDS = 1000
 OUTSIDE = -1
@@ -49,14 +51,16 @@ class LabelState(NamedTuple):
     volume: Int64s
     scratch: Scratch
 
-    def propagate(self, order: Int32s, chance: float) -> tuple[list[Int32s], bool]:
+    def propagate(
+        self, order: Int32s, chance: float, *, whole: bool = False
+    ) -> tuple[list[Int32s], bool]:
         """Let these nodes choose, then the neighbours of whoever moved, until nobody does.
 
         Two nodes are expected to share `chance` times the product of their strengths. Returns who
-        moved in each round, and whether the labels converged.
+        moved in each round, and whether the labels converged. `whole` means `order` is everyone.
         """
-        scratch, order = self.scratch, order.copy()
-        moved: list[Int32s] = []
+        scratch = self.scratch
+        moved, order = self._propagate_in_blocks(order.copy(), chance, whole)
         scratch.queued[order] = True
         while len(order) and len(moved) < MAX_ROUNDS:
             moves, count = _choose(self, chance, order)
@@ -65,12 +69,26 @@ class LabelState(NamedTuple):
         scratch.queued[order] = False
         return moved, not len(order)
 
+    def _propagate_in_blocks(
+        self, order: Int32s, chance: float, whole: bool
+    ) -> tuple[list[Int32s], Int32s]:
+        if len(order) < blocks.LEAST_PLAYERS:
+            return [], order
+        sizes = len(self.label), len(self.volume)
+        others = (self._replace(scratch=Scratch.of(*sizes)) for _ in range(1, blocks.THREADS))
+        states = [self, *others]
+
+        def choose(thread: int, nodes: Int32s, chosen: Int32s, flags: Flags) -> None:
+            _choose_all(states[thread], chance, nodes, chosen, flags)
+
+        return blocks.rounds_in_blocks(order, self.label, choose, partial(_move_all, self), whole)
+
     def relabel_subset(self, nodes: Int32s, chance: float) -> tuple[Int32s, bool]:
         """The labels that these nodes reach from fresh ones, by the ties among them alone."""
         label = self.scratch.group
         label[nodes] = np.arange(len(nodes))
         subset = self._replace(label=label, volume=self.strength[nodes])
-        _, converged = subset.propagate(nodes, chance)
+        _, converged = subset.propagate(nodes, chance, whole=True)
         labels = label[nodes]
         label[nodes] = OUTSIDE
         return labels, converged
@@ -140,57 +158,91 @@ def count_change(state: LabelState, change: Change, changed: Int64s) -> int:
     return total
 
 
+@helper
+def _best_label(state: LabelState, chance: float, node: int) -> int:
+    """Lists grow by writing always and counting sometimes, since a branch on random labels is
+    guessed wrong too often."""
+    rows, root, strength, label, volume, (votes, candidates, sizes, _, _, _) = state
+    first = unsigned(rows.start[node])
+    own = chosen = label[node]
+
+    for_own = total = seen = 0
+    for at in range(first, first + unsigned(rows.degree[node])):
+        candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], root)
+        candidates[unsigned(seen)], sizes[unsigned(seen)] = candidate, vote
+        seen += (candidate != own) & (candidate != OUTSIDE)
+        for_own += vote * (candidate == own)
+        total += vote
+    expected = chance * strength[node]
+    # The margin keeps rounding from passing for a gain.
+    best = for_own - expected * (volume[own] - strength[node]) + 1e-9 * strength[node]
+    if best >= total - for_own:
+        return int(own)
+
+    for index in range(unsigned(seen)):
+        votes[unsigned(candidates[index])] += sizes[index]
+    for index in range(unsigned(seen)):
+        slot = unsigned(candidates[index])
+        gain = votes[slot] - expected * volume[slot]
+        votes[slot] = 0
+        chosen = candidates[index] if gain > best else chosen
+        best = max(best, gain)
+    return int(chosen)
+
+
+@helper
+def _move(state: LabelState, node: int, chosen: int) -> None:
+    state.volume[state.label[node]] -= state.strength[node]
+    state.volume[chosen] += state.strength[node]
+    state.label[node] = chosen
+
+
 @kernel
 def _choose(state: LabelState, chance: float, order: Int32s) -> tuple[int, int]:
-    """Visit `order`. Leave who moved at its head and who is queued next in `queue`; count both.
-
-    Lists grow by writing always and counting sometimes, since a branch on random labels is guessed
-    wrong too often.
-    """
-    rows, root, strength, label, volume, (votes, candidates, sizes, queued, queue, _) = state
+    """Visit `order`. Leave who moved at its head and who is queued next in `queue`; count both."""
+    rows, label, queued, queue = state.rows, state.label, state.scratch.queued, state.scratch.queue
     moves = count = 0
     for turn in range(len(order)):
         prefetch_ties(rows, order, turn)
         node = order[turn]
         queued[node] = False
-        first = unsigned(rows.start[node])
-        last = first + unsigned(rows.degree[node])
-        own = chosen = label[node]
-        for_own = total = seen = 0
-        for at in range(first, last):
-            candidate, vote = label[unsigned(rows.neighbour[at])], _vote(rows.weight[at], root)
-            candidates[unsigned(seen)], sizes[unsigned(seen)] = candidate, vote
-            seen += (candidate != own) & (candidate != OUTSIDE)
-            for_own += vote * (candidate == own)
-            total += vote
-        expected = chance * strength[node]
-        # The margin keeps rounding from passing for a gain.
-        best = for_own - expected * (volume[own] - strength[node]) + 1e-9 * strength[node]
-        if best >= total - for_own:
+        chosen = _best_label(state, chance, node)
+        if chosen == label[node]:
             continue
-
-        for index in range(unsigned(seen)):
-            votes[unsigned(candidates[index])] += sizes[index]
-        for index in range(unsigned(seen)):
-            slot = unsigned(candidates[index])
-            gain = votes[slot] - expected * volume[slot]
-            votes[slot] = 0
-            chosen = candidates[index] if gain > best else chosen
-            best = max(best, gain)
-        if chosen == own:
-            continue
-        label[node] = chosen
-        volume[own] -= strength[node]
-        volume[chosen] += strength[node]
+        _move(state, node, chosen)
         order[moves] = node
         moves += 1
-        for at in range(first, last):
+        first = unsigned(rows.start[node])
+        for at in range(first, first + unsigned(rows.degree[node])):
             other = unsigned(rows.neighbour[at])
             added = (label[other] != chosen) & (label[other] != OUTSIDE) & ~queued[other]
             queued[other] |= added
             queue[unsigned(count)] = other
             count += added
     return moves, count
+
+
+@kernel
+def _choose_all(
+    state: LabelState, chance: float, nodes: Int32s, chosen: Int32s, flags: Flags
+) -> None:
+    rows, label = state.rows, state.label
+    for turn in range(len(nodes)):
+        prefetch_ties(rows, nodes, turn)
+        prefetch_labels(rows, label, nodes, turn)
+        node = nodes[turn]
+        best = chosen[turn] = _best_label(state, chance, node)
+        if len(flags) and best != label[node]:
+            first = unsigned(rows.start[node])
+            for at in range(first, first + unsigned(rows.degree[node])):
+                other = unsigned(rows.neighbour[at])
+                flags[other] |= (label[other] != best) & (label[other] != OUTSIDE)
+
+
+@kernel
+def _move_all(state: LabelState, nodes: Int32s, chosen: Int32s) -> None:
+    for turn in range(len(nodes)):
+        _move(state, nodes[turn], chosen[turn])
 
 
 @kernel

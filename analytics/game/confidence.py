@@ -1,6 +1,6 @@
 """The chance that a predicted guild is right, from the ties and the known members alone.
 
-A logistic model of eight signals gives the odds. Two checks on the world itself can lower them, both
+A logistic model of eight signals gives the odds. Two checks on the world can lower them, both
 made by hiding some known members: whether those are guessed as well as the model claims, and
 whether the roster is so complete that the players it lacks are unlikely to have a guild at all.
 """
@@ -17,9 +17,10 @@ from ..compiled import Flags, Floats, Int32s, Int64s
 from ..network.adjacency import Adjacency, degrees, owners
 from .diffusion import diffuse, likeliest
 
-_OF_INTERACTIONS = np.array([0.6, 1.18, -0.16, 1.76, 0.71, -0.97, 0.64, 0, 0])
+_OF_INTERACTIONS = np.array([0.51, 1.72, 0.07, 1.72, 0.58, -0.9, -0.39, 0, 0])
 _OF_SESSIONS = np.array([0.47, 1.1, 0.39, 0.58, 0.21, 0.66, -3.29, 0.35, -0.37])
-"""The weights of `signals`, as `make bench BENCH=confidence` fits them."""
+"""The weights of `signals`. `make bench BENCH=confidence` fits them afresh. Those for interactions
+vary with the simulated world that stands beside Travian in the fit."""
 
 _FOLDS = 4
 _ENOUGH = 1_000

@@ -36,7 +36,7 @@ RELATIONS: Shape = {
 
 _LEAST_PAIRS = 5
 _LEAST_PLAYERS = 3
-_FOES, _PARTNERS = (2, 2), (3, 10)
+_FOES, _PARTNERS = (2, 2), (3, 5)
 """How many times its pairs must be those of chance, and those of the other stance. Partners need
 more, since neighbours trade and talk whether or not they are allied."""
 _VARIED = 1 / 3

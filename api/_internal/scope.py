@@ -15,6 +15,7 @@ from ...analytics.compiled import Flags, Floats
 from ...analytics.measures.engagement import time_by_activities
 from ...analytics.network.network import Layer, Network
 from ...cypher import kept
+from ...model import progress
 from ...model.errors import NoDataError, UsageError
 from ...model.time import DAY, MINUTE, WEEK, Moment, Period
 from .active import read_active_days
@@ -64,10 +65,19 @@ def read_network(
             hostile,
         )
         activities = activities if with_hostile else friendly
-    layers = [
-        Layer(x.name, world.players, world.encounters(x, period), x.unit, x.hostile, detection)
-        for x in activities
-    ]
+    seconds = sum(period.clip(each.extent).seconds for x in activities for each in x.sources)
+    with progress.task("Reading the ties", seconds) as advance:
+        layers = [
+            Layer(
+                x.name,
+                world.players,
+                world.encounters(x, period, advance),
+                x.unit,
+                x.hostile,
+                detection,
+            )
+            for x in activities
+        ]
     guilds = world.guilds_before(period.end).reindex(world.players)
     network = Network(guilds, [], count_hostile=bool(names)).with_layers(layers)
     if not network.layers:

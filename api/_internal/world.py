@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 from threading import Lock
 
 import numpy as np
@@ -25,6 +27,7 @@ from ...cypher.sessions import read_played
 from ...cypher.worlds import Activity
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...model.errors import BusyError, NoDataError
+from ...model.progress import Advance
 from ...model.tables import MEMBERSHIPS
 from ...model.ties import Ties
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
@@ -38,6 +41,8 @@ Names = str | Sequence[str] | None
 """One name or several. None stands for all."""
 
 _PULL = 4 * WEEK
+_BUSY_DAY = 10_000
+"""Interactions on a day that is worth a pull of its own."""
 
 
 def listed(names: Iterable[str] | str | None) -> list[str]:
@@ -138,9 +143,11 @@ class World:
             times += [max(period.start, int(links.start[held].min()))] if held.any() else []
         return min(times, default=None)
 
-    def encounters(self, activity: Activity, period: Period) -> list[Encounters]:
+    def encounters(
+        self, activity: Activity, period: Period, advance: Advance = lambda seconds: None
+    ) -> list[Encounters]:
         """Those of each of its sources. A session counts at its last second."""
-        return [Encounters.join([*self._pull(each, period)]) for each in activity.sources]
+        return [Encounters.join([*self._pull(each, period, advance)]) for each in activity.sources]
 
     def memberships(self, since: int = UNDATED) -> pd.DataFrame:
         """The `MEMBERSHIPS` that had not ended before `since`."""
@@ -223,7 +230,7 @@ class World:
             raise BusyError(f"A detection changed {what} while it was being read. Try again.")
         return DetectionHistory(run.options.method, run.outdated_from is not None, *stored)
 
-    def _pull(self, activity: Activity, period: Period) -> Iterator[Encounters]:
+    def _pull(self, activity: Activity, period: Period, advance: Advance) -> Iterator[Encounters]:
         if activity.has_links:
             yield Encounters(links=replace(self._links(activity), at=period.end))
         period = activity.extent if activity.undated else period.clip(activity.extent)
@@ -235,7 +242,9 @@ class World:
                 players = self.numbers(played["player"])
                 yield Encounters.of_sessions(played["run"], players, played["start"], played["end"])
             if activity.has_interactions:
-                yield self._interactions(activity, piece)
+                yield from self._interactions(activity, piece, advance)
+            else:
+                advance(piece.seconds)
             rest = Period(piece.end, period.end)
             start = self.first_time(activity, rest) if rest.seconds else None
 
@@ -245,12 +254,32 @@ class World:
             self._known_links[activity.name] = Links.of(rows, self.numbers)
         return self._known_links[activity.name]
 
-    def _interactions(self, activity: Activity, period: Period) -> Encounters:
-        rows = read_ties(self.database, self.name, activity.name, period)
-        serials = pd.Index(self.nodes["serial"])
-        source, target = (serials.get_indexer(pd.Index(rows[end])) for end in ("source", "target"))
-        order = np.argsort(rows["time"], kind="stable")
-        return Encounters(rows["time"][order], Ties.counted(source, target, rows["count"])[order])
+    def _interactions(
+        self, activity: Activity, period: Period, advance: Advance
+    ) -> Iterator[Encounters]:
+        """Two pulls at once, so that the server gathers one while Python unpacks the other."""
+
+        def pull(part: Period) -> Encounters:
+            try:
+                rows = read_ties(self.database, self.name, activity.name, part, numbers)
+            except KeyError:
+                self.check_unchanged()  # A load may have added a player meanwhile.
+                raise
+            advance(part.seconds)
+            return Encounters(
+                rows["time"], Ties.counted(rows["source"], rows["target"], rows["count"])
+            )
+
+        numbers = self._by_node
+        counts = self.kept.counts(kept.interactions(activity.name), period)
+        busy = [day for day, count in counts.items() if count >= _BUSY_DAY and day > period.start]
+        parts = [Period(*ends) for ends in pairwise([period.start, *busy, period.end])]
+        with ThreadPoolExecutor(2) as pool:
+            yield from pool.map(pull, parts)
+
+    @cached_property
+    def _by_node(self) -> dict[str, int]:
+        return {node: number for number, node in enumerate(self.nodes["node"].tolist())}
 
 
 @contextmanager

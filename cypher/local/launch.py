@@ -36,7 +36,7 @@ def launch(home: Home) -> Running:
         heap = _configure(home, bolt, http)
         class_path = [home.web, home.plugins / "*", jars.cache() / "*"]
         arguments = [
-            f"-Xmx{heap}",
+            *([f"-Xmx{heap}"] if heap else []),
             f"--class-path={os.pathsep.join(map(str, class_path))}",
             "org.neo4j.server.CommunityEntryPoint",
             f"--home-dir={home.neo4j}",
@@ -68,8 +68,8 @@ def choose_ports(remembered: Path) -> list[int]:
     return ports
 
 
-def _configure(home: Home, bolt: int, http: int) -> str:
-    """Write our settings overlaid with the user's. Returns the heap size, which Java is told."""
+def _configure(home: Home, bolt: int, http: int) -> str | None:
+    """Write our settings overlaid with the user's. Returns any heap size, which Java is told."""
     ours = Template(Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8"))
     text = ours.substitute(bolt=bolt, http=http, after_login=browser.after_login(http))
     if home.overrides.exists():
@@ -78,7 +78,7 @@ def _configure(home: Home, bolt: int, http: int) -> str:
     lines = [f"{key}={value}\n" for key, value in settings.items()]
     (home.neo4j / "conf").mkdir(exist_ok=True)
     write_whole(home.neo4j / "conf" / "neo4j.conf", "".join(lines).encode())
-    return str(settings["server.memory.heap.max_size"])
+    return settings.get("server.memory.heap.max_size")
 
 
 def _await_start(home: Home, process: subprocess.Popen[bytes]) -> None:

@@ -10,8 +10,8 @@ RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
 WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
 WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
-RETURN collect(r.at.epochSeconds) AS time, collect(id(s)) AS source, collect(id(t)) AS target,
-       collect(r.count) AS count
+RETURN collect(r.at.epochSeconds) AS time, collect(elementId(s)) AS source,
+       collect(elementId(t)) AS target, collect(r.count) AS count
 
 //: first
 MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()

@@ -6,7 +6,7 @@ RETURN collect(elementId(p)) AS node
 //: all
 MATCH (p:Player {world: $world}) WHERE p.id >= $first
 WITH p ORDER BY p.world, p.id SKIP $skip LIMIT $limit
-RETURN collect(p.id) AS player, collect(elementId(p)) AS node, collect(id(p)) AS serial
+RETURN collect(p.id) AS player, collect(elementId(p)) AS node
 
 //: without_ties
 UNWIND $id AS id

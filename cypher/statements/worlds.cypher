@@ -9,6 +9,16 @@ MATCH (w:World) WHERE w.world IS NOT NULL AND w.state IS NOT NULL
 RETURN w.world AS world, w.state AS state
 ORDER BY world
 
+//: overview
+MATCH (w:World) WHERE w.world IS NOT NULL AND w.state IS NOT NULL
+RETURN w.world AS world, w.state AS state,
+       COUNT { MATCH (p:Player {world: w.world}) WHERE p.id IS NOT NULL } AS players,
+       COUNT { MATCH (g:Guild {world: w.world}) WHERE g.id IS NOT NULL } AS guilds,
+       COLLECT {
+           MATCH (a:Activity {world: w.world}) WHERE a.name IS NOT NULL RETURN a.name ORDER BY a.name
+       } AS activities
+ORDER BY world
+
 //: sizes
 RETURN COUNT { MATCH (p:Player {world: $world}) WHERE p.id IS NOT NULL } AS players,
        COUNT { MATCH (g:Guild {world: $world}) WHERE g.id IS NOT NULL } AS guilds

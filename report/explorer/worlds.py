@@ -16,8 +16,6 @@ _WORLDS = {
     "world": Column("World", "world"),
     "players": PLAYERS,
     "guilds": Column("Guilds", "count"),
-    "start": Column("From", "day"),
-    "end": Column("Until", "day"),
     "activities": Column("Activities"),
     "state": Column("State"),
 }

@@ -29,7 +29,7 @@ def strongest(weights: Floats) -> Floats:
 def place_discs(radii: Floats, ties: Floats, gap: float, aspect: float = 2) -> Points:
     """The centres of discs that stay `gap` apart, with tied ones close together.
 
-    Each disc in turn takes the free spot nearest to where a layout of points would put it.
+    From the largest, each takes the free spot nearest to where a layout of points would put it.
     The whole comes out about `aspect` times as wide as it is tall.
     """
     if len(radii) == 1:
@@ -37,8 +37,9 @@ def place_discs(radii: Floats, ties: Floats, gap: float, aspect: float = 2) -> P
     reach = radii + gap / 2
     wanted = _spread(_by_stress(reach, ties), reach, aspect)
     centres = wanted.copy()
-    for disc in range(1, len(radii)):
-        placed, clearance = centres[:disc], reach[:disc] + reach[disc]
+    order = np.argsort(-radii, kind="stable")
+    for turn, disc in enumerate(order[1:], 1):
+        placed, clearance = centres[order[:turn]], reach[order[:turn]] + reach[disc]
         spots = np.append(wanted[disc], placed[:, None] + clearance[:, None] * _DIRECTIONS)
         spots = spots[(np.abs(spots[:, None] - placed) > clearance * 0.999).all(axis=1)]
         centres[disc] = spots[np.argmin(np.abs(spots - wanted[disc]))]

@@ -26,7 +26,10 @@ from .canvas import (
 from .layout import fill_disc, place_discs
 
 _PLAYERS = {WIDE: 70, NARROW: 24}
-_GROUPS = {WIDE: 8, NARROW: 3}
+_GROUPS = {WIDE: 12, NARROW: 4}
+_OTHERS = {WIDE: 12, NARROW: 5}
+"""Beside any groups."""
+
 _RADIUS, _RIM = 6, 0.55
 
 
@@ -49,10 +52,12 @@ def _draw(
     width: int,
 ) -> Canvas:
     strength = ties.groupby("player")["weight"].sum().sort_values(ascending=False, kind="stable")
-    group = groups.reindex(strength.index[: _PLAYERS[width]])
-    sizes = group.value_counts().sort_index().sort_values(ascending=False, kind="stable")
-    names = sizes[sizes > 1].index[: _GROUPS[width]].tolist()
-    place = pd.Series(pd.Index(names).get_indexer(pd.Index(group)), group.index)
+    group = groups.reindex(strength.index)
+    sizes = group.head(_PLAYERS[width]).value_counts().sort_index()
+    names = sizes[sizes > 1].sort_values(ascending=False, kind="stable").index[: _GROUPS[width]]
+    other = ~group.isin(names)
+    group = group[~other | (other.cumsum() <= _OTHERS[width]) | names.empty].head(_PLAYERS[width])
+    place = pd.Series(names.get_indexer(pd.Index(group)), group.index)
     place = place.replace(-1, len(names)).sort_values(kind="stable")
     players, counts = place.index, np.bincount(place)
 
@@ -72,7 +77,7 @@ def _draw(
         if name:
             tip = f"{name}: {counted(int((groups == name).sum()), 'player')}"
             canvas.add(Shape(disc(centre, radius), PAPER, LIGHT, tip=tip, link=links[name]))
-        title = name or ("Others" if names else "")
+        title = name or ("Others" if len(names) else "")
         canvas.label(centre - 1j * (radius + 9), title, 200, strong=True, link=links.get(name))
     for a, b in ends.tolist():
         canvas.add(Shape(line(points[a], points[b]), stroke=MID, opacity=0.7, keys=(a, b)))
@@ -88,9 +93,7 @@ def _draw(
     ]
 
     if len(players) < everyone:
-        canvas.omits = (
-            f"Of {everyone:,} players, the {len(players)} with most ties here are drawn. "
-        )
+        canvas.omits = f"Of {everyone:,} players, {len(players)} with many ties here are drawn. "
     canvas.omits += "Each has lines to their two closest contacts only."
     canvas.omits += "" if all(named) else " Point at a dot for a name that does not fit."
     return canvas

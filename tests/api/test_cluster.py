@@ -23,6 +23,7 @@ def cluster(server):
         yield client
 
 
+@pytest.mark.slow
 def test_a_cluster_that_loses_a_worker_gives_the_serial_result(cluster, world):
     names = [f"{world}-{suffix}" for suffix in ("serial", "a", "b")]
     for name in names:

@@ -111,7 +111,7 @@ def test_an_attribute_goes_when_emptied_or_dropped_and_uncovers_what_presence_sa
     assert rows(world, found) == [[5, 70, 1]]
     gg.drop_load(2, world=world)
     assert rows(world, found) == [[None, 60, 1]]
-    assert gg.worlds().set_index("world").loc[world, "players"] == 3
+    assert gg.worlds(world=world).set_index("world").loc[world, "players"] == 3
 
 
 def test_a_zone_table_and_a_stance_go_with_their_load(world):

@@ -56,7 +56,7 @@ def test_an_earlier_end_rewinds_the_run_and_the_labels(defector):
 def test_late_data_marks_results_and_only_those_are_redone(defector, monkeypatch, caplog):
     gg.detect(world=defector, window="1d")
     load(defector, clique("pqr", 3))
-    assert gg.worlds().set_index("world").loc[defector, "detection"] == "outdated"
+    assert gg.worlds(world=defector).set_index("world").loc[defector, "detection"] == "outdated"
     gg.communities(world=defector)
     assert "outdated from 2024-01-03T12:00:00Z" in caplog.text
 

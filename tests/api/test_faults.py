@@ -16,6 +16,8 @@ from support.graph import assert_same, snapshot
 from support.samples import clique, small_world
 from support.server import kill
 
+pytestmark = pytest.mark.slow
+
 FAULTS = ["kill client", "ctrl-c", "kill server"]
 TRIALS = int(os.environ.get("GUILDGRAPH_FAULTS", "4"))
 
@@ -69,7 +71,7 @@ def script(victim, tmp_path_factory):
 
 
 def is_unfinished(world):
-    listed = gg.worlds().set_index("world")
+    listed = gg.worlds(world=world).set_index("world")
     return world in listed.index and "unfinished" in listed.loc[world].to_string()
 
 

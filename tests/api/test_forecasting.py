@@ -142,7 +142,7 @@ def test_logged_sessions_and_a_roster_without_times(world, tmp_path):
     assert not gg.query("forecasts", world=world)["outdated"].any()
     gg.load_roster(pd.DataFrame({"player": ["c"], "guild": ["A"]}), world=world)
     assert gg.query("forecasts", world=world)["outdated"].all()
-    assert "Data has been loaded since" in gg.report(tmp_path / "2.html", world=world).read_text()
+    assert "The data has changed since" in gg.report(tmp_path / "2.html", world=world).read_text()
     assert gg.recommend_guilds(world=world).table.empty
     assert ask(world, "WHERE n.recommended_guilds IS NOT NULL RETURN n.id").empty
 

@@ -101,7 +101,7 @@ def test_a_corrected_undated_roster_replaces_the_players_it_names(world):
     gg.load_roster(frame("player guild", ("a", "Typo"), ("b", "H")), world=world)
     gg.load_roster(frame("player guild", ("a", "G")), world=world)
     assert [row[:2] for row in rows(world, MEMBERSHIPS)] == [["a", "G"], ["b", "H"]]
-    assert gg.worlds().set_index("world").loc[world, "guilds"] == 2
+    assert gg.worlds(world=world).set_index("world").loc[world, "guilds"] == 2
 
 
 def test_logged_sessions_keep_their_ids_and_grow_across_files(world):
@@ -143,7 +143,7 @@ def test_a_load_cut_short_is_refused_by_readers_and_finished_by_any_load(world, 
         patch.setattr(building, "sync_memberships", interrupt)
         with pytest.raises(KeyboardInterrupt):
             gg.load_presence(EVENING, world=world)
-    assert gg.worlds().set_index("world").loc[world, "state"] == "unfinished load"
+    assert gg.worlds(world=world).set_index("world").loc[world, "state"] == "unfinished load"
     with pytest.raises(gg.BusyError, match=r"load .* has not finished"):
         gg.detect(world=world)
 

@@ -39,3 +39,15 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch, caplog
     (tmp_path / "kernel.py").write_text("def double(x):\n    return 2 * x\n")
     assert jit.cached_njit(runpy.run_path(str(tmp_path / "kernel.py"))["double"])(21) == 42
     assert "NUMBA_CACHE_DIR" in caplog.text
+
+
+def test_a_failure_to_clean_up_after_ctrl_c_is_no_traceback(capsys, monkeypatch):
+    def interrupted():
+        try:
+            raise KeyboardInterrupt
+        finally:
+            raise BufferError("Existing exports of data")
+
+    monkeypatch.setattr(gg, "worlds", interrupted)
+    outcome = call(capsys, "worlds", "list")
+    assert (outcome.status, outcome.err) == (130, "")

@@ -31,7 +31,7 @@ def test_the_demo_leaves_a_world_of_other_data_alone(capsys, world, tmp_path):
     size = ["--players", 50, "--days", 1]
     refused = call(capsys, "demo", *size, "--world", world, "--out", tmp_path / "demo.html")
     assert (refused.status, "holds other data" in refused.err) == (1, True)
-    assert gg.worlds().set_index("world").loc[world, "players"] == 3
+    assert gg.worlds(world=world).set_index("world").loc[world, "players"] == 3
 
 
 def test_run_goes_from_a_file_to_labels_and_a_report(capsys, world, tmp_path):

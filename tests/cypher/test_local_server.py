@@ -48,6 +48,7 @@ def start_and_signal(server, number):
     return first.returncode
 
 
+@pytest.mark.slow
 def test_after_kills_in_the_first_start_racing_clients_share_one_server(own_server, monkeypatch):
     monkeypatch.setenv("GUILDGRAPH_HOME", str(own_server.home.root))
     assert start_and_signal(own_server, signal.SIGTERM) == -signal.SIGTERM
@@ -67,6 +68,7 @@ def test_after_kills_in_the_first_start_racing_clients_share_one_server(own_serv
     assert notes(own_server) == []
 
 
+@pytest.mark.slow
 def test_backup_and_restore_through_a_crash_a_bad_archive_and_a_lost_password(own_server, tmp_path):
     cypher(own_server, "CREATE (:Note {n: 1})")
     settings = own_server.start()

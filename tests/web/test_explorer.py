@@ -175,7 +175,7 @@ def test_a_picture_answers_the_pointer_and_two_taps_open_a_link(tab, large):
 def test_a_very_large_guild_says_what_it_leaves_out(tab, large):
     page = visit(tab, "guild", world=large, id="Horde")
     assert_readable(tab)
-    assert "Of 3,012 players, the 70 with most ties" in page.inner_text(".for-wide .omits")
+    assert "Of 3,012 players, 70 with many ties" in page.inner_text(".for-wide .omits")
     assert len(page.content()) < 200_000
     page.locator("#members").get_by_role("link", name="Show all").click()
     page.get_by_role("link", name="Later rows").click()
