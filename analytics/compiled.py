@@ -59,7 +59,12 @@ prefetch = cast(Callable[[NDArray[Any], int], None], intrinsic(_prefetch))
 
 def distinct(*parts: Int32s) -> Int32s:
     """Each value once, ascending. Several times faster than `np.unique`."""
-    values = np.sort(np.concatenate([np.empty(0, np.int32), *parts]))
+    values = np.concatenate([np.empty(0, np.int32), *parts])
+    if len(values) > 10_000 and values.min() >= 0 and (highest := values.max()) < 4 * len(values):
+        present = np.zeros(highest + 1, np.bool_)
+        present[values] = True
+        return np.flatnonzero(present).astype(np.int32)
+    values.sort()
     first = np.ones(len(values), np.bool_)
     np.not_equal(values[1:], values[:-1], out=first[1:])
     return values[first]

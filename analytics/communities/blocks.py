@@ -41,12 +41,12 @@ def rounds_in_blocks(
         return moved, order
     # Each thread has flags of its own, or the cores would fight over their cache lines.
     flags, everyone = np.zeros((THREADS, len(label)), np.bool_), order
+    blocks = [np.sort(order[first::_BLOCKS]) for first in range(_BLOCKS)]
     while len(order) >= LEAST_PLAYERS and len(moved) < _ROUNDS:
         # While most move, nearly all would be flagged.
         flagging = not whole or (bool(moved) and 2 * len(moved[-1]) < len(everyone))
         movers = []
-        for block in range(_BLOCKS):
-            players = np.sort(order[block::_BLOCKS])
+        for players in blocks:
             for own in flags if flagging else ():
                 own[players] = False
             chosen = _choose_in_parts(players, choose, flags if flagging else flags[:, :0])
@@ -57,6 +57,7 @@ def rounds_in_blocks(
         if flagging:
             flags[0, moved[-1]] = True
             order = np.flatnonzero(flags.any(axis=0)).astype(np.int32)
+            blocks = [order[first::_BLOCKS].copy() for first in range(_BLOCKS)]
     return moved, order
 
 

@@ -87,7 +87,7 @@ class PangChen:
 
         self._queued[order] = False
         whole = count == np.count_nonzero(labels.rows.degree)
-        _, left = blocks.rounds_in_blocks(np.sort(order), labels.label, choose, move, whole)
+        _, left = blocks.rounds_in_blocks(order, labels.label, choose, move, whole)
         self._partition.mark_moved(
             np.flatnonzero(labels.label != self._partition.previous).astype(np.int32)
         )

@@ -72,7 +72,10 @@ class Propagation:
             partition.move(stale, partition.allocate(merged.community.max() + 1)[merged.community])
         inside, expected = (share / _FIXED_POINT for share in self.state)
         resolution = self._given or fitted_resolution(inside, expected, at_most=FINE)
-        order = distinct(stale, self._may_move(change))
+        everyone = (
+            len(stale) >= len(change.players) and np.isin(change.players, stale, kind="table").all()
+        )
+        order = distinct(stale) if everyone else distinct(stale, self._may_move(change))
         moved, ended = votes.propagate(order, resolution / self._total)
         for players in moved:
             partition.mark_moved(players)

@@ -1,3 +1,6 @@
+from collections import Counter
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -179,3 +182,14 @@ def test_a_departure_logged_after_the_switch_ends_nothing_in_any_order(world):
     for row in (2, 1, 0):
         gg.load_roster(log[row : row + 1], layout="changes", world=world)
     assert [row[1::2] for row in rows(world, MEMBERSHIPS)] == [["G", "01-01 23:59"], ["H", None]]
+
+
+def test_a_busy_day_is_written_from_two_threads_and_pulled_apart_and_nothing_is_lost(world):
+    random = np.random.default_rng(0)
+    pairs = random.integers(300, size=(24_000, 2))
+    mail = pd.DataFrame(pairs[pairs[:, 0] != pairs[:, 1]], columns=["source", "target"]).astype(str)
+    mail["time"] = 1_704_067_200 + np.arange(len(mail)) * 7
+    gg.load_interactions(mail, activity="mail", world=world)
+    expected = Counter(map(frozenset, mail[["source", "target"]].to_numpy().tolist()))
+    found = gg.graph(world=world).edges(data="weight")
+    assert {frozenset(pair): weight for *pair, weight in found} == expected
