@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.special import entr, gammaln
 
 from ..model.ties import NONE, Ties
 from .communities.graph import Rows
-from .compiled import Int32s, Int64s, kernel
+from .compiled import Floats, Int32s, Int64s, kernel
 
 
 def nmi(first: ArrayLike, second: ArrayLike) -> float:
@@ -18,9 +19,46 @@ def nmi(first: ArrayLike, second: ArrayLike) -> float:
 
 def ami(first: ArrayLike, second: ArrayLike) -> float:
     """Like `nmi`, but 0 on average for unrelated divisions, however many parts they have."""
-    from sklearn.metrics import adjusted_mutual_info_score
+    one, other = _numbered(first), _numbered(second)
+    rows, columns = np.bincount(one), np.bincount(other)
+    rows, columns = rows[rows > 0], columns[columns > 0]
+    cells = np.unique(one * (other.max(initial=0) + 1) + other, return_counts=True)[1]
+    if len(cells) == len(rows) == len(columns):
+        return 1.0
+    mean = (_entropy(rows) + _entropy(columns)) / 2
+    expected = _expected_information(rows, columns)
+    return float((2 * mean - _entropy(cells) - expected) / (mean - expected))
 
-    return float(adjusted_mutual_info_score(_numbered(first), _numbered(second)))
+
+def _expected_information(rows: Int64s, columns: Int64s) -> float:
+    """The mean mutual information of random divisions with these sizes (Vinh et al., 2010).
+
+    Parts of one size share a term. scikit-learn visits every pair of parts, which takes minutes for
+    thousands of guilds.
+    """
+    total, expected = int(rows.sum()), 0.0
+    sizes, counts = np.unique(columns, return_counts=True)
+    for size, count in zip(*np.unique(rows, return_counts=True), strict=True):
+        most = np.minimum(size, sizes)
+        which = np.repeat(np.arange(len(sizes)), most)
+        shared, other = (
+            np.arange(1, len(which) + 1) - np.repeat(np.cumsum(most) - most, most),
+            sizes[which],
+        )
+        ways = log_choose(size, shared) + log_choose(total - size, other - shared)
+        chance = np.exp(ways - log_choose(total, other))
+        information = shared / total * np.log(total * shared / (size * other))
+        expected += count * float(counts[which] @ (chance * information))
+    return expected
+
+
+def log_choose(n: ArrayLike, k: ArrayLike) -> Floats:
+    n, k = np.asarray(n), np.asarray(k)
+    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
+
+
+def _entropy(sizes: Int64s) -> float:
+    return float(entr(sizes / sizes.sum()).sum())
 
 
 def modularity(ties: Ties, labels: ArrayLike) -> float:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
+from ...model import progress
 from ...model.errors import NoDataError
 from ...model.ties import NONE
 from ...model.time import iso
@@ -156,7 +157,13 @@ def _players_to_advise(snapshot: Snapshot, everyone: bool, named: Sequence[str])
 
 
 def _cases(splits: TrainingSplits, without: Collection[str]) -> list[Cases]:
-    return [player_cases(each, without) for each in [*splits.snapshots, splits.present]]
+    cases = []
+    with progress.task("Working out the signals", len(splits.snapshots) + 1) as advance:
+        for snapshot in splits.snapshots:
+            cases.append(player_cases(snapshot, without))
+            snapshot.free_ties()
+            advance(1)
+        return [*cases, player_cases(splits.present, without)]
 
 
 def _players(snapshot: Snapshot) -> pd.DataFrame:

@@ -46,15 +46,29 @@ class Snapshot:
         self.names = np.append(timeline.guilds.to_numpy(object), "")
         """Guilds' ids by number, and empty text for `NONE`."""
 
-        guilds = pd.Series(self.names[self.guild], timeline.players, TEXT).mask(self.guild == NONE)
-        weeks = [layer.during(self.week) for layer in timeline.layers]
-        self.network = Network(guilds, []).with_layers(weeks)
-        self.ties = [RecentTies(x, _strength(x), _strength(x.during(self.lately))) for x in weeks]
-        # Square roots let many contacts outweigh one busy pair, and put activities on a par.
-        self.friendly = csr_array((len(guilds), len(guilds)))
-        for ties in self.ties:
-            if not ties.layer.hostile:
-                self.friendly = self.friendly + ties.either_way(ties.week).sqrt()
+    @cached_property
+    def _weeks(self) -> list[Layer]:
+        return [layer.during(self.week) for layer in self.timeline.layers]
+
+    @cached_property
+    def network(self) -> Network:
+        guilds = pd.Series(self.names[self.guild], self.timeline.players, TEXT)
+        return Network(guilds.mask(self.guild == NONE), []).with_layers(self._weeks)
+
+    @cached_property
+    def ties(self) -> list[RecentTies]:
+        return [RecentTies(x, _strength(x), _strength(x.during(self.lately))) for x in self._weeks]
+
+    @cached_property
+    def friendly(self) -> csr_array:
+        """Square roots let many contacts outweigh one busy pair, and put activities on a par."""
+        roots = (x.either_way(x.week).sqrt() for x in self.ties if not x.layer.hostile)
+        return sum(roots, csr_array((len(self.guild), len(self.guild))))
+
+    def free_ties(self) -> None:
+        """They take most of a forecast's memory, and are worked out again if they are needed."""
+        for name in ("_weeks", "network", "ties", "friendly"):
+            vars(self).pop(name, None)
 
     @cached_property
     def community(self) -> Int64s:

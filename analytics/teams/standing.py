@@ -2,9 +2,10 @@
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.special import gammaln, rel_entr
+from scipy.special import rel_entr
 
-from ..compiled import Flags, Floats, Int32s, Int64s
+from ..compiled import Flags, Int32s, Int64s
+from ..scores import log_choose
 from .clusters import Counts
 
 _EVIDENCE = 5.0
@@ -45,13 +46,9 @@ def beyond_chance(
             (np.asarray(pairs @ casual) + 0.5) / (mates * elsewhere + 5), attendance
         )
         surprise = rel_entr(attendance, chance) + rel_entr(1 - attendance, 1 - chance)
-        picking = _log_choose(np.maximum(others / chance, mates), mates)
-        picking += _log_choose(days + elsewhere / (mates + 1), days)
+        picking = log_choose(np.maximum(others / chance, mates), mates)
+        picking += log_choose(days + elsewhere / (mates + 1), days)
         passed = standing & ((mates * days * surprise - picking > _EVIDENCE) | (elsewhere == 0))
         if np.array_equal(passed, standing):
             return standing
         standing = passed
-
-
-def _log_choose(n: Floats, k: Int64s) -> Floats:
-    return np.asarray(gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1))
