@@ -44,6 +44,13 @@ class Explorer:
         names = list(worlds.read_states(connect()))
         return names[0] if world is None and len(names) == 1 else world
 
+    def warm_up(self, world: str) -> None:
+        """Have the server plan the pages' queries, which takes longer than running them."""
+        with _reading(world) as source:
+            profiles = Profiles(source, Period())
+            profiles.network_by_team(profiles.guild("")["members"])
+            profiles.player("")
+
     def worlds(self) -> pd.DataFrame:
         _check_running()
         return run_cypher(connect(), statement("worlds.overview"), {}, write=False)
@@ -156,7 +163,8 @@ def _stored(world: World, period: Period, shown: RealIds) -> tuple[Tables, dict[
     profiles = Profiles(world, period)
     tables = {name: shown.table(profiles.read(name)) for name in ("guilds", "teams", "communities")}
     more: dict[str, Any] = {"sizes": profiles.read("worlds.sizes")}
-    more["activities"] = pd.DataFrame({"activity": list(world.activities)})
+    activities = [(name, each.has_sessions) for name, each in world.activities.items()]
+    more["activities"] = pd.DataFrame(activities, columns=["activity", "has_sessions"])
     return tables | more, stored_forecasts(world, period, shown)
 
 

@@ -161,7 +161,7 @@ def _of_leavers(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of_guilds(table: pd.DataFrame) -> pd.DataFrame:
-    rows = table.set_index("guild").drop(columns=["model", "members_at_stake"])
+    rows = table.set_index("guild").drop(columns="model")
     return rows.add_prefix("forecast_")
 
 

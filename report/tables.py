@@ -77,8 +77,13 @@ class Table:
 
     @property
     def filled(self) -> dict[str, Column]:
-        """The columns that have a value in some row."""
-        return {name: x for name, x in self.columns.items() if self.rows[name].notna().any()}
+        """The columns that have a value in some row that is shown."""
+        shown = self.shown
+        return {
+            name: column
+            for name, column in self.columns.items()
+            if column.kind == "guild" or shown[name].explode().notna().any()
+        }
 
     @property
     def wide(self) -> bool:

@@ -5,6 +5,7 @@ import secrets
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from threading import Thread
 
 from waitress.server import create_server
 
@@ -43,6 +44,11 @@ def serve(port: int, world: str | None, pseudonyms: bool, ready: Callable[[str],
         log.setLevel(logging.ERROR)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if world is not None:
-            with suppress(GuildgraphError):
-                explorer.prepare(world, Period())
+            Thread(target=_prepare, args=(explorer, world), daemon=True).start()
         server.run()
+
+
+def _prepare(explorer: Explorer, world: str) -> None:
+    with suppress(GuildgraphError):  # The page will say what is wrong.
+        explorer.prepare(world, Period())
+        explorer.warm_up(world)

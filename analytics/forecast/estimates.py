@@ -58,11 +58,12 @@ def of_players(risk: RiskModel, present: Cases) -> Estimate:
     return Estimate(answer.by_player, words.tolist(), validation)
 
 
-def of_guilds(risk: RiskModel, present: Cases) -> Estimate:
-    """Each guild's chance of losing half its members, from a model of who leaves."""
+def of_guilds(risk: RiskModel, present: Cases) -> tuple[Estimate, Floats]:
+    """Each guild's chance of losing half its members, and the loss to expect."""
     answer, replays = risk.answer(present)
     snapshot = present.snapshot
-    losses = zip(_mean_chance(answer) * snapshot.size, snapshot.size, strict=True)
+    expected = _mean_chance(answer) * snapshot.size
+    losses = zip(expected, snapshot.size, strict=True)
     words = [f"expected to lose {lost:.1f} of {size:.0f} members" for lost, size in losses]
     if answer.model is not None:
         guilds, a_member = np.unique(snapshot.guild[answer.cohort.rows], return_index=True)
@@ -80,7 +81,7 @@ def of_guilds(risk: RiskModel, present: Cases) -> Estimate:
         rows["cluster"] = rows.index
         tests.append(rows[then.total(then.active) > 0])
     validation = _validation(risk, answer, "fail", "Losing half the members", tests)
-    return Estimate(_failure_chance(risk, answer), words, validation)
+    return Estimate(_failure_chance(risk, answer), words, validation), expected
 
 
 def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> list[str]:

@@ -73,13 +73,13 @@ def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
     """A row for each guild that has members."""
     snapshot = _with_guilds(splits)
     *earlier, present = _cases(splits, without)
-    fail = of_guilds(RiskModel(splits, LEAVE, earlier), present)
+    fail, at_stake = of_guilds(RiskModel(splits, LEAVE, earlier), present)
     rows = pd.DataFrame({"guild": splits.timeline.guilds}).assign(
         fail_probability=fail.chance,
         **asdict(health(snapshot)),
         reasons=fail.reasons,
         model=fail.validation.model,
-        members_at_stake=fail.chance * snapshot.size,
+        members_at_stake=at_stake,
     )
     rows = rows.astype(
         dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")

@@ -112,10 +112,11 @@ class Snapshot:
 
     @cached_property
     def established(self) -> Flags:
-        """Active players who have played on three days or more, or on half of a short history's."""
+        """Active players who have played on a quarter of the days, and on three if there are six."""
         days = self.timeline.days_in(Period(end=self.origin))
         played = np.bincount(days.player, minlength=len(self.guild))
-        return np.asarray(self.active & (played >= min(3, len(np.unique(days.day)) / 2)))
+        count = len(np.unique(days.day))
+        return np.asarray(self.active & (played >= max(min(3, count / 2), count / 4)))
 
     @cached_property
     def guild_contacts(self) -> Floats:

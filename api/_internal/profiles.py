@@ -5,6 +5,8 @@ What takes the whole world to work out is shown as it was last stored.
 """
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -51,6 +53,10 @@ _OF_A_COMMUNITY = {
     "members": "profiles.community_members",
     "lineage": "lineage",
 }
+_READS_AT_ONCE = 3
+_GROUPED = 2_000
+"""Members of a guild whose teams are read for a picture."""
+
 _PICTURED = 200
 """Players among whom ties are read for a picture."""
 
@@ -67,7 +73,10 @@ class Profiles:
 
     def stored(self) -> dict[str, bool]:
         """The kinds of results that are stored, and for each whether the data has changed since."""
-        return finished_results(self._world.database, self._world.name)
+        stored = finished_results(self._world.database, self._world.name)
+        # Without sessions there are no teams to ask for.
+        has_sessions = any(each.has_sessions for each in self._world.activities.values())
+        return stored if has_sessions else stored | {"teams": False}
 
     def exists(self, kind: str, name: str) -> bool:
         return not self.read(f"profiles.find_{kind}", id=name).empty
@@ -118,18 +127,19 @@ class Profiles:
     def network_by_team(self, members: pd.DataFrame) -> Tables:
         """In the activity that holds most pairs of them. Without teams, by their communities."""
         latest = members.sort_values("last_active", ascending=False, kind="stable")
-        players = latest["player"].head(_PICTURED).tolist()
+        players = latest["player"].head(_GROUPED).tolist()
         friendly = [name for name, each in self._world.activities.items() if not each.hostile]
         groups = self.read("profiles.teams", players=players)
         if groups.empty:
             groups = self.read("profiles.communities", players=players, activities=friendly)
         if groups.empty:
-            return {"groups": groups, "ties": self._ties(players, friendly)}
+            return {"groups": groups, "ties": self._ties(players[:_PICTURED], friendly)}
         groups = groups.drop_duplicates(["activity", "player"])
         sizes = groups.groupby(["activity", groups.columns[1]]).size()
         activity = (sizes**2).groupby("activity").sum().idxmax()
-        ties = self._ties(players, self._sources(str(activity)))
-        return {"groups": groups[groups["activity"] == activity], "ties": ties}
+        groups = groups[groups["activity"] == activity]
+        pictured = list(dict.fromkeys([*groups["player"], *players]))[:_PICTURED]
+        return {"groups": groups, "ties": self._ties(pictured, self._sources(str(activity)))}
 
     def _network_by_guild(self, members: pd.DataFrame, activity: str) -> Tables:
         pictured = members.head(_PICTURED)[["player", "guild"]]
@@ -145,7 +155,10 @@ class Profiles:
         return run_cypher(self._world.database, text, self._given | parameters, write=False)
 
     def _tables(self, sources: Mapping[str, str], **node: object) -> Tables:
-        return {part: self.read(name, **node) for part, name in sources.items()}
+        with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
+            return dict(
+                zip(sources, pool.map(partial(self.read, **node), sources.values()), strict=True)
+            )
 
     def _ties(self, players: list[str], activities: list[str]) -> pd.DataFrame:
         chosen = {"players": players, "activities": activities}

@@ -2,13 +2,21 @@
 // Players count for their guild at the period's end. `pairs` are distinct pairs of players.
 WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
 MATCH (g:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until
-CALL (p, from, to) {
+WITH g, from, to, collect(p) AS members
+CALL (members, from, to) {
+    UNWIND members AS p
     MATCH (p)-[r:INTERACTED]-(contact) WHERE from <= r.at < to OR r.at.epochSeconds = 0
-    RETURN r.activity AS activity, contact
+    RETURN r.activity AS activity, contact, p
     UNION
-    MATCH (p)-[mine:PLAYED]->(s)<-[theirs:PLAYED]-(contact)
-    WHERE from < s.end <= to AND mine.start < theirs.end AND theirs.start < mine.end
-    RETURN s.activity AS activity, contact
+    UNWIND members AS p
+    MATCH (p)-[mine:PLAYED]->(s)
+    WITH s, collect([p, mine.start.epochSeconds, mine.end.epochSeconds]) AS stays
+    WHERE from < s.end <= to
+    WITH s, stays, s.activity AS activity
+    MATCH (s)<-[theirs:PLAYED]-(contact)
+    WITH activity, contact, stays, theirs.start.epochSeconds AS start, theirs.end.epochSeconds AS end
+    UNWIND [stay IN stays WHERE stay[1] < end AND start < stay[2] | stay[0]] AS p
+    RETURN activity, contact, p
 }
 WITH g, to, activity, contact, count(*) AS pairs WHERE activity = coalesce($activity, activity)
 MATCH (contact)-[m:MEMBER_OF]->(other) WHERE m.start < to <= m.until AND other <> g

@@ -22,7 +22,7 @@ MATCH (g:Guild {world: $world}) WHERE g.id IS NOT NULL AND g.forecast_members IS
 RETURN g.id AS guild, g.forecast_fail_probability AS fail_probability,
        g.forecast_members AS members, g.forecast_active_members AS active_members,
        g.forecast_cohesion AS cohesion, g.forecast_reasons AS reasons,
-       g.forecast_fail_probability * g.forecast_members AS members_at_stake
+       coalesce(g.forecast_members_at_stake, g.forecast_fail_probability * g.forecast_members) AS members_at_stake
 ORDER BY guild
 
 //: recommend

@@ -78,7 +78,8 @@ def world(
     if "moves" in found:
         sections.append(guilds.moves(found["moves"]))
     if stored:
-        sections += [_teams(stored[0]["teams"]), _communities(stored[0]["communities"])]
+        sections += [_teams(tables["teams"])] if tables["activities"]["has_sessions"].any() else []
+        sections.append(_communities(tables["communities"]))
     return Page(f"World · {span(period)}" if period.start else "World", name, lead, sections)
 
 

@@ -196,9 +196,10 @@ def _width(text: str) -> float:
 
 
 def _cut(text: str, room: float) -> str:
+    """In the middle, since generated names differ at their ends."""
     if _width(text[:200]) <= room:
         return text
-    kept = text[: int(room / (0.6 * _LETTER))]
-    while len(kept) > 1 and _width(f"{kept}…") > room:
-        kept = kept[:-1]
-    return f"{kept.rstrip()}…"
+    shorter = (
+        f"{text[:x]}…{text[-x:]}" for x in range(min(len(text) // 2, int(room / _LETTER)), 0, -1)
+    )
+    return next((each for each in shorter if _width(each) <= room), "…")

@@ -18,12 +18,13 @@ _FAILING = {
     "guild": GUILD,
     "members": Column("Members", "count"),
     "active_members": Column("Active last week", "count"),
-    "fail_probability": _CHANCE,
+    "members_at_stake": Column("Expected to leave", "tenths"),
+    "fail_probability": Column("Chance of losing half", "percent"),
     "reasons": _WHY,
 }
 _SUITED = {"guild": GUILD, "players": PLAYERS, "examples": Column("Among them", "player")}
 _TITLES = {
-    "guilds": "Guilds that may lose half their members",
+    "guilds": "Guilds that may lose members",
     "leavers": "Players who may leave",
     "recommend": "Guilds to recommend",
 }

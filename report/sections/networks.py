@@ -80,7 +80,7 @@ def _blocks(
     title = f"Communities in {name}"
     yield communities_picture(title, members, communities, activity.between, colours)
     if members["guild"].notna().any():
-        yield Table("guilds", "Main guilds", _main_guilds(members), _GUILDS)
+        yield Table("guilds", "Main guilds", _main_guilds(members), _GUILDS, 5)
         yield Table("communities", "Largest communities", communities, _COMMUNITIES, 5)
 
 

@@ -111,9 +111,7 @@ def test_the_report_s_networks_are_those_of_analyze_layers(realm, page):
     split = nodes.groupby(["guild", "community"]).size().groupby("guild")
     guilds = split.agg(players="sum", communities="size", together=lambda x: x.max() / x.sum())
     guilds = guilds.reset_index().sort_values("players", ascending=False, kind="stable")
-    assert (
-        cells(guilds.head(10), "guild", "players", "communities", "together%") in tables["guilds"]
-    )
+    assert cells(guilds.head(5), "guild", "players", "communities", "together%") in tables["guilds"]
     shares = ("main_guild_share_shuffled%", "main_guild_share%")
     assert page["guild_fit"][1]["fit"] == cells(layers[:-1], "activity", "guilded", *shares)
     covered = {row[0]: row[:3] for row in page["coverage"][1]["activities"]}
@@ -182,7 +180,14 @@ def test_the_report_s_forecasts_are_those_of_their_commands(realm, page):
         assert shown
         assert all(row in rows for row in shown)
     guilds = gg.forecast_guilds(world=realm, store=False).table
-    columns = ("guild", "members", "active_members", "fail_probability%", "reasons")
+    columns = (
+        "guild",
+        "members",
+        "active_members",
+        "members_at_stake.1",
+        "fail_probability%",
+        "reasons",
+    )
     assert failing == cells(guilds.query("members >= 5").head(8), *columns)
     first = gg.recommend_guilds(world=realm, store=False).table.query("rank == 1")["guild"]
     assert [row[1] for row in recommended] == [str((first == row[0]).sum()) for row in recommended]
