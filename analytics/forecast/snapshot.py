@@ -112,7 +112,7 @@ class Snapshot:
 
     @cached_property
     def established(self) -> Flags:
-        """Active players who have played on a quarter of the days, and on three if there are six."""
+        """Active players who played on a quarter of the days, and on three of six or more."""
         days = self.timeline.days_in(Period(end=self.origin))
         played = np.bincount(days.player, minlength=len(self.guild))
         count = len(np.unique(days.day))

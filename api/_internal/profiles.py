@@ -154,7 +154,7 @@ class Profiles:
         text = statement(name) if "." in name else named_queries()[name].text
         return run_cypher(self._world.database, text, self._given | parameters, write=False)
 
-    def _tables(self, sources: Mapping[str, str], **node: object) -> Tables:
+    def _tables(self, sources: Mapping[str, str], **node: Any) -> Tables:
         with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
             return dict(
                 zip(sources, pool.map(partial(self.read, **node), sources.values()), strict=True)

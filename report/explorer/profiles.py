@@ -290,5 +290,5 @@ def _members_by_day(history: pd.DataFrame, members: int, period: Period) -> Iter
     days = range(min(changed), max(period.end, max(changed) + 1), DAY)
     gained = net.reindex(days, fill_value=0).cumsum()
     yield days_picture(
-        "Members at the end of each day", gained + int(members - gained.iloc[-1]), "member"
+        "Members at the end of each day", (gained + members - gained.iloc[-1]).astype(int), "member"
     )
