@@ -133,16 +133,20 @@ def add_packs(job: Job, packs: Sequence[Pack]) -> None:
 
 
 def swap_pack(job: Job, old: Pack, new: Sequence[Pack]) -> None:
-    """Put other packs in the place of one, in one transaction."""
-    if new[0].node == old.node:  # the same rows, now hidden
-        job.run("kept.hide", node=old.node, hidden_by=list(new[0].hidden_by))
-        return
+    job.write(swapping(job, old, new))
+
+
+def swapping(job: Job, old: Pack, new: Sequence[Pack]) -> Callable[[Transaction], None]:
+    """The work that puts other packs in the place of one."""
 
     def work(transaction: Transaction) -> None:
-        transaction.run("kept.add", world=job.world, packs=_as_maps(new))
-        transaction.run("kept.delete", nodes=[old.node])
+        if new[0].node == old.node:  # the same rows, now hidden
+            transaction.run("kept.hide", node=old.node, hidden_by=list(new[0].hidden_by))
+        else:
+            transaction.run("kept.add", world=job.world, packs=_as_maps(new))
+            transaction.run("kept.delete", nodes=[old.node])
 
-    job.write(work)
+    return work
 
 
 def delete_packs(job: Job, packs: Sequence[Pack]) -> None:

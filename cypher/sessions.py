@@ -1,7 +1,7 @@
 """Session nodes and their PLAYED relationships."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import chain, pairwise
 from typing import Any
 
@@ -18,6 +18,7 @@ from .runs import mark_outdated
 
 log = logging.getLogger("guildgraph")
 
+_STORED = {**PLAYED, "node": "object"}
 _PAGE = 2_500
 """Sessions read in one transaction, each with all its players."""
 
@@ -38,17 +39,28 @@ def read_played(database: Database, world: str, activity: str, period: Period) -
     }
     of_players = {name: list(chain(*column(name))) for name in ("player", "start", "end")}
     columns = {"run": run, "activity": activity, **of_sessions, **of_players}
-    return table({**PLAYED, "node": "object"}, columns)
+    return table(_STORED, columns)
 
 
-def sync_sessions(job: Job, players: PlayerNodes, period: Period, played: pd.DataFrame) -> None:
+def read_stored(job: Job, period: Period) -> dict[str, pd.DataFrame]:
+    """`read_played` of every activity."""
+    activities = [row["name"] for row in job.read("activities.all")]
+    return {name: read_played(job.database, job.world, name, period) for name in activities}
+
+
+def sync_sessions(
+    job: Job,
+    players: PlayerNodes,
+    period: Period,
+    stored: Mapping[str, pd.DataFrame],
+    played: pd.DataFrame,
+) -> None:
     """Make the period hold exactly the given sessions that end in it, writing only differences."""
     ends = played.groupby("run")["end"].transform("max")
     played = played[(period.start < ends) & (ends <= period.end)]
-    activities = {row["name"] for row in job.read("activities.all")}
-    for activity in sorted(activities.union(played["activity"].unique())):
+    for activity in sorted({*stored, *played["activity"].unique()}):
         new = played[played["activity"] == activity]
-        old = read_played(job.database, job.world, activity, period)
+        old = stored.get(activity, table(_STORED))
         if len(old):
             new_prints, old_prints = _fingerprints(new), _fingerprints(old)
             new, old = new[~new_prints.isin(old_prints)], old[~old_prints.isin(new_prints)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from hashlib import blake2b
 
 import numpy as np
@@ -31,10 +32,11 @@ class Forgotten:
 
     def __init__(self, key: WorldKey, digests: Iterable[str]) -> None:
         self.key = key
-        self._digests = frozenset(digests)
+        listed = frozenset(digests)
+        self._is_listed = cache(lambda player: key.digest(player) in listed)
 
     def among(self, ids: "pd.Series[str] | pd.Index[str]") -> NDArray[np.bool_]:
         codes, distinct = pd.factorize(ids)
-        listed = [self.key.digest(player) in self._digests for player in distinct.tolist()]
+        listed = list(map(self._is_listed, distinct.tolist()))
         found: NDArray[np.bool_] = np.array([*listed, False])[codes]
         return found

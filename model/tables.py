@@ -102,7 +102,10 @@ the end of the first window that did not, and at `FOREVER` if there is none yet.
 
 def table(shape: Shape, columns: Mapping[str, Any] | None = None) -> pd.DataFrame:
     """A frame of this shape, from its columns or else empty."""
-    frame = pd.DataFrame(columns, columns=list(shape))
+    return with_types(shape, pd.DataFrame(columns, columns=list(shape)))
+
+
+def with_types(shape: Shape, frame: pd.DataFrame) -> pd.DataFrame:
     wrong = {name: kind for name, kind in shape.items() if frame[name].dtype != kind}
     return frame.astype(wrong) if wrong else frame
 

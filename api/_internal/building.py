@@ -6,6 +6,7 @@ does not matter, rows can be taken away, and a step that was cut short can simpl
 
 import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pandas as pd
@@ -19,7 +20,7 @@ from ...cypher.memberships import read_memberships, sync_memberships
 from ...cypher.online import sync_online
 from ...cypher.players import PlayerNodes
 from ...cypher.properties import Changes
-from ...cypher.sessions import sync_sessions
+from ...cypher.sessions import read_stored, sync_sessions
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...loaders.session_log import combine_sessions, derive_logged
 from ...loaders.spells import EVENT_REACH, derive_links
@@ -105,8 +106,12 @@ class _Builder:
             reach = REACH * DAY
         zones = self._kept.zones()
         affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
-        with progress.task("Recovering sessions", len(affected)) as advance:
+        with (
+            progress.task("Recovering sessions", len(affected)) as advance,
+            ThreadPoolExecutor(1) as reader,
+        ):
             for period in self._kept.chunks(affected, kept.PRESENCE, kept.SESSIONS):
+                stored = reader.submit(read_stored, self._job, period)
                 context = Period(period.start - reach, period.end + reach)
                 logged = self._kept.rows(kept.SESSIONS, tables.SESSION_LOG, context)
                 played = derive_logged(logged)
@@ -123,7 +128,7 @@ class _Builder:
                         found.intervals,
                     )
                     played = combine_sessions(found.played, played)
-                sync_sessions(self._job, self._players, period, played)
+                sync_sessions(self._job, self._players, period, stored.result(), played)
                 advance(period.seconds // DAY)
 
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:

@@ -30,8 +30,10 @@ def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
             kind = KINDS[pack.stream.source]
             if not (left := kind.without(rows, forgotten)).equals(rows):
                 new = replace(pack, pending=True).holding(left, kind.covers)
-                kept.swap_pack(job, pack, new or [pack.emptied(left)])
+                job.wait(backlog=1)
+                job.write_later(kept.swapping(job, pack, new or [pack.emptied(left)]))
             advance(1)
+        job.wait()
 
 
 def delete_forgotten(job: Job, forgotten: Forgotten) -> None:

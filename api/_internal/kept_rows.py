@@ -12,7 +12,7 @@ from ...cypher.database import Database
 from ...cypher.kept import Pack, Stream
 from ...loaders.kinds import KINDS
 from ...model.frames import from_arrow
-from ...model.tables import PRESENCE, ROSTER, Shape, stack, table
+from ...model.tables import PRESENCE, ROSTER, Shape, stack, table, with_types
 from ...model.time import DAY, UNDATED, Period
 
 _CHUNK_ROWS = 600_000
@@ -108,4 +108,6 @@ def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
     joined = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
     rows: pd.DataFrame = from_arrow(joined)
     shape = KINDS[stream.source].shape
+    if list(rows) == list(shape):
+        return with_types(shape, rows)
     return table(shape, dict(rows)) if set(rows) <= shape.keys() else rows
