@@ -105,7 +105,12 @@ def _merged(stream: Stream, day: int, tables: list[pa.Table]) -> pd.DataFrame:
 
 def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
     """The rows in their kind's shape. An earlier release may have kept fewer columns."""
-    joined = pa.concat_tables(tables, promote_options="permissive").combine_chunks()
+    joined = pa.concat_tables(tables, promote_options="permissive")
+    for place, column in enumerate(joined.columns):
+        if column.null_count == len(column):  # Most optional columns are, and need no copying.
+            joined = joined.set_column(
+                place, joined.field(place), pa.nulls(len(column), column.type)
+            )
     rows: pd.DataFrame = from_arrow(joined)
     shape = KINDS[stream.source].shape
     if list(rows) == list(shape):
