@@ -2,7 +2,6 @@
 
 import html
 import re
-import signal
 import subprocess
 import sys
 import time
@@ -41,7 +40,7 @@ def pages(world: str) -> pd.DataFrame:
         try:
             rows = _fetch_all(server.stdout.readline().strip(), world)
         finally:
-            server.send_signal(signal.SIGINT)
+            server.terminate()
     times = pd.DataFrame(rows, columns=["page", "seconds"])
     everything = times[times["page"] != "world, until complete"].assign(page="all")
     by_page = pd.concat([times, everything]).groupby("page", sort=False)["seconds"]

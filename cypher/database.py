@@ -88,6 +88,18 @@ class Database:
         with self.session() as session:
             return session.execute_write(lambda inner: work(Transaction(inner)))
 
+    def write_unless_deadlocked(self, work: Callable[[Transaction], object]) -> bool:
+        """One try at `work`. Says whether it was done."""
+        with self.session() as session:
+            try:
+                with session.begin_transaction() as inner:
+                    work(Transaction(inner))
+            except exceptions.TransientError as error:
+                if not str(error.code).endswith("DeadlockDetected"):
+                    raise
+                return False
+        return True
+
     def _check_server(self) -> None:
         """Refuse a server that is too old, and settle which of its databases is used."""
         with self._driver.session(database=self.settings.database) as session:

@@ -73,30 +73,35 @@ class Job:
     def write(self, work: Callable[[Transaction], T], write_lock: str = _MAIN) -> T:
         """Do `work` now, in one transaction that commits only if the locks are still held."""
 
-        def locked(transaction: Transaction) -> T:
-            transaction.run("store.lock", names=self._names("write", [write_lock]))
-            result = work(transaction)
-            self._check_held()
-            return result
-
-        return self.database.write(locked)
+        return self.database.write(self._locked(work, write_lock))
 
     def run_later(self, name: str, /, **parameters: Any) -> None:
         self.write_later(self._work(name, parameters))
 
     def run_side_by_side_later(self, name: str, main: Batches, side: Batches) -> None:
-        """Queue two lists of a statement's parameters to run at once. They must share no node."""
+        """Queue two lists of a statement's parameters to run at once. They must share no node.
 
-        def run_all(batches: Batches, write_lock: str) -> None:
-            for parameters in batches:
-                if not self._abandoned:
-                    self.write(self._work(name, parameters), write_lock)
+        Now and then they deadlock all the same, on an older relationship. The loser goes last.
+        """
+
+        def losers(batches: Batches, write_lock: str) -> Batches:
+            attempt = self.database.write_unless_deadlocked
+            return [
+                each
+                for each in batches
+                if not (
+                    self._abandoned or attempt(self._locked(self._work(name, each), write_lock))
+                )
+            ]
 
         def both() -> None:
-            with ThreadPoolExecutor(1) as thread:
-                aside = thread.submit(run_all, side, _SIDE)
-                run_all(main, _MAIN)
-                aside.result()
+            left = [*main, *side]
+            if main and side:
+                with ThreadPoolExecutor(1) as thread:
+                    aside = thread.submit(losers, side, _SIDE)
+                    left = [*losers(main, _MAIN), *aside.result()]
+            for parameters in left:
+                self.run(name, **parameters)
 
         self._later(both)
         self.wait(backlog=_LARGE_BACKLOG)
@@ -138,6 +143,17 @@ class Job:
         self._holder.run("store.lock", names=wanted)
         both = self._names("write", _WRITE_LOCKS)
         self.database.write(lambda transaction: transaction.run("store.lock", names=both))
+
+    def _locked(
+        self, work: Callable[[Transaction], T], write_lock: str
+    ) -> Callable[[Transaction], T]:
+        def locked(transaction: Transaction) -> T:
+            transaction.run("store.lock", names=self._names("write", [write_lock]))
+            result = work(transaction)
+            self._check_held()
+            return result
+
+        return locked
 
     def _work(
         self, name: str, parameters: dict[str, Any]

@@ -35,9 +35,10 @@ def pytest_configure(config):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the files with a server of their own. They take longest, so they start first."""
+    """Mark the files with a server of their own. They start first, and those without any last."""
     slow = {item.path for item in items if "own_server" in item.fixturenames}
-    items.sort(key=lambda item: item.path not in slow)
+    served = {item.path for item in items if "server" in item.fixturenames}
+    items.sort(key=lambda item: (item.path not in slow, item.path not in served))
     for item in items:
         if item.path in slow:
             item.add_marker("local_server")

@@ -16,7 +16,7 @@ from ...model.tables import Shape, stack, table
 from ...model.ties import NONE
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period
 from ...model.words import counted, listed, span
-from ..compiled import Flags, Floats, Int64s
+from ..compiled import Floats, Int64s
 from ..network.network import Network
 from .chance import beyond_chance, by_chance, surprise, too_few
 from .daily_ties import daily_ties
@@ -39,20 +39,13 @@ _LEAST_PLAYERS = 3
 _FOES, _PARTNERS = (2, 2), (3, 5)
 """How many times its pairs must be those of chance, and those of the other stance. Partners need
 more, since neighbours trade and talk whether or not they are allied."""
-_VARIED = 1 / 3
-"""Outside their main kind of interaction, partners have this share of what is usual. Two guilds
-that only trade, in a world that also talks, are merely each other's customers."""
-
 _ONE_SIDED = 0.8
 """The share of hostile pairs that run one way in farming."""
 _TURN = 4
 """By how many times a relation's pairs rise in a week if it is new, or fall if it has ended."""
 
 _GUILDS = ["guild", "other"]
-_SESSIONS = 0
-"""The `kind` of all time together. Each activity of interactions is a kind of its own."""
-
-_TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS, "kind"], "int32")}
+_TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS], "int32")}
 
 
 class Relations:
@@ -114,7 +107,7 @@ class Relations:
         # One crowded session or circular letter makes many pairs, which are not independent.
         effective = np.minimum(found["pairs"], found["players"] + found["targets"])
         scaled = found["expected"] * effective / found["pairs"]
-        wide &= beyond_chance(effective, scaled, len(found)) & friendly.varied(guild, other)
+        wide &= beyond_chance(effective, scaled, len(found))
         return self._described(found[wide & _stands_out(found, *_PARTNERS)], period, hostile=False)
 
     def _described(self, found: pd.DataFrame, period: Period, *, hostile: bool) -> pd.DataFrame:
@@ -140,7 +133,7 @@ class Relations:
     def _count(self, period: Period, hostile: bool) -> "_Tally":
         codes, parts = self._network.guild_codes, []
         present = np.zeros(len(codes), np.bool_)
-        for number, layer in enumerate(self._network.layers, 1):
+        for layer in self._network.layers:
             present[layer.members] = True
             if layer.hostile != hostile:
                 continue
@@ -148,9 +141,7 @@ class Relations:
             source, target = ties["source"].to_numpy(), ties["target"].to_numpy()
             joined = np.maximum(self._joined[source], self._joined[target])
             outside = (codes[source] != codes[target]) | (codes[source] == NONE)
-            ties = ties.assign(
-                guild=codes[source], other=codes[target], kind=number * layer.directed
-            )
+            ties = ties.assign(guild=codes[source], other=codes[target])
             ties = ties[outside & ((ties["day"] >= joined) | (ties["day"] == UNDATED))]
             if not layer.directed:
                 # Matchmaking puts strangers together once.
@@ -158,11 +149,9 @@ class Relations:
                 ties = ties[again | (ties["day"] == UNDATED)]
             parts.append(ties)
             if layer.directed and not hostile:
-                parts.append(
-                    ties.set_axis(["day", "target", "source", "other", "guild", "kind"], axis=1)
-                )
+                parts.append(ties.set_axis(["day", "target", "source", "other", "guild"], axis=1))
         sizes = np.bincount(codes[present] + 1, minlength=len(self._network.guild_ids) + 1)
-        return _Tally(stack(_TIES, parts), sizes)
+        return _Tally(stack(_TIES, parts).drop_duplicates(), sizes)
 
 
 class _Tally:
@@ -199,28 +188,12 @@ class _Tally:
         to_anyone = elsewhere + self._sizes.sum() - self._sizes[own]
         return found.assign(expected=self._sent[own] * to_other / to_anyone)
 
-    def varied(self, guild: Int64s, other: Int64s) -> Flags:
-        """Whether each two guilds play together, or interact in about as many ways as is usual."""
-        pairs = self._ties.drop_duplicates(["source", "target", "kind"])
-        counts = pairs.groupby([*_GUILDS, "kind"]).size().unstack(fill_value=0)
-        counts = counts.reindex(columns=sorted({_SESSIONS, *counts.columns}), fill_value=0)
-        usual = counts.sum().to_numpy()[1:]
-        own = counts.reindex(pd.MultiIndex.from_arrays([guild, other]), fill_value=0).to_numpy()
-        if len(usual) < 2:
-            return np.ones(len(guild), np.bool_)
-        played, own = own[:, _SESSIONS], own[:, 1:]
-        others = 1 - usual[own.argmax(axis=1)] / usual.sum()
-        rest = own.sum(axis=1) - own.max(axis=1)
-        return np.asarray(played + rest >= _VARIED * others * own.sum(axis=1))
-
     def since(self, guild: Int64s, other: Int64s) -> Int64s:
         """The day from which two guilds' ties run furthest ahead of half their average rate.
 
         That leaves out stray earlier ties. It is `FOREVER` if the ties are undated.
         """
-        dated = self._ties[self._ties["day"] != UNDATED].drop_duplicates(
-            ["day", "source", "target"]
-        )
+        dated = self._ties[self._ties["day"] != UNDATED]
         days, place = np.unique(dated["day"].to_numpy(), return_inverse=True)
         keys = self._key(dated["guild"].to_numpy(np.int64), dated["other"].to_numpy(np.int64))
         row = pd.Index(self._key(guild, other)).get_indexer(pd.Index(keys))

@@ -56,6 +56,7 @@ RETURN count(*) AS done
 
 //: stays
 MATCH (p)-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c)
+USING INDEX SEEK m:IN_COMMUNITY(world, activity, until)
 WHERE m.until >= datetime({epochSeconds: $first})
 WITH p, m, c ORDER BY m.world, m.activity, m.until SKIP $skip LIMIT $limit
 RETURN collect(p.id) AS player, collect(c.id) AS community,

@@ -83,7 +83,7 @@ def test_a_run_that_hits_the_cap_says_so(method, module, monkeypatch):
 
 @pytest.mark.parametrize(
     ("method", "module", "kernel", "visited"),
-    [("propagation", voting, "_choose", 2), ("pang-chen", pang_chen, "_vote", 4)],
+    [("propagation", voting, "_choose", 2), ("pang-chen", pang_chen, "_vote", 1)],
 )
 def test_work_follows_the_change_and_not_the_graph(method, module, kernel, visited, monkeypatch):
     def visits(teams):

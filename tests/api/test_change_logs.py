@@ -58,6 +58,7 @@ def test_a_friendship_holds_until_it_is_removed(world):
     assert [players for (players,) in rows(world, sizes)] == [5] * 3 + [4] * 4 + [2] * 3 + [4]
 
 
+@pytest.mark.slow
 def test_a_log_split_between_loads_gives_one_graph_and_can_be_taken_back(world):
     def load(world, part):
         options = {"layout": "changes", "world": world}

@@ -50,6 +50,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_result(cluster, world):
         assert_same(snapshot(name), snapshot(names[0]))
 
 
+@pytest.mark.slow
 def test_evaluation_on_a_cluster_gives_the_serial_result(cluster, world):
     gg.load_interactions(small_world().messages, activity="mail", world=world)
     gg.load_roster(small_world().roster, world=world)

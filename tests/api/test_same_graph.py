@@ -21,6 +21,10 @@ SMALL_TRANSACTIONS = [
 ]
 
 
+def seeds(quick, slow):
+    return [quick, *(pytest.param(seed, marks=pytest.mark.slow) for seed in slow)]
+
+
 def load(world, kind, rows, **options):
     if kind == "presence":
         return gg.load_presence(rows, world=world, **options)
@@ -40,7 +44,7 @@ def whole(server, tmp_path_factory):
     return snapshot(world)
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", seeds(0, slow=[1, 2]))
 def test_overlapping_pieces_in_any_order_with_detections_between(world, whole, seed):
     random = np.random.default_rng(seed)
     pieces = []
@@ -61,6 +65,7 @@ def test_overlapping_pieces_in_any_order_with_detections_between(world, whole, s
     assert_same(snapshot(world), whole)
 
 
+@pytest.mark.slow
 def test_one_file_a_night(world, whole):
     for day in range(1, 9):
         for kind, rows in traces().items():
@@ -88,7 +93,7 @@ def test_nameless_guilds_get_the_same_ids_in_any_order(world, tmp_path):
     assert_same(snapshot(world), snapshot(f"{world}-whole"))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", seeds(1, slow=[0, 2, 3]))
 def test_any_sequence_equals_a_fresh_load_of_what_remains(world, seed, monkeypatch):
     """Loads, replacements, drops and erasures, beside a plain account of what they leave."""
     random = np.random.default_rng(seed)

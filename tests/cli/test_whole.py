@@ -45,6 +45,7 @@ def test_run_goes_from_a_file_to_labels_and_a_report(capsys, world, tmp_path):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this cap")
+@pytest.mark.slow
 def test_limits_are_refused_and_work_is_done_under_a_cap_of_two_gigabytes(world, tmp_path):
     def capped(*arguments):
         def cap():

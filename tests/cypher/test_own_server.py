@@ -142,6 +142,7 @@ def test_a_transaction_past_the_memory_limit_is_explained(hosted, capsys):
     assert "db.memory.transaction.max" in outcome.err
 
 
+@pytest.mark.slow
 def test_objects_can_be_read_through_a_routing_address(server, world, monkeypatch):
     gg.load_interactions(clique("abc", 1), activity="mail", world=world)
     point_at(monkeypatch, server.start(), "neo4j")

@@ -2,7 +2,6 @@
 
 import io
 import re
-import signal
 import uuid
 from contextlib import contextmanager
 from html import unescape
@@ -62,7 +61,7 @@ def exploring(*options):
     try:
         yield process.stdout.readline().strip()
     finally:
-        process.send_signal(signal.SIGINT)
+        process.terminate()
         assert "Traceback" not in finish(process).err
 
 
