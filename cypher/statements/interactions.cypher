@@ -1,5 +1,6 @@
 //: in_period
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
+USING INDEX SEEK r:INTERACTED(world, activity, at)
 WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
 WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id) AS target,
@@ -8,6 +9,7 @@ RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id
 //: ties
 // Reading both ends' `id` property would take half as long again as all the rest.
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
+USING INDEX SEEK r:INTERACTED(world, activity, at)
 WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
 WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(elementId(s)) AS source,

@@ -40,6 +40,7 @@ def ask(world, cypher):
     return gg.query(f"MATCH (n:Player|Guild {{world: $world}}) {cypher}", world=world)
 
 
+@pytest.mark.slow
 def test_another_future_gives_the_same_forecast(realm, planted, world):
     presence, messages = planted
     before, after = presence[presence["time"] < MOMENT], presence[presence["time"] >= MOMENT]

@@ -14,6 +14,7 @@ from support.commands import call, finish, spawn
 from support.samples import clique, small_world
 
 
+@pytest.mark.slow
 def test_the_demo_finds_what_was_planted(capsys, world, tmp_path):
     size = ["--players", 200, "--days", 8]
     demo = call(capsys, "demo", *size, "--world", world, "--out", tmp_path / "demo.html")

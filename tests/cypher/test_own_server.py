@@ -81,6 +81,7 @@ def test_an_unreadable_account_is_refused_and_not_repeated(monkeypatch):
         from_environment()
 
 
+@pytest.mark.slow
 def test_the_home_database_is_used_and_a_missing_one_is_named(hosted, monkeypatch):
     assert gg.query("CALL db.info() YIELD name RETURN name").loc[0, "name"] == "games"
     monkeypatch.setenv("NEO4J_DATABASE", "typo")

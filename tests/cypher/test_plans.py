@@ -63,6 +63,7 @@ def profile_one_more_day(world, history):
     return plans
 
 
+@pytest.mark.slow
 def test_a_night_s_work_seeks_by_index_and_touches_no_more_with_more_history(world):
     hits = []
     for history in (8, 28):
