@@ -65,9 +65,8 @@ def detect(
             for each in source.choose(named, combined=True)
         ]
     chosen = with_data(requests, named=bool(named))
-    rows, notices = zip(
-        *run_all(detect_activity, chosen, jobs=jobs, scheduler=scheduler), strict=True
-    )
+    results = run_all("Detecting", detect_activity, chosen, jobs=jobs, scheduler=scheduler)
+    rows, notices = zip(*results, strict=True)
     for notice in chain(*notices):
         log.warning(notice)
     summary = pd.DataFrame(rows)

@@ -15,7 +15,6 @@ from ..analytics.game.rules import ALPHA, SKILL_MODES, Rules
 from ..analytics.game.seeds import CENTRALITIES
 from ..analytics.game.trial import plan_trials, run_trial, summarise
 from ..analytics.measures.layers import distributions
-from ..model import progress
 from ..model.errors import NoDataError, UsageError
 from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
@@ -84,10 +83,10 @@ def evaluate(
     with reading(request.world) as source:
         network = request.network(source, guilded_only=guilded_only)
         inputs = request.inputs(source, network, bool(modes), attributes)
-    with progress.task("Evaluating predictions"):
-        settings = _several(known, usual.known), _several(centrality, usual.centrality), games
-        trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
-        table = summarise(run_all(run_trial, trials, jobs=jobs, scheduler=scheduler))
+    settings = _several(known, usual.known), _several(centrality, usual.centrality), games
+    trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
+    results = run_all("Evaluating predictions", run_trial, trials, jobs=jobs, scheduler=scheduler)
+    table = summarise(results)
     if picture:
         from ..report.experiments import plot_experiment
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 from ..analytics.game.inputs import GameInputs
@@ -40,6 +41,7 @@ from ._internal.scope import Selection, selecting
 from ._internal.stored_forecasts import stored_forecasts
 
 _KNOWN_MEMBERS = 4
+_MOST_SECTIONS = 14
 
 
 def report(
@@ -53,11 +55,13 @@ def report(
 ) -> Path:
     """Write a period's report as one HTML file that works offline. Nothing is stored in Neo4j."""
     with (
-        progress.task("Writing the report"),
+        progress.task("Writing the report", _MOST_SECTIONS) as advance,
         selecting(world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms) as selection,
     ):
-        asked = Period.parse(start, end)
-        sections = [*_of_guilds(selection, asked), *_of_the_network(selection, asked, seed)]
+        asked, sections = Period.parse(start, end), []
+        for section in chain(_of_guilds(selection, asked), _of_the_network(selection, asked, seed)):
+            sections.append(section)
+            advance(1)
         simulated = is_simulated(selection.world.database, world)
     path, options = Path(out), Options(world, asked, seed, pseudonyms)
     path.write_text(
@@ -81,7 +85,7 @@ def _of_guilds(selection: Selection, asked: Period) -> Iterator[Section]:
     yield forecast.forecast(stored_forecasts(world, asked, shown))
 
 
-def _of_the_network(selection: Selection, asked: Period, seed: int) -> list[Section]:
+def _of_the_network(selection: Selection, asked: Period, seed: int) -> Iterator[Section]:
     everything, shown = selection.network, selection.shown.table
     observed = selection.world.coverage(selection.period).observed
     covered = coverage.coverage(
@@ -89,7 +93,8 @@ def _of_the_network(selection: Selection, asked: Period, seed: int) -> list[Sect
     )
     network = everything.with_layers(everything.together)
     if not network.layers:
-        return [networks.only_hostile(), covered]
+        yield from (networks.only_hostile(), covered)
+        return
 
     layers = describe_layers(network)
     pictured = [
@@ -110,17 +115,15 @@ def _of_the_network(selection: Selection, asked: Period, seed: int) -> list[Sect
         bridges = shown(bridge_players(network)), bridge_impact(network)
         overlapping = overlap.overlap(communities, pairs, *bridges)
     lasting = shown(cross_guild_crews(network, MIN_DAYS)) if len(network.guild_ids) else None
-    return [
-        networks.networks(pictured, layers),
-        guild_fit.guild_fit(layers.head(len(network.layers))),
-        crews.crews(lasting, MIN_DAYS),
-        _flow(selection, network, asked),
-        overlapping,
-        engagement.engagement(selection.engagement() if selection.minutes.any() else None),
-        _prediction(network, seed),
-        covered,
-        measures.measures(layers, pairs),
-    ]
+    yield networks.networks(pictured, layers)
+    yield guild_fit.guild_fit(layers.head(len(network.layers)))
+    yield crews.crews(lasting, MIN_DAYS)
+    yield _flow(selection, network, asked)
+    yield overlapping
+    yield engagement.engagement(selection.engagement() if selection.minutes.any() else None)
+    yield _prediction(network, seed)
+    yield covered
+    yield measures.measures(layers, pairs)
 
 
 def _flow(selection: Selection, network: Network, period: Period) -> Section:

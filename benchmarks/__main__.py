@@ -25,6 +25,7 @@ SIMULATED = {
     "growth": "commands.growth",
     "large": "large.run",
     "large-pages": "large.pages",
+    "large-transactions": "large.by_transactions",
     "large-first-release": "large.first_release_load",
     "million": "large.million",
     "recovery": "raids.recovery",

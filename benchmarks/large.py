@@ -3,10 +3,13 @@
 import os
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 
 import guildgraph.api as gg
 from guildgraph.model.time import DAY
@@ -23,7 +26,7 @@ _ANALYSES = "layers crews events changes relations moves leaders newcomers"
 def run() -> pd.DataFrame:
     """200,000 players and five million messages. `feeders` takes them for gifts."""
     world = ["--world", "large"]
-    with tempfile.TemporaryDirectory() as folder:
+    with _own_server("large"), tempfile.TemporaryDirectory() as folder:
         rows = _load_and_detect(PLAYERS, Path(folder), world)
         report = Path(folder, "report.html")
         commands = [["predict"], *(["forecast", x] for x in ("leavers", "guilds", "recommend"))]
@@ -37,17 +40,26 @@ def run() -> pd.DataFrame:
 
 def pages() -> pd.DataFrame:
     """The explorer on the world that `run` leaves, and on one a hundredth of its size."""
-    with tempfile.TemporaryDirectory() as folder:
+    with _own_server("large"), tempfile.TemporaryDirectory() as folder:
         _load_and_detect(PLAYERS // 100, Path(folder), ["--world", "small"])
-    for job in (gg.forecast_leavers, gg.forecast_guilds, gg.leaders, gg.relations, gg.moves):
-        job(world="small")
-    tables = {world: explorer.pages(world) for world in ("small", "large")}
+        for job in (gg.forecast_leavers, gg.forecast_guilds, gg.leaders, gg.relations, gg.moves):
+            job(world="small")
+        explorer.pages("small")  # so that neither pays for a new server's planning
+        tables = {world: explorer.pages(world) for world in ("small", "large")}
     return pd.concat(tables, names=["world"]).reset_index(level="world")
 
 
 def million() -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as folder:
+    with _own_server("million"), tempfile.TemporaryDirectory() as folder:
         return pd.DataFrame(_load_and_detect(5 * PLAYERS, Path(folder), ["--world", "million"]))
+
+
+def by_transactions() -> pd.DataFrame:
+    """The load of `run` into a database that holds another world, so that it is not imported."""
+    with _own_server("transactions"), tempfile.TemporaryDirectory() as folder:
+        *files, last = write_world(PLAYERS, Path(folder))
+        gg.load_interactions(pd.read_parquet(last).head(), activity="messages", world="other")
+        return pd.DataFrame([measure("load", "interactions", "--activity", "messages", *files)])
 
 
 def first_release_load() -> pd.DataFrame:
@@ -58,6 +70,18 @@ def first_release_load() -> pd.DataFrame:
         return pd.DataFrame(
             [{"command": "load interactions", "seconds": time.perf_counter() - start}]
         )
+
+
+@contextmanager
+def _own_server(name: str) -> Iterator[None]:
+    """One that has just started, as the first release's has."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("GUILDGRAPH_HOME", str(Path(os.environ["GUILDGRAPH_HOME"], name)))
+        gg.db_start()
+        try:
+            yield
+        finally:
+            gg.db_stop()
 
 
 def write_world(players: int, folder: Path) -> list[Path]:

@@ -57,6 +57,10 @@ class Database:
             raise DatabaseError(
                 "NEO4J_URI must look like neo4j://host:7687, with no user name or password in it."
             ) from None
+        # Bookmarks keep a cluster's readers up to date. One server needs none, and would wait
+        # in vain for those of a store that a restore or an import has since replaced.
+        routed = settings.uri.lower().startswith("neo4j")
+        self._bookmarks = self._driver.execute_query_bookmark_manager if routed else None
         try:
             self._check_server()
         except DRIVER_ERRORS as error:
@@ -73,7 +77,7 @@ class Database:
                 database=self.settings.database,
                 default_access_mode=neo4j.READ_ACCESS if read_only else neo4j.WRITE_ACCESS,
                 notifications_min_severity="OFF",
-                bookmark_manager=self._driver.execute_query_bookmark_manager,
+                bookmark_manager=self._bookmarks,
             ) as session:
                 yield session
         except DRIVER_ERRORS as error:
@@ -164,12 +168,18 @@ def connect(
 _database = cache(Database)
 
 
-def _create_schema(database: Database) -> None:
+def declare_schema(database: Database) -> None:
+    """The server goes on to fill the indexes."""
+
     def declare(transaction: Transaction) -> None:
         for name in statements("schema"):
             transaction.run(f"schema.{name}")
 
     database.write(declare)
+
+
+def _create_schema(database: Database) -> None:
+    declare_schema(database)
     database.read("store.await_indexes")
 
 

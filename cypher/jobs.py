@@ -103,13 +103,13 @@ class Job:
             for parameters in left:
                 self.run(name, **parameters)
 
-        self._later(both)
+        self.later(both)
         self.wait(backlog=_LARGE_BACKLOG)
 
     def write_later(self, work: Callable[[Transaction], object]) -> None:
-        self._later(lambda: self.write(work))
+        self.later(lambda: self.write(work))
 
-    def _later(self, work: Callable[[], object]) -> None:
+    def later(self, work: Callable[[], object]) -> None:
         """Queue `work` behind what was queued earlier. After a failure, nothing more is done."""
         earlier = self._latest
 

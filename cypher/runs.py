@@ -1,7 +1,8 @@
 """Detection runs: their options, their windows, and who stayed in which community when."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -11,9 +12,14 @@ from ..model.tables import STAYS, WINDOWS
 from ..model.time import FOREVER, UNDATED
 from .annotated_communities import AnnotatedCommunities
 from .columns import BATCH, Columns, read_table
-from .database import Database, Transaction
+from .database import Database
 from .jobs import Job
 from .properties import differences
+
+_Step = tuple[str, dict[str, Any]]
+"""A statement and its parameters."""
+
+_OPEN_STAYS = {"player": "object", "community": "int64", "end": "int64", "stay": "object"}
 
 
 @dataclass(frozen=True)
@@ -47,10 +53,9 @@ def read_run(database: Database, world: str, activity: str) -> Run | None:
     return None
 
 
-def read_stays(database: Database, world: str, activity: str, after: int = UNDATED) -> pd.DataFrame:
-    """The `STAYS` that had not ended by `after`."""
+def read_stays(database: Database, world: str, activity: str) -> pd.DataFrame:
     seek = {"world": world, "activity": activity}
-    stays = read_table(database, "runs.stays", STAYS, by="end", first=after + 1, **seek)
+    stays = read_table(database, "runs.stays", STAYS, by="end", first=UNDATED + 1, **seek)
     return stays.sort_values(["player", "start"], ignore_index=True)
 
 
@@ -74,11 +79,23 @@ class RunWriter:
         self._run = {"activity": activity, "forever": FOREVER}
         self._label = f"community_{activity}"
         self._annotated = AnnotatedCommunities(job, activity)
+        self._open: dict[str, str] = {}
+        """Each player's open stay, both as element ids, so that ending one needs no search."""
 
     def begin(self, options: RunOptions, reached: int) -> None:
         """Mark the run as unfinished and forget all that came after `reached`."""
         self._job.run("runs.begin", **self._run, options=asdict(options), reached=reached)
         self._rewind(reached)
+        self._open = {}
+
+    def resume(self) -> "pd.Series[int]":
+        """Take up the open stays. Returns their communities, by their players' element ids."""
+        job, seek = self._job, {"world": self._job.world, **self._run}
+        stays = read_table(
+            job.database, "runs.open_stays", _OPEN_STAYS, by="end", first=FOREVER, **seek
+        )
+        self._open = dict(zip(stays["player"], stays["stay"], strict=True))
+        return stays.set_index("player")["community"]
 
     def latest(self, end: int) -> tuple[int, bytes]:
         """How many windows are stored up to this end, and the checkpoint of the last of them."""
@@ -90,31 +107,35 @@ class RunWriter:
     ) -> None:
         """Queue some windows. They count once the last of their transactions moves `reached`.
 
-        `ends` says when players' open stays end. `stays` are the columns of the new `STAYS`, with
-        `player` holding element ids.
+        `ends` says when players' open stays end, and `stays` are the columns of the new `STAYS`.
+        Both name players by element id.
         """
-        order = np.lexsort((stays["start"], stays["community"]))
-        ending = list(ends.items())
-        steps: list[tuple[str, dict[str, Any]]] = [
-            ("runs.close_stays", {"ends": dict(ending[first : first + BATCH])})
-            for first in range(0, len(ending), BATCH)
-        ]
-        for rows in np.split(order, range(BATCH, len(order), BATCH)):
-            communities, first = np.unique(stays["community"][rows], return_index=True)
-            new = {name: column[rows].tolist() for name, column in stays.items()}
-            new |= {"community": communities.tolist(), "first": [*first.tolist(), len(rows)]}
-            steps.append(("runs.add_stays", new))
-        steps.append(("runs.add_windows", {"windows": windows}))
-
-        def work(transaction: Transaction) -> None:
-            for name, parameters in steps[-3:]:
-                transaction.run(name, world=self._job.world, **self._run, **parameters)
-
         self._job.wait(backlog=1)
         self._annotated.hand_over(stays)
-        for name, parameters in steps[:-3]:
-            self._job.run_later(name, **self._run, **parameters)
-        self._job.write_later(work)
+        self._job.later(lambda: self._write(windows, ends, stays))
+
+    def _write(
+        self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: Columns
+    ) -> None:
+        def write(steps: Sequence[_Step]) -> None:
+            run = {"world": self._job.world, **self._run}
+            results = self._job.write(
+                lambda transaction: [transaction.run(name, **run, **more) for name, more in steps]
+            )
+            for opened in chain(*results):
+                self._open.update(zip(opened["player"], opened["stay"], strict=True))
+
+        steps = [*self._closing(ends), *_adding(stays), ("runs.add_windows", {"windows": windows})]
+        for step in steps[:-3]:
+            write([step])
+        write(steps[-3:])  # A small change takes one transaction.
+
+    def _closing(self, ends: Mapping[str, int]) -> Iterator[_Step]:
+        players = [player for player in ends if player in self._open]
+        for first in range(0, len(players), BATCH):
+            some = players[first : first + BATCH]
+            stays = [self._open.pop(player) for player in some]
+            yield "runs.close_stays", {"stay": stays, "end": [ends[player] for player in some]}
 
     def finish(self, labels: "pd.Series[int]", reached: int) -> None:
         """Publish the last window's labels as the players' properties."""
@@ -140,3 +161,12 @@ class RunWriter:
             "forget_later_windows",
         ):
             self._job.repeat(f"runs.{step}", **self._run, reached=reached)
+
+
+def _adding(stays: Columns) -> Iterator[_Step]:
+    order = np.lexsort((stays["start"], stays["community"]))
+    for rows in np.split(order, range(BATCH, len(order), BATCH)):
+        communities, first = np.unique(stays["community"][rows], return_index=True)
+        new = {name: column[rows].tolist() for name, column in stays.items()}
+        new |= {"community": communities.tolist(), "first": [*first.tolist(), len(rows)]}
+        yield "runs.add_stays", new

@@ -25,6 +25,8 @@ class State:
     """Whether the packs of a load that was dropped or cut short are still in force."""
     forgetting: bool
     """Whether forgotten players are still to be erased."""
+    imported: str | None
+    """The mark of an offline import whose rows are in the graph, but not yet kept."""
     loaded_at: int | None
     """Of the last load. It tells a world from a dropped one of the same name."""
 

@@ -36,10 +36,13 @@ _TRAITS = ["level", "race", "class"]
 
 
 @contextmanager
-def changing(database: Database, world: str) -> Iterator[Job]:
+def changing(database: Database, world: str, own_import: str | None = None) -> Iterator[Job]:
     """A job that may change a world's kept rows, once any that was cut short is made good."""
     with world_job(database, world) as job:
         state = worlds.read_state(database, world)
+        if state and state.imported and (state.imported, state.state) != (own_import, "loading"):
+            worlds.drop(job)  # It holds only what an import wrote for a load that never counted.
+            state = None
         if state and state.state == "dropping":
             raise BusyError(f"World {world!r} is half dropped. Run `guildgraph worlds drop` again.")
         if state and (state.undoing or state.forgetting):
@@ -150,13 +153,15 @@ class _Builder:
         stored = read_memberships(self._job.database, self._job.world, since)
         replay = MembershipReplay(stored, since)
         traits = pd.DataFrame(columns=_TRAITS)
-        with progress.task("Following guilds"):
+        counts = (self._kept.counts(each, Period(since)) for each in (kept.PRESENCE, kept.ROSTER))
+        with progress.task("Following guilds", sum(sum(x.values()) for x in counts)) as advance:
             for presence, roster in self._kept.guild_evidence(Period(since)):
                 self._players.ensure(roster["player"].unique())
                 replay.add(presence, roster)
                 if presence[_TRAITS].notna().any(axis=None):
                     latest = presence.groupby("player")[_TRAITS].last()
                     traits = latest.astype(object).combine_first(traits)
+                advance(len(presence) + len(roster))
         sync_memberships(self._job, self._players, stored, replay.intervals())
         return traits
 

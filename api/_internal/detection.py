@@ -164,8 +164,8 @@ class _Detection:
         title = f"Detecting {self._activity.name} in {self._world.name}"
         with progress.task(title, self._windows.count - done) as advance:
             for batch in self._pulled_batches(done):
-                self._detect(batch)
-                advance(batch.stop - done)
+                advance(batch.start - done)
+                self._detect(batch, advance)
                 done = batch.stop
         scale = self._tracker.scale()
         communities = pd.Series(self._tracker.communities, self._world.players)
@@ -175,9 +175,9 @@ class _Detection:
     def _restore(self, window: Period) -> bool:
         """Take up the run after this window, unless its labels no longer fit its ties."""
         world = self._world
-        stays = runs.read_stays(world.database, world.name, self._activity.name, after=window.end)
-        communities = np.full(len(world.players), NONE)
-        communities[world.numbers(stays["player"])] = stays["community"]
+        stored = self._writer.resume()
+        stored = stored[~stored.index.duplicated()]
+        communities = np.array(stored.reindex(world.nodes["node"], fill_value=NONE), np.int64)
         self._sliding.extend(world.encounters(self._activity, window))
         ties = self._sliding.move_to(window)
         try:
@@ -216,7 +216,7 @@ class _Detection:
                 coming.extend(islice(pulls, 1))
                 yield batch
 
-    def _detect(self, batch: range) -> None:
+    def _detect(self, batch: range, advance: progress.Advance) -> None:
         steps, summaries = {}, []
         for number in batch:
             stop_if_interrupted()
@@ -231,6 +231,7 @@ class _Detection:
                 summaries.append(
                     asdict(window) | asdict(summary) | more | {"converged": step.converged}
                 )
+            advance(1)
         if steps:
             self._writer.append(summaries, *self._as_stays([*steps.values()], [*steps]))
 
@@ -243,8 +244,7 @@ class _Detection:
         player, community, start = player[order], community[order], start[order]
         first = np.diff(player, prepend=-1) != 0
         end = np.where(np.roll(first, -1), FOREVER, np.roll(start, -1))
-        movers = self._world.players[player[first]]
         nodes = self._world.nodes["node"].array[player].to_numpy()
         stays = {"player": nodes, "community": community, "start": start, "end": end}
-        closing = dict(zip(movers.tolist(), start[first].tolist(), strict=True))
+        closing = dict(zip(nodes[first].tolist(), start[first].tolist(), strict=True))
         return closing, {name: column[community != NONE] for name, column in stays.items()}

@@ -16,6 +16,7 @@ from ...loaders.groups.zones import wow_zones
 from ...loaders.kinds import KINDS
 from ...model import limits, progress
 from ...model.errors import LimitError
+from ...model.identity import Forgotten
 from ...model.stance import Stance
 from ...model.time import Period
 from .earlier_loads import EarlierLoads, PackedLoad, Replacing
@@ -26,6 +27,14 @@ log = logging.getLogger("guildgraph")
 
 
 @dataclass(frozen=True)
+class Imported:
+    """What an offline import has written to the graph, and the mark that it left on the world."""
+
+    mark: str
+    packed: PackedLoad
+
+
+@dataclass(frozen=True)
 class NewLoad:
     stream: Stream
     trace: Trace
@@ -33,6 +42,7 @@ class NewLoad:
     replacing: Replacing = "nothing"
     zones: pd.DataFrame | None = None
     stance: Stance | None = None
+    imported: Imported | None = None
 
 
 @dataclass(frozen=True)
@@ -45,9 +55,15 @@ class Kept:
 def keep(job: Job, new: NewLoad) -> Kept:
     """Keep the rows as a new load, unless they only repeat an earlier load of the same files."""
     zones, zones_are_new = _zones(job, new)
-    packed = _pack(job, new, zones)
+    state = worlds.read_state(job.database, job.world)
+    imported = new.imported if state and state.imported else None
+    if imported:
+        packed = imported.packed
+    else:
+        forgotten = identity.read_forgotten(job.database, job.world)
+        packed = pack(new, state.last_load + 1 if state else 1, forgotten, zones)
     stored = worlds.read_extent(job.database, job.world, new.stream)
-    check_dated_alike(new.stream, (pack.day for pack in packed.packs), stored)
+    check_dated_alike(new.stream, (each.day for each in packed.packs), stored)
 
     earlier, load = EarlierLoads(job, packed), packed.load
     repeated = earlier.repeated()
@@ -63,9 +79,10 @@ def keep(job: Job, new: NewLoad) -> Kept:
 
     with loads.adding(job, load, zones if zones_are_new else None):
         identity.create_key(job)
-        kept.add_packs(job, [replace(pack, pending=pack.day in changed) for pack in packed.packs])
-        for pack, parts in earlier.replaced.items():
-            kept.swap_pack(job, pack, parts)
+        to_build = set() if imported else changed
+        kept.add_packs(job, [replace(each, pending=each.day in to_build) for each in packed.packs])
+        for old, parts in earlier.replaced.items():
+            kept.swap_pack(job, old, parts)
     return Kept(load.id, len(changed), load.activities)
 
 
@@ -84,11 +101,13 @@ def _zones(job: Job, new: NewLoad) -> tuple[pd.DataFrame | None, bool]:
     return new.zones, True
 
 
-def _pack(job: Job, new: NewLoad, zones: pd.DataFrame | None) -> PackedLoad:
+def pack(
+    new: NewLoad,
+    number: int,
+    forgotten: Forgotten | None = None,
+    zones: pd.DataFrame | None = None,
+) -> PackedLoad:
     trace, kind = new.trace, KINDS[new.stream.source]
-    state = worlds.read_state(job.database, job.world)
-    number = state.last_load + 1 if state else 1
-    forgotten = identity.read_forgotten(job.database, job.world)
     packs: list[Pack] = []
     extents, size, left_out = [], 0, 0
     with progress.task("Comparing with what is stored", trace.rows_kept) as advance:
@@ -98,7 +117,7 @@ def _pack(job: Job, new: NewLoad, zones: pd.DataFrame | None) -> PackedLoad:
             left_out += len(rows) - len(allowed)
             of_day = Pack(new.stream, day, number).holding(allowed, kind.covers)
             packs += of_day
-            if (size := size + sum(pack.size for pack in of_day)) > limits.LOAD_BYTES:
+            if (size := size + sum(each.size for each in of_day)) > limits.LOAD_BYTES:
                 raise LimitError(
                     f"One load may hold {limits.LOAD_BYTES // 10**6} MB of compressed rows. "
                     "Nothing was written. Load the files in several parts."

@@ -25,6 +25,7 @@ from ...model.time import FOREVER, spell_duration
 from .building import build_pending, changing
 from .connection import connect, renew_guide
 from .earlier_loads import Replacing
+from .first_load import imported_if_first
 from .keeping import Kept, NewLoad, keep
 from .load_checks import check_dated_alike
 from .world import World
@@ -82,7 +83,9 @@ class Loader:
         with self._read(sources) as new:
             if dry_run:
                 return self._try(new)
-            with changing(connect(), self.world) as job:
+            database = connect()
+            new = imported_if_first(database, self.world, new)
+            with changing(database, self.world, new.imported.mark if new.imported else None) as job:
                 done = keep(job, new)
                 build_pending(job)
                 if done.load == 1:

@@ -1,12 +1,14 @@
 """Independent pieces of work, run side by side with the results of running them in turn."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event, local
 from typing import TypeVar
 
+from ...model import progress
 from ...model.errors import GuildgraphError, UsageError
+from ...model.progress import Advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -15,6 +17,7 @@ _thread = local()
 
 
 def run_all(
+    title: str,
     function: Callable[[Item], Result],
     items: Sequence[Item],
     *,
@@ -28,15 +31,21 @@ def run_all(
     """
     if jobs is not None and jobs < 1:
         raise UsageError("--jobs must be at least 1.")
-    if scheduler:
-        return _on_cluster(function, items, scheduler)
-    threads = min(jobs or os.cpu_count() or 1, len(items))
+    with progress.task(title, len(items)) as advance:
+        if scheduler:
+            return _on_cluster(function, items, scheduler, advance)
+        return _in_threads(function, items, min(jobs or os.cpu_count() or 1, len(items)), advance)
+
+
+def _in_threads(
+    function: Callable[[Item], Result], items: Sequence[Item], threads: int, advance: Advance
+) -> list[Result]:
     if threads <= 1:
-        return [function(item) for item in items]
+        return _counted(map(function, items), advance)
     abandoned = Event()
     pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_thread, "stop", abandoned))
     try:
-        return list(pool.map(function, items))
+        return _counted(pool.map(function, items), advance)
     except KeyboardInterrupt:
         abandoned.set()
         raise
@@ -51,7 +60,7 @@ def stop_if_interrupted() -> None:
 
 
 def _on_cluster(
-    function: Callable[[Item], Result], items: Sequence[Item], scheduler: str
+    function: Callable[[Item], Result], items: Sequence[Item], scheduler: str, advance: Advance
 ) -> list[Result]:
     try:
         from distributed import Client, KilledWorker
@@ -63,8 +72,17 @@ def _on_cluster(
         raise GuildgraphError(f"Cannot reach a Dask scheduler at {scheduler}.") from error
     with client:
         try:
-            return list(client.gather([client.submit(function, x, pure=False) for x in items]))
+            futures = [client.submit(function, item, pure=False) for item in items]
+            return _counted((future.result() for future in futures), advance)
         except KilledWorker as error:
             raise GuildgraphError(
                 "Workers kept dying on one task. Give them more memory and run the command again."
             ) from error
+
+
+def _counted(results: Iterable[Result], advance: Advance) -> list[Result]:
+    done = []
+    for result in results:
+        done.append(result)
+        advance(1)
+    return done

@@ -38,6 +38,14 @@ def replace(home: Home, data: Path) -> None:
     _take_incoming(home)
 
 
+def replace_graph(home: Home, data: Path) -> None:
+    """`replace`, but with the accounts that there are now."""
+    for name in ("databases/system", "transactions/system"):
+        shutil.copytree(home.data / name, data / name)
+    shutil.copy(home.data / "server_id", data)
+    replace(home, data)
+
+
 def _take_incoming(home: Home) -> None:
     if home.incoming.exists():
         if home.data.exists():

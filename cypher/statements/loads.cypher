@@ -16,7 +16,7 @@ SET w.state = 'loading', w.revision = coalesce(w.revision, 0) + 1, w.undoing = $
 
 //: commit
 MATCH (w:World {world: $world})
-SET w.undoing = null, w.last_load = $load.id
+SET w.undoing = null, w.imported = null, w.last_load = $load.id
 CREATE (l:Load {world: $world, revision: w.revision})
 SET l += $load
 

@@ -77,12 +77,18 @@ WHERE w.end <= datetime({epochSeconds: $end})
 RETURN w.number AS number, w.checkpoint AS checkpoint
 ORDER BY w.world DESC, w.activity DESC, w.end DESC LIMIT 1
 
+//: open_stays
+MATCH (p)-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c)
+USING INDEX SEEK m:IN_COMMUNITY(world, activity, until)
+WHERE m.until >= datetime({epochSeconds: $first})
+WITH p, m, c ORDER BY m.world, m.activity, m.until SKIP $skip LIMIT $limit
+RETURN collect(elementId(p)) AS player, collect(c.id) AS community,
+       collect(m.until.epochSeconds) AS end, collect(elementId(m)) AS stay
+
 //: close_stays
-MATCH (p)-[m:IN_COMMUNITY {
-    world: $world, activity: $activity, until: datetime({epochSeconds: $forever})
-}]->()
-WITH m, $ends[p.id] AS second WHERE second IS NOT NULL
-WITH m, datetime({epochSeconds: second}) AS end
+UNWIND range(0, size($stay) - 1) AS i
+MATCH ()-[m:IN_COMMUNITY]->() WHERE elementId(m) = $stay[i]
+WITH m, datetime({epochSeconds: $end[i]}) AS end
 SET m.end = end, m.until = end
 
 //: add_stays
@@ -95,10 +101,12 @@ WITH c, i
 UNWIND range($first[i], $first[i + 1] - 1) AS j
 MATCH (p) WHERE elementId(p) = $player[j]
 WITH c, p, j, datetime({epochSeconds: $end[j]}) AS until
-CREATE (p)-[:IN_COMMUNITY {
+CREATE (p)-[m:IN_COMMUNITY {
     world: $world, activity: $activity, start: datetime({epochSeconds: $start[j]}), until: until,
     end: CASE WHEN $end[j] < $forever THEN until END
 }]->(c)
+WITH m, j WHERE $end[j] = $forever
+RETURN collect($player[j]) AS player, collect(elementId(m)) AS stay
 
 //: add_windows
 MATCH (run:Run {world: $world, activity: $activity})

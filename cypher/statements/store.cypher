@@ -4,6 +4,20 @@ MATCH (g:Guildgraph) RETURN max(g.format) AS format, count(g.upgrading) > 0 AS u
 //: await_indexes
 CALL db.awaitIndexes(600)
 
+//: least_indexed
+SHOW INDEXES YIELD state, populationPercent WHERE state = 'POPULATING'
+RETURN min(populationPercent) AS percent
+
+//: users_indexes
+SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' AND NOT name STARTS WITH 'guildgraph_'
+RETURN count(*) AS indexes
+
+//: nodes
+// Besides the one that holds the format.
+CALL () { MATCH (n) RETURN count(n) AS all }
+CALL () { MATCH (n:Guildgraph) RETURN count(n) AS ours }
+RETURN all - ours AS nodes
+
 //: set_format
 MERGE (g:Guildgraph) SET g.format = $format, g.upgrading = nullIf($upgrading, false)
 

@@ -2,6 +2,7 @@
 MATCH (w:World {world: $world})
 RETURN w.state AS state, w.revision AS revision, coalesce(w.last_load, 0) AS last_load,
        w.undoing IS NOT NULL AS undoing, w.forgetting IS NOT NULL AS forgetting,
+       w.imported AS imported,
        head(COLLECT { MATCH (l:Load {world: $world, id: w.last_load}) RETURN l.loaded_at }) AS loaded_at
 
 //: names

@@ -58,6 +58,7 @@ def test_five_million_messages_are_loaded_and_detected_with_default_settings():
     target = np.where(random.random(MESSAGES) < 0.8, mate, random.integers(PLAYERS, size=MESSAGES))
     time = START + random.integers(16 * 86_400, size=MESSAGES)
     messages = pd.DataFrame({"time": time, "source": source, "target": target})
+    gg.load_interactions(messages[:9], activity="messages", world="first")  # or it is imported
     gg.load_interactions(messages, activity="messages", world="large")
     known = np.arange(0, PLAYERS, 10)
     gg.load_roster(pd.DataFrame({"player": known, "guild": known // 40}), world="large")

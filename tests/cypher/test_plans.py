@@ -73,5 +73,5 @@ def test_a_night_s_work_seeks_by_index_and_touches_no_more_with_more_history(wor
         assert scans == {"store.format"}
         hits.append(pd.DataFrame([(n, s["dbHits"]) for n, s in steps]).groupby(0)[1].sum())
     short, long = hits
-    assert {"sessions.played", "interactions.ties", "runs.stays"} <= set(short.index)
+    assert {"sessions.played", "interactions.ties", "runs.open_stays"} <= set(short.index)
     assert long[long > short * 1.1 + 5].to_dict() == {}
