@@ -1,6 +1,8 @@
 """The `guildgraph` command."""
 
 import _thread
+import atexit
+import gc
 import io
 import os
 import sys
@@ -94,6 +96,10 @@ def _follows_interrupt(error: BaseException | None) -> bool:
 
 def main() -> None:
     sys.unraisablehook = _repeat_lost_interrupt
+    # Imports and query results make many objects and few cycles. Searching them for cycles, often
+    # while running and once more at the exit, is a large part of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # Arrow's own allocator reserves a gigabyte of addresses, which counts against `ulimit -v`.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):

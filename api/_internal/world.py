@@ -8,13 +8,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 from threading import Lock
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from ...analytics.measures.history import DetectionHistory
-from ...analytics.network.encounters import Encounters, Links
 from ...cypher import kept, players, runs, worlds
 from ...cypher.database import Database
 from ...cypher.interactions import read_ties
@@ -34,6 +34,10 @@ from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
 from .connection import connect
 from .kept_rows import KeptRows
 from .pseudonyms import RealIds, shown_as
+
+if TYPE_CHECKING:
+    # It loads Numba and SciPy, which a question about one guild or player need not wait for.
+    from ...analytics.network.encounters import Encounters, Links
 
 log = logging.getLogger("guildgraph")
 
@@ -145,8 +149,10 @@ class World:
 
     def encounters(
         self, activity: Activity, period: Period, advance: Advance = lambda seconds: None
-    ) -> list[Encounters]:
+    ) -> list["Encounters"]:
         """Those of each of its sources. A session counts at its last second."""
+        from ...analytics.network.encounters import Encounters
+
         return [Encounters.join([*self._pull(each, period, advance)]) for each in activity.sources]
 
     def memberships(self, since: int = UNDATED) -> pd.DataFrame:
@@ -230,7 +236,9 @@ class World:
             raise BusyError(f"A detection changed {what} while it was being read. Try again.")
         return DetectionHistory(run.options.method, run.outdated_from is not None, *stored)
 
-    def _pull(self, activity: Activity, period: Period, advance: Advance) -> Iterator[Encounters]:
+    def _pull(self, activity: Activity, period: Period, advance: Advance) -> Iterator["Encounters"]:
+        from ...analytics.network.encounters import Encounters
+
         if activity.has_links:
             yield Encounters(links=replace(self._links(activity), at=period.end))
         period = activity.extent if activity.undated else period.clip(activity.extent)
@@ -248,7 +256,9 @@ class World:
             rest = Period(piece.end, period.end)
             start = self.first_time(activity, rest) if rest.seconds else None
 
-    def _links(self, activity: Activity) -> Links:
+    def _links(self, activity: Activity) -> "Links":
+        from ...analytics.network.encounters import Links
+
         if activity.name not in self._known_links:
             rows = read_links(self.database, self.name, activity.name)
             self._known_links[activity.name] = Links.of(rows, self.numbers)
@@ -256,8 +266,9 @@ class World:
 
     def _interactions(
         self, activity: Activity, period: Period, advance: Advance
-    ) -> Iterator[Encounters]:
+    ) -> Iterator["Encounters"]:
         """Two pulls at once, so that the server gathers one while Python unpacks the other."""
+        from ...analytics.network.encounters import Encounters
 
         def pull(part: Period) -> Encounters:
             try:

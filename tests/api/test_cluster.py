@@ -10,6 +10,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import guildgraph.api as gg
+from support.fleets import fleets
 from support.graph import assert_same, snapshot
 from support.samples import clique, small_world
 
@@ -48,6 +49,23 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_result(cluster, world):
     )
     for name in names[1:]:
         assert_same(snapshot(name), snapshot(names[0]))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("options", [{"max_size": 30}, {"together": {"both": ["fleet", "mail"]}}])
+def test_capped_and_combined_detection_on_a_cluster_gives_the_serial_result(
+    cluster, world, options
+):
+    log = fleets(0)[0].astype({"session": str, "player": str})
+    names = [f"{world}-{suffix}" for suffix in ("serial", "a", "b", "c")]
+    for name in names:
+        gg.load_sessions(log, activity="fleet", world=name)
+        gg.load_interactions(clique("abcd", 1), activity="mail", world=name)
+    gg.detect(world=names[0], window="all", jobs=1, **options)
+    gg.detect(world=names[1:], window="all", scheduler=cluster.scheduler.address, **options)
+    serial = snapshot(names[0])
+    for name in names[1:]:
+        assert_same(snapshot(name), serial)
 
 
 @pytest.mark.slow

@@ -1,6 +1,8 @@
 """The questions about guilds and players, on a simulated world with planted answers."""
 
 import json
+import subprocess
+import sys
 from uuid import uuid4
 
 import pandas as pd
@@ -120,6 +122,13 @@ def test_a_player_is_shown(eventful, stored):
     assert shown["summary"]["guild"][0] == move["other"]
     assert move["evidence"] in shown["moves"]["evidence"].tolist()
     assert move["guild"] in shown["guilds"]["guild"].tolist()
+
+
+def test_showing_a_guild_imports_no_kernel(planted, eventful):
+    script = "import sys, guildgraph.api as gg; gg.guild(sys.argv[1], world=sys.argv[2])"
+    command = [sys.executable, "-c", f"{script}; print(*sys.modules)"]
+    loaded = subprocess.check_output([*command, planted.leaders["guild"][0], eventful], text=True)
+    assert not {"numba", "scipy"} & set(loaded.split())
 
 
 def test_a_mistyped_name_gets_near_matches(planted, eventful):
