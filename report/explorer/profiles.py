@@ -202,14 +202,14 @@ def player(tables: Tables, stored: Stored) -> Page:
 
 def team(tables: Tables, stored: Stored) -> Page:
     summary, members = _row(tables["summary"]), tables["members"]
+    days = summary["usual_days"]
     facts = {
         "Core": number(summary["core"]),
         "Sessions": number(summary["sessions"]),
         "Core's attendance": percent(summary["attendance"]),
-        "Usual days": ", ".join(summary["usual_days"]),
+        "Usual days": "Every day" if len(days) == 7 else ", ".join(days),
         "Usual hours": summary["usual_hours"],
         "Last met": moment(int(summary["last_session"].timestamp())),
-        "Fading": "yes" if summary["fading"] else "no",
     }
     sections: dict[str, list[Block]] = {
         "Players": [
@@ -218,7 +218,8 @@ def team(tables: Tables, stored: Stored) -> Page:
         ],
         "Who plays together": [*_network(tables, len(members))],
     }
-    kicker, title = f"Standing team in {summary['activity']}", f"Team {summary['team']}"
+    kicker = f"Standing team in {summary['activity']}{' · fading' if summary['fading'] else ''}"
+    title = f"Team {summary['team']}"
     return Page(kicker, title, [Facts(facts), *_state(stored, "teams")], _sections(sections))
 
 
