@@ -54,9 +54,17 @@ def open_in_browser(address: str) -> None:
 
 
 class _NoticeHandler(logging.Handler):
+    def __init__(self) -> None:
+        super().__init__()
+        self._said: set[str] = set()
+
     def emit(self, record: logging.LogRecord) -> None:
-        prefix = "" if record.levelno == logging.INFO else f"{record.levelname.capitalize()}: "
-        notice(prefix + record.getMessage())
+        text = record.getMessage()
+        if record.levelno != logging.INFO:
+            notice(f"{record.levelname.capitalize()}: {text}")
+        elif text not in self._said:  # A command may run several analyses of one period.
+            self._said.add(text)
+            notice(text)
 
 
 @contextmanager

@@ -129,7 +129,7 @@ class PredictRequest(TieRequest):
                 seeds = plan_trials(inputs, *settings, seed=self.seed)[0].seeds
             found = prediction.predict(inputs, seeds, self.rules, self.seed)
         if len(found.weights) > 1:
-            weights = (f"{name}={weight:.2g}" for name, weight in found.weights.items())
+            weights = (f"{name}={round(weight, 2):g}" for name, weight in found.weights.items())
             log.info("Activities' weights: %s.", ", ".join(weights))
         if not found.converged:
             log.warning(
