@@ -26,6 +26,9 @@ REMOVE c:FormerCommunity
 SET c.id = $community, c.start = datetime({epochSeconds: $start})
 SET c:Community
 WITH c
+MATCH (c)-[:SET_ASIDE]->(run)
+CREATE (c)-[:FOUND_BY]->(run)
+WITH c
 MATCH (c)-[r:SET_ASIDE|FOUNDED_FORMER]-()
 DELETE r
 

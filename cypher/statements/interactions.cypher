@@ -17,6 +17,7 @@ RETURN collect(r.at.epochSeconds) AS time, collect(elementId(s)) AS source,
 
 //: first
 MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()
+USING INDEX SEEK r:INTERACTED(world, activity, at)
 WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
 RETURN r.at.epochSeconds AS time ORDER BY r.world, r.activity, r.at LIMIT 1
 

@@ -94,9 +94,11 @@ SET m.end = end, m.until = end
 //: add_stays
 MATCH (run:Run {world: $world, activity: $activity})
 UNWIND range(0, size($community) - 1) AS i
+OPTIONAL MATCH (known:Community {world: $world, activity: $activity, id: $community[i]})
 MERGE (c:Community {world: $world, activity: $activity, id: $community[i]})
 ON CREATE SET c.start = datetime({epochSeconds: $start[$first[i]]})
-MERGE (c)-[:FOUND_BY]->(run)
+// Merging this relationship would read the community's others, which grow with its history.
+FOREACH (new IN CASE WHEN known IS NULL THEN [c] ELSE [] END | CREATE (new)-[:FOUND_BY]->(run))
 WITH c, i
 UNWIND range($first[i], $first[i + 1] - 1) AS j
 MATCH (p) WHERE elementId(p) = $player[j]

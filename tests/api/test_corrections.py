@@ -216,6 +216,9 @@ def test_users_own_data_stays_on_what_survives_a_rebuild(world, caplog):
     RETURN labels(n)[0] AS label, COUNT { (n)<--(:Player) } ORDER BY label
     """
     assert rows(world, nodes) == [["Community", 4], ["OnlineDay", 0], ["Session", 4]]
+    assert rows(world, "MATCH (c:Community {world: $world})-[:FOUND_BY]->() RETURN c.note") == [
+        ["mine"]
+    ]
     noted = "MATCH (:Player {world: $world})-[r {note: 'mine'}]->() RETURN type(r) AS t ORDER BY t"
     assert rows(world, noted) == [["MEMBER_OF"], ["PLAYED"]]
     warnings(caplog)
