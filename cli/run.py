@@ -16,7 +16,7 @@ from .option_sets import option_set
 from .options import End, Format, Output, Pseudonyms, Seed, Start, World
 from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
-from .status import notice
+from .status import notice, without_repeats
 
 Out = Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to put the report.")]
 
@@ -34,7 +34,8 @@ def demo(
 
     Example: guildgraph demo --players 2000 --days 28
     """
-    result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
+    with without_repeats():
+        result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
     say("")
     say(f"Simulated world {result.world!r}: {players:,} players over {days} days.")
     say("Its last week's communities beside the planted teams (AMI 1 is a perfect match):")

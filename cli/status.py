@@ -39,6 +39,23 @@ def notice(text: str) -> None:
     sys.stderr.write("".join(f"{printable(line)}\n" for line in text.split("\n")))
 
 
+@contextmanager
+def without_repeats() -> Iterator[None]:
+    """Give each notice once, for a command that runs many analyses of one period."""
+    log, said = logging.getLogger("guildgraph"), set[str]()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        repeated = record.levelno == logging.INFO and record.getMessage() in said
+        said.add(record.getMessage())
+        return not repeated
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
+
+
 def confirm(question: str) -> None:
     """Ask before something that cannot be undone, and end the command unless the answer is yes."""
     hint = "" if sys.stdin.isatty() else " (--yes skips this question)"
@@ -54,17 +71,9 @@ def open_in_browser(address: str) -> None:
 
 
 class _NoticeHandler(logging.Handler):
-    def __init__(self) -> None:
-        super().__init__()
-        self._said: set[str] = set()
-
     def emit(self, record: logging.LogRecord) -> None:
-        text = record.getMessage()
-        if record.levelno != logging.INFO:
-            notice(f"{record.levelname.capitalize()}: {text}")
-        elif text not in self._said:  # A command may run several analyses of one period.
-            self._said.add(text)
-            notice(text)
+        prefix = "" if record.levelno == logging.INFO else f"{record.levelname.capitalize()}: "
+        notice(prefix + record.getMessage())
 
 
 @contextmanager

@@ -7,6 +7,7 @@ import sys
 
 import pytest
 
+import guildgraph.api as gg
 from support.commands import call
 from support.samples import clique
 
@@ -125,3 +126,12 @@ main()
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (done.returncode, "Traceback" in done.stderr) == (130, False)
+
+
+def test_watching_tells_of_each_file_even_in_the_same_words(capsys, world, tmp_path):
+    gg.load_interactions(clique("abc", 1), activity="mail", world=world)
+    gg.forget("a", world=world)
+    for day in (2, 3):
+        clique("abc", day).to_csv(tmp_path / f"{day}.csv", index=False)
+    options = ["--activity", "mail", "--world", world, "--settle", "1s", "--once"]
+    assert call(capsys, "watch", tmp_path, *options).err.count("Left out 2 row(s)") == 2
