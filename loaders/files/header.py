@@ -135,6 +135,8 @@ def _listed(names: Sequence[str]) -> str:
 
 def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) -> Header | None:
     """The line among the first that names every required field, below any title."""
+    if not sample:
+        return None
     if options.sql and not options.columns:
         found = _header_for_query(sample, fields, options.sql)
     else:

@@ -131,3 +131,8 @@ def test_the_command_takes_a_query(tmp_path, capsys):
     outcome = call(capsys, "load", "interactions", path, *arguments)
     assert "source=source" in outcome.out
     assert "--sql gives 1 row(s)" in outcome.out
+
+
+def test_a_file_of_comments_alone_has_no_rows(tmp_path):
+    with pytest.raises(InputError, match="has no rows"):
+        ties(write(tmp_path, "# votes of March\n"), LIKES)
