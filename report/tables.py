@@ -82,7 +82,8 @@ class Table:
         return {
             name: column
             for name, column in self.columns.items()
-            if column.kind == "guild" or shown[name].explode().notna().any()
+            # pandas 2.2.2 fails to explode a column of Arrow strings.
+            if column.kind == "guild" or shown[name].astype(object).explode().notna().any()
         }
 
     @property
