@@ -2,7 +2,7 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
-FOLDERS := analytics api cli cypher loaders model report web
+FOLDERS := analytics api cli cypher engine loaders model report web
 
 # A strict editable install links each file, so it is redone when files come or go.
 FILES := $(shell find $(FOLDERS) -type f -not -path '*/__pycache__/*' | sort | cksum | cut -d' ' -f1)

@@ -4,11 +4,11 @@ import pandas as pd
 
 from ..cypher.jobs import world_job
 from ..cypher.worlds import choose_stance
+from ..engine.connection import connect
+from ..engine.reading.world import World, reading
 from ..model.stance import Stance, check_stance
 from ..model.tables import with_datetimes
 from ..model.time import FOREVER
-from ._internal.connection import connect
-from ._internal.world import World, reading
 
 
 def activities(*, world: str = "default") -> pd.DataFrame:

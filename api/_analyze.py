@@ -18,11 +18,11 @@ from ..analytics.measures.overlap import overlaps
 from ..analytics.network.network import Network
 from ..cypher.jobs import activity_job
 from ..cypher.lineage import replace_lineage
+from ..engine.reading.scope import Scope, at_least, selecting
+from ..engine.reading.world import Names, World, reading
 from ..model.errors import NoDataError
 from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
-from ._internal.scope import Scope, at_least, selecting
-from ._internal.world import Names, World, reading
 
 log = logging.getLogger("guildgraph")
 

@@ -8,8 +8,8 @@ import pandas as pd
 from ..cypher.local import backup, browser, java
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
+from ..engine.connection import connect, renew_guide
 from ..model.errors import DatabaseError, InputError
-from ._internal.connection import connect, renew_guide
 
 
 def db_start() -> pd.DataFrame:

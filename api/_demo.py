@@ -10,17 +10,17 @@ import pandas as pd
 from ..analytics.scores import ami
 from ..cypher.jobs import world_job
 from ..cypher.worlds import claim_for_simulation
+from ..engine.connection import connect
+from ..engine.precompile import compiling_ahead
+from ..engine.reading.world import reading
 from ..loaders.simulate import SimulatedWorld
 from ..loaders.simulate.events import EventfulWorld
 from ..model import VERSION
 from ..model.errors import InputError, NoDataError
 from ._analyze import events
+from ._demo_scores import guild_findings
 from ._detect import detect
 from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
-from ._internal.connection import connect
-from ._internal.demo_questions import guild_findings
-from ._internal.precompile import compiling_ahead
-from ._internal.world import reading
 from ._load import load_interactions, load_players, load_presence, load_sessions
 from ._predict import predict
 from ._report import report

@@ -9,13 +9,13 @@ import pandas as pd
 
 from ..analytics.communities.options import DetectionOptions
 from ..cypher import worlds
+from ..engine.connection import connect
+from ..engine.detection import Request, detect_activity, with_data
+from ..engine.parallel import run_all
+from ..engine.reading.world import Names, World, listed
+from ..engine.together import check_together, define
 from ..model.tables import with_datetimes
 from ..model.time import DAY, Duration, Moment, Period, parse_duration
-from ._internal.connection import connect
-from ._internal.detection import Request, detect_activity, with_data
-from ._internal.parallel import run_all
-from ._internal.together import check_together, define
-from ._internal.world import Names, World, listed
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -15,13 +15,13 @@ from ..analytics.game.rules import ALPHA, SKILL_MODES, Rules
 from ..analytics.game.seeds import CENTRALITIES
 from ..analytics.game.trial import plan_trials, run_trial, summarise
 from ..analytics.measures.layers import distributions
+from ..engine.analyses.game_options import TieOptions, TieRequest, check_skill_options
+from ..engine.parallel import run_all
+from ..engine.reading.scope import at_least
+from ..engine.reading.world import Names, reading
 from ..model.errors import NoDataError, UsageError
 from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
-from ._internal.game_options import TieOptions, TieRequest, check_skill_options
-from ._internal.parallel import run_all
-from ._internal.scope import at_least
-from ._internal.world import Names, reading
 
 Value = TypeVar("Value", str, int, float)
 

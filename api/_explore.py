@@ -14,17 +14,17 @@ from ..cypher.local.server import LocalServer
 from ..cypher.results import results_version
 from ..cypher.settings import from_environment
 from ..cypher.statements import statement
+from ..engine.background import Background
+from ..engine.connection import connect
+from ..engine.pseudonyms import RealIds
+from ..engine.reading.guild_questions import GuildQuestions
+from ..engine.reading.names import Directory
+from ..engine.reading.profiles import Profiles, Tables
+from ..engine.reading.stored_forecasts import stored_forecasts
+from ..engine.reading.world import World, reading
 from ..model.errors import ServerDownError
 from ..model.time import UNDATED, Period
 from ..report.sections.forecast import Stored
-from ._internal.background import Background
-from ._internal.connection import connect
-from ._internal.guild_questions import GuildQuestions
-from ._internal.names import Directory
-from ._internal.profiles import Profiles, Tables
-from ._internal.pseudonyms import RealIds
-from ._internal.stored_forecasts import stored_forecasts
-from ._internal.world import World, reading
 
 T = TypeVar("T")
 Profile = tuple[Tables, dict[str, bool]]

@@ -8,11 +8,11 @@ import networkx as nx
 import pandas as pd
 
 from ..analytics.network.exchange import for_xml, to_networkx
+from ..engine.reading.scope import Scope, selecting
+from ..engine.reading.world import Names, reading
 from ..model.errors import NoDataError, UsageError
 from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
-from ._internal.scope import Scope, selecting
-from ._internal.world import Names, reading
 
 
 def communities(

@@ -12,6 +12,9 @@ import pandas as pd
 from ..analytics.forecast import jobs
 from ..analytics.forecast.splits import TrainingSplits
 from ..cypher.forecasts import Record, replace_forecast
+from ..engine.reading.forecast_history import read_history
+from ..engine.reading.scope import at_least
+from ..engine.reading.world import Names, World, listed, reading, writing
 from ..model import limits, progress
 from ..model.errors import LimitError, NoDataError, UsageError
 from ..model.tables import with_datetimes
@@ -25,9 +28,6 @@ from ..model.time import (
     parse_moment,
     to_datetime,
 )
-from ._internal.forecast_history import read_history
-from ._internal.scope import at_least
-from ._internal.world import Names, World, listed, reading, writing
 
 log = logging.getLogger("guildgraph")
 

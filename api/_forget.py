@@ -7,11 +7,11 @@ import pandas as pd
 
 from ..cypher import identity
 from ..cypher.players import read_nodes
+from ..engine.connection import connect
+from ..engine.ingest.building import build_pending, changing
+from ..engine.reading.world import existing_state
 from ..loaders.files.options import Source
 from ..loaders.player_list import read_player_list
-from ._internal.building import build_pending, changing
-from ._internal.connection import connect
-from ._internal.world import existing_state
 
 log = logging.getLogger("guildgraph")
 

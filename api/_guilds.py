@@ -16,14 +16,14 @@ from ..analytics.guilds.leaders import find_leaders
 from ..analytics.guilds.newcomers import Newcomers as Newcomers
 from ..cypher import findings
 from ..cypher.jobs import Job
+from ..engine.reading.guild_questions import GuildQuestions
+from ..engine.reading.scope import at_least
+from ..engine.reading.world import Names, World, reading, writing
 from ..model.errors import NoDataError
 from ..model.headlines import ACTIVE
 from ..model.tables import with_datetimes
 from ..model.time import UNDATED, Moment, Period, iso
 from ..model.words import span
-from ._internal.guild_questions import GuildQuestions
-from ._internal.scope import at_least
-from ._internal.world import Names, World, reading, writing
 
 log = logging.getLogger("guildgraph")
 

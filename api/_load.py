@@ -6,10 +6,10 @@ from typing import Any, Literal, TypedDict, Unpack
 
 import pandas as pd
 
+from ..engine.ingest.loading import Loader, NoGuild
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
 from ..model.stance import Stance
-from ._internal.loading import Loader, NoGuild
 
 DatedLayout = Literal["rows", "changes"]
 

@@ -3,13 +3,13 @@
 import pandas as pd
 
 from ..cypher import loads as stored
+from ..engine.connection import connect
+from ..engine.ingest.building import build_pending, changing
+from ..engine.reading.world import existing_state
 from ..loaders.groups.zones import wow_zones
 from ..model.errors import NoDataError
 from ..model.tables import with_datetimes
 from ..model.time import FOREVER
-from ._internal.building import build_pending, changing
-from ._internal.connection import connect
-from ._internal.world import existing_state
 
 _COLUMNS = ["load", "kind", "activity", "files", "rows", "start", "end", "loaded_at"]
 

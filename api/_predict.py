@@ -7,10 +7,10 @@ import pandas as pd
 
 from ..analytics.game.explanation import candidates
 from ..cypher.results import replace_results
+from ..engine.analyses.game_options import PredictOptions, PredictRequest
+from ..engine.reading.world import reading, writing
 from ..model.errors import NoDataError
 from ..model.ties import NONE
-from ._internal.game_options import PredictOptions, PredictRequest
-from ._internal.world import reading, writing
 
 log = logging.getLogger("guildgraph")
 

@@ -10,9 +10,9 @@ import pandas as pd
 from ..cypher import named
 from ..cypher.adhoc import run_cypher
 from ..cypher.database import Database
+from ..engine.connection import connect
+from ..engine.pseudonyms import shown_as
 from ..model.errors import NoDataError, UsageError
-from ._internal.connection import connect
-from ._internal.pseudonyms import shown_as
 
 log = logging.getLogger("guildgraph")
 
@@ -56,7 +56,9 @@ def _check_world(database: Database, name: str, *, strict: bool) -> None:
     """Users' own Cypher gets only a warning, since it may count what a drop has left."""
     if database.read("worlds.state", world=name):
         return
-    from ._internal.world import existing_state  # It would slow every query's start by a tenth.
+    from ..engine.reading.world import (
+        existing_state,  # It would slow every query's start by a tenth.
+    )
 
     try:
         existing_state(database, name)

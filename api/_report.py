@@ -15,6 +15,10 @@ from ..analytics.measures.layers import community_makeup, community_ties, descri
 from ..analytics.measures.overlap import overlaps
 from ..analytics.network.network import Network
 from ..cypher.worlds import is_simulated
+from ..engine.reading.guild_questions import GuildQuestions
+from ..engine.reading.profiles import Profiles
+from ..engine.reading.scope import Selection, selecting
+from ..engine.reading.stored_forecasts import stored_forecasts
 from ..model import progress
 from ..model.tables import by_activity
 from ..model.time import Moment, Period
@@ -35,10 +39,6 @@ from ..report.sections import (
     overlap,
     prediction,
 )
-from ._internal.guild_questions import GuildQuestions
-from ._internal.profiles import Profiles
-from ._internal.scope import Selection, selecting
-from ._internal.stored_forecasts import stored_forecasts
 
 _KNOWN_MEMBERS = 4
 _MOST_SECTIONS = 14

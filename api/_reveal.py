@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from ._internal.world import Names, listed, reading
+from ..engine.reading.world import Names, listed, reading
 
 
 def reveal(pseudonyms: Names, *, world: str = "default") -> pd.DataFrame:

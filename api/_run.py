@@ -7,6 +7,8 @@ from typing import Unpack
 import pandas as pd
 
 from ..analytics.communities.options import DetectionOptions
+from ..engine.ingest.loading import Loader, NoGuild
+from ..engine.precompile import compiling_ahead
 from ..loaders.files.header import LEFT_OUT
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
@@ -15,8 +17,6 @@ from ..model.errors import UsageError
 from ..model.stance import Stance
 from ..model.time import Duration, Moment, Period
 from ._detect import detect, window_lengths
-from ._internal.loading import Loader, NoGuild
-from ._internal.precompile import compiling_ahead
 from ._load import Reading
 from ._report import report
 

@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from ..engine.reading.names import Directory
+from ..engine.reading.profiles import Profiles, Tables
+from ..engine.reading.world import reading
 from ..model.headlines import ACTIVE, STORED_BY
 from ..model.time import Moment, Period
 from ..model.words import listed
-from ._internal.names import Directory
-from ._internal.profiles import Profiles, Tables
-from ._internal.world import reading
 
 log = logging.getLogger("guildgraph")
 

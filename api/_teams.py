@@ -9,11 +9,11 @@ from ..analytics.teams.find import MIN_DAYS, find_teams
 from ..analytics.teams.identity import with_lasting_ids
 from ..cypher import kept
 from ..cypher.teams import read_cores, replace_teams
+from ..engine.reading.scope import at_least, read_network
+from ..engine.reading.world import Names, writing
 from ..model.errors import NoDataError
 from ..model.tables import with_datetimes
 from ..model.time import Moment, Period
-from ._internal.scope import at_least, read_network
-from ._internal.world import Names, writing
 
 log = logging.getLogger("guildgraph")
 

@@ -9,6 +9,7 @@ from typing import Unpack
 import pandas as pd
 
 from ..analytics.communities.options import DetectionOptions
+from ..engine.ingest.loading import Loader, NoGuild
 from ..loaders.arrivals import Arrivals
 from ..loaders.files.options import ReadOptions
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
@@ -16,7 +17,6 @@ from ..model.stance import Stance
 from ..model.time import Duration, parse_duration
 from . import _load
 from ._detect import detect, window_lengths
-from ._internal.loading import Loader, NoGuild
 
 log = logging.getLogger("guildgraph")
 

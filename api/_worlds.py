@@ -6,12 +6,12 @@ from ..cypher import worlds as stored
 from ..cypher.database import Database
 from ..cypher.jobs import world_job
 from ..cypher.results import unfinished_results
+from ..engine.connection import connect, renew_guide
+from ..engine.reading.world import World, existing_state
 from ..model.errors import BusyError, NoDataError
 from ..model.frames import TEXT
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
-from ._internal.connection import connect, renew_guide
-from ._internal.world import World, existing_state
 
 _SHAPE = {
     "world": TEXT,

@@ -9,7 +9,7 @@ ann = World("demo").get(Player, "ann")
 from typing import Any, TypeVar
 
 from ..cypher.objects import Activity, Entity, Guild, Membership, Player, ReadOnlyGraph, Session
-from ._internal.world import reading
+from ..engine.reading.world import reading
 
 __all__ = ["Activity", "Guild", "Membership", "Player", "Session", "World"]
 

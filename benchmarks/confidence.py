@@ -13,8 +13,8 @@ from guildgraph.analytics.game.diffusion import diffuse
 from guildgraph.analytics.game.inputs import GameInputs
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.trial import plan_trials
-from guildgraph.api._internal.game_options import TieRequest
-from guildgraph.api._internal.world import reading
+from guildgraph.engine.analyses.game_options import TieRequest
+from guildgraph.engine.reading.world import reading
 from guildgraph.loaders.simulate import simulate
 
 from . import travian

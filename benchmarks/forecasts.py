@@ -9,8 +9,8 @@ import guildgraph.api as gg
 from guildgraph.analytics.forecast import jobs
 from guildgraph.analytics.forecast.questions import LEAVE, QUIT
 from guildgraph.analytics.forecast.splits import TrainingSplits
-from guildgraph.api._internal.forecast_history import read_history
-from guildgraph.api._internal.world import reading
+from guildgraph.engine.reading.forecast_history import read_history
+from guildgraph.engine.reading.world import reading
 from guildgraph.model.time import WEEK, iso
 
 from . import travian

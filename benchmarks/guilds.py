@@ -15,8 +15,8 @@ import guildgraph.api as gg
 from guildgraph.analytics.guilds.leaders import find_leaders
 from guildgraph.analytics.network.adjacency import owners
 from guildgraph.analytics.network.network import Network
-from guildgraph.api._internal.guild_questions import RECENT, GuildQuestions
-from guildgraph.api._internal.world import reading
+from guildgraph.engine.reading.guild_questions import RECENT, GuildQuestions
+from guildgraph.engine.reading.world import reading
 from guildgraph.model.time import DAY, UNDATED, WEEK, Period
 
 from . import travian

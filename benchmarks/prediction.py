@@ -30,8 +30,8 @@ from guildgraph.analytics.network.adjacency import (
 from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
-from guildgraph.api._internal.game_options import TieRequest
-from guildgraph.api._internal.world import reading
+from guildgraph.engine.analyses.game_options import TieRequest
+from guildgraph.engine.reading.world import reading
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK

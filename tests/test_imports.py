@@ -15,8 +15,9 @@ ALLOWED = {
     "cypher": {"model"},
     "analytics": {"model"},
     "report": {"model"},
-    "api": {"model", "loaders", "cypher", "analytics", "report"},
-    "web": {"api", "report", "model"},
+    "engine": {"model", "loaders", "cypher", "analytics", "report"},
+    "api": {"model", "loaders", "cypher", "analytics", "engine", "report"},
+    "web": {"api", "engine", "report", "model"},
     "cli": {"api", "web", "model"},
 }
 NEO4J_CLIENTS = {"neo4j", "py2neo"}

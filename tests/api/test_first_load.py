@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api._internal import first_load, loading
 from guildgraph.cypher.local import importer
+from guildgraph.engine.ingest import first_load, loading
 from support.graph import assert_same, rows, snapshot
 from support.server import cypher
 

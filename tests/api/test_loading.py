@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api._internal import building
+from guildgraph.engine.ingest import building
 from support.graph import assert_same, rows, snapshot
 from support.samples import clique, frame, presence
 

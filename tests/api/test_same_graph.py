@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api._internal import kept_rows
 from guildgraph.cypher import columns, kept, online, properties, sessions
+from guildgraph.engine.reading import kept_rows
 from support.graph import assert_same, snapshot
 from support.samples import small_world
 

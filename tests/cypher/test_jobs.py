@@ -4,9 +4,9 @@ from dataclasses import replace
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.api._internal.world import reading
 from guildgraph.cypher import database, jobs
 from guildgraph.cypher.database import connect
+from guildgraph.engine.reading.world import reading
 from guildgraph.model.errors import ServerDownError
 from support.graph import assert_same, rows, snapshot
 from support.samples import clique, small_world

@@ -6,7 +6,6 @@ does not matter, rows can be taken away, and a step that was cut short can simpl
 
 import logging
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pandas as pd
@@ -17,18 +16,16 @@ from ...cypher.interactions import sync_interactions
 from ...cypher.jobs import Job, world_job
 from ...cypher.links import sync_links
 from ...cypher.memberships import read_memberships, sync_memberships
-from ...cypher.online import sync_online
 from ...cypher.players import PlayerNodes
 from ...cypher.properties import Changes
-from ...cypher.sessions import read_stored, sync_sessions
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
-from ...loaders.session_log import combine_sessions, derive_logged
-from ...loaders.spells import EVENT_REACH, derive_links
+from ...loaders.spells import derive_links
 from ...model import progress, tables
 from ...model.errors import BusyError
 from ...model.time import DAY, UNDATED, Period
+from ..reading.kept_rows import KeptRows
 from . import erasing
-from .kept_rows import KeptRows
+from .sessions import build_sessions
 
 log = logging.getLogger("guildgraph")
 
@@ -84,7 +81,7 @@ class _Builder:
 
     def build(self) -> None:
         if days := self._days(kept.PRESENCE, kept.SESSIONS):
-            self._build_sessions(days)
+            build_sessions(self._job, self._players, days)
         for stream in sorted({pack.stream for pack in self._pending if pack.stream.activity}):
             self._build_interactions(stream, self._days(stream))
 
@@ -98,41 +95,6 @@ class _Builder:
 
     def _days(self, *streams: kept.Stream) -> list[int]:
         return sorted({pack.day for pack in self._pending if pack.stream in streams})
-
-    def _build_sessions(self, days: Sequence[int]) -> None:
-        # Imported here because Numba takes a while to load, and other loads need no kernel.
-        from ...loaders.groups.derive import REACH, derive
-
-        reach = (REACH + EVENT_REACH) * DAY
-        near = Period(days[0] - 2 * reach, days[-1] + 2 * reach + DAY)
-        if not self._job.read("kept.any_events", start=near.start, end=near.end):
-            reach = REACH * DAY
-        zones = self._kept.zones()
-        affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
-        with (
-            progress.task("Recovering sessions", len(affected)) as advance,
-            ThreadPoolExecutor(1) as reader,
-        ):
-            for period in self._kept.chunks(affected, kept.PRESENCE, kept.SESSIONS):
-                stored = reader.submit(read_stored, self._job, period)
-                context = Period(period.start - reach, period.end + reach)
-                logged = self._kept.rows(kept.SESSIONS, tables.SESSION_LOG, context)
-                played = derive_logged(logged)
-                presence = self._kept.rows(kept.PRESENCE, tables.PRESENCE, context)
-                self._players.ensure([*presence["player"].unique(), *logged["player"].unique()])
-                if zones is not None:
-                    found = derive(presence, zones)
-                    sync_online(
-                        self._job,
-                        self._players,
-                        period,
-                        found.online,
-                        found.observed,
-                        found.intervals,
-                    )
-                    played = combine_sessions(found.played, played)
-                sync_sessions(self._job, self._players, period, stored.result(), played)
-                advance(period.seconds // DAY)
 
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:

@@ -11,25 +11,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ...analytics.communities.notices import notices
-from ...analytics.communities.options import DetectionOptions
-from ...analytics.communities.scale import Scale
-from ...analytics.communities.tracking import Step, Summary, Tracker
-from ...analytics.network.encounters import Encounters
-from ...analytics.network.sliding import SlidingWindow
-from ...cypher import runs
-from ...cypher.columns import Columns
-from ...cypher.database import connect
-from ...cypher.jobs import Job, activity_job
-from ...cypher.settings import Settings
-from ...cypher.worlds import Activity
-from ...model import RESULTS_VERSION, progress
-from ...model.errors import NoDataError
-from ...model.ties import NONE
-from ...model.time import FOREVER, UNDATED, WEEK, Period
-from ...model.windows import Windows
+from ..analytics.communities.notices import notices
+from ..analytics.communities.options import DetectionOptions
+from ..analytics.communities.scale import Scale
+from ..analytics.communities.tracking import Step, Summary, Tracker
+from ..analytics.network.encounters import Encounters
+from ..analytics.network.sliding import SlidingWindow
+from ..cypher import runs
+from ..cypher.columns import Columns
+from ..cypher.database import connect
+from ..cypher.jobs import Job, activity_job
+from ..cypher.settings import Settings
+from ..cypher.worlds import Activity
+from ..model import RESULTS_VERSION, progress
+from ..model.errors import NoDataError
+from ..model.ties import NONE
+from ..model.time import FOREVER, UNDATED, WEEK, Period
+from ..model.windows import Windows
 from .parallel import stop_if_interrupted
-from .world import World
+from .reading.world import World
 
 log = logging.getLogger("guildgraph")
 

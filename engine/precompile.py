@@ -22,10 +22,10 @@ def compiling_ahead(method: str, *, prediction: bool = False) -> Iterator[None]:
 
 
 if __name__ == "__main__":
-    from ...analytics.communities import tracking
+    from ..analytics.communities import tracking
 
     tracking.warm_up(sys.argv[1])
     if "prediction" in sys.argv:
-        from ...analytics.game import prediction
+        from ..analytics.game import prediction
 
         prediction.warm_up()

@@ -9,8 +9,8 @@ from ...loaders.groups.derive import REACH, derive
 from ...loaders.memberships import MembershipReplay
 from ...model.tables import PRESENCE
 from ...model.time import DAY, UNDATED, Period
+from ..reading.kept_rows import KeptRows
 from .building import build_pending
-from .kept_rows import KeptRows
 
 
 def mend(job: Job) -> None:

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from ...loaders.simulate.events import EventfulWorld
-from ...model.headlines import HEADLINES
-from ...model.words import percent
-from .._guilds import feeders, leaders, moves, newcomers, relations
+from ..loaders.simulate.events import EventfulWorld
+from ..model.headlines import HEADLINES
+from ..model.words import percent
+from ._guilds import feeders, leaders, moves, newcomers, relations
 
 
 def guild_findings(planted: EventfulWorld, world: str) -> list[str]:

@@ -3,7 +3,7 @@
 from ...cypher import forecasts
 from ...model.time import Period
 from ...report.sections.forecast import Stored
-from .pseudonyms import RealIds
+from ..pseudonyms import RealIds
 from .world import World
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ...cypher.combinations import set_parts
-from ...cypher.jobs import world_job
-from ...model.errors import UsageError
-from .loading import check_name
-from .world import Names, World, listed
+from ..cypher.combinations import set_parts
+from ..cypher.jobs import world_job
+from ..model.errors import UsageError
+from .ingest.loading import check_name
+from .reading.world import Names, World, listed
 
 
 def check_together(together: Mapping[str, Names] | None) -> dict[str, list[str]]:

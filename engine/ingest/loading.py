@@ -22,13 +22,13 @@ from ...model.errors import InputError, UsageError
 from ...model.stance import Stance, check_stance
 from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
+from ..connection import connect, renew_guide
+from ..reading.world import World
 from .building import build_pending, changing
-from .connection import connect, renew_guide
 from .earlier_loads import Replacing
 from .first_load import imported_if_first
 from .keeping import Kept, NewLoad, keep
 from .load_checks import check_dated_alike
-from .world import World
 
 log = logging.getLogger("guildgraph")
 

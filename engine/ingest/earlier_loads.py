@@ -16,7 +16,7 @@ from ...cypher.loads import Load
 from ...loaders.corrections import LARGEST_SHIFT, Comparison, Extent, is_copy, rezoned
 from ...loaders.kinds import KINDS
 from ...model.time import UNDATED, Period
-from .kept_rows import KeptRows
+from ..reading.kept_rows import KeptRows
 
 log = logging.getLogger("guildgraph")
 

@@ -8,7 +8,7 @@ import pandas as pd
 from ...cypher.properties import read_properties
 from ...model.errors import NoDataError
 from ...model.frames import TEXT
-from .pseudonyms import RealIds
+from ..pseudonyms import RealIds
 from .world import World
 
 _NEAR = 5

@@ -31,9 +31,9 @@ from ...model.progress import Advance
 from ...model.tables import MEMBERSHIPS
 from ...model.ties import Ties
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
-from .connection import connect
+from ..connection import connect
+from ..pseudonyms import RealIds, shown_as
 from .kept_rows import KeptRows
-from .pseudonyms import RealIds, shown_as
 
 if TYPE_CHECKING:
     # It loads Numba and SciPy, which a question about one guild or player need not wait for.

@@ -19,8 +19,8 @@ from ...model.errors import LimitError
 from ...model.identity import Forgotten
 from ...model.stance import Stance
 from ...model.time import Period
+from ..reading.kept_rows import KeptRows
 from .earlier_loads import EarlierLoads, PackedLoad, Replacing
-from .kept_rows import KeptRows
 from .load_checks import check_dated_alike, warn_of_strays, zones_checked
 
 log = logging.getLogger("guildgraph")

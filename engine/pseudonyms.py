@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from ...cypher.database import Database
-from ...cypher.identity import read_key
-from ...cypher.properties import read_properties
-from ...loaders.memberships import named_after
+from ..cypher.database import Database
+from ..cypher.identity import read_key
+from ..cypher.properties import read_properties
+from ..loaders.memberships import named_after
 
 if TYPE_CHECKING:
     import networkx as nx

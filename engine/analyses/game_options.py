@@ -18,8 +18,8 @@ from ...model import progress
 from ...model.errors import NoDataError, UsageError
 from ...model.ties import NONE
 from ...model.time import FOREVER, Moment, Period, iso
-from .scope import at_least, read_network
-from .world import Names, World, listed
+from ..reading.scope import at_least, read_network
+from ..reading.world import Names, World, listed
 
 log = logging.getLogger("guildgraph")
 

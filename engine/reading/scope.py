@@ -18,8 +18,8 @@ from ...cypher import kept
 from ...model import progress
 from ...model.errors import NoDataError, UsageError
 from ...model.time import DAY, MINUTE, WEEK, Moment, Period
+from ..pseudonyms import RealIds
 from .active import read_active_days
-from .pseudonyms import RealIds
 from .world import Names, World, reading
 
 log = logging.getLogger("guildgraph")

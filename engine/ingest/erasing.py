@@ -13,7 +13,7 @@ from ...loaders.memberships import named_after
 from ...model import progress
 from ...model.frames import TEXT
 from ...model.identity import Forgotten
-from .kept_rows import KeptRows
+from ..reading.kept_rows import KeptRows
 
 
 def erase_from_packs(job: Job, forgotten: Forgotten) -> None:

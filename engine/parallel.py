@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event, local
 from typing import TypeVar
 
-from ...model import progress
-from ...model.errors import GuildgraphError, UsageError
-from ...model.progress import Advance
+from ..model import progress
+from ..model.errors import GuildgraphError, UsageError
+from ..model.progress import Advance
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -12,7 +12,7 @@ from ...cypher.local import importer
 from ...cypher.local.server import LocalServer
 from ...cypher.settings import from_environment
 from ...model import progress
-from .connection import connect
+from ..connection import connect
 from .keeping import Imported, NewLoad, pack
 from .load_checks import check_dated_alike
 

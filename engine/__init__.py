@@ -1,0 +1,1 @@
+"""What joins the loaders, the graph and the analytics."""
