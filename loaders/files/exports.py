@@ -14,6 +14,10 @@ from ...model.errors import InputError
 from .header import Fields, competes, match, plain
 from .table import Batch, Table
 
+DATE_IN_NAME = re.compile(
+    r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12]\d|3[01])(?!\d)"
+)
+
 _PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -42,6 +46,10 @@ _BOOKKEEPING = re.compile(
     r"|.*(\.(te?mp|part|partial|filepart|crdownload|inprogress|_COPYING_)|~)",
     re.IGNORECASE,
 )
+
+
+def is_partition(name: str) -> bool:
+    return bool(_PARTITION.fullmatch(name))
 
 
 def is_bookkeeping(name: str) -> bool:

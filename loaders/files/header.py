@@ -9,10 +9,17 @@ from statistics import mode
 from ...model.errors import InputError, UsageError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
-from .table import Record, UnrecognisedError, is_blank, too_wide
+from .table import Record, is_blank, too_wide
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
+
+
+class MissingColumnError(InputError):
+    def __init__(self, message: str, listed: str = "", unlike: bool = False) -> None:
+        """`listed` gives the columns that are there. An `unlike` file lacks most of ours."""
+        super().__init__(message)
+        self.listed, self.unlike = listed, unlike
 
 
 @dataclass(frozen=True)
@@ -108,15 +115,18 @@ def require(
         if ours not in places and theirs != LEFT_OUT:
             outer, _, inner = theirs.partition(".")
             hint = f" If {outer!r} holds JSON as text, use --sql with {outer}->>'$.{inner}'."
-            raise InputError(
+            raise MissingColumnError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
-                + (hint if inner and outer in names else "")
+                + (hint if inner and outer in names else ""),
+                listed,
             )
     if missing := fields.missing(places):
-        raise (UnrecognisedError if 2 * len(missing) > len(fields.required) else InputError)(
+        raise MissingColumnError(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "
             f"with --map {missing[0]}=NAME or, if there is no header, name them all in order, as "
-            f"in --columns {','.join(fields.required)}."
+            f"in --columns {','.join(fields.required)}. docs/recipes.md shows other shapes.",
+            listed,
+            unlike=2 * len(missing) > len(fields.required),
         )
     keys = [plain(name) for name in names]
     for ours, place in places.items():
@@ -194,6 +204,7 @@ def assume_header(
     names = fields.headerless(source, rows, listing) if fields.headerless else []
     if names and not options.mapping:
         return Header(names, comments, [*notes, f"no header, so read as {','.join(names)}"])
-    nearest = max(rows, key=lambda cells: len(match(cells, fields, options.mapping)), default=[])
+    lacks = [len(fields.missing(match(cells, fields, options.mapping))) for cells in rows]
+    nearest = rows[lacks.index(min(lacks))] if rows else []
     require(source, [*nearest, *options.partition], fields, options.mapping)
     raise AssertionError("find_header would have accepted this line")

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...model.errors import InputError, LimitError
+from ...model.errors import LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
-from .header import LEFT_OUT, Fields, competes, match, plain, require
+from .header import LEFT_OUT, Fields, MissingColumnError, competes, match, plain, require
 from .shapes import SCALAR
-from .table import ITEM, NESTED, Batch, Table, UnrecognisedError, too_deep
+from .table import ITEM, NESTED, Batch, Table, too_deep
 
 Keys = tuple[str, ...]
 Columns = list[tuple[Keys, pa.Array]]
@@ -47,9 +47,9 @@ def flattened(
     places = match(names, fields, mapping)
     try:  # Here an error can still list the paths within lists.
         require(table.name, [*names, *elsewhere], fields, mapping)
-    except InputError as error:
-        # A document in a folder may only describe the data, and is then passed over.
-        raise (UnrecognisedError(error) if table.format == "JSON" else error) from None
+    except MissingColumnError as error:
+        error.unlike |= table.format == "JSON"  # A document may only describe a folder's data.
+        raise
     used = {ours: leaves[at] for ours, at in places.items()}
     opened = {keys for leaf in used.values() for keys in leaf.lists}
     needed = {keys for ours in fields.required if ours in used for keys in used[ours].lists}

@@ -27,10 +27,15 @@ class Input:
     name: str
     content: Path | pd.DataFrame | list[Path]
     """A list holds sweeps of the WoWAH archive."""
-    in_folder: bool = False
+    named: Path | None = None
+    """The file or folder that the user named."""
     export: Path | None = None
     """What it is a part of."""
     partition: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def in_folder(self) -> bool:
+        return self.named is not None and self.files != [self.named]
 
     @property
     def files(self) -> list[Path]:
@@ -78,7 +83,7 @@ def list_inputs(sources: Source | Sequence[Source]) -> tuple[list[Input], list[s
 
 def _file(file: Path, named: Path) -> Input:
     export, partition = exports.export_of(file, named), exports.partition_of(file, named)
-    return Input(str(file), file, file != named, export, partition)
+    return Input(str(file), file, named, export, partition)
 
 
 def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
@@ -91,7 +96,7 @@ def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
             else:
                 others.append(each)
     return others + [
-        Input(str(folder if len(paths) > 1 else paths[0]), paths, in_folder=True)
+        Input(str(folder if len(paths) > 1 else paths[0]), paths, folder)
         for folder, paths in sweeps.items()
     ]
 

@@ -19,7 +19,7 @@ from ...model.time import UNDATED, Period
 from .archive import archive_table
 from .exports import with_partition
 from .formats import frame_table, open_tables
-from .header import LEFT_OUT, Fields, check_mapping, require
+from .header import LEFT_OUT, Fields, MissingColumnError, check_mapping, require
 from .nested import flattened
 from .options import ReadOptions, Source
 from .rejects import Rejects
@@ -99,6 +99,7 @@ class Trace:
         """Good rows. Those that repeat or overlap count here, and are combined in `days`."""
         self.dropped: Counter[str] = Counter()
         self.rejects: Path | None = None
+        self.first_bad_rows: str | None = None
         self.earliest: Extreme | None = None
         self.latest: Extreme | None = None
         self.files: list[FileReading] = []
@@ -164,7 +165,7 @@ class _Reader:
                 try:
                     with reading_errors(each.name):
                         rows += self._read_input(each)
-                except (EmptyError, UnrecognisedError) as error:
+                except (EmptyError, UnrecognisedError, MissingColumnError) as error:
                     if isinstance(error, EmptyError) and self.parts[each.export] > 1:
                         empty_parts.append(error)
                     elif self._may_pass_over(each, error):
@@ -180,6 +181,7 @@ class _Reader:
         if rejects.first and not self.trace.rows_kept:
             raise InputError(f"{rejects.first} No row is good, so nothing was loaded.")
         self.trace.rejects = rejects.path if rejects.first else None
+        self.trace.first_bad_rows = rejects.first
         self.trace.warnings = [
             *_first_few(self.trace.warnings),
             *_first_few([f"Passed over: {error}" for error in passed_over]),
@@ -189,7 +191,8 @@ class _Reader:
     def _may_pass_over(self, each: Input, error: InputError) -> bool:
         if isinstance(error, EmptyError):
             return each.in_folder or self.options.skip_bad_rows
-        return each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
+        unlike = not isinstance(error, MissingColumnError) or error.unlike
+        return unlike and each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
 
     def _open(self, each: Input) -> list[Table]:
         options = replace(self.options, partition=each.partition)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from itertools import islice
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from ...model.frames import from_arrow
 from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
 from ...model.time import FOREVER
-from ..files.header import LEFT_OUT, match, plain
+from ..files.header import LEFT_OUT, MissingColumnError, match, plain
 from ..files.options import ReadOptions, Source
 from ..files.table import Batch, Table
 from ..files.trace import Layout, Trace, read
@@ -25,6 +26,10 @@ from .guild_ids import GuildIds
 from .sample import Sample, named
 
 Sources = Source | Sequence[Source]
+
+Trial = Literal["asked", "unasked"] | None
+"""A trial reads only the first rows of each table. If the user has not asked for the kind, the
+table must say that it is one."""
 
 _TRIAL_ROWS = 2_000
 _SUSPECTS = ("event", "session")
@@ -37,9 +42,8 @@ class KindLayout(Layout):
     shape: Shape
 
     def __init__(
-        self, activity: str | None = None, no_guild: Sequence[str] = (), trial: bool = False
+        self, activity: str | None = None, no_guild: Sequence[str] = (), trial: Trial = None
     ) -> None:
-        """A `trial` reads only the first rows of each table."""
         self.activity, self._trial = activity, trial
         self.guilds = GuildIds(no_guild)
         self._mapping: Mapping[str, str] = {}
@@ -114,7 +118,7 @@ class ChangeLog(KindLayout):
                 options = replace(options, mapping={**options.mapping, "event": name})
         places = super().places(table, options)
         if self.needs_event and "event" not in places:
-            raise InputError(
+            raise MissingColumnError(
                 f"{table.name} has no column that says {self.vocabulary.start} or "
                 f"{self.vocabulary.end}. Name it with --map event=NAME."
             )

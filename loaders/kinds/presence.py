@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ...model.errors import InputError
 from ...model.tables import NO_GUILD, PRESENCE
-from ..files.header import LEFT_OUT, match, plain
+from ..files.header import LEFT_OUT, MissingColumnError, match, plain
 from ..files.rows import Rows
 from ..files.table import Table
 from ..files.trace import Times, Trace
@@ -126,6 +126,10 @@ class Logins(_Presence, ChangeLog):
     def choose(
         self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
     ) -> dict[str, int]:
+        if self._trial == "unasked" and "event" in places and "zone" not in places:
+            events = Sample(table, places).text(places["event"]).tolist()
+            if not ONLINE.said_in(events, surely=True):  # One guild's log has the same columns.
+                raise MissingColumnError(f"{table.name} has no logins.")
         table.notes.append("a player is online from a login to the next logout")
         return places
 

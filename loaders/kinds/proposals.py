@@ -107,7 +107,7 @@ def propose(
 class _Trials:
     def __init__(self, source: Source, options: ReadOptions, activity: str, named: bool) -> None:
         self._source, self._options, self._activity, self._named = source, options, activity, named
-        header = _AnyHeader(trial=True)
+        header = _AnyHeader(trial="asked")
         with suppress(GuildgraphError), header.read(source, replace(options, mapping={})):
             pass
         self._table = header.table
@@ -152,8 +152,10 @@ class _Trials:
     ) -> tuple[frozenset[str], bool] | GuildgraphError | None:
         """The fields used and whether any row is bad, unless many are."""
         try:
-            with layout(activity, (), True).read(self._source, options) as trace:
+            with layout(activity, (), "asked").read(self._source, options) as trace:
                 bad = trace.dropped["bad row"]
+                if not activity and "session" in layout.fields.names:
+                    bad += trace.rows_read * ("activity" not in trace.files[0].columns)
                 fits = trace.rows_kept and bad <= trace.rows_read / 4
                 return (frozenset(trace.files[0].columns), bad > 0) if fits else None
         except GuildgraphError as error:

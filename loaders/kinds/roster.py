@@ -16,6 +16,7 @@ from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import UNDATED, iso
 from ..files import text
+from ..files.exports import DATE_IN_NAME
 from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
 from ..files.sources import list_inputs
@@ -29,8 +30,6 @@ from .events import GUILD
 from .kind import Kind, all_rows
 from .layout import ChangeLog, KindLayout, Sources, refuse_overlooked_times, to_frame
 from .sample import Sample
-
-_DATE_IN_NAME = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_.]?(\d\d)[-_.]?(\d\d)(?!\d)")
 
 _JUDGED_ROWS = 500_000
 _USE_CHANGES = "If it is a log of joins and departures, load it with --layout changes."
@@ -158,7 +157,7 @@ class Groups(_Roster):
 
 
 def _date(path: Path) -> str | None:
-    date = _DATE_IN_NAME.search(path.name) or _DATE_IN_NAME.fullmatch(path.parent.name)
+    date = DATE_IN_NAME.search(path.name) or DATE_IN_NAME.fullmatch(path.parent.name)
     return "-".join(date.groups()) if date else None
 
 

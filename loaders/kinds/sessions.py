@@ -50,7 +50,7 @@ class _Sessions(KindLayout):
     ) -> dict[str, int]:
         if self.activity:
             places.pop("activity", None)
-        elif "activity" not in places:
+        elif "activity" not in places and not self._trial:
             raise InputError(
                 f"{table.name} has no activity column. Name one with --map activity=NAME, or give "
                 "all rows the same with --activity NAME."
@@ -70,7 +70,8 @@ class _Sessions(KindLayout):
 
     def _columns(self, rows: Rows, session: pa.Array) -> dict[str, Any]:
         player = rows.name("player")
-        activity = pa.repeat(self.activity, len(rows)) if self.activity else rows.name("activity")
+        given = pa.repeat(self.activity or "", len(rows))
+        activity = rows.name("activity") if "activity" in rows.places else given
         self._activities.update(pc.unique(activity).to_pylist())
         side = pa.nulls(len(rows), pa.string())
         if "side" in rows.places:

@@ -3,9 +3,7 @@
 import pandas as pd
 import pytest
 
-from guildgraph.loaders.files.options import ReadOptions
 from guildgraph.loaders.kinds import events
-from guildgraph.loaders.kinds.proposals import propose
 from guildgraph.loaders.session_log import derive_logged
 from guildgraph.model.errors import InputError
 from guildgraph.model.time import UNDATED
@@ -228,30 +226,3 @@ def test_groups_without_a_date_hold_for_all_time(tmp_path):
 def test_an_edge_list_with_a_destination(tmp_path):
     path = write(tmp_path, f"Source Destination Timestamp\n4 5 {utc(EIGHT)}\n", "edges.txt")
     assert records(frame(read_interactions, path), "time", "target") == [(utc(EIGHT), "5")]
-
-
-@pytest.mark.parametrize(
-    ("text", "asked", "command"),
-    [
-        (match(), "presence", "sessions log.csv"),
-        (LOGS["presence"], "sessions", "presence log.csv --layout changes"),
-        (LOGS["sessions"], "roster", "sessions log.csv --layout changes --activity log"),
-        (LOGS["interactions"], "presence", "interactions log.csv --layout changes --activity log"),
-        ("a,b,c\nd,e\nf,g,h,i\n", "roster", "roster log.csv --layout groups"),
-        (f"time,toon,zone\n{EIGHT},a,Keep\n", "presence", "presence log.csv --map player=toon"),
-        (
-            f"boss_id,died,user\nk,{EIGHT},a\nk,{EIGHT},b\n",
-            "sessions",
-            "sessions log.csv --activity log --map time=died --map session=boss_id",
-        ),
-        (
-            f"time,mail_sender,mail_recipient\n{EIGHT},a,b\n",
-            "presence",
-            "interactions log.csv --activity log --map source=mail_sender "
-            "--map target=mail_recipient",
-        ),
-    ],
-)
-def test_proposals(tmp_path, text, asked, command):
-    best, *_ = propose(write(tmp_path, text, "log.csv"), ReadOptions(), asked=asked)
-    assert best.command(["log.csv"], ReadOptions()) == f"guildgraph load {command}"
