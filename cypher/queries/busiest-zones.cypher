@@ -1,5 +1,6 @@
 // Where do groups play most, how large are they, and how long do they stay?
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (a:Activity {world: $world}) WHERE a.name = coalesce($activity, a.name)
 MATCH (s:Session {world: $world, activity: a.name}) WHERE from < s.end <= to
 WITH s, COUNT { MATCH (s)<-[:PLAYED]-(p) RETURN DISTINCT p } AS players

@@ -1,5 +1,6 @@
 // Who left a guild, and which did they join next?
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (p)-[m:MEMBER_OF {world: $world}]->(g)
 WHERE from <= m.until < to
 WITH p, m, g, head(COLLECT {

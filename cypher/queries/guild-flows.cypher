@@ -1,5 +1,6 @@
 // From which guilds did a guild's members come, and to which did they go?
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (g:Guild {world: $world, id: toString($guild)})<-[here:MEMBER_OF]-(p)-[there:MEMBER_OF]->(other)
 WHERE other <> g
 WITH from, to, p, CASE WHEN here.start < there.start THEN [here, there] ELSE [there, here] END AS spells

@@ -1,7 +1,7 @@
 // What does a guild look like at a date, with its members and their communities?
 // Needs `guildgraph detect`. Made for Browser, which draws the paths. It draws at most 40 members,
 // and the table's column `shows` says how many that leaves out.
-WITH datetime(coalesce($at, '9999-01-01')) AS at
+WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH membership = (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p)
 WHERE m.start <= at < m.until
 WITH at, membership, p, COLLECT {

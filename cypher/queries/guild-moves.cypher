@@ -1,6 +1,7 @@
 // Which groups left or joined a guild together?
 // Needs `guildgraph analyze moves`.
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Guild {world: $world, id: toString($guild)})<-[:OUT_OF|INTO]-(m) WHERE from <= m.at < to
 MATCH (m)-[:OUT_OF]->(g)
 OPTIONAL MATCH (m)-[:INTO]->(other)

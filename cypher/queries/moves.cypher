@@ -1,6 +1,7 @@
 // Which guilds merged, split, lost members to another, were renamed or collapsed?
 // Needs `guildgraph analyze moves`.
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (g:Guild {world: $world})<-[:OUT_OF]-(m) WHERE g.id IS NOT NULL AND from <= m.at < to
 OPTIONAL MATCH (m)-[:INTO]->(other)
 RETURN m.at AS at, m.event AS event, g.id AS guild, other.id AS other, m.players AS players,

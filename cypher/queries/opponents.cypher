@@ -1,6 +1,7 @@
 // Whom has a player faced?
 // Needs `guildgraph load sessions` with sides. Only the time that both spent in a match counts.
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Player {world: $world, id: toString($player)})-[mine:PLAYED]->(s:Session)
 WHERE from < s.end <= to AND s.activity = coalesce($activity, s.activity) AND s.side IS NOT NULL
 MATCH (other:Session {world: $world, id: s.id})

@@ -1,6 +1,6 @@
 // Which players without a guild share a community with a guild's members at a date?
 // Needs `guildgraph detect`.
-WITH datetime(coalesce($at, '9999-01-01')) AS at
+WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(member)-[stay:IN_COMMUNITY]->(c)
 WHERE m.start <= at < m.until AND stay.start <= at < stay.until
   AND c.activity = coalesce($activity, c.activity)

@@ -1,6 +1,7 @@
 // Who are a player's regular team-mates?
 // Only the time that both spent in a session counts.
-WITH datetime(coalesce($from, '1900-01-01')) AS from, datetime(coalesce($to, '9999-01-01')) AS to
+WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
+     datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Player {world: $world, id: toString($player)})-[mine:PLAYED]->(s:Session)<-[theirs:PLAYED]-(mate)
 WHERE from < s.end <= to AND s.activity = coalesce($activity, s.activity) AND mate.id <> toString($player)
 WITH mate, s,

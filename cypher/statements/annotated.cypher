@@ -2,7 +2,8 @@
 
 //: set_aside
 MATCH ()-[m:IN_COMMUNITY {world: $world, activity: $activity}]->(c:Community)
-WHERE m.until > datetime({epochSeconds: $reached}) AND c.start > datetime({epochSeconds: $reached})
+WHERE m.until > datetime({epochSeconds: $reached, timezone: 'Z'})
+  AND c.start > datetime({epochSeconds: $reached, timezone: 'Z'})
 WITH DISTINCT c
 WHERE size(labels(c)) > 1 OR size(keys(c)) > 4
    OR EXISTS { (c)-[:!IN_COMMUNITY&!FOUND_BY&!CHANGED&!BECAME]-() }
@@ -23,7 +24,7 @@ RETURN elementId(c) AS node, [(p)-[:FOUNDED_FORMER]->(c) | elementId(p)] AS play
 MATCH (c:FormerCommunity) WHERE elementId(c) = $node
   AND NOT EXISTS { (:Community {world: $world, activity: $activity, id: $community}) }
 REMOVE c:FormerCommunity
-SET c.id = $community, c.start = datetime({epochSeconds: $start})
+SET c.id = $community, c.start = datetime({epochSeconds: $start, timezone: 'Z'})
 SET c:Community
 WITH c
 MATCH (c)-[:SET_ASIDE]->(run)

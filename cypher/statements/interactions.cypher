@@ -1,7 +1,8 @@
 //: in_period
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
 USING INDEX SEEK r:INTERACTED(world, activity, at)
-WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first, timezone: 'Z'}) <= r.at
+  AND r.at < datetime({epochSeconds: $end, timezone: 'Z'})
 WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id) AS target,
        collect(r.count) AS stored, collect(elementId(r)) AS relationship
@@ -10,7 +11,8 @@ RETURN collect(r.at.epochSeconds) AS time, collect(s.id) AS source, collect(t.id
 // Reading both ends' `id` property would take half as long again as all the rest.
 MATCH (s)-[r:INTERACTED {world: $world, activity: $activity}]->(t)
 USING INDEX SEEK r:INTERACTED(world, activity, at)
-WHERE datetime({epochSeconds: $first}) <= r.at < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first, timezone: 'Z'}) <= r.at
+  AND r.at < datetime({epochSeconds: $end, timezone: 'Z'})
 WITH s, r, t ORDER BY r.world, r.activity, r.at SKIP $skip LIMIT $limit
 RETURN collect(r.at.epochSeconds) AS time, collect(elementId(s)) AS source,
        collect(elementId(t)) AS target, collect(r.count) AS count
@@ -18,7 +20,8 @@ RETURN collect(r.at.epochSeconds) AS time, collect(elementId(s)) AS source,
 //: first
 MATCH ()-[r:INTERACTED {world: $world, activity: $activity}]->()
 USING INDEX SEEK r:INTERACTED(world, activity, at)
-WHERE datetime({epochSeconds: $start}) <= r.at < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $start, timezone: 'Z'}) <= r.at
+  AND r.at < datetime({epochSeconds: $end, timezone: 'Z'})
 RETURN r.at.epochSeconds AS time ORDER BY r.world, r.activity, r.at LIMIT 1
 
 //: ensure_activity
@@ -29,7 +32,8 @@ UNWIND range(0, size($time) - 1) AS i
 MATCH (s) WHERE elementId(s) = $source[i]
 MATCH (t) WHERE elementId(t) = $target[i]
 CREATE (s)-[:INTERACTED {
-    world: $world, activity: $activity, at: datetime({epochSeconds: $time[i]}), count: $count[i]
+    world: $world, activity: $activity,
+    at: datetime({epochSeconds: $time[i], timezone: 'Z'}), count: $count[i]
 }]->(t)
 
 //: recount

@@ -2,7 +2,8 @@
 
 //: packs
 MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
-WHERE datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $start, timezone: 'Z'}) <= d.day
+  AND d.day < datetime({epochSeconds: $end, timezone: 'Z'})
 RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events,
           day: d.day.epochSeconds, start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack,
        elementId(d) AS node
@@ -24,7 +25,8 @@ RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_e
 // Hidden packs count too, since the graph may still show what they gave.
 MATCH (d:TraceDay {world: $world, has_events: true})
 WHERE d.source IN ['presence', 'sessions']
-  AND datetime({epochSeconds: $start}) <= d.day < datetime({epochSeconds: $end})
+  AND datetime({epochSeconds: $start, timezone: 'Z'}) <= d.day
+  AND d.day < datetime({epochSeconds: $end, timezone: 'Z'})
 RETURN 1 LIMIT 1
 
 //: rows
@@ -36,8 +38,9 @@ RETURN node, d.rows AS rows
 UNWIND $packs AS pack
 CREATE (d:TraceDay {world: $world})
 SET d += pack {
-    .*, day: datetime({epochSeconds: pack.day}),
-    start: datetime({epochSeconds: pack.start}), end: datetime({epochSeconds: pack.end})
+    .*, day: datetime({epochSeconds: pack.day, timezone: 'Z'}),
+    start: datetime({epochSeconds: pack.start, timezone: 'Z'}),
+    end: datetime({epochSeconds: pack.end, timezone: 'Z'})
 }
 
 //: hide

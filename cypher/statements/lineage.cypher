@@ -9,7 +9,7 @@ RETURN count(*) AS done
 
 //: add_events
 UNWIND range(0, size($at) - 1) AS i
-WITH i, datetime({epochSeconds: $at[i]}) AS at
+WITH i, datetime({epochSeconds: $at[i], timezone: 'Z'}) AS at
 MATCH (c:Community {world: $world, activity: $activity, id: $community[i]})
 MATCH (w:RunWindow {world: $world, activity: $activity, end: at})
 CREATE (c)-[:CHANGED {
@@ -21,6 +21,7 @@ UNWIND range(0, size($at) - 1) AS i
 MATCH (earlier:Community {world: $world, activity: $activity, id: $earlier[i]})
 MATCH (later:Community {world: $world, activity: $activity, id: $later[i]})
 CREATE (earlier)-[:BECAME {
-    world: $world, activity: $activity, kind: $kind[i], at: datetime({epochSeconds: $at[i]}),
+    world: $world, activity: $activity, kind: $kind[i],
+    at: datetime({epochSeconds: $at[i], timezone: 'Z'}),
     players: $players[i]
 }]->(later)

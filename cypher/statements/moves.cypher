@@ -3,7 +3,8 @@ UNWIND range(0, size($guild) - 1) AS i
 MATCH (g:Guild {world: $world, id: $guild[i]})
 OPTIONAL MATCH (other:Guild {world: $world, id: $other[i]})
 CREATE (g)<-[:OUT_OF]-(m:Move {
-    world: $world, id: $id[i], at: datetime({epochSeconds: $at[i]}), event: $event[i],
+    world: $world, id: $id[i],
+    at: datetime({epochSeconds: $at[i], timezone: 'Z'}), event: $event[i],
     players: $players[i], guild_size: $guild_size[i], stayed: $stayed[i], expected: $expected[i],
     evidence: $evidence[i]
 })

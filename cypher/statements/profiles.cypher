@@ -15,7 +15,8 @@ RETURN p.id AS player, CASE WHEN m.start.epochSeconds <> 0 THEN m.start END AS s
 ORDER BY leave_probability IS NULL, leave_probability DESC, m.start, player
 
 //: last_active
-WITH datetime({epochSeconds: $start}) AS start, datetime({epochSeconds: $end}) AS end
+WITH datetime({epochSeconds: $start, timezone: 'Z'}) AS start,
+     datetime({epochSeconds: $end, timezone: 'Z'}) AS end
 CALL (start, end) {
     MATCH (d:OnlineDay {world: $world}) WHERE start <= d.day < end
     UNWIND [id IN d.players WHERE id IN $players] AS id

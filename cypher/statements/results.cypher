@@ -25,7 +25,8 @@ DETACH DELETE r, f
 
 //: set_period
 MATCH (r:Result {world: $world, kind: $kind})
-SET r.start = datetime({epochSeconds: $start}), r.end = datetime({epochSeconds: $end})
+SET r.start = datetime({epochSeconds: $start, timezone: 'Z'}),
+    r.end = datetime({epochSeconds: $end, timezone: 'Z'})
 
 //: finished
 MATCH (w:World {world: $world}), (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND r.finished

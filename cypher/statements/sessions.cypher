@@ -2,7 +2,8 @@
 
 //: played
 MATCH (s:Session {world: $world, activity: $activity})
-WHERE datetime({epochSeconds: $first}) <= s.end <= datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $first, timezone: 'Z'}) <= s.end
+  AND s.end <= datetime({epochSeconds: $end, timezone: 'Z'})
 WITH s ORDER BY s.world, s.activity, s.end SKIP $skip LIMIT $limit
 CALL (s) {
     MATCH (s)<-[r:PLAYED]-(p)
@@ -16,7 +17,8 @@ RETURN collect(elementId(s)) AS node, collect(s.id) AS session,
 
 //: first
 MATCH (s:Session {world: $world, activity: $activity})
-WHERE datetime({epochSeconds: $start}) < s.end <= datetime({epochSeconds: $end})
+WHERE datetime({epochSeconds: $start, timezone: 'Z'}) < s.end
+  AND s.end <= datetime({epochSeconds: $end, timezone: 'Z'})
 RETURN s.end.epochSeconds - 1 AS time ORDER BY s.world, s.activity, s.end LIMIT 1
 
 //: create
@@ -25,13 +27,15 @@ WITH a
 UNWIND range(0, size($id) - 1) AS i
 CREATE (s:Session {
     world: $world, id: $id[i], activity: $activity, zone: $zone[i], side: $side[i],
-    start: datetime({epochSeconds: $start[i]}), end: datetime({epochSeconds: $end[i]})
+    start: datetime({epochSeconds: $start[i], timezone: 'Z'}),
+    end: datetime({epochSeconds: $end[i], timezone: 'Z'})
 })-[:OF]->(a)
 WITH s, i
 UNWIND range($first[i], $first[i + 1] - 1) AS j
 MATCH (p) WHERE elementId(p) = $player[j]
 CREATE (p)-[:PLAYED {
-    start: datetime({epochSeconds: $arrived[j]}), end: datetime({epochSeconds: $left[j]})
+    start: datetime({epochSeconds: $arrived[j], timezone: 'Z'}),
+    end: datetime({epochSeconds: $left[j], timezone: 'Z'})
 }]->(s)
 
 //: annotated
@@ -48,12 +52,13 @@ RETURN collect(node) AS node
 //: update
 MATCH (s) WHERE elementId(s) = $node
 SET s.id = $id[0], s.zone = $zone[0], s.side = $side[0],
-    s.start = datetime({epochSeconds: $start[0]}), s.end = datetime({epochSeconds: $end[0]})
+    s.start = datetime({epochSeconds: $start[0], timezone: 'Z'}),
+    s.end = datetime({epochSeconds: $end[0], timezone: 'Z'})
 WITH s
 UNWIND range(0, size($player) - 1) AS j
 MATCH (p) WHERE elementId(p) = $player[j]
-MERGE (p)-[r:PLAYED {start: datetime({epochSeconds: $arrived[j]})}]->(s)
-SET r.end = datetime({epochSeconds: $left[j]})
+MERGE (p)-[r:PLAYED {start: datetime({epochSeconds: $arrived[j], timezone: 'Z'})}]->(s)
+SET r.end = datetime({epochSeconds: $left[j], timezone: 'Z'})
 WITH s, collect(r) AS wanted
 MATCH (s)<-[r:PLAYED]-() WHERE NOT r IN wanted
 DELETE r

@@ -31,8 +31,8 @@ REMOVE former:FormerTeam SET former:Team
 WITH w, team
 MERGE (t:Team {world: $world, id: team.id})
 SET t += team, t.revision = w.revision,
-    t.first_session = datetime({epochSeconds: team.first_session}),
-    t.last_session = datetime({epochSeconds: team.last_session})
+    t.first_session = datetime({epochSeconds: team.first_session, timezone: 'Z'}),
+    t.last_session = datetime({epochSeconds: team.last_session, timezone: 'Z'})
 
 //: add_members
 UNWIND range(0, size($team) - 1) AS i
