@@ -8,7 +8,7 @@ import pandas as pd
 from ..cypher import identity
 from ..cypher.players import read_nodes
 from ..engine.connection import connect
-from ..engine.ingest.building import build_pending, changing
+from ..engine.ingest.building import build_pending, ingest_job
 from ..engine.reading.world import existing_state
 from ..loaders.files.options import Source
 from ..loaders.player_list import read_player_list
@@ -30,7 +30,7 @@ def forget(
     ids = read_player_list([players] if isinstance(players, str) else players, file, encoding)
     database = connect()
     existing_state(database, world)
-    with changing(database, world) as job:
+    with ingest_job(database, world) as job:
         found = ids.isin(read_nodes(database, world).index)
         identity.add_forgotten(job, ids)
         build_pending(job)

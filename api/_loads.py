@@ -4,7 +4,7 @@ import pandas as pd
 
 from ..cypher import loads as stored
 from ..engine.connection import connect
-from ..engine.ingest.building import build_pending, changing
+from ..engine.ingest.building import build_pending, ingest_job
 from ..engine.reading.world import existing_state
 from ..loaders.groups.zones import wow_zones
 from ..model.errors import NoDataError
@@ -40,7 +40,7 @@ def drop_load(load: int, *, world: str = "default") -> None:
     """
     database = connect()
     before = existing_state(database, world)
-    with changing(database, world) as job:
+    with ingest_job(database, world) as job:
         found = stored.read_loads(database, world, [int(load)])
         if found:
             stored.drop(job, found[0], wow_zones())

@@ -99,7 +99,7 @@ def watch(
 def _keep_if_good(loader: Loader, files: list[Path]) -> None:
     file = files[0] if len(files) == 1 else files[0].parent
     try:
-        trace, done = loader.keep(files)
+        trace, done = loader.store_raw_rows(files)
     except (BusyError, DatabaseError, UsageError):
         raise
     except GuildgraphError as error:

@@ -13,6 +13,7 @@ import typer
 
 from .. import api
 from ..model.errors import UsageError
+from ..model.files import atomic_write
 from ..model.time import FOREVER, UNDATED, Period, parse_moment, to_datetime
 from .options import Format
 from .output import show
@@ -41,11 +42,12 @@ class TableFile:
         scope = {name: value for name, value in self._scope(table).items() if name not in table}
         table = table.assign(**scope)
         suffix = self.path.suffix.lower()
-        if suffix == ".parquet":
-            _of_one_type_a_column(table).to_parquet(self.path, index=False)
-        else:
-            with self.path.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
-                show(table, Format(suffix[1:]))
+        with atomic_write(self.path) as part:
+            if suffix == ".parquet":
+                _of_one_type_a_column(table).to_parquet(part, index=False)
+            else:
+                with part.open("w", encoding="utf-8", newline="") as file, redirect_stdout(file):
+                    show(table, Format(suffix[1:]))
         notice(f"Wrote {len(table):,} row(s) to {self.path}")
 
     def _scope(self, table: "pd.DataFrame") -> dict[str, Any]:

@@ -81,10 +81,10 @@ class Job:
     def run_side_by_side_later(self, name: str, main: Batches, side: Batches) -> None:
         """Queue two lists of a statement's parameters to run at once. They must share no node.
 
-        Now and then they deadlock all the same, on an older relationship. The loser goes last.
+        Now and then they deadlock all the same, on an older relationship. Such a batch goes last.
         """
 
-        def losers(batches: Batches, write_lock: str) -> Batches:
+        def deadlocked_batches(batches: Batches, write_lock: str) -> Batches:
             attempt = self.database.write_unless_deadlocked
             return [
                 each
@@ -98,8 +98,8 @@ class Job:
             left = [*main, *side]
             if main and side:
                 with ThreadPoolExecutor(1) as thread:
-                    aside = thread.submit(losers, side, _SIDE)
-                    left = [*losers(main, _MAIN), *aside.result()]
+                    aside = thread.submit(deadlocked_batches, side, _SIDE)
+                    left = [*deadlocked_batches(main, _MAIN), *aside.result()]
             for parameters in left:
                 self.run(name, **parameters)
 

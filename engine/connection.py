@@ -27,10 +27,10 @@ def renew_guide(database: Database) -> None:
 def _upgrade(database: Database) -> None:
     """Migrate each world. After a kill, the next use goes on with those that are left."""
     # Imported here because most commands never load the readers.
-    from .ingest.mending import mend
+    from .ingest.rederiving import rederive
 
     for world in format2.waiting_worlds(database):
         with progress.task(f"Upgrading {world}"), world_job(database, world) as job:
             format2.restructure(job)
-            mend(job)
+            rederive(job)
             format2.finish(job)

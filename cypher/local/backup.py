@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ...model import progress
 from ...model.errors import BusyError, DatabaseError, InputError, NoDataError
+from ...model.files import atomic_write
 from . import admin, store
 from .home import DATABASE
 from .server import LocalServer
@@ -20,12 +21,10 @@ def back_up(server: LocalServer, target: Path) -> None:
         with server.paused(recovered=True), progress.task("Backing up"):
             if cause := admin.run(home.neo4j, scratch, "dump", f"--to-path={scratch}"):
                 raise DatabaseError(f"The backup failed: {cause}")
-        part = target.with_name(target.name + ".part")
         try:
-            shutil.move(scratch / f"{DATABASE}.dump", part)
-            part.replace(target)
+            with atomic_write(target) as part:
+                shutil.move(scratch / f"{DATABASE}.dump", part)
         except OSError as error:
-            part.unlink(missing_ok=True)
             raise DatabaseError(f"Cannot write {target}: {error.strerror}.") from error
 
 

@@ -1,6 +1,5 @@
 """File handling that a kill, a second process or a full disk cannot leave in a bad state."""
 
-import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +7,7 @@ from pathlib import Path
 
 from ...model import progress
 from ...model.errors import DatabaseError
+from ...model.files import atomic_write
 
 MIN_FREE_BYTES = 50_000_000
 """With less free space than this, a disk counts as full."""
@@ -40,10 +40,5 @@ def exclusive(folder: Path) -> Iterator[None]:
 
 def write_whole(path: Path, content: bytes, mode: int = 0o600) -> None:
     """Write a file whole or not at all. By default only the user can read it."""
-    part = path.with_name(path.name + ".part")
-    try:
-        with open(part, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.write(content)
-        part.replace(path)
-    finally:
-        part.unlink(missing_ok=True)
+    with atomic_write(path, mode) as part:
+        part.write_bytes(content)

@@ -33,7 +33,7 @@ _TRAITS = ["level", "race", "class"]
 
 
 @contextmanager
-def changing(database: Database, world: str, own_import: str | None = None) -> Iterator[Job]:
+def ingest_job(database: Database, world: str, own_import: str | None = None) -> Iterator[Job]:
     """A job that may change a world's kept rows, once any that was cut short is made good."""
     with world_job(database, world) as job:
         state = worlds.read_state(database, world)

@@ -20,7 +20,7 @@ from ..reading.kept_rows import KeptRows
 
 log = logging.getLogger("guildgraph")
 
-Replacing = Literal["nothing", "period", "same files"]
+Replacing = Literal["nothing", "add", "period", "same files"]
 """What new rows replace: their period in every earlier load, or in those of the same files."""
 
 
@@ -95,7 +95,7 @@ class EarlierLoads:
                 changed.add(day)
         return changed
 
-    def tell(self) -> None:
+    def log_conflicts(self) -> None:
         """Say what was replaced, and what `compare` found that a user may not have meant."""
         number, found = self._new.load.id, self._comparison
         hidden = [p for parts in self.replaced.values() for p in parts if p.hidden_by == (number,)]

@@ -13,8 +13,8 @@ from ...cypher.local.server import LocalServer
 from ...cypher.settings import from_environment
 from ...model import progress
 from ..connection import connect
-from .keeping import Imported, NewLoad, pack
 from .load_checks import check_dated_alike
+from .raw_rows import Imported, NewLoad, pack
 
 LEAST_ROWS = 1_000_000
 """For fewer, restarting the server takes what the importer saves."""

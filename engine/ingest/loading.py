@@ -24,11 +24,11 @@ from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
 from ..connection import connect, renew_guide
 from ..reading.world import World
-from .building import build_pending, changing
+from .building import build_pending, ingest_job
 from .earlier_loads import Replacing
 from .first_load import imported_if_first
-from .keeping import Kept, NewLoad, keep
 from .load_checks import check_dated_alike
+from .raw_rows import Kept, NewLoad, store_raw_rows
 
 log = logging.getLogger("guildgraph")
 
@@ -85,26 +85,28 @@ class Loader:
                 return self._try(new)
             database = connect()
             new = imported_if_first(database, self.world, new)
-            with changing(database, self.world, new.imported.mark if new.imported else None) as job:
-                done = keep(job, new)
+            with ingest_job(
+                database, self.world, new.imported.mark if new.imported else None
+            ) as job:
+                done = store_raw_rows(job, new)
                 build_pending(job)
                 if done.load == 1:
                     renew_guide(job.database)
                 world = World(job.database, self.world)
                 recovered = [a.name for a in world.activities.values() if a.has_sessions]
-                _tell_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
+                _log_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
                 others = world.activities.keys() - set(done.activities)
                 for warning in case_warnings(done.activities, others):
                     log.warning(warning)
                 return _summary(world, self.stream, new.trace, done)
 
-    def keep(self, sources: Sources) -> tuple[Trace, Kept]:
+    def store_raw_rows(self, sources: Sources) -> tuple[Trace, Kept]:
         """The first half of a load. One `build` then does the second half of any number."""
-        with self._read(sources) as new, changing(connect(), self.world) as job:
-            return new.trace, keep(job, new)
+        with self._read(sources) as new, ingest_job(connect(), self.world) as job:
+            return new.trace, store_raw_rows(job, new)
 
     def build(self) -> None:
-        with changing(connect(), self.world) as job:
+        with ingest_job(connect(), self.world) as job:
             build_pending(job)
 
     def _try(self, new: NewLoad) -> pd.DataFrame:
@@ -158,7 +160,7 @@ def check_name(name: str, flag: str) -> None:
         raise UsageError(f"{flag} needs a name of 1 to {limits.FIELD_LENGTH} printable characters.")
 
 
-def _tell_stances(world: World, activities: list[str]) -> None:
+def _log_stances(world: World, activities: list[str]) -> None:
     by_stance: dict[str, list[str]] = {}
     for name in activities:
         if activity := world.activities.get(name):

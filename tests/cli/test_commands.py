@@ -37,7 +37,7 @@ def test_from_a_file_to_communities(run, mail):
 
 
 def test_parameters_are_text_unless_given_as_json(run):
-    cypher = "RETURN $id AS id, $n + 1 AS n, datetime('2024-01-01') AS t, null AS nothing"
+    cypher = "RETURN $id AS id, $n + 1 AS n, datetime('2024-01-01T00Z') AS t, null AS nothing"
     answer = run("query", cypher, "--param", "id=007", "--param", "n:=1", "--format", "json")
     expected = {"id": "007", "n": 2, "t": "2024-01-01T00:00:00Z", "nothing": None}
     assert json.loads(answer.out) == [expected]

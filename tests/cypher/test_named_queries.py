@@ -174,7 +174,7 @@ def test_lineage_follows_links_only_forward_in_time(server, world):
         """UNWIND $links AS link
         MERGE (a:Community {world: $world, activity: 'raid', id: link[0]})
         MERGE (b:Community {world: $world, activity: 'raid', id: link[1]})
-        WITH a, b, link, datetime({year: 2024, month: 1, day: link[2]}) AS at
+        WITH a, b, link, datetime({year: 2024, month: 1, day: link[2], timezone: 'Z'}) AS at
         CREATE (a)-[:BECAME {at: at, kind: link[3], players: 5}]->(b)""",
         links=links,
         world=world,

@@ -13,7 +13,7 @@ from ..reading.kept_rows import KeptRows
 from .building import build_pending
 
 
-def mend(job: Job) -> None:
+def rederive(job: Job) -> None:
     state = worlds.read_state(job.database, job.world)
     if state is None or state.state == "dropping":
         return

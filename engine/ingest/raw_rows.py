@@ -52,7 +52,7 @@ class Kept:
     activities: list[str]
 
 
-def keep(job: Job, new: NewLoad) -> Kept:
+def store_raw_rows(job: Job, new: NewLoad) -> Kept:
     """Keep the rows as a new load, unless they only repeat an earlier load of the same files."""
     zones, zones_are_new = _zones(job, new)
     state = worlds.read_state(job.database, job.world)
@@ -74,7 +74,7 @@ def keep(job: Job, new: NewLoad) -> Kept:
     if repeated and not (changed or zones_are_new or _changes_stance(job, load)):
         log.info("This repeats load %d, so nothing changes.", repeated.id)
         return Kept(repeated.id, 0, repeated.activities)
-    earlier.tell()
+    earlier.log_conflicts()
     warn_of_strays(new.trace, packed.packs, stored)
 
     with loads.adding(job, load, zones if zones_are_new else None):
