@@ -2,6 +2,6 @@
 
 VERSION = "0.1.0"
 
-RESULTS_VERSION = "2"
+RESULTS_VERSION = "3"
 """Raised whenever a method gives other communities for the same ties. A stored run is continued
 only if it has this version, so a release that changes no result keeps every run."""

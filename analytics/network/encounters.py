@@ -7,11 +7,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
 from ...model.ties import UNIT, Ties, Unit
 from ...model.time import FOREVER, MINUTE, UNDATED, Period
 from ..compiled import Flags, Int32s, Int64s, kernel
-from .adjacency import adjacency, pairs
+from .adjacency import adjacency, pairs, unweighted
+from .lift import lifted
 
 _TICKS = 2**20
 """In a second. Discounted time is counted in whole ticks, so that sums are exact in any order."""
@@ -22,7 +24,7 @@ class Stays(NamedTuple):
 
     `time` is the session's last second, and with `run` it tells sessions apart. The session's
     discounted clock reads `start_tick` at a stay's start and `end_tick` at its end. While n players
-    are present, it runs at 1/(n - 1) of real time.
+    are present, it runs at 1/(n - 1) of real time. `certainty` is in parts of `UNIT`.
     """
 
     time: Int64s
@@ -32,6 +34,7 @@ class Stays(NamedTuple):
     end: Int64s
     start_tick: Int64s
     end_tick: Int64s
+    certainty: Int64s
 
     def take(self, rows: slice | Flags | Int64s) -> "Stays":
         return Stays._make(column[rows] for column in self)
@@ -41,6 +44,11 @@ class Stays(NamedTuple):
         """Each stay's session, numbered from 0."""
         new = (np.diff(self.time, prepend=-1) != 0) | (np.diff(self.run, prepend=-1) != 0)
         return np.asarray(np.cumsum(new) - 1)
+
+    def attendance(self, players: int) -> csr_array:
+        """A one for each player (rows) and session of theirs."""
+        entries, shape = (self.player, self.session), (players, self.session.max(initial=0) + 1)
+        return unweighted(csr_array((np.ones(len(self.player)), entries), shape=shape))
 
 
 @dataclass(frozen=True)
@@ -85,7 +93,12 @@ class Encounters:
 
     @classmethod
     def of_sessions(
-        cls, run: ArrayLike, player: ArrayLike, start: ArrayLike, end: ArrayLike
+        cls,
+        run: ArrayLike,
+        player: ArrayLike,
+        start: ArrayLike,
+        end: ArrayLike,
+        certainty: ArrayLike = 1.0,
     ) -> "Encounters":
         """From an entry for each stay. Those who met nobody are left out."""
         run, player, start, end = (np.asarray(x, np.int64) for x in (run, player, start, end))
@@ -99,7 +112,9 @@ class Encounters:
         runs, session = np.unique(run, return_inverse=True)
         closed = np.full(len(runs), end.min(initial=0))
         np.maximum.at(closed, session, end)
-        stays = Stays(closed[session] - 1, run, player, start, end, *np.split(clock, 2))
+        sure = np.rint(np.broadcast_to(np.nan_to_num(certainty, nan=1), len(run)) * UNIT)
+        since, until = np.split(clock, 2)
+        stays = Stays(closed[session] - 1, run, player, start, end, since, until, sure.astype(int))
         stays = stays.take(np.lexsort((start, run, stays.time)))
         return cls(stays=stays.take(stays.end_tick > stays.start_tick))
 
@@ -133,6 +148,7 @@ class Encounters:
         """The interactions, and the minutes that each two players spent together.
 
         So a latecomer counts for less, and a replacement is not tied to the player they replaced.
+        An uncertain session counts by its certainty. The discount for its crowd holds that already.
         """
         stays = self.stays
         ties = Ties.join([self.ties, self.links.total()]) if len(self.links.ties) else self.ties
@@ -140,7 +156,8 @@ class Encounters:
             return ties
         clock = stays.start_tick, stays.end_tick
         if not discounted:
-            clock = stays.start * _TICKS, stays.end * _TICKS
+            rate = _TICKS * stays.certainty // UNIT
+            clock = stays.start * rate, stays.end * rate
         order = np.argsort(stays.player, kind="stable")
         sums, met = np.zeros((2, stays.player.max() + 1), np.int64)
         capacity, count = 0, 16 * len(order)
@@ -154,8 +171,16 @@ class Encounters:
 def total_ties(
     activities: Sequence[Encounters], players: int, unit: Unit, *, discounted: bool
 ) -> Ties:
-    """Minutes and interactions cannot be added, so `relative` scales each activity to mean one."""
-    parts = [each.total(discounted=discounted) for each in activities]
+    """Minutes and interactions cannot be added, so `relative` scales each activity to mean one.
+
+    Discounted ties of sessions are also weighted by their lift.
+    """
+    parts = []
+    for each in activities:
+        ties = each.total(discounted=discounted)
+        if discounted and len(each.stays.time):
+            ties = lifted(pairs(adjacency(ties, players)), each.stays.attendance(players))
+        parts.append(ties)
     if unit == "relative":
         summed = filter(len, (pairs(adjacency(ties, players)) for ties in parts))
         parts = [Ties.counted(x.source, x.target, x.weight / x.weight.mean()) for x in summed]

@@ -41,7 +41,7 @@ class Layer:
 
     @cached_property
     def discounted(self) -> Adjacency:
-        """The same pairs, with a minute among n players counting 1/(n - 1) for each two of them."""
+        """The same pairs, with a minute among n players counting 1/(n - 1), times their lift."""
         sessions = any(len(each.stays.time) for each in self.encounters)
         return self._adjacency(discounted=True) if sessions else self.graph
 
