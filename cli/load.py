@@ -35,10 +35,14 @@ def _shared(
     replace: Annotated[
         bool, typer.Option("--replace", help="Replace what earlier loads hold for this period.")
     ] = False,
+    add: Annotated[
+        bool, typer.Option("--add", help="These rows are more, though they look like a correction.")
+    ] = False,
     output: Output = Format.TABLE,
 ) -> Load:
     def load(loader: Callable[..., Any], files: Files, **options: Any) -> None:
-        show(loader(files, world=world, dry_run=dry_run, replace=replace, **options), output)
+        options |= {"world": world, "dry_run": dry_run, "replace": replace, "add": add}
+        show(loader(files, **options), output)
 
     return load
 
@@ -117,6 +121,8 @@ def roster(
     no_guild: NoGuild = None,
 ) -> None:
     """Who is in which guild: player, guild [, time].
+
+    Or spells in a guild: player, guild, start, end. A date in a file's name dates its rows.
 
     Example: guildgraph load roster guilds.xlsx
     """

@@ -22,7 +22,8 @@ Reading = dict[str, Any]
 
 def _reading(
     columns: Annotated[
-        str | None, typer.Option(metavar="A,B,...", help="The columns of a file without a header.")
+        str | None,
+        typer.Option(metavar="A,B,...", help="Of a file without a header; line gives whole lines."),
     ] = None,
     mapping: Annotated[
         list[str] | None,
@@ -51,7 +52,7 @@ def _reading(
     ] = None,
 ) -> Reading:
     return {
-        "columns": None if columns is None else [name.strip() for name in columns.split(",")],
+        "columns": columns,
         "mapping": pairs(mapping, "--map"),
         "encoding": encoding,
         "timezone": timezone,

@@ -5,7 +5,7 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-from .files.exports import export_of, is_bookkeeping
+from .files.exports import bookkeeping, export_of
 from .files.rejects import SUFFIX as REJECTS
 
 _LINES = (".csv", ".tsv", ".txt", ".jsonl")
@@ -66,7 +66,8 @@ class Arrivals:
             self._handled[path] = self.waiting.pop(path)[0]
 
     def _is_data(self, path: Path) -> bool:
-        hidden = any(map(is_bookkeeping, path.relative_to(self._folder).parts))
+        within = [path, *path.parents][: len(path.relative_to(self._folder).parts)]
+        hidden = any(map(bookkeeping, within))
         return not hidden and not path.name.lower().endswith(REJECTS) and path.is_file()
 
 

@@ -14,8 +14,11 @@ from ...model.errors import InputError
 from .header import Fields, competes, match, plain
 from .table import Batch, Table
 
+MARKER = "a marker"
 DATE_IN_NAME = re.compile(
-    r"(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12]\d|3[01])(?!\d)"
+    r"(?<!\d)(?:((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12]\d|3[01])"
+    r"(?:[-_ T]?([01]\d|2[0-3])[-_.:h]?([0-5]\d)(?:[-_.:]?([0-5]\d))?(Z?)(?![-_.]?\d))?"
+    r"|\d\d[-.]\d\d[-.](?:19|20)\d\d)(?!\d)"
 )
 
 _PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
@@ -25,7 +28,8 @@ _PART_NAMES = (
     # Each pattern is matched to a name without its endings. Its group is the export's own name.
     r"(.*)\d{4}_part_\d+",  # Redshift
     r"()00\d",  # Redshift, with PARALLEL OFF
-    r"(|.*[-_.])part(?:[-_.]?|-[mr]-)\d+(?:[-_].*)?",  # Spark, Hadoop, Arrow, Dask, Glue
+    r"(|.*[-_.])part(?:[-_.]?|-[mr]-)\d+(?:[-_].*)?",  # Spark, Hadoop, Arrow, Dask
+    r"((?:run-.+)-)part-block-\d+-r-\d+(?:-.*)?",  # Glue
     r"()part-[-0-9a-f]{36}-\d+",  # Flink
     r"()\d{8}_\d{6}_\d{5}_[a-z0-9]{5}(?:[-_].*)?",  # Athena, Trino
     r"()0\d{5}_\d+(?:_copy_\d+)?",  # Hive
@@ -38,23 +42,40 @@ _SNOWFLAKE_PART = re.compile(r"(.+)_\d{1,3}_\d{1,3}_\d{1,3}(\..*|)")
 _ENDINGS = re.compile(r"(\.[a-z]\w*)*$")
 _SUCCESS = "_SUCCESS"
 
-_BOOKKEEPING = re.compile(
-    r"\..*|~\$.*|__MACOSX|__magic.*|.*_\$folder\$"
+_MARKER = re.compile(
+    r"\.DS_Store|Thumbs\.db|desktop\.ini|\._.*|~\$.*|__MACOSX|.*_\$folder\$|.*\.(metadata|crc)"
     r"|_(SUCCESS|DONE|READY|(committed|started)_.*|(common_|spark_)?metadata|checkpoints?"
-    r"|temporary|te?mp([-_.].*)?|(.*_)?staging|symlink_format_manifest)(\.\w+)?"
-    r"|.*manifest|manifest\.json|[-\w]{30,}-manifest\.csv|.*\.(metadata|crc)"
-    r"|.*(\.(te?mp|part|partial|filepart|crdownload|inprogress|_COPYING_)|~)",
+    r"|symlink_format_manifest)|manifest(\.json)?|[-\w]{30,}-manifest\.csv",
     re.IGNORECASE,
 )
+_UNFINISHED = re.compile(r"\..*|__magic.*|_(temporary|te?mp([-_.].*)?|(.*_)?staging)")
+_UNFINISHED_FILE = re.compile(
+    r"(?i).*(\.(te?mp|part|partial|filepart|crdownload|inprogress|_COPYING_)|~)"
+)
+
+
+def bookkeeping(path: Path) -> str:
+    """What a file or folder is, if it is one that writers leave beside the data."""
+    name, is_file = path.name, path.is_file()
+    if is_partition(name) and not is_file:
+        return ""
+    if _MARKER.fullmatch(name) or (is_file and name.endswith("manifest")):
+        return MARKER
+    unfinished = _UNFINISHED.fullmatch(name) or (is_file and _UNFINISHED_FILE.fullmatch(name))
+    return "hidden or unfinished" if unfinished else ""
+
+
+def date_in_name(file: Path) -> str | None:
+    """The date and any time in a file's name or as its folder's name, spelled as a cell would."""
+    found = DATE_IN_NAME.search(file.name) or DATE_IN_NAME.fullmatch(file.absolute().parent.name)
+    if not found or not found[1]:
+        return found[0] if found else None
+    clock = f" {found[4]}:{found[5]}:{found[6] or '00'}{found[7]}" if found[4] else ""
+    return f"{found[1]}-{found[2]}-{found[3]}{clock}"
 
 
 def is_partition(name: str) -> bool:
     return bool(_PARTITION.fullmatch(name))
-
-
-def is_bookkeeping(name: str) -> bool:
-    """Whether a file or folder is hidden, unfinished, or a marker that a writer left."""
-    return bool(_BOOKKEEPING.fullmatch(name))
 
 
 def part_of(name: str) -> str | None:
@@ -97,8 +118,9 @@ def partition_of(file: Path, named: Path) -> dict[str, str]:
     if {"year", "month", "day"} <= parts.keys():
         day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
         columns.setdefault("date", day)
-    if day and parts.get("hour", "").isdigit():
-        columns.setdefault("datetime", f"{day} {parts['hour']:0>2}:00")
+    hour = next((parts[key] for key in ("hour", "hr", "hh", "h") if key in parts), "")
+    if day and hour.isdigit():
+        columns.setdefault("datetime", f"{day} {hour:0>2}:00")
     return columns
 
 

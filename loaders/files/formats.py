@@ -13,9 +13,8 @@ import pyarrow as pa
 from ...model.errors import InputError
 from . import text
 from .header import Fields
-from .json_text import json_table
+from .json_text import json_table, records
 from .options import ReadOptions
-from .shapes import Shape, Tally
 from .table import (
     BATCH_ROWS,
     LISTS,
@@ -46,6 +45,8 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
     for name, pattern in _OTHER_FORMATS.items():
         if re.match(pattern, _first_bytes(path)):
             raise InputError(f"{path} is {name}, which is not read. Export it as Parquet or CSV.")
+    if options.whole_lines:
+        return [text.whole_lines(path, options.encoding)]
     if ending not in READERS and re.match(r'[\s\[]*\{\s*"', text.start(path, options.encoding)):
         return json_table(path, fields, options)
     return READERS.get(ending, text.delimited)(path, fields, options)
@@ -103,8 +104,8 @@ def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
     if any(level is not None and level not in frame for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     header = _named(name, [str(column) for column in frame.columns], options)
-
-    columns = [_frame_column(name, values) for _, values in frame.items()]
+    pairs = zip(header, frame.items(), strict=True)
+    columns = [_frame_column(name, key, values, options) for key, (_, values) in pairs]
 
     def batches() -> Iterator[Batch]:
         for first in range(0, len(frame), BATCH_ROWS):
@@ -115,14 +116,18 @@ def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
     return Table(name, "pandas frame", header, batches, unit="position", types=types)
 
 
-def _frame_column(source: str, values: "pd.Series[Any]") -> pa.Array:
+def _frame_column(
+    source: str, key: str, values: "pd.Series[Any]", options: ReadOptions
+) -> pa.Array:
     if values.dtype != object:
         return one_array(pa.array(values))
     if not any(issubclass(kind, (dict, *LISTS)) for kind in set(map(type, values))):
         return one_array(pa.array(map(cell_text, values), pa.string()))
-    shape, cells = Shape(Tally(source), depth=1), values.tolist()
-    shape.add_all(cells)
-    return shape.array(cells)
+    lines = values.to_frame(key or "-").to_json(
+        orient="records", lines=True, date_format="iso", default_handler=cell_text
+    )
+    cells = records(source, lambda: [(0, lines)], options).batches()
+    return pa.concat_arrays([batch.columns[0] for batch in cells])
 
 
 def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -151,8 +156,8 @@ def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     if not rows:
         raise EmptyError(f"{path} has no {unit}s.")
     header = list({key: None for row in rows for key in row})
-    records = [(at, [cell_text(row.get(key)) for key in header]) for at, row in enumerate(rows, 1)]
-    return [Table(str(path), "graph", header, lambda: batched(records, header), unit=unit)]
+    cells = [(at, [cell_text(row.get(key)) for key in header]) for at, row in enumerate(rows, 1)]
+    return [Table(str(path), "graph", header, lambda: batched(cells, header), unit=unit)]
 
 
 def _gml(path: Path, options: ReadOptions) -> Any:

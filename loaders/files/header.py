@@ -14,6 +14,9 @@ from .table import Record, is_blank, too_wide
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
 
+_IDS = ("player", "guild", "session", "source", "target")
+"""Of `game` and `game_id`, these take the id."""
+
 
 class MissingColumnError(InputError):
     def __init__(self, message: str, listed: str = "", unlike: bool = False) -> None:
@@ -66,11 +69,17 @@ def plain(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold()) or name.strip()
 
 
+def path_of(name: str) -> tuple[str, ...]:
+    """The keys in `attackers.id` or `attackers[0].id`."""
+    return tuple(re.findall(r"[^.\[\]]+", name))
+
+
 @lru_cache
-def _spellings(synonyms: str) -> dict[str, int]:
-    """Each name that a field goes by, with its rank."""
-    names = (stem + end for stem in synonyms.split() for end in ("", "id", "name", "utc", "ms"))
-    return {name: rank for rank, name in enumerate(names)}
+def _spellings(ours: str, synonyms: str) -> dict[str, int]:
+    """Each name that a field goes by, with its rank. Our own comes first."""
+    ends = ("id", "", "name") if ours in _IDS else ("", "id", "name")
+    names = [ours, *(stem + end for stem in synonyms.split() for end in (*ends, "utc", "ms"))]
+    return {name: rank for rank, name in enumerate(dict.fromkeys(names))}
 
 
 def check_mapping(fields: Fields, mapping: Mapping[str, str]) -> None:
@@ -92,7 +101,7 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
     }
     free = {key: place for place, key in enumerate(keys) if place not in places.values()}
     for ours in fields.names:
-        spellings = _spellings(fields.synonyms.get(ours, ours))
+        spellings = _spellings(ours, fields.synonyms.get(ours, ours))
         if ours not in mapping and (found := free.keys() & spellings.keys()):
             places[ours] = free.pop(min(found, key=spellings.__getitem__))
     return places
@@ -104,13 +113,17 @@ def competes(name: str, places: Mapping[str, int], fields: Fields) -> bool:
 
 
 def require(
-    source: str, names: Sequence[str], fields: Fields, mapping: Mapping[str, str]
+    source: str,
+    names: Sequence[str],
+    fields: Fields,
+    mapping: Mapping[str, str],
+    shown: Sequence[str] = (),
 ) -> dict[str, int]:
     """`match`, for a header that must provide every required field exactly once."""
     if len(names) > COLUMNS:
         raise too_wide(source)
     places = match(names, fields, mapping)
-    listed = _listed(names)
+    listed = quoted(shown or names)
     for ours, theirs in mapping.items():
         if ours not in places and theirs != LEFT_OUT:
             outer, _, inner = theirs.partition(".")
@@ -138,7 +151,7 @@ def require(
     return places
 
 
-def _listed(names: Sequence[str]) -> str:
+def quoted(names: Sequence[str]) -> str:
     named = [repr(name[:60]) for name in names if name] or ["no named columns"]
     return ", ".join(named[:40]) + (f" and {len(named) - 40:,} more" if named[40:] else "")
 
@@ -168,7 +181,7 @@ def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) 
 def _header_for_query(sample: Sequence[Record], fields: Fields, query: str) -> list[Record]:
     """The line with most of the query's words and of the fields, if it could be a header."""
     unquoted = re.findall(r"""'[^']*'|"([^"]+)"|([^\W\d]\w*)""", query)
-    words = {plain(quoted or bare) for quoted, bare in unquoted} - {""}
+    words = {plain(marked or bare) for marked, bare in unquoted} - {""}
     width = mode(len(cells) for _, cells in sample)
     fullest = max(sum(map(bool, cells)) for _, cells in sample)
     candidates = [

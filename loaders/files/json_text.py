@@ -1,14 +1,15 @@
 """JSON Lines, and JSON documents: one object, an array of them, or several one after another.
 
-Python decodes a few records, to learn their shape. Arrow then parses all that fit that shape, much
-faster, and Python again takes the few around a record that does not.
+DuckDB parses the records to a structure that holds all of them. Its `read_json` would choose that
+from a sample, and would respell ids that look like times or UUIDs.
 """
 
 import json
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,139 +17,72 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
-from numpy.typing import NDArray
 
 from ...model.errors import InputError, LimitError
-from ...model.limits import DOCUMENT_LENGTH, EMPTY_CELLS
-from . import text
-from .header import Fields
+from ...model.limits import COLUMNS, DOCUMENT_LENGTH, EMPTY_CELLS, NESTING
+from . import table, text
+from .header import Fields, path_of, plain
 from .options import ReadOptions
-from .shapes import Shape, Tally
-from .spool import SavedBatches
-from .table import (
-    BATCH_CELLS,
-    BATCH_ROWS,
-    ITEM,
-    BadRow,
-    Batch,
-    EmptyError,
-    Table,
-    UnrecognisedError,
-    one_array,
-    too_deep,
-    widened,
-)
+from .table import BadRow, Batch, Table, too_deep
 
-_FEW_RECORDS = 256
-_PLAIN_KEY = re.compile(r"[\w -]+", re.ASCII)
-_BETWEEN_RECORDS = re.compile(r"[\s,\[\]]*")
+_MAP_KEYS = 500
+"""An inner object with more keys than this is a map: its keys are data, such as ids."""
 
-
-@dataclass(frozen=True)
-class _Records:
-    """Records that each take one line of `data`."""
-
-    data: bytes
-    starts: NDArray[np.intp]
-    ends: NDArray[np.intp]
-    numbers: NDArray[np.int64]
-
-    @classmethod
-    def of(cls, first: int, block: str) -> "_Records":
-        data = block.encode()
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-        starts = np.append(0, ends[:-1] + 1)
-        filled = np.flatnonzero(ends > starts)
-        return cls(data, starts[filled], ends[filled], first + filled)
-
-    def lines(self) -> Iterator[tuple[int, str]]:
-        for number, start, end in np.column_stack([self.numbers, self.starts, self.ends]).tolist():
-            yield number, self.data[start:end].decode().strip()
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def __getitem__(self, part: slice) -> "_Records":
-        return _Records(self.data, self.starts[part], self.ends[part], self.numbers[part])
+_HALF_PAIR = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\(ud[89a-f]\w\w)")
+_IS_OBJECT = "starts_with(line, '{') AND json_valid(line)"
+# Where values differ in shape, DuckDB says only "JSON", so the record itself has to say how.
+_STRUCTURES = f"""SELECT DISTINCT if(contains(structure, '"JSON"'), line, structure)
+    FROM (SELECT line, json_structure(line) AS structure FROM lines WHERE {_IS_OBJECT})"""
+_PARSE = f"SELECT from_json(if({_IS_OBJECT}, line, NULL), ?) FROM lines"
+_TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE"}
+_INTEGERS = {"UBIGINT", "BIGINT", "HUGEINT"}
 
 
 def json_table(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    by_line = _is_json_lines(path, options.encoding)
-    parser = _Parser(str(path))
-    while not parser.parse((text.blocks if by_line else _document_blocks)(path, options.encoding)):
-        pass
-    record = parser.shape.type
-    if not record.num_fields:
-        raise (UnrecognisedError if parser.count else EmptyError)(f"{path} holds no JSON objects.")
-
-    def batches() -> Iterator[Batch]:
-        for batch in parser.saved:
-            columns = widened(batch.columns[0], record).flatten()  # Adds keys that appeared later.
-            yield replace(batch, columns=columns if options.sql else list(map(_spelled, columns)))
-
-    name, unit = ("JSON Lines", "line") if by_line else ("JSON", "record")
-    if parser.count == 1 and text.suffix(path) == ".json":
-        name, unit = "JSON", ITEM
-    types = [each.type for each in record]
-    return [Table(str(path), name, record.names, batches, unit=unit, types=types)]
-
-
-def _spelled(column: pa.Array) -> pa.Array:
-    """Booleans as `cell_text` spells them."""
-    return pc.if_else(column, "True", "False") if column.type == pa.bool_() else column
+    if _is_json_lines(path, options.encoding):
+        return [records(str(path), partial(text.blocks, path, options.encoding), options)]
+    values, blocks = _split(path, options.encoding), list[tuple[int, str]]()
+    while block := list(islice(values, table.BATCH_ROWS)):
+        blocks.append((1 + len(blocks) * table.BATCH_ROWS, "\n".join(block)))
+    found = records(str(path), blocks.__iter__, options)
+    found.format, found.unit = "JSON", "record" if "\n" in blocks[0][1] else table.ITEM
+    return [found]
 
 
 def _is_json_lines(path: Path, encoding: str) -> bool:
+    def is_object(line: str) -> bool:
+        with suppress(ValueError):
+            return isinstance(json.loads(line), dict)
+        return False
+
     try:
         head = [line for _, line in text.head(path, encoding, 10)]
     except LimitError:  # A long document on one line.
         return False
-    objects = [isinstance(_decoded(str(path), line), dict) for line in head]
-    if objects[0] or 2 * sum(objects) >= len(objects):
-        return True
-    if head[0].lstrip().startswith(("[", "{")):
+    objects, starts = sum(map(is_object, head)), head[0].lstrip().startswith(("[", "{"))
+    if not (objects or starts):
+        raise table.UnrecognisedError(f"{path} is not JSON.")
+    if len(head) == 1 and text.suffix(path) == ".json":
         return False
-    if not any(objects):
-        raise UnrecognisedError(f"{path} is not JSON.")
-    return True
+    return not starts or is_object(head[0]) or 2 * objects >= len(head)
 
 
-def _decoded(source: str, line: str) -> Any:
-    try:
-        return json.loads(line)
-    except ValueError:
-        return None
-    except RecursionError:
-        raise too_deep(source) from None
-
-
-def _document_blocks(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    """A document's records as JSON Lines, in blocks that each have their first record's number."""
+def _split(path: Path, encoding: str) -> Iterator[str]:
+    """The values in a document that are not arrays, each on one line."""
     with text.open_text(path, encoding) as file:
-        document = file.read(DOCUMENT_LENGTH + 1)
+        document = file.read(DOCUMENT_LENGTH + 1).removeprefix("\ufeff")
     if len(document) > DOCUMENT_LENGTH:
         raise LimitError(
             f"{path} is a JSON document of over {DOCUMENT_LENGTH:,} characters, which is the "
             "limit. Save it as JSON Lines, with one object on each line."
         )
-    records, first = _split(path, text.checked(path, encoding, 1, document)), 1
-    while block := list(islice(records, BATCH_ROWS)):
-        yield first, "\n".join(block) + "\n"
-        first += len(block)
-
-
-def _split(path: Path, document: str) -> Iterator[str]:
-    """The values in a document that are not arrays, each on one line."""
     decode, at, open_arrays = json.JSONDecoder().raw_decode, 0, 0
-    while between := _BETWEEN_RECORDS.match(document, at):
+    while between := re.compile(r"[\s,\[\]\ufeff]*").match(document, at):
         open_arrays += between[0].count("[") - between[0].count("]")
         if between.end() == len(document):
             break
         try:
             _, at = decode(document, between.end())
-        except RecursionError:
-            raise too_deep(str(path)) from None
         except ValueError as error:
             raise InputError(f"{path} is cut short or is not valid JSON: {error}.") from None
         yield document[between.end() : at].replace("\n", " ")
@@ -156,84 +90,184 @@ def _split(path: Path, document: str) -> Iterator[str]:
         raise InputError(f"{path} is cut short or is not valid JSON: its [ and ] do not pair up.")
 
 
-class _Parser:
-    def __init__(self, source: str) -> None:
-        self._tally = Tally(source)
-        self.shape = Shape(self._tally)
+def records(
+    name: str, blocks: Callable[[], Iterable[tuple[int, str]]], options: ReadOptions
+) -> Table:
+    """The table of JSON Lines that come in blocks, each with the number of its first line."""
+    shape, count, size = _Shape(name, options), 0, 0
+    for first, block in blocks():
+        lines = _lines(first, block)
+        shape.add(block, _query(lines, _STRUCTURES).to_pylist())
+        count, size = count + len(lines), size + len(block)
+    if not shape.root:
+        error = table.UnrecognisedError if count else table.EmptyError
+        raise error(f"{name} holds no JSON objects.")
+    keyed = isinstance(shape.root, tuple)
+    structure = json.dumps(shape.type(shape.root))
+    if shape.keys > COLUMNS:
+        raise table.too_wide(name)
+    if shape.keys * count > EMPTY_CELLS + 20 * size:
+        raise LimitError(
+            f"{name} has {shape.keys:,} keys, and each record few of them. If they are ids, write "
+            "them as values."
+        )
 
-    def parse(self, blocks: Iterator[tuple[int, str]]) -> bool:
-        """Fill `saved` with batches whose one column holds the records. If the shape changes in
-        a way that outdates them, this only learns the rest of it, and returns False."""
-        self.saved, self.count, self._outdated = SavedBatches(), 0, False
-        self._begun, self._size = False, 0
-        for block in blocks:
-            records = _Records.of(*block)
-            self.count += len(records)
-            self._size += len(records.data)
-            step = max(_FEW_RECORDS, BATCH_CELLS // max(self._tally.keys, 1))
-            for at in range(0, len(records), step):
-                batches = list(self._batches(records[at : at + step]))
-                if not self._outdated:
-                    self.saved.add(_joined(batches, self.shape.type))
-        return not self._outdated
+    def batches() -> Iterator[Batch]:
+        step = table.BATCH_CELLS // max(shape.keys, 1) + 1
+        for whole in (_lines(*block) for block in blocks()):
+            for lines in (whole[at : at + step] for at in range(0, len(whole), step)):
+                values = _query(shape.fitted(lines), _PARSE, structure)
+                bad = lines.filter(values.is_null()).to_pylist()
+                broken = [BadRow(row["at"], "not a JSON object", [row["line"]]) for row in bad]
+                numbers, values = lines["at"].filter(values.is_valid()), values.drop_null()
+                columns = [values] if keyed else values.flatten()
+                columns = columns if options.sql else list(map(_spelled, columns))
+                yield Batch(columns, numbers.to_numpy(), broken)
 
-    def _batches(self, records: _Records) -> Iterator[Batch]:
-        if self._tally.keys and (batch := self._parse_with_arrow(records)):
-            self._begun = True
-            yield batch
-        elif len(records) <= _FEW_RECORDS:
-            yield self._parse_with_python(records)
-        else:
-            middle = len(records) // 2 if self._tally.keys else _FEW_RECORDS
-            yield from self._batches(records[:middle])
-            yield from self._batches(records[middle:])
-
-    def _parse_with_arrow(self, records: _Records) -> Batch | None:
-        if (np.frombuffer(records.data, np.uint8)[records.starts] != ord("{")).any():
-            return None
-        data = pa.py_buffer(records.data)[records.starts[0] : records.ends[-1] + 1]
-        # Arrow does not read 7 as text, so where a key also holds "7", quote its whole numbers.
-        if keys := "|".join(filter(_PLAIN_KEY.fullmatch, self._tally.mixed)):
-            pattern = rf'("(?:{keys})" *: *)(-?(?:0|[1-9]\d*))( *[,}}])'
-            data = pc.replace_substring_regex(data.to_pybytes(), pattern, r'\1"\2"\3').as_buffer()
-        with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-            table = pyarrow.json.read_json(
-                pa.BufferReader(data),
-                pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
-                pyarrow.json.ParseOptions(
-                    pa.schema(self.shape.type), unexpected_field_behavior="error"
-                ),
-            )
-            if len(table) == len(records):
-                return Batch([one_array(table.to_struct_array())], records.numbers)
-        return None
-
-    def _parse_with_python(self, records: _Records) -> Batch:
-        objects, numbers, broken = [], [], []
-        for number, line in records.lines():
-            if isinstance(value := _decoded(self._tally.source, line), dict):
-                objects.append(value)
-                numbers.append(number)
-            elif line:
-                broken.append(BadRow(number, "not a JSON object", [line]))
-        rebuilt = self._tally.rebuilt
-        self.shape.add_all(objects)
-        if self._tally.keys * self.count > EMPTY_CELLS + 20 * self._size:
-            raise LimitError(
-                f"{self._tally.source} has {self._tally.keys:,} keys or more, and each record few "
-                "of them. If they are ids, write them as values."
-            )
-        self._outdated |= self._begun and self._tally.rebuilt != rebuilt
-        self._begun = True
-        rows = self.shape.array([] if self._outdated else objects)
-        return Batch([rows], np.array(numbers, np.int64), broken)
+    kind = _query(_lines(1, "{}"), _PARSE, structure).type
+    types = [kind] if keyed else [each.type for each in kind]
+    return Table(name, "JSON Lines", [""] if keyed else kind.names, batches, types=types)
 
 
-def _joined(batches: list[Batch], record: pa.DataType) -> Batch:
-    if len(batches) == 1:
-        return batches[0]
-    return Batch(
-        [pa.concat_arrays([widened(batch.columns[0], record) for batch in batches])],
-        np.concatenate([batch.lines for batch in batches]),
-        [row for batch in batches for row in batch.broken],
-    )
+def _spelled(column: pa.Array) -> pa.Array:
+    """Booleans as `cell_text` spells them."""
+    return pc.if_else(column, "True", "False") if column.type == pa.bool_() else column
+
+
+def _lines(first: int, block: str) -> pa.Table:
+    # JavaScript cuts text within a surrogate pair, and Python writes a missing value as NaN.
+    if "\\u" in block:
+        block = _HALF_PAIR.sub(lambda found: found[1] or rf"\\{found[2]}", block)
+    if "NaN" in block:
+        block = re.sub(r"(?<=[:,\[]) *NaN(?= *[,}\]])", "null", block)
+    lines = pc.ascii_trim_whitespace(pc.split_pattern(pa.array([block]), "\n").flatten())
+    numbered = pa.table({"at": np.arange(first, first + len(lines)), "line": lines})
+    return numbered.filter(pc.not_equal(lines, ""))
+
+
+@cache
+def _duckdb() -> Any:
+    import duckdb
+
+    return duckdb.connect(config={"threads": 1, "enable_external_access": False})
+
+
+def _query(lines: pa.Table, query: str, *parameters: str) -> pa.Array:
+    import duckdb
+
+    try:
+        with _duckdb().cursor() as cursor:
+            result = cursor.register("lines", lines).sql(query, params=parameters)
+            return table.one_array(pa.table(result)[0])
+    except duckdb.Error as error:
+        raise OSError(str(error)[:300]) from None
+
+
+class _Shape:
+    """What a file's records hold. An object is a dict, an array a list of one shape, a map a tuple
+    of one shape, and a plain value the set of its types' names."""
+
+    def __init__(self, name: str, options: ReadOptions) -> None:
+        self._name, self._typed = name, bool(options.sql)
+        paths = [
+            [plain(key) for key in path_of(each) if not key.isdecimal()]
+            for each in options.mapping.values()
+        ]
+        self._asked = {
+            (tuple(path[:at]), key)
+            for path in paths
+            for at, key in enumerate(path)
+            if key in ("key", "value")
+        }
+        """Where `--map` takes an object for a map, which it then is however few its keys are."""
+        self._has_lone_items = self._has_long_numbers = False
+        self.root: Any = set()
+        self.keys = 0
+
+    def add(self, block: str, structures: list[str]) -> None:
+        self._has_long_numbers |= self._typed and bool(re.search(r"[:, \[]\d?[1-9]\d{18}", block))
+        self.root = self._merged([self.root, *map(json.loads, structures)], (), 0)
+
+    def _merged(self, values: list[Any], path: tuple[str, ...], depth: int) -> Any:
+        """The shape of values that stand in one place: shapes, DuckDB's structures, or JSON."""
+        if depth > NESTING:
+            raise too_deep(self._name)
+        values = [each for each in values if each not in (None, "NULL", set())]
+        if any(isinstance(each, list) for each in values):
+            self._has_lone_items |= not all(isinstance(each, list) for each in values)
+            items = [item for each in values for item in _listed(each)]
+            return [self._merged(items, path, depth + 1)]
+        maps, members = [each[0] for each in values if isinstance(each, tuple)], defaultdict(list)
+        for each in values:
+            for key, item in each.items() if isinstance(each, dict) else ():
+                members[key].append(item)
+        if maps or (members and self._is_map(path, list(members))):
+            items = [item for own in members.values() for item in own]
+            return (self._merged(maps + items, (*path, "value"), depth + 1),)
+        if members:
+            alone = [each for each in values if not isinstance(each, dict)]
+            self._has_lone_items |= bool(alone)
+            named = filter(lambda pair: pair[0], members.items())
+            return {
+                key: self._merged(own + alone, (*path, plain(key)), depth + 1) for key, own in named
+            }
+        return set().union(*map(_types_of, values))
+
+    def _is_map(self, path: tuple[str, ...], keys: list[str]) -> bool:
+        asked = {key for tail, key in self._asked if path[-len(tail) :] == tail}
+        if asked - set(map(plain, keys)):
+            return True
+        clash = len(set(map(str.lower, keys))) < len(keys)  # DuckDB's objects ignore case.
+        if clash and not path:
+            raise InputError(f"{self._name} has keys that differ only by letter case. Rename one.")
+        return bool(path) and (clash or len(keys) > _MAP_KEYS or all(map(str.isdigit, keys)))
+
+    def type(self, shape: Any) -> str:
+        """DuckDB's name for the type. Numbers are read as their text, unless a query needs them."""
+        if isinstance(shape, list):
+            return f"{self.type(shape[0])}[]"
+        if isinstance(shape, tuple):
+            return f"MAP(VARCHAR, {self.type(shape[0])})"
+        if shape and isinstance(shape, dict):
+            self.keys += len(shape)
+            quoted = {key.replace('"', '""'): self.type(each) for key, each in shape.items()}
+            return "STRUCT({})".format(", ".join(f'"{key}" {kind}' for key, kind in quoted.items()))
+        if self._typed and shape and shape <= {*_INTEGERS, "DOUBLE"} and not self._has_long_numbers:
+            return "DOUBLE" if "DOUBLE" in shape else "BIGINT"
+        if not shape:
+            return '"NULL"'
+        return str(*shape) if shape in ({"BOOLEAN"}, {"UBIGINT"}) else "VARCHAR"
+
+    def fitted(self, lines: pa.Table) -> pa.Table:
+        """The lines with each value in the shape that others have in its place. One that stands
+        for a list is its only item, and one that stands for an object is the value of every key."""
+
+        def fit(value: Any, shape: Any) -> Any:
+            if isinstance(shape, list) and value is not None:
+                return [fit(item, shape[0]) for item in _listed(value)]
+            if value and isinstance(shape, dict) and not isinstance(value, dict):
+                value = dict.fromkeys(shape, value)
+            if isinstance(value, dict) and isinstance(shape, dict | tuple):
+                inner = shape.get if isinstance(shape, dict) else lambda key: shape[0]
+                return {key: fit(item, inner(key)) for key, item in value.items()}
+            return value
+
+        def rewrite(line: str) -> str:
+            with suppress(ValueError):
+                return json.dumps(fit(json.loads(line), self.root))
+            return line
+
+        if not self._has_lone_items:
+            return lines
+        return pa.table({"line": pa.array(map(rewrite, lines["line"].to_pylist()), pa.string())})
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _types_of(value: Any) -> set[str]:
+    if isinstance(value, set | dict):
+        return set(value)
+    known = value in (*_INTEGERS, *_TYPES.values())
+    return {value if known else _TYPES.get(type(value), "VARCHAR")}

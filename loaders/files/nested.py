@@ -3,7 +3,6 @@
 Only a list that holds one of the fields is opened, so the others do not multiply rows.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,10 +12,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ...model.errors import LimitError
+from ...model.errors import InputError, LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
-from .header import LEFT_OUT, Fields, MissingColumnError, competes, match, plain, require
-from .shapes import SCALAR
+from .header import (
+    LEFT_OUT,
+    Fields,
+    MissingColumnError,
+    competes,
+    match,
+    path_of,
+    plain,
+    quoted,
+    require,
+)
 from .table import ITEM, NESTED, Batch, Table, too_deep
 
 Keys = tuple[str, ...]
@@ -34,8 +42,7 @@ def flattened(
     table: Table, fields: Fields, mapping: Mapping[str, str], elsewhere: Iterable[str]
 ) -> Table:
     """`elsewhere` names columns that are yet to be added, whose fields need not be looked for."""
-    paths = [tuple(re.findall(r"[^.\[\]]+", theirs)) for theirs in mapping.values()]
-    paths = [path for path in paths if len(path) > 1]
+    paths = [path for path in map(path_of, mapping.values()) if len(path) > 1]
     if not table.types or not (
         paths or table.format == "JSON" or any(map(pa.types.is_nested, table.types))
     ):
@@ -46,7 +53,9 @@ def flattened(
     names = _names(leaves, fields, mapping, match(list(elsewhere), fields, mapping))
     places = match(names, fields, mapping)
     try:  # Here an error can still list the paths within lists.
-        require(table.name, [*names, *elsewhere], fields, mapping)
+        require(
+            table.name, [*names, *elsewhere], fields, mapping, [_dotted(x.keys) for x in leaves]
+        )
     except MissingColumnError as error:
         error.unlike |= table.format == "JSON"  # A document may only describe a folder's data.
         raise
@@ -80,7 +89,7 @@ def flattened(
 
 
 def _dotted(keys: Keys) -> str:
-    return ".".join(key for key in keys if key != SCALAR)
+    return ".".join(filter(None, keys))
 
 
 def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> Columns | None:
@@ -140,7 +149,7 @@ def _names(
     names = [_dotted(leaf.keys) for leaf in leaves]
     below: defaultdict[Keys, dict[int, str]] = defaultdict(dict)
     for at, leaf in enumerate(leaves):
-        for depth in range(1, len(leaf.keys) - (leaf.keys[-1] == SCALAR)):
+        for depth in range(1, len(leaf.keys)):
             below[leaf.keys[:depth]][at] = _dotted(leaf.keys[depth:])
     lists = {keys for leaf in leaves for keys in leaf.lists}
     asked = {plain(theirs) for theirs in mapping.values()}
@@ -190,11 +199,14 @@ def _explain(
         keys for keys in opened if not any(o != keys and o[: len(keys)] == keys for o in opened)
     )
     listed = " and ".join(repr(_dotted(keys)) for keys in innermost)
-    if len(innermost) > 1:
-        table.warnings.append(
-            f"the items of {listed} are paired in every way; to pair them by position, "
-            "unnest them together with --sql"
+    apart = {ours for ours, at in places.items() if set(leaves[at].lists) & set(innermost)}
+    if len(innermost) > 1 and not {"source", "target"} <= apart:
+        raise InputError(
+            f"{table.name}: {listed} are separate lists, so every item of one would go with every "
+            "item of the other. Name columns of one list with --map, or join them with --sql."
         )
+    if len(innermost) > 1:
+        table.notes.append(f"the items of {listed} are paired in every way")
     elif innermost:
         table.notes.append(f"a row for each item of {listed}")
     # An object or list that is named like a field, such as `clan` or `teams`, may well hold it.
@@ -203,11 +215,14 @@ def _explain(
     for keys in sorted(around | {leaf.keys[:1] for leaf in spare if len(leaf.keys) > 1}):
         name = keys[-1].removesuffix("s") if keys in around else keys[-1]
         for ours in match([name], fields, {}).keys() - {*places, *mapping}:
-            parts = (leaf.keys for leaf in spare if leaf.keys[:-1] == keys)
-            fix = f"--map {ours}={_dotted(part)}" if (part := next(parts, None)) else "--sql"
-            table.warnings.append(
-                f"{_dotted(keys)!r} is not read as the {ours}; {fix} would do that"
+            within = [_dotted(leaf.keys) for leaf in spare if leaf.keys[:-1] == keys]
+            says = (
+                f"{_dotted(keys)!r} is not read as the {ours}. It has {quoted(within)}. Name one "
+                f"with --map {ours}=PATH, do without with --map {ours}={LEFT_OUT}, or use --sql"
             )
+            if ours in ("side", "time"):
+                raise InputError(f"{table.name}: {says}.")
+            table.warnings.append(says)
 
 
 @dataclass(frozen=True)

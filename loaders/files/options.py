@@ -14,7 +14,7 @@ Source = str | os.PathLike[str] | pd.DataFrame
 @dataclass(frozen=True)
 class ReadOptions:
     columns: Sequence[str] | None = None
-    """Names for the columns of a file without a header. `-` leaves a column out."""
+    """Names for the columns of a file without a header, or `"a,b"`. `-` leaves a column out."""
     mapping: Mapping[str, str] = field(default_factory=dict)
     """Our name for a column, to the file's."""
     encoding: str = "utf-8"
@@ -28,3 +28,11 @@ class ReadOptions:
     """Where skipped rows are saved. By default `NAME.rejects.csv` in the working folder."""
     partition: Mapping[str, str] = field(default_factory=dict)
     """Columns that the file's folders give it. The reader sets this for each file."""
+
+    def __post_init__(self) -> None:
+        if isinstance(self.columns, str):
+            object.__setattr__(self, "columns", [name.strip() for name in self.columns.split(",")])
+
+    @property
+    def whole_lines(self) -> bool:
+        return list(self.columns or ()) == ["line"]

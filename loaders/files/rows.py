@@ -14,10 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
 from ...model.time import UNDATED
 from .header import LEFT_OUT, plain
-from .table import NESTED, BadRow, Batch, Table, column_text, indexable, is_blank
+from .table import LINES, NESTED, BadRow, Batch, Table, column_text, indexable, is_blank
 from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
@@ -38,7 +39,7 @@ _NULL_WORDS = [
 ]
 """These could be names, so they are null only in a format that has no null of its own."""
 
-_ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$"
+_ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d{17,}\.0$"
 _BRACKETED = r"^[\[{(].*[\]})]$"
 _LIST = (
     r"^(\[\s*\]|\{\}"
@@ -132,7 +133,8 @@ class Rows:
         self._times = times
         self._columns: dict[str, Column] = {}
         self._refused: list[tuple[NDArray[np.intp], Callable[[int], str]]] = []
-        self._skip_blanks_and_headers()
+        if table.format != LINES:
+            self._skip_blanks_and_headers()
 
     def __len__(self) -> int:
         return len(self.kept)
@@ -234,12 +236,18 @@ class Rows:
                 f"unnest(CAST({quoted} AS VARCHAR[]))",
             )
         separated = column.matches(_SEPARATED)
-        if 3 * separated.sum() >= len(separated):
+        many = 3 * separated.sum() >= len(separated) and separated[column.codes][self.kept].any()
+        if many and field not in ("zone", "activity"):
             mark = re.findall(r"\W+", column.values.filter(separated)[0].as_py())[0]
-            self.table.warnings.append(
-                f"{name!r} seems to hold lists, and each is read as one name; give each item a "
-                f"row with --sql, as in unnest(string_split({quoted}, '{mark}'))"
+            split = (
+                f"give each item a row with --sql, as in unnest(string_split({quoted}, '{mark}'))"
             )
+            if self.table.format != "SQL":
+                raise InputError(
+                    f"{self.table.name}: {name!r} seems to hold lists; {split}. If they are names, "
+                    "add --sql 'FROM input'."
+                )
+            self.table.warnings.append(f"{name!r} is read as names. If it holds lists, {split}")
 
     def time(self, field: str) -> NDArray[np.int64]:
         if field not in self.places:

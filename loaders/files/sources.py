@@ -2,12 +2,10 @@
 
 import os
 import re
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import filterfalse
 from pathlib import Path
 
 import pandas as pd
@@ -15,10 +13,12 @@ import pyarrow as pa
 
 from ...model.errors import InputError, UsageError
 from . import exports, rejects, text
-from .archive import is_sweep
 from .formats import READERS, is_parquet
-from .options import Source
+from .options import ReadOptions, Source
+from .table import too_deep
+from .wowah import is_sweep
 
+_LOG = re.compile(r"\.(log|sql|out)\b", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
 
 
@@ -44,29 +44,32 @@ class Input:
         return [self.content] if isinstance(self.content, Path) else self.content
 
 
-def list_inputs(sources: Source | Sequence[Source]) -> tuple[list[Input], list[str]]:
-    """Every frame and data file, each once, and the files in folders that hold no data."""
+def list_inputs(
+    sources: Source | Sequence[Source], options: ReadOptions | None = None
+) -> tuple[list[Input], dict[Path, str]]:
+    """Every frame and data file, each once, and all else in the folders with what it is."""
     listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
     if not listed:
         raise UsageError("Name at least one file or folder to read.")
     inputs: dict[object, Input] = {}
-    not_data = []
+    left_out: dict[Path, str] = {}
     for number, source in enumerate(listed, 1):
         if isinstance(source, pd.DataFrame):
             inputs[number] = Input(f"Frame {number}" if len(listed) > 1 else "The frame", source)
             continue
         path = Path(source).expanduser()
-        if len(listed) > 1 and path.name.startswith("_") and exports.is_bookkeeping(path.name):
-            continue  # As `export/*` lists them.
+        if len(listed) > 1 and path.name.startswith("_") and (what := exports.bookkeeping(path)):
+            left_out[path] = what  # As `export/*` lists them.
+            continue
         with reading_errors(str(path)):
             if path.is_dir():
                 for folder in exports.enclosing_folders(path):
                     exports.refuse_versioned_table(folder)
-                files = list(_walk(path))
-                data = dict.fromkeys(filter(_is_data, files))
+                found = dict(_walk(path, any_text=bool(options and options.whole_lines)))
+                data = [file for file, what in found.items() if not what]
                 if not data:
                     raise InputError(f"{path} holds no files ending in {', '.join(READERS)}.")
-                not_data += [str(file) for file in files if file not in data]
+                left_out |= {file: what for file, what in found.items() if what}
                 inputs |= {file.absolute(): _file(file, path) for file in data}
             elif path.is_file():
                 for folder in exports.enclosing_folders(path) if is_parquet(path) else ():
@@ -78,7 +81,7 @@ def list_inputs(sources: Source | Sequence[Source]) -> tuple[list[Input], list[s
                 raise InputError(f"{path} does not exist.")
     if not inputs:
         raise InputError("The files named are all markers or temporary files.")
-    return _group_sweeps(inputs.values()), not_data
+    return _group_sweeps(inputs.values()), left_out
 
 
 def _file(file: Path, named: Path) -> Input:
@@ -101,21 +104,25 @@ def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
     ]
 
 
-def _walk(folder: Path) -> Iterator[Path]:
-    def fail(error: OSError) -> None:
-        raise error
+def _walk(folder: Path, any_text: bool) -> Iterator[tuple[Path, str]]:
+    """All that is in a folder, with what it is unless it is data."""
+    exports.refuse_versioned_table(folder)
+    for path in sorted(folder.iterdir(), key=lambda path: (path.is_dir(), path.name)):
+        if what := exports.bookkeeping(path):
+            yield path, what
+        elif not path.is_dir():
+            yield path, "" if _is_data(path, any_text) else "not a data file"
+        elif path.is_symlink():
+            yield path, "a link to a folder, which is read only if you name it"
+        else:
+            yield from _walk(path, any_text)
 
-    for parent, folders, files in os.walk(folder, onerror=fail):
-        exports.refuse_versioned_table(Path(parent))
-        folders[:] = sorted(filterfalse(exports.is_bookkeeping, folders))
-        yield from (
-            Path(parent, name) for name in sorted(filterfalse(exports.is_bookkeeping, files))
-        )
 
-
-def _is_data(file: Path) -> bool:
+def _is_data(file: Path, any_text: bool) -> bool:
     if file.name.endswith(rejects.SUFFIX) or _NOT_DATA.match(file.name) or file.is_fifo():
         return False
+    if any_text and _LOG.search(file.name):
+        return True
     ending = text.suffix(file)
     unnamed_part = not ending and exports.part_of(file.name) is not None
     return ending in READERS or unnamed_part or (file.is_file() and is_parquet(file))
@@ -126,10 +133,13 @@ def reading_errors(name: str) -> Iterator[None]:
     """Turn the libraries' errors on a damaged file into an `InputError`."""
     try:
         yield
-    except (EOFError, zlib.error) as error:
-        raise InputError(f"{name} is cut short or damaged: {error}.") from None
+    except RecursionError:
+        raise too_deep(name) from None
     except UnicodeError as error:
-        raise InputError(f"{name} is not in the encoding that --encoding names: {error}.") from None
+        raise InputError(
+            f"{name} cannot be decoded: {error}. Name its encoding, as in --encoding cp1252 or "
+            "--encoding utf-16."
+        ) from None
     except (OSError, pa.ArrowException) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
         raise InputError(f"{name} cannot be read: {cause}.") from None

@@ -4,6 +4,8 @@ Our readers parse the files and hand DuckDB Arrow data. So no name or value ente
 and DuckDB runs with no access to files, the network or extensions.
 """
 
+import ast
+import json
 import re
 import tempfile
 from collections import defaultdict
@@ -21,7 +23,7 @@ from ...model.errors import InputError, LimitError, UsageError
 from .header import LEFT_OUT
 from .rows import Column, Rows
 from .spool import SavedBatches
-from .table import BATCH_ROWS, Batch, Table, column_text, indexable, widened
+from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable, widened
 
 if TYPE_CHECKING:
     import duckdb
@@ -51,9 +53,15 @@ _TEXT_TYPES = [
 ]
 
 
+_QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
+_ITEM = re.compile(rf"""{_QUOTED}|[-\d.]+(?=[\s,]|$)|[^\s,'"][^,'"]*""")
+_FLAT_LIST = re.compile(rf"""(?s)[\[{{(]((?:{_QUOTED}|[^'"\[\]{{}}():])*+)[\]}})]""")
+
+
 class Query:
     def __init__(self, text: str, zone: tzinfo, typed_times: bool) -> None:
         self._text, self._zone, self._typed_times = text, zone, typed_times
+        self._casts_to_list = bool(re.search(r"\w *\[ *\]", text))
         self._saved = SavedBatches()
         self._keys: list[list[str]] = []
         """The columns of each saved batch, by their names in lower case, as SQL matches them."""
@@ -87,7 +95,7 @@ class Query:
                 places[name] = at
         return places
 
-    def add(self, rows: Rows, batch: Batch, partition: list[str]) -> None:
+    def add(self, rows: Rows, batch: Batch, partition: list[str], date: str | None) -> None:
         """Add a batch's rows to `input`."""
         table, columns = rows.table, {}
         for name, at in rows.places.items():
@@ -99,9 +107,12 @@ class Query:
                 columns[name] = values, values.type
             else:
                 columns[name] = self._text_column(rows[name], rows.kept)
-        if re.search(r"(?i)\bfilename\b", self._text):
-            names = pa.repeat(table.name, int(rows.kept.sum()))
-            columns.setdefault("filename", (names, pa.string()))
+            if self._casts_to_list and table.format != LINES and columns[name][1] == pa.string():
+                columns[name] = _lists_as_json(table.name, columns[name][0]), pa.string()
+        for name, value in {"filename": table.name, "filedate": date}.items():
+            if table.format == LINES or name in self._text.lower():
+                constant = pa.repeat(pa.scalar(value, pa.string()), int(rows.kept.sum()))
+                columns.setdefault(name, (constant, pa.string()))
         for name, (_, kind) in columns.items():
             self._names.setdefault(name.lower(), name)
             if kind not in self._types[name.lower()]:
@@ -176,6 +187,34 @@ class Query:
                 columns = ", ".join(column[:200] for column in self._columns[:40])
                 has = f"\n`input` has {columns}." if columns else ""
                 raise failure(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
+
+
+def _lists_as_json(source: str, cells: pa.Array) -> pa.Array:
+    """Lists as Python, NumPy, JSON and Postgres print them, in the spelling that DuckDB casts
+    rightly. It knows no escapes, and splits at commas alone."""
+
+    def item(text: str) -> str | None:
+        if text == "...":
+            raise InputError(f"{source} has a list that was cut short, with '...' for its middle.")
+        if text[0] not in "'\"":
+            return None if text in ("None", "null", "NULL", "nan") else text
+        with suppress(ValueError):
+            return str(json.loads(text))
+        with suppress(SyntaxError):
+            return str(ast.literal_eval(text))
+        return text[1:-1]
+
+    def respelled(cell: str) -> str:
+        if not (inner := _FLAT_LIST.fullmatch(re.sub(r"np\.\w+\(([^()]*)\)", r"\1", cell))):
+            return cell
+        return json.dumps([item(x.strip()) for x in _ITEM.findall(inner[1])], ensure_ascii=False)
+
+    # A list of numbers or of plain quoted words between commas is cast rightly as it is.
+    odd = r"""(?s)^[{(]|^\[.*(\\|['"\d]\s+[-'"\d]|None|nan|np\.|\.\.\.)"""
+    odd = pc.match_substring_regex(cells, odd).fill_null(False)
+    return pc.replace_with_mask(
+        cells, odd, pa.array(map(respelled, cells.filter(odd).to_pylist()), pa.string())
+    )
 
 
 def _zone_name(zone: tzinfo) -> str:

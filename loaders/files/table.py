@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from decimal import Decimal
 from itertools import islice
@@ -24,6 +24,9 @@ NESTED = "\0"
 """Starts the text of a cell that holds a list or an object, which no field accepts."""
 
 LISTS = (list, tuple, np.ndarray)
+
+LINES = "whole lines"
+"""The format of a text file that is not split into columns."""
 
 ITEM = "item"
 """The unit of a table with one record, whose rows are numbered once its lists are opened."""
@@ -92,6 +95,18 @@ class Table:
         """As in `april.csv, line 7`."""
         name, number = self.place_of(line)
         return f"{name}, {self.unit} {number}"
+
+
+def with_first_kept(table: Table) -> Table:
+    """The table, whose first batch is read once however often it is looked at."""
+    unread = [table.batches()]
+    first = list(islice(unread[0], 1))
+
+    def batches() -> Iterator[Batch]:
+        yield from first
+        yield from unread.pop() if unread else islice(table.batches(), 1, None)
+
+    return replace(table, batches=batches)
 
 
 def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterator[Batch]:

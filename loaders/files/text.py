@@ -1,7 +1,6 @@
 """Delimited text: CSV, TSV and lists separated by spaces, compressed or not."""
 
 import csv
-import gzip
 import io
 import re
 from collections import Counter, deque
@@ -9,17 +8,17 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, TextIO, cast
+from typing import TextIO
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from ...model.errors import InputError, LimitError, UsageError
+from ...model.errors import LimitError, UsageError
 from ...model.limits import LINE_LENGTH
 from .header import Fields, Header, assume_header, find_header
 from .options import ReadOptions
-from .table import BadRow, Batch, EmptyError, Record, Table, batched, one_array
+from .table import LINES, BadRow, Batch, EmptyError, Record, Table, batched, one_array
 
 BLOCK = 4_000_000
 """Characters parsed at a time."""
@@ -47,34 +46,12 @@ def suffix(path: Path) -> str:
     return (Path(path.stem) if packed else path).suffix.lower()
 
 
-def open_bytes(path: Path) -> BinaryIO:
-    codec = COMPRESSIONS.get(path.suffix.lower())
-    if codec == "gzip":  # Python's errors say more than Arrow's.
-        return cast(BinaryIO, gzip.open(path))
-    return cast(BinaryIO, pa.input_stream(path.open("rb"), codec)) if codec else path.open("rb")
+def open_bytes(path: Path) -> pa.NativeFile:
+    return pa.input_stream(path.open("rb"), COMPRESSIONS.get(path.suffix.lower()))
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
-    # Bytes that do not decode pass as surrogates, so that `checked` can name their line.
-    return io.TextIOWrapper(open_bytes(path), encoding, "surrogateescape")
-
-
-def checked(path: Path, encoding: str, line: int, text: str) -> str:
-    """Text that starts on this line, if all of it was decoded."""
-    invalid = text.find("\0")
-    if not text.isascii():
-        text = text.replace("\ufeff", "")  # Each of several joined files may have a BOM.
-        try:
-            text.encode()
-        except UnicodeEncodeError as error:
-            invalid = error.start
-    if invalid >= 0:
-        line += text.count("\n", 0, invalid)
-        raise InputError(
-            f"{path}, line {line}: not {encoding} text. Name the file's encoding, as in "
-            "--encoding cp1252 or --encoding utf-16."
-        )
-    return text
+    return io.TextIOWrapper(open_bytes(path), encoding)
 
 
 def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
@@ -86,7 +63,9 @@ def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, 
             if len(rest) == LINE_LENGTH:
                 line += text.count("\n")
                 raise LimitError(f"{path}, line {line}: over {LINE_LENGTH:,} characters long.")
-            text = checked(path, encoding, line, text + rest)
+            text = (text + rest).replace("\ufeff", "")  # Each of several joined files may have one.
+            if "\0" in text:
+                raise UnicodeError("it holds NUL characters")
             yield line, text if text.endswith("\n") else text + "\n"
             line += text.count("\n")
 
@@ -125,6 +104,15 @@ def delimited(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
         notes=header.notes,
     )
     return [table]
+
+
+def whole_lines(path: Path, encoding: str) -> Table:
+    def batches() -> Iterator[Batch]:
+        for first, block in blocks(path, encoding):
+            found = pa.array(block.split("\n")[:-1], pa.string())
+            yield Batch([found], np.arange(first, first + len(found)))
+
+    return Table(str(path), LINES, ["line"], batches, types=[pa.string()])
 
 
 def _find_layout(

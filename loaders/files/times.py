@@ -29,8 +29,9 @@ Mask = NDArray[np.bool_]
 
 YEAR_LAST = r"^(?:[A-Za-z]+,? )?(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?\d\d(?:\d\d)?(?:\D|$)"
 _MOMENT = re.compile(
-    r"(?P<date>.+?)"
-    r"(?:(?:T|,? +(?:at )?|_)(?P<h>\d\d?):(?P<m>\d\d)(?::(?P<s>\d\d)(?:[.,]\d+)?)?"
+    r"(?P<date>\d{8}|.+?)(?:(?:T|,? +(?:at )?|_|(?<=^\d{8}))"
+    r"(?P<h>(?:(?<=\d{8})|(?<=\dT))\d\d|\d\d?(?=:)|(?<=\d{4}-\d\d-\d\d[T ])\d\d$)"
+    r"(?::?(?P<m>\d\d)(?::?(?P<s>\d\d)(?:[.,]\d+)?)?)?"
     r"\s*(?P<half>[AP]M)?\s*(?P<utc>Z|UTC|GMT)?\s*(?P<offset>[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
@@ -177,12 +178,6 @@ def _iso(values: pa.Array) -> tuple[Floats, bool]:
 
 
 def _spelled(text: str, order: Order | None) -> tuple[float, bool]:
-    if re.fullmatch(r"\d{12}|\d{14}", text):
-        text = f"{text[:8]}T{text[8:]}"
-    if re.match(r"\d{4}-\d\d-\d\d(?:[T ]|$)|\d{8}(?:T|$)", text):
-        with suppress(ValueError, OverflowError):
-            moment = datetime.fromisoformat(text)
-            return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp(), not moment.tzinfo
     parts = _MOMENT.fullmatch(text) if len(text) < 80 else None
     if parts is None:
         return np.nan, False
@@ -202,6 +197,7 @@ def _spelled(text: str, order: Order | None) -> tuple[float, bool]:
 @lru_cache(maxsize=4096)
 def _midnight(date: str, order: Order | None) -> float:
     words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", date))
+    words = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", words)
     words = " ".join(re.split(r"[-/.,\s]+", words)).strip()
     spellings = list(_CLEAR_DATES)
     if order:

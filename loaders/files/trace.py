@@ -1,7 +1,7 @@
 """Read and check every source of one kind, then hand the clean rows on a day at a time."""
 
 from abc import ABC, abstractmethod
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 from ...model.errors import InputError
 from ...model.progress import task
 from ...model.time import UNDATED, Period
-from .archive import archive_table
-from .exports import with_partition
+from .exports import MARKER, date_in_name, with_partition
 from .formats import frame_table, open_tables
-from .header import LEFT_OUT, Fields, MissingColumnError, check_mapping, require
+from .header import LEFT_OUT, Fields, MissingColumnError, check_mapping, match, quoted, require
 from .nested import flattened
 from .options import ReadOptions, Source
 from .rejects import Rejects
@@ -27,9 +26,10 @@ from .rows import Rows, TableTimes, with_date_joined
 from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
 from .sql import Query
-from .table import EmptyError, Table, UnrecognisedError
+from .table import EmptyError, Table, UnrecognisedError, with_first_kept
 from .text import check_encoding, suffix
 from .times import TimeParser, check_time_format, parse_timezone
+from .wowah import wowah_table
 
 Times = NDArray[np.int64]
 
@@ -40,6 +40,8 @@ class Layout(ABC):
     """How the rows of one kind of data lie in a file."""
 
     fields: Fields
+    dated_by_name = False
+    """Rows without a time take the date in their file's name."""
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
         return open_tables(path, self.fields, options)
@@ -57,6 +59,9 @@ class Layout(ABC):
         dated = "time" in rows.column_names
         times = rows["time"].to_numpy() if dated else np.full(len(rows), UNDATED)
         return times, times
+
+    def store(self, spool: Spool, rows: pa.Table, last: Times) -> None:
+        spool.add(rows, last)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:  # noqa: B027
         """Refuse what is wrong with the rows taken together. `names` are those of the origins."""
@@ -76,7 +81,7 @@ class FileReading:
     """Our name for each column that is used, to the file's."""
     ignored: Sequence[str]
     rows: int
-    notes: Sequence[str]
+    notes: list[str]
     """The period found, and what was assumed in reading it."""
 
 
@@ -130,7 +135,7 @@ def read(
     with closing(Spool()) as spool:
         trace = Trace(layout, spool)
         reader = _Reader(layout, options, trace, spool)
-        reader.read_all(*list_inputs(sources))
+        reader.read_all(*list_inputs(sources, options))
         layout.check(spool, [name for _, name in reader.origins.values()])
         yield trace
 
@@ -152,13 +157,13 @@ class _Reader:
         self.origins: dict[object, tuple[int, str]] = {}
         """The number and name of each export, and of each table that is not a part of one."""
 
-    def read_all(self, inputs: Sequence[Input], not_data: Sequence[str]) -> None:
+    def read_all(self, inputs: Sequence[Input], left_out: Mapping[Path, str]) -> None:
         self.rejects = rejects = Rejects(
             self.options, [path for each in inputs for path in each.files]
         )
         self.parts: Counter[Path | None] = Counter(each.export for each in inputs if each.export)
         passed_over: list[InputError] = []
-        empty_parts: list[InputError] = []
+        empty_parts: dict[str, InputError] = {}
         rows = 0
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:
@@ -167,25 +172,30 @@ class _Reader:
                         rows += self._read_input(each)
                 except (EmptyError, UnrecognisedError, MissingColumnError) as error:
                     if isinstance(error, EmptyError) and self.parts[each.export] > 1:
-                        empty_parts.append(error)
+                        empty_parts[each.name] = error
                     elif self._may_pass_over(each, error):
                         passed_over.append(error)
                     else:
                         raise
                 advance(1)
         if not rows:
-            raise (passed_over + empty_parts)[0]
+            raise [*passed_over, *empty_parts.values()][0]
         if self.query:
             with reading_errors(_RESULT):
-                self._read_result(self.query)
+                self._read_result(self.query, set(map(self._date, inputs)))
         if rejects.first and not self.trace.rows_kept:
             raise InputError(f"{rejects.first} No row is good, so nothing was loaded.")
         self.trace.rejects = rejects.path if rejects.first else None
         self.trace.first_bad_rows = rejects.first
+        others = defaultdict(list)
+        for path, what in left_out.items():
+            others[what].append(str(path))
+        if blank := [Path(name).name for name in (*others.pop(MARKER, ()), *empty_parts)]:
+            self.trace.files[0].notes.insert(0, f"left out, as they hold no rows: {quoted(blank)}")
         self.trace.warnings = [
             *_first_few(self.trace.warnings),
-            *_first_few([f"Passed over: {error}" for error in passed_over]),
-            *_first_few([f"Passed over: {name} is not a data file." for name in not_data]),
+            *(f"Passed over: {error}" for error in passed_over),
+            *(f"Passed over, as {what}: {', '.join(paths)}." for what, paths in others.items()),
         ]
 
     def _may_pass_over(self, each: Input, error: InputError) -> bool:
@@ -194,12 +204,21 @@ class _Reader:
         unlike = not isinstance(error, MissingColumnError) or error.unlike
         return unlike and each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
 
+    def _date(self, each: Input) -> str | None:
+        wanted = self.layout.dated_by_name and "time" not in self.options.mapping
+        return date_in_name(each.content) if wanted and isinstance(each.content, Path) else None
+
+    def _dated(self, table: Table, date: str | None) -> Table:
+        if not date:
+            return table
+        return with_partition(table, {"date": date}, self.layout.fields, self.options.mapping)
+
     def _open(self, each: Input) -> list[Table]:
         options = replace(self.options, partition=each.partition)
         if isinstance(each.content, Path):
             return self.layout.open(each.content, options)
         if isinstance(each.content, list):
-            return [archive_table(each.name, each.content, options.encoding)]
+            return [wowah_table(each.name, each.content, options.encoding)]
         return [frame_table(each.content, each.name, options)]
 
     def _read_input(self, each: Input) -> int:
@@ -214,6 +233,7 @@ class _Reader:
             )
             if (parts := self.parts[each.export]) > 1:
                 table.notes.append(f"one of {parts:,} parts of an export, which add up")
+            table = self._dated(table, self._date(each))
             rows += self._read_table(table, each.export if parts > 1 else None)
         if not rows:
             raise EmptyError(f"{each.name} has no rows.")
@@ -221,18 +241,28 @@ class _Reader:
 
     def _add_to_query(self, query: Query, table: Table, each: Input) -> int:
         places, count = query.places(table), 0
+        date = date_in_name(each.content) if isinstance(each.content, Path) else None
         for batch in table.batches():
             rows = Rows(table, batch, places, TableTimes(table, [], self.parser))
-            query.add(rows, batch, list(each.partition))
+            query.add(rows, batch, list(each.partition), date)
             self._count_dropped(rows)
             count += len(rows) + len(batch.broken)
         self.trace.files.append(_reading(table, {}, count, None))
         return count
 
-    def _read_result(self, query: Query) -> None:
+    def _read_result(self, query: Query, dates: set[str | None]) -> None:
         """Read the query's result, and give each file that went into it the result's columns."""
         table = flattened(query.result(_RESULT), self.layout.fields, self.options.mapping, {})
-        if not self._read_table(table, None) and not self.rejects.first:
+        if (
+            len(dates) > 1
+            and not {"time", "start"}
+            & match(table.header, self.layout.fields, self.options.mapping).keys()
+        ):
+            raise InputError(
+                f"{_RESULT} has no time, but the files' names have dates. Select `filedate AS "
+                f"time`, or load the rows as undated with --map time={LEFT_OUT}."
+            )
+        if not self._read_table(self._dated(table, dates.pop()), None) and not self.rejects.first:
             raise InputError(f"{_RESULT} has no rows.")
         *files, result = self.trace.files
         note = f"--sql gives {result.rows:,} row(s)"
@@ -247,7 +277,7 @@ class _Reader:
         ]
 
     def _read_table(self, table: Table, export: Path | None) -> int:
-        trace, table = self.trace, with_date_joined(table)
+        trace, table = self.trace, with_date_joined(with_first_kept(table))
         places = self.layout.places(table, self.options)
         dated = [places[field] for field in self.layout.fields.times if field in places]
         times = TableTimes(table, dated, self.parser)
@@ -262,7 +292,7 @@ class _Reader:
             self._count_dropped(rows)
             if len(clean):
                 first, last = self.layout.span(clean)
-                self.spool.add(clean, last)
+                self.layout.store(self.spool, clean, last)
                 trace.rows_kept += len(clean)
                 if last[0] != UNDATED:
                     period = _covering(period, Period(int(first.min()), int(last.max()) + 1))

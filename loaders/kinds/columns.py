@@ -9,13 +9,13 @@ from ..files.table import UnrecognisedError
 from ..files.times import looks_like_time
 
 
-def _joined(*parts: str) -> str:
+def joined(*parts: str) -> str:
     """Every name made of one word from each part, in which `_` stands for none."""
     return " ".join("".join(words).replace("_", "") for words in product(*map(str.split, parts)))
 
 
 _OF = "_ session match game"
-_AT = "_ time at ts timestamp datetime date"
+AT = "_ time at ts timestamp datetime date on"
 _UNITS = "_ s sec secs seconds inseconds ms millis milliseconds min mins minutes inminutes h hours"
 _WHO = "player user char character account"
 
@@ -37,21 +37,21 @@ SYNONYMS = {
     "session": "session match run group game lobby instance party fireteam battle encounter fight "
     "room raidid matchguid matchuuid",
     "activity": "activity activitytype type mode gamemode kind gametype matchtype queue playlist",
-    "side": "side team " + _joined("team", "side number num no index idx color colour"),
+    "side": "side team " + joined("team", "side number num no index idx color colour"),
     "start": "start starttime startedat started startdate begin joined joinedat jointime from "
-    + _joined(_OF, "start started begin began join login logon loggedin connect connected", _AT),
+    + joined(_OF, "start started begin began join login logon loggedin connect connected", AT),
     "end": "end endtime endedat ended enddate finish stop left leftat leavetime to "
-    + _joined(_OF, "end ended finish finished stop stopped completed leave", _AT)
+    + joined(_OF, "end ended finish finished stop stopped completed leave", AT)
     + " "
-    + _joined("logout logoff loggedout disconnect disconnected", _AT),
-    "duration": _joined(_OF, "duration length dur elapsed playtime timeplayed", _UNITS)
+    + joined("logout logoff loggedout disconnect disconnected", AT),
+    "duration": joined(_OF, "duration length dur elapsed playtime timeplayed", _UNITS)
     + " "
-    + _joined("seconds minutes hours", "_ played online"),
+    + joined("seconds minutes hours", "_ played online"),
     "source": "source from sender src attacker seller fromplayer sourceplayer player1 node1 "
-    + _joined("from source", _WHO)
+    + joined("from source", _WHO)
     + " killer follower requester rater giver actor usera playera player user",
     "target": "target to receiver recipient dst defender buyer toplayer targetplayer player2 node2 "
-    + _joined("to target other", _WHO)
+    + joined("to target other", _WHO)
     + " destination dest victim followee followed friend addressee ratee userb playerb",
     "count": "count weight",
     "event": "event action change eventtype type",
@@ -73,6 +73,7 @@ def fields(
     optional: tuple[str, ...] = (),
     attributes: bool = False,
     instead: tuple[tuple[str, ...], ...] = (),
+    **synonyms: str,
 ) -> Fields:
     def headerless(source: str, rows: list[list[str]], listing: bool) -> list[str]:
         names = _names_by_shape(rows, required, listing)
@@ -88,7 +89,9 @@ def fields(
 
     graph = ("source", "target", "count") if "source" in required else ("player",)
     times = ("time", "start", "end")
-    own = Fields(required, optional, attributes, SYNONYMS, times, headerless, graph, instead)
+    own = Fields(
+        required, optional, attributes, SYNONYMS | synonyms, times, headerless, graph, instead
+    )
     return own
 
 

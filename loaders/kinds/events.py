@@ -120,10 +120,17 @@ PARTY = Vocabulary(
 GUILD = Vocabulary(
     "join",
     "leave",
-    {END: f"{_LEAVES} out", START: f"{_JOINS} in switch"},
+    {
+        _OTHER: "stash bank treasury vault item gold upgrade motd message note rank role level",
+        END: f"{_LEAVES} out",
+        START: f"{_JOINS} in switch",
+    },
     {
         END: "expel ban boot resign delete dissolve end gquit gkick",
         START: "create found accept recruit start",
+        _OTHER: "other invite invitation apply applied application request promote promotion "
+        "demote demotion rename deposit withdraw withdrawal donate donation influence mission "
+        f"achievement war chat {_LOGINS} {_LOGOUTS}",
     },
 )
 

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ...model.errors import InputError
 from ...model.tables import NO_GUILD
 from ..files.rows import Rows
 
@@ -40,16 +41,20 @@ class GuildIds:
                 self._rows[name] += count
         return names
 
-    def warnings(self) -> list[str]:
+    def check(self) -> list[str]:
+        """Refuse a guild that may stand for none, unless `--no-guild` has said what does. A code
+        that is the largest guild only by a little gets a warning, which this returns."""
+        total = self._rows.total()
         guilds = [(name, count) for name, count in self._rows.most_common() if name and count]
-        suspects = [(name, count) for name, count in guilds if _WORDS.fullmatch(name)]
-        if len(guilds) > 1 and not self._declared:
-            (name, most), (_, second) = guilds[:2]
-            dwarfs = len(guilds) > 2 and most > max(50, 10 * second, self._rows.total() / 2)
-            if dwarfs or (most > second and _CODES.fullmatch(name)):
-                suspects.append((name, most))
-        return [
-            f"{name!r} is read as a guild, which has {count / self._rows.total():.0%} of the rows. "
-            f"If it means no guild, add --no-guild {shlex.quote(name)}."
-            for name, count in dict.fromkeys(suspects[:3])
-        ]
+        second = guilds[1][1] if guilds[1:] else total
+        words = [each for each in guilds if _WORDS.fullmatch(each[0]) and each[1] > total / 100]
+        codes = [each for each in guilds[:1] if _CODES.fullmatch(each[0]) and each[1] > second]
+        for name, count in () if self._declared else words + codes:
+            says = (
+                f"Guild {name!r} has {count / total:.0%} of the rows. If it means no guild, add "
+                f"--no-guild {shlex.quote(name)}. If it is a guild, add --no-guild ''."
+            )
+            if words or count >= max(2 * second, 20):
+                raise InputError(says)
+            return [says]
+        return []

@@ -17,16 +17,15 @@ from .columns import fields
 from .events import FRIENDSHIP
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, refuse_overlooked_times, review_events, to_frame
-from .sample import Sample, map_flag, named
+from .sample import Sample, is_id, map_flag, named, unused
 
 _KEY = ("time", "source", "target")
 _ROW = (*_KEY, "event")
 
-_SIGNED = "sign rating vote sentiment polarity trust valence"
 _SIGN_WORDS = r"(?i)neg(ative)?|dislike|down(vote)?|foe|enemy|hostile|distrust|oppose|against"
 _AMOUNTS = (
     "amount amt value gold coin money price cost quantity qty total sum volume n num number times "
-    "frequency freq strength damage message point"
+    "frequency freq strength damage message point rating score"
 )
 _NO_AMOUNTS = (
     "x y z lat lon latitude longitude level lvl rank index row line unnamed version year month day "
@@ -47,27 +46,25 @@ class Dealings(KindLayout):
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
         review_events(sample, FRIENDSHIP, mapping)
-        numbers = {name: values for name, values in sample.numbers() if _may_be_amount(name)}
-        signs = [name for name, values in numbers.items() if (values < 0).any()]
-        signs += [
-            name
-            for name, values in sample.spare.items()
-            if named(name, _SIGNED)
-            or (values.nunique() <= 5 and values.str.fullmatch(_SIGN_WORDS).any())
-        ]
-        if signs:
-            sample.table.warnings.append(
-                f"{signs[0]!r} looks like a sign, but is ignored, so friendly and hostile rows "
-                "count alike. Split them with --sql, and load the hostile ones under an --activity "
-                "of their own with --stance hostile"
-            )
-        amounts = [name for name, values in numbers.items() if name not in signs and values.any()]
-        if amounts and "count" not in {*sample.places, *mapping}:
-            name = max(amounts, key=lambda name: named(name, _AMOUNTS))
-            sample.table.warnings.append(
-                f"{name!r} looks like an amount, but is ignored, so every row counts as 1. "
-                f"{map_flag('count', name)} weighs the rows by it"
-            )
+        for name, values in sample.spare.items():
+            if is_id(name) or (named(name, _NO_AMOUNTS) and not named(name, _AMOUNTS)):
+                against = values.str.fullmatch(_SIGN_WORDS)
+            else:
+                against = values.str.fullmatch(rf"{_SIGN_WORDS}|-[\d.,]+")
+            few = values.nunique() <= 5 or values.str.match(r"[-+\d]").all()
+            if few and against.any() and not against.all() and "sign" not in mapping:
+                raise unused(
+                    sample.table,
+                    name,
+                    "sign",
+                    "it is for on some rows and against on others",
+                    "Split the rows with --sql, as docs/recipes.md shows for ratings",
+                )
+            amount = named(name, _AMOUNTS) and values.str.match(r"[-+\d]").all() and not is_id(name)
+            if amount and "count" not in {*sample.places, *mapping}:
+                sample.table.warnings.append(
+                    f"every row counts as 1. {map_flag('count', name)} would weigh the rows"
+                )
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         time, source, target = rows.time("time"), rows.name("source"), rows.name("target")
@@ -91,10 +88,6 @@ class Dealings(KindLayout):
         within = summed(to_frame(rows), [*_KEY, "origin"], "count")
         overlap = within.pop("origin").nunique() > 1
         return greatest(within, _KEY, "count") if overlap else within
-
-
-def _may_be_amount(name: str) -> bool:
-    return named(name, _AMOUNTS) or not named(name, _NO_AMOUNTS)
 
 
 class Friendships(ChangeLog):

@@ -17,13 +17,15 @@ from ...model.tables import Shape
 from ...model.time import FOREVER
 from ..files.header import LEFT_OUT, MissingColumnError, match, plain
 from ..files.options import ReadOptions, Source
+from ..files.rows import Rows, TableTimes
 from ..files.table import Batch, Table
+from ..files.times import TimeParser
 from ..files.trace import Layout, Trace, read
 from ..sorting import ranks
 from ..spells import END, START
 from .events import Vocabulary
 from .guild_ids import GuildIds
-from .sample import Sample, named
+from .sample import Sample, named, unused
 
 Sources = Source | Sequence[Source]
 
@@ -32,7 +34,7 @@ Trial = Literal["asked", "unasked"] | None
 table must say that it is one."""
 
 _TRIAL_ROWS = 2_000
-_SUSPECTS = ("event", "session")
+_SUSPECTS = ("event", "session", "sign", "end")
 _EVENT_NAMES = "event action change type kind status state op operation verb activity online"
 
 
@@ -52,14 +54,15 @@ class KindLayout(Layout):
     @contextmanager
     def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
         # `--map event=-` says that a suspect column is meant to be ignored, in any layout.
-        self._mapping = options.mapping
+        self._mapping, self._time_format = options.mapping, options.time_format
         ours = {
             field: theirs
             for field, theirs in options.mapping.items()
             if theirs != LEFT_OUT or field not in _SUSPECTS or field in self.fields.names
         }
         with read(self, sources, replace(options, mapping=ours)) as trace:
-            trace.warnings += self.warnings(trace)
+            if not self._trial:
+                trace.warnings += self.guilds.check() + self.warnings(trace)
             yield trace
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
@@ -73,15 +76,36 @@ class KindLayout(Layout):
             ]
             table.batches = lambda: iter(first)
         places = self.choose(table, super().places(table, options), self._mapping)
-        name = table.header[places["player"]] if "player" in places else ""
-        others = len(places) < len(table.header) and not self.fields.attributes
-        if others and plain(name) in ("id", "name") and "player" not in options.mapping:
-            table.warnings.append(f"{name!r} is read as the player; --map player=NAME changes that")
-        # A sample costs a second reading of the first batch, so one file stands for its like.
-        if tuple(table.header) not in self._reviewed and (sample := Sample(table, places)).spare:
+        # One file stands for its like.
+        if tuple(table.header) not in self._reviewed and not self.fields.attributes:
             self._reviewed.add(tuple(table.header))
+            sample = Sample(table, places)
+            if "player" in places and "player" not in options.mapping and sample.spare:
+                self._review_player(sample)
             self.review(sample, self._mapping)
         return places
+
+    def _review_player(self, sample: Sample) -> None:
+        name = sample.table.header[at := sample.places["player"]]
+        players, advice = sample.text(at), "Say which column is the player with --map player=NAME"
+        for other, ids in sample.spare.items():
+            if plain(other) == plain(name) + "id" and ids.groupby(players).nunique().max() > 1:
+                raise InputError(
+                    f"{sample.table.name}: one {name!r} has more than one {other!r}. {advice}."
+                )
+        if plain(name) in ("id", "name"):
+            steps = pd.to_numeric(players[:100], errors="coerce").diff()[1:]
+            if "guild" not in self.fields.required and len(steps) > 1 and (steps == 1).all():
+                raise InputError(f"{sample.table.name}: {name!r} only numbers the rows. {advice}.")
+            sample.table.warnings.append(f"{name!r} is read as the player. {advice}")
+
+    def cleaned(self, sample: Sample) -> pd.DataFrame:
+        """The good rows of a sample."""
+        table = replace(sample.table, notes=[], warnings=[])
+        dated = [at for field, at in sample.places.items() if field in self.fields.times]
+        times = TableTimes(table, dated, TimeParser(pattern=self._time_format))
+        rows = Rows(table, sample.batch, sample.places, times)
+        return to_frame(pa.table(self.clean(rows, 0)).filter(rows.kept))
 
     def choose(
         self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
@@ -90,11 +114,11 @@ class KindLayout(Layout):
         return places
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        """Refuse or warn if a column that is ignored would change the meaning of the others."""
+        """Refuse the table if a column that is ignored would change the meaning of the others."""
 
     def warnings(self, trace: Trace) -> list[str]:
         """What only all rows together show."""
-        return self.guilds.warnings()
+        return []
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         rows = rows.select(list(self.shape)).combine_chunks()
@@ -140,18 +164,13 @@ def event_column(sample: Sample, vocabulary: Vocabulary) -> str | None:
 def review_events(sample: Sample, vocabulary: Vocabulary, mapping: Mapping[str, str]) -> None:
     """A change log read as plain rows would count every end like a start."""
     for name, values in sample.spare.items() if "event" not in mapping else ():
-        sure = vocabulary.said_in(values.tolist(), surely=True)
-        mostly = 2 * len(sure) > len(values)
-        says = f"says {vocabulary.start} or {vocabulary.end} in {name!r}"
-        advice = "If it is a log of changes, load it with --layout changes"
-        if mostly and {START, END} <= set(sure):
-            raise InputError(
-                f"{sample.table.name} {says}. {advice}. If not, add --map event={LEFT_OUT}."
-            )
+        mostly = 2 * len(vocabulary.said_in(values.tolist(), surely=True)) > len(values)
         loose = vocabulary.said_in(values.tolist(), False) if named(name, _EVENT_NAMES) else []
-        if mostly or {START, END} <= set(loose):
-            sample.table.warnings.append(f"it {says}, which is ignored. {advice}")
-            return
+        # Among many codes, 0 and 1 are no events.
+        codes = values.str.isdigit().all() and values.nunique() > 2
+        if mostly or ({START, END} <= set(loose) and not codes):
+            says = f"it says {vocabulary.start} or {vocabulary.end}"
+            raise unused(sample.table, name, "event", says, "Load it with --layout changes")
 
 
 def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule: str) -> list[str]:
@@ -180,10 +199,7 @@ def refuse_overlooked_times(
 ) -> None:
     """Times are optional in some files, but a column of them must not be missed for its name."""
     if "time" not in {*places, *mapping} and (name := next(Sample(table, places).times(), None)):
-        raise InputError(
-            f"{table.name} has no time column, but {name!r} holds times. Use it with "
-            f"--map 'time={name}', or load the rows as undated with --map time={LEFT_OUT}."
-        )
+        raise unused(table, name, "time", "it holds times, and the rows have none")
 
 
 def refuse_clashes(rows: pd.DataFrame, key: str, names: Sequence[str]) -> None:

@@ -16,7 +16,7 @@ from .columns import RaggedError
 from .layout import Sources
 from .sample import named
 
-_DATE = re.compile(rf"({DATE_IN_NAME.pattern})([-_ T]?\d\d[-_.:h]?)*Z?|(?<!\d)(19|20)\d\d[-_]\d\d")
+_DATE = re.compile(rf"({DATE_IN_NAME.pattern})|(?<!\d)(19|20)\d\d[-_]\d\d")
 _NAMES = {
     "roster": "roster guild clan alliance community communities tribe member membership group",
     "players": "player character account user profile attribute skill",
@@ -51,7 +51,8 @@ def place(
         raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     # A folder may hold notes beside its data.
     first = min(
-        list_inputs(sources)[0], key=lambda each: each.in_folder and each.name.endswith(".txt")
+        list_inputs(sources, options)[0],
+        key=lambda each: each.in_folder and each.name.endswith(".txt"),
     )
     source = first.files[0] if first.files else first.content
     assert not isinstance(source, list)
@@ -65,9 +66,11 @@ def place(
         if each.kind == "players" and (fits or "players" not in called):
             continue
         if each.layout == "groups" and not layout:
+            if fits:
+                continue
             dated = DATE_IN_NAME.search(first.name)
             ragged = isinstance(errors.get(Placement("roster")), RaggedError)
-            if not (ragged and (dated or "roster" in called)):
+            if not ((ragged or first.name.endswith(".json")) and (dated or "roster" in called)):
                 continue
         try:
             used = _try(each, source, options, sure=bool(kind or layout))

@@ -20,10 +20,7 @@ from ..files.table import Table
 from ..files.trace import Times
 from .columns import fields
 from .kind import Kind
-from .layout import (
-    KindLayout,
-    refuse_clashes,
-)
+from .layout import KindLayout, refuse_clashes
 
 _OWNED = re.compile(
     r"world|id|seconds_online|(leave|quit)_probability|(community|predicted|forecast|recommended)_.*",
@@ -84,8 +81,9 @@ class Attributes(KindLayout):
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = {"player": rows.name("player")}
-        if len(rows) and re.fullmatch(_TOTAL, last := columns["player"][-1].as_py()):
-            rows.table.warnings.append(f"the last row, {last!r}, is read as a player")
+        if len(rows) > 1 and re.fullmatch(_TOTAL, columns["player"][-1].as_py()):
+            last = np.arange(len(rows)) == len(rows) - 1
+            rows.refuse(last, rows.about("player", "in the last row sums up the others"))
         for name in rows.places:
             if self._numeric.get(name):
                 columns[name] = pa.array(rows.number(name), from_pandas=True)

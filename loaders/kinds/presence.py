@@ -10,9 +10,10 @@ import pyarrow.compute as pc
 
 from ...model.errors import InputError
 from ...model.tables import NO_GUILD, PRESENCE
-from ..files.header import LEFT_OUT, MissingColumnError, match, plain
+from ...model.time import DAY
+from ..files.header import MissingColumnError, match, plain
 from ..files.rows import Rows
-from ..files.table import Table
+from ..files.table import BATCH_ROWS, Table
 from ..files.trace import Times, Trace
 from ..spells import LONGEST, SPELL, START, pair_events
 from . import spans
@@ -20,7 +21,7 @@ from .columns import DATES, fields
 from .events import ONLINE
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events, review_events
-from .sample import Sample, map_flag
+from .sample import Sample, map_flag, unused
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
 _TRAITS = ("guild", "level", "race", "class")
@@ -71,10 +72,8 @@ class Sightings(_Presence):
             if not pair or "time" in pair or plain(time) not in DATES:
                 if pair:
                     length = table.header[places[pair[1]]]
-                    table.warnings.append(
-                        f"{length!r} is ignored, so each row is one sighting. If a row is a spell "
-                        f"online, add {map_flag(pair[1], length)}"
-                    )
+                    spells = f"If a row is a spell online, add {map_flag(pair[1], length)}"
+                    raise unused(table, length, pair[1], "sightings have no length", spells)
                 return spans.only(places, ("time",))
         places = spans.only(places, pair)
         self._unit = spans.duration_unit(table, places)
@@ -83,16 +82,18 @@ class Sightings(_Presence):
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
         review_events(sample, ONLINE, mapping)
-        if "session" in mapping or not (name := _shared_session(sample)):
-            return
-        says = f"puts several players in one {name!r}"
-        advice = (
-            "If it lists groups, use `guildgraph load sessions`. For presence alone, add "
-            f"--map session={LEFT_OUT}"
-        )
-        if _has_spells(sample.places):
-            raise InputError(f"{sample.table.name} {says}. {advice}.")
-        sample.table.warnings.append(f"it {says}, which is ignored. {advice}")
+        if "session" not in mapping and (name := _shared_session(sample)):
+            groups = "Load its groups with `guildgraph load sessions`"
+            raise unused(sample.table, name, "session", "it puts several players in one", groups)
+        if _has_spells(sample.places) and "guild" in sample.places and "start" not in mapping:
+            rows = self.cleaned(sample)
+            dates = len(rows) and not (rows["since"].fillna(rows["time"]) % DAY).any()
+            start = sample.table.header[sample.places.get("start", sample.places["player"])]
+            if "zone" not in sample.places and (dates or "join" in plain(start)):
+                raise InputError(
+                    f"{sample.table.name} may hold spells in a guild, which `guildgraph load "
+                    "roster` reads. If they are spells online, add --map start=NAME."
+                )
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         if not _has_spells(rows.places):
@@ -110,13 +111,19 @@ def _has_spells(places: Mapping[str, int]) -> bool:
 
 
 def _shared_session(sample: Sample) -> str | None:
-    """A spare column named like a session, whose ids hold several players, as logins' do not."""
-    names = list(sample.spare)
+    """A spare column named like a session, whose ids hold several players, as logins' do not.
+
+    Sightings may name an instance or a party, but then they go on seeing its players."""
+    table, names = sample.table, list(sample.spare)
     if (at := match(names, fields(("session",)), {}).get("session")) is None:
         return None
-    sessions = sample.spare[names[at]]
-    players = sample.text(sample.places["player"]).groupby(sessions).nunique()
-    return names[at] if players.median() > 1 else None
+    whole = Sample(table, sample.places, BATCH_ROWS)
+    sessions, players = map(whole.text, (table.header.index(names[at]), sample.places["player"]))
+    grouped = players.groupby(sessions[sessions != ""])
+    seen_again = (
+        not _has_spells(sample.places) and (grouped.size() > grouped.nunique()).mean() > 0.5
+    )
+    return names[at] if grouped.nunique().median() > 1 and not seen_again else None
 
 
 class Logins(_Presence, ChangeLog):

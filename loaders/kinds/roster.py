@@ -1,8 +1,9 @@
 """Rosters: who is in which guild. `loaders.memberships` derives intervals from them."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,22 +15,29 @@ import pyarrow.compute as pc
 from ...model.errors import InputError
 from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
-from ...model.time import UNDATED, iso
+from ...model.time import FOREVER, UNDATED, iso
 from ..files import text
-from ..files.exports import DATE_IN_NAME
+from ..files.exports import date_in_name
+from ..files.header import match
 from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
 from ..files.sources import list_inputs
 from ..files.spool import Spool
-from ..files.table import BadRow, Record, Table, UnrecognisedError, batched
-from ..files.trace import Trace
+from ..files.table import ITEM, BadRow, Record, Table, UnrecognisedError, batched, cell_text
+from ..files.trace import Times, Trace
 from ..sorting import distinct
 from ..spells import END
-from .columns import fields
+from . import spans
+from .columns import AT, RaggedError, fields, joined
 from .events import GUILD
 from .kind import Kind, all_rows
 from .layout import ChangeLog, KindLayout, Sources, refuse_overlooked_times, to_frame
-from .sample import Sample
+from .sample import Sample, unused
+
+_START = joined("start started join joined", AT) + " datejoined from validfrom since membersince"
+_END = joined("end ended left leave", AT) + " dateleft to validto until validuntil departed"
+_SPELL = fields(("start", "end"), start=_START, end=_END)
+_STILL_THERE = r"(?i)^(|-|present|current|now|none|n/?a|infinity|[29]999-.*|[\d/.]{6}[29]999.*)$"
 
 _JUDGED_ROWS = 500_000
 _USE_CHANGES = "If it is a log of joins and departures, load it with --layout changes."
@@ -54,7 +62,10 @@ class _Roster(KindLayout):
 
 
 def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: str) -> None:
-    rows = rows.drop_duplicates(["time", "player", "guild"])
+    leaves = (rows["layout"] == "departure") | (rows["layout"] == "changes") & (
+        rows["guild"] == NO_GUILD
+    )
+    rows = rows[~leaves].drop_duplicates(["time", "player", "guild"])
     clashes = rows[rows.duplicated(["time", "player"], keep=False)]
     if clashes.empty:
         return
@@ -71,8 +82,15 @@ def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: str) ->
 
 
 class Members(_Roster):
+    """A row is a member or, if it has a start and an end, their spell in the guild."""
+
     layout = "members"
-    fields = fields(("player", "guild"), ("time",))
+    fields = fields(("player", "guild"), ("time", "start", "end"), start=_START, end=_END)
+    dated_by_name = True
+
+    def __init__(self, *options: Any) -> None:
+        super().__init__(*options)
+        self._spells: list[pa.Table] = []
 
     def choose(
         self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
@@ -80,14 +98,52 @@ class Members(_Roster):
         for name, values in Sample(table, places).spare.items():
             if 2 * len(GUILD.said_in(values.tolist(), surely=True)) > len(values):
                 raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
+        if "time" in mapping and "end" in places and "start" not in places:
+            spells = "Name the start with --map start=NAME"
+            raise unused(table, table.header[places["end"]], "end", "it ends a spell", spells)
+        if "start" in mapping.keys() & places or {"start", "end"} <= places.keys():
+            table.notes.append("a row is a spell in a guild")
+            return spans.only(places, ("start", "end"))
+        places = spans.only(places, ("time",))
         refuse_overlooked_times(table, places, mapping)
         return places
 
+    def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
+        columns = super().clean(rows, origin)
+        if "start" not in rows.places:
+            return columns
+        start, end = rows.time("start"), np.full(len(rows), FOREVER)
+        if "end" in rows.places:
+            lasting = rows["end"].matches(_STILL_THERE)[rows["end"].codes] & rows.kept
+            rows.kept &= ~lasting  # Spares them the checks of a time.
+            end = np.where(lasting, FOREVER, rows.time("end"))
+            rows.kept |= lasting
+        rows.refuse(end < start, rows.about("end", "is before the start"))
+        rows.drop((end == start) | mask(pc.equal(columns["guild"], NO_GUILD)), "no time in a guild")
+        return columns | {"time": start, "layout": pa.repeat("changes", len(rows)), "end": end}
+
+    def span(self, rows: pa.Table) -> tuple[Times, Times]:
+        start = rows["time"].to_numpy()
+        end = rows["end"].to_numpy() if "end" in rows.column_names else start
+        return start, np.where(end == FOREVER, start, end)
+
+    def store(self, spool: Spool, rows: pa.Table, last: Times) -> None:
+        """A spell is kept as a join and, if it has ended, a departure."""
+        spool.add(rows, rows["time"].to_numpy())
+        if "end" in rows.column_names:
+            self._spells.append(rows)
+            if len(ended := rows.filter(pc.less(rows["end"], FOREVER))):
+                columns = dict(zip(ended.column_names, ended.columns, strict=True))
+                columns |= {"time": ended["end"], "layout": pa.repeat("departure", len(ended))}
+                spool.add(pa.table(columns), ended["end"].to_numpy())
+
     def check(self, spool: Spool, names: Sequence[str]) -> None:
+        if self._spells:
+            _refuse_overlaps(to_frame(pa.concat_tables(self._spells)), names)
         dated: list[pd.DataFrame] = []
         for day, rows in spool:
             if day != UNDATED:
-                dated.append(self.combine(rows))
+                dated.append(self.combine(rows).query("layout == 'members'"))
             if sum(map(len, dated)) > _JUDGED_ROWS and len(dated) > 2:
                 break
         if dated and _is_change_log(pd.concat(dated)):
@@ -96,6 +152,19 @@ class Members(_Roster):
                 f"are missing at the next, and so would lose their guild. {_USE_CHANGES}"
             )
         super().check(spool, names)
+
+
+def _refuse_overlaps(spells: pd.DataFrame, names: Sequence[str]) -> None:
+    """A spell without an end lasts until the player's next, but one with an end must be over."""
+    spells = spells.sort_values(["player", "time", "end"]).drop_duplicates(["player", "time"])
+    following = spells.groupby("player")["time"].shift(-1)
+    for row in spells[(following < spells["end"]) & (spells["end"] < FOREVER)][:1].to_dict(
+        "records"
+    ):
+        raise InputError(
+            f"{names[row['origin']]}: player {row['player']!r} starts another spell before that in "
+            f"{row['guild']!r} ends at {iso(row['end'])}. A player has one guild at a time."
+        )
 
 
 def _is_change_log(rows: pd.DataFrame) -> bool:
@@ -115,10 +184,10 @@ class Changes(_Roster, ChangeLog):
     needs_event = False
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        if unused := next(sample.times(), None):
-            sample.table.warnings.append(
-                f"the times in {unused!r} are not used; a departure needs a row"
-            )
+        names = list(sample.spare)
+        if "end" not in mapping and (at := match(names, _SPELL, {}).get("end")) is not None:
+            spells = "Load spells without --layout changes"
+            raise unused(sample.table, names[at], "end", "it is named like a departure", spells)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
@@ -129,42 +198,50 @@ class Changes(_Roster, ChangeLog):
         departs = leaving & ~mask(pc.equal(guilds, NO_GUILD))
         return columns | {"layout": pc.if_else(departs, "departure", self.layout)}
 
-    def check(self, spool: Spool, names: Sequence[str]) -> None:
-        for _, rows in spool:
-            log = to_frame(rows)
-            joins = (log["layout"] == self.layout) & (log["guild"] != NO_GUILD)
-            _refuse_two_guilds(log[joins], names, self.layout)
-
 
 class Groups(_Roster):
     layout = "groups"
     fields = fields(("player", "guild"), ("time",))
+    dated_by_name = True
 
     @contextmanager
     def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
         inputs, _ = list_inputs(sources)
-        self._dated = any(_date(path) for each in inputs for path in each.files)
+        self._dated = any(date_in_name(path) for each in inputs for path in each.files)
         with super().read(sources, options) as trace:
             yield trace
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
-        if self._dated and not _date(path):
+        if self._dated and not date_in_name(path):
             raise UnrecognisedError(
                 f"{path} has no date in its name, as the other files have. --layout groups takes "
                 "it from there, as in guilds-2009-12-01.txt."
             )
-        return [_groups_table(path, options)]
+        is_json = re.match(r'\s*(\{\s*"|\[\s*[\[{])', text.start(path, options.encoding))
+        self.layout = "members" if is_json else "groups"  # The guilds in JSON have names.
+        return [(_named_groups if is_json else _groups_table)(path, options)]
 
 
-def _date(path: Path) -> str | None:
-    date = DATE_IN_NAME.search(path.name) or DATE_IN_NAME.fullmatch(path.parent.name)
-    return "-".join(date.groups()) if date else None
+def _named_groups(path: Path, options: ReadOptions) -> Table:
+    guilds = None
+    with suppress(json.JSONDecodeError):
+        guilds = json.loads("".join(block for _, block in text.blocks(path, options.encoding)))
+    if not isinstance(guilds, dict) or not all(
+        isinstance(members, list) and not any(isinstance(each, dict) for each in members)
+        for members in guilds.values()
+    ):
+        raise RaggedError(
+            f"{path} is not a JSON object with a list of ids for each guild. For other shapes, "
+            "leave out --layout, and name the paths, as in --map guild=key --map player=value.name."
+        )
+    rows = [(cell_text(player), guild) for guild in guilds for player in guilds[guild]]
+    header = ["player", "guild"]
+    return Table(str(path), "JSON", header, lambda: batched(enumerate(rows, 1), header), ITEM)
 
 
 def _groups_table(path: Path, options: ReadOptions) -> Table:
-    """One guild a line, named after its least member, at the date in the file's name if any."""
-    day = _date(path)
-    header = ["player", "guild", *(["time"] if day else [])]
+    """One guild a line, named after its least member."""
+    header = ["player", "guild"]
 
     def records() -> Iterator[Record | BadRow]:
         seen: dict[str, int] = {}
@@ -180,12 +257,9 @@ def _groups_table(path: Path, options: ReadOptions) -> Table:
                     reason = f"player {member[:60]!r} is already on line {seen[member]}"
                     yield BadRow(at, reason, [member])
             least = min(members, default="")
-            yield from ((at, (member, least, day or "")[: len(header)]) for member in members)
+            yield from ((at, (member, least)) for member in members)
 
-    notes = [] if day else ["no date in the file's name, so the guilds hold for all time"]
-    return Table(
-        str(path), "one guild a line", header, lambda: batched(records(), header), notes=notes
-    )
+    return Table(str(path), "one guild a line", header, lambda: batched(records(), header))
 
 
 def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

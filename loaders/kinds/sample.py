@@ -9,32 +9,29 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ...model.errors import InputError
 from ..files.header import LEFT_OUT
-from ..files.rows import NUMBER, Column
-from ..files.table import Table
+from ..files.rows import Column
+from ..files.table import Batch, Table
 from ..files.times import looks_like_time
 from .columns import words_of
 
-_ROWS = 600
-"""From each end of the first batch, since a file may be sorted by the very column."""
 _COLUMNS = 300
 
 
 class Sample:
-    def __init__(self, table: Table, places: Mapping[str, int]) -> None:
+    def __init__(self, table: Table, places: Mapping[str, int], rows: int = 600) -> None:
+        """`rows` come from each end of the first batch, since it may be sorted by any column."""
         self.table, self.places = table, places
-
-    @cached_property
-    def _cells(self) -> list[pa.Array]:
-        batch = next(self.table.batches(), None)
-        columns = batch.columns if batch else [pa.nulls(0)] * len(self.table.header)
-        return [
-            pa.concat_arrays([cells[:_ROWS], cells[max(_ROWS, len(cells) - _ROWS) :]])
-            for cells in columns
+        batch = next(table.batches(), None)
+        columns = [
+            pa.concat_arrays([cells[:rows], cells[max(rows, len(cells) - rows) :]])
+            for cells in (batch.columns if batch else [pa.nulls(0)] * len(table.header))
         ]
+        self.batch = Batch(columns, np.arange(len(columns[0])))
 
     def text(self, place: int) -> "pd.Series[str]":
-        column = Column.of(self._cells[place])
+        column = Column.of(self.batch.columns[place])
         return pd.Series(np.array(column.values.to_pylist(), object)[column.codes])
 
     @cached_property
@@ -55,14 +52,14 @@ class Sample:
             if not name.lower().endswith("id") and all(map(looks_like_time, values.unique()[:5])):
                 yield name
 
-    def numbers(self) -> Iterator[tuple[str, "pd.Series[float]"]]:
-        """The spare columns that hold numbers, other than ids and times."""
-        times = set(self.times())
-        for name, values in self.spare.items():
-            values = values.str.replace(",", ".")
-            numeric = values[values.str.match(NUMBER)]
-            if 2 * len(numeric) > len(values) and name not in times and not is_id(name):
-                yield name, numeric.astype(float)
+
+def unused(table: Table, name: str, field: str, because: str, remedy: str = "") -> InputError:
+    """The refusal of a column that no field uses, though it would change what the rows mean."""
+    remedy = remedy or f"Name the {field} with --map {field}=NAME"
+    return InputError(
+        f"{table.name}: {name!r} is not used, but {because}. {remedy}, or do without it with "
+        f"--map {field}={LEFT_OUT}."
+    )
 
 
 def is_id(name: str) -> bool:

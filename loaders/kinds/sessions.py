@@ -12,19 +12,19 @@ from ...model.errors import InputError
 from ...model.limits import GROUP_SIZE, SESSION_HOURS
 from ...model.tables import SESSION_LOG
 from ...model.time import HOUR
-from ..files.header import LEFT_OUT, plain
+from ..files.header import LEFT_OUT, match, plain, quoted
 from ..files.rows import Rows, mask
 from ..files.spool import Spool
 from ..files.table import Table
 from ..files.trace import Times, Trace
-from ..session_log import INSTANT, check_group_sizes, pair_joins
-from ..spells import START
+from ..session_log import IDLE, INSTANT, check_group_sizes, pair_joins
+from ..spells import START, stretches
 from . import spans
 from .columns import DATES, fields
 from .events import PARTY
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events, review_events, to_frame
-from .sample import Sample, map_flag, named
+from .sample import Sample, is_id, named, unused
 
 _SINGLE = ("start", "end", "time")
 _SIDE_NAMES = (
@@ -63,10 +63,8 @@ class _Sessions(KindLayout):
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
         if "side" not in {*sample.places, *mapping} and (name := _side_column(sample)):
-            sample.table.warnings.append(
-                f"{name!r} looks like a side, but is ignored, so opponents count as team-mates. "
-                f"{map_flag('side', name)} splits each session by it"
-            )
+            because = "it divides the sessions, so opponents could count as team-mates"
+            raise unused(sample.table, name, "side", because)
 
     def _columns(self, rows: Rows, session: pa.Array) -> dict[str, Any]:
         player = rows.name("player")
@@ -127,6 +125,22 @@ def _side_column(sample: Sample) -> str | None:
     return max(suspects, key=lambda each: each[:2])[2] if suspects else None
 
 
+def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
+    """A number for each row's session. None if most rows are in what is really several sessions
+    with one id: it stands empty for an hour, or a player returns to it after all have left."""
+    key = ["activity", "session"]
+    rows = rows.sort_values([*key, "start"])
+    number = stretches(rows, key, IDLE)
+    whole = rows.assign(length=rows["end"] - rows["start"]).groupby(number)
+    lasts = whole["end"].transform("max") - whole["start"].transform("min")
+    parts = rows.assign(number=number).drop_duplicates(["number", "player", "start", "side"])
+    twice = number.isin(parts.loc[parts.duplicated(["number", "player"]), "number"])
+    on_two_sides = number.isin(parts.loc[parts.duplicated(["number", "player", "start"]), "number"])
+    apart = stretches(rows, key, HOUR).groupby(number).transform("nunique") > 1
+    several = apart | on_two_sides | (twice & (lasts > 1.5 * whole["length"].transform("max")))
+    return None if several.mean() > 0.5 else tuple(pd.factorize(number.sort_index())[0])
+
+
 class Parts(_Sessions):
     """A row is one player's part in one session."""
 
@@ -149,25 +163,56 @@ class Parts(_Sessions):
         self._single = None if pair else single
         if not pair:
             table.notes.append("a session has a single time, and counts as one minute")
-        return places
+        said = mapping.keys() & {"session", "event"}
+        return places if said else self._with_best_session(table, places)
+
+    def _with_best_session(self, table: Table, places: dict[str, int]) -> dict[str, int]:
+        """Of the columns that are named like a session, the one that the rows bear out."""
+        others = set(places.values()) - {places["session"]}
+        rivals = {
+            name: places | {"session": at}
+            for at, name in enumerate(table.header)
+            if at not in others and "session" in match([name], self.fields, {})
+        }
+        if len(rivals) == 1 and tuple(table.header) in self._reviewed:
+            return places
+        rows = {name: self.cleaned(Sample(table, each, 1500)) for name, each in rivals.items()}
+        found = {name: _matches(each) for name, each in rows.items()}
+        sound = {name: each for name, each in found.items() if each is not None}
+        shared = [name for name, each in sound.items() if len(set(each)) < len(each)] or list(sound)
+        ours = [name for name in shared if plain(name) == "session"]
+        best = ours or list(filter(is_id, shared)) or shared
+        if len({sound[name] for name in best}) == 1:
+            first = table.header[places["session"]]
+            return rivals[first if first in best else best[0]]
+        doubt = "more than one could be the session"
+        flaw = "the rows of one id lie hours apart or have a player twice, as a session's do not"
+        raise InputError(
+            f"{table.name} has {quoted(best or list(rivals))}, but {doubt if best else flaw}. Name "
+            "the session with --map session=NAME, or make its id from several columns with --sql."
+        )
 
     def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
         super().review(sample, mapping)
+        player = sample.table.header[sample.places["player"]]
+        if plain(player) in ("id", "name") and "player" not in mapping:
+            sessions, players = (sample.text(sample.places[x]) for x in ("session", "player"))
+            if players.groupby(sessions).nunique().max() == 1:
+                raise InputError(
+                    f"{sample.table.name}: no session has more than one {player!r}. Say which "
+                    "column is the player with --map player=NAME."
+                )
         if (
             not self._single
             or mapping.keys() & {"time", "duration"}
             or LEFT_OUT in mapping.values()
         ):
             return
-        other = "start" if self._single == "end" else "end"
-        flags = [map_flag(other, name) for name in sample.times() if plain(name) not in DATES]
-        flags += [map_flag("duration", name) for name in sample.spare if named(name, _LENGTH_NAMES)]
-        if flags:
-            raise InputError(
-                f"{sample.table.name} has no {other} or duration column, but another may be one. "
-                f"Use it with {flags[0]}, or count each session as an instant with "
-                f"--map {other}={LEFT_OUT}."
-            )
+        for name in (name for name in sample.spare if named(name, _LENGTH_NAMES)):
+            raise unused(sample.table, name, "duration", "it is named like a duration")
+        for name in (name for name in sample.times() if plain(name) not in DATES):
+            other = "start" if self._single == "end" else "end"
+            raise unused(sample.table, name, other, f"it holds times, and there is no {other}")
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = self._columns(rows, rows.name("session"))

@@ -34,6 +34,12 @@ EXPECTED = {
         ("contacts", ANA, {"activity": ["distrust", "trust"], "sent": [9, 4]})
     ],
     "A world dump without a header": [("guilds", {}, {"guild": ["3"], "members": [2]})],
+    "An attendance sheet": [("teammates", ANA, {"teammate": ["ben", "cy"], "sessions": [1, 1]})],
+    "A server's log": [("time-online", {}, {"player": ["ana"], "hours": [1.5]})],
+    "An SQL dump": [("guilds", {}, {"guild": ["Owls"], "members": [2]})],
+    "Spells in a guild": [("player-guilds", {"player": "ben"}, {"guild": ["Owls", "Foxes"]})],
+    "One guild's own log": [("guilds", {}, {"guild": ["Owls"], "members": [1]})],
+    "Guilds with their members": [("guilds", {}, {"guild": ["Owls", "Foxes"], "members": [2, 1]})],
     "A guild on each line": [("guilds", {}, {"members": [3, 2]})],
 }
 
@@ -42,7 +48,7 @@ EXPECTED = {
 def test_recipe(title, capsys, world, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     content, commands = re.search(
-        r"```csv\n(.*?)```\n\n(.*?)\n$", RECIPES[title], re.S | re.M
+        r"```\w+\n(.*?)```\n\n(.*?)\n$", RECIPES[title], re.S | re.M
     ).groups()
     for command in commands.split("guildgraph ")[1:]:
         words = shlex.split(command)

@@ -31,6 +31,10 @@ PLACED = {
     "clans.txt": ("1 7\n2 7\n", "roster", None, None),
     "links.txt": ("1 7\n2 7\n", "interactions", None, "links"),
     "2024-06-01.txt": ("1 2\n3 4 5\n6\n", "roster", "groups", None),
+    "20240601.json": ('{"Bats": ["a", "b"]}', "roster", "groups", None),
+    "log.csv": (f"player,guild,joined,left\na,G,{T},{LATER}\n", "roster", None, None),
+    "days.csv": ("player,guild,start,end\na,G,2024-06-01,2024-06-03\n", "roster", None, None),
+    "visits.csv": (f"player,guild,login,logout\na,G,{T},{LATER}\n", "presence", None, None),
     "skills.csv": ("player,mining\na,3\n", "players", None, None),
 }
 
@@ -46,6 +50,7 @@ def test_columns_and_names_place_a_file(tmp_path, name):
     [
         ("player,2024-06-01,2024-06-02\na,x,\n", "has 'player', '2024-06-01'.*`kind`.*`mapping`"),
         (f"time,type,user\n{T},joined,a\n{LATER},kick,a\n", "has 'time', 'type', 'user'"),
+        ('{"tag": "Bats", "people": ["a", "b"]}', "no kind of data"),
         (f"time,toon,zone\n{T},a,Keep\n", "has 'time', 'toon', 'zone'"),
         ("so a came in\nso a went out again\n", "no kind of data"),
         ("source,target,time\na,b,soon\n", "'soon' is not a time"),
@@ -53,7 +58,7 @@ def test_columns_and_names_place_a_file(tmp_path, name):
 )
 def test_a_weak_likeness_places_nothing(tmp_path, content, message):
     with pytest.raises(InputError, match=message):
-        place(write(tmp_path, content, "2024-06-01.csv"))
+        place(write(tmp_path, content, "2024-06-01" + (".json" if "{" in content else ".csv")))
 
 
 def test_what_the_user_said_holds(tmp_path):

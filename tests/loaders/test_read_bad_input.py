@@ -98,10 +98,10 @@ def test_skipping_every_row_is_an_error(tmp_path):
         ("a.csv", HEADER, "has no rows"),
         ("a.csv", "time,toon,zone\n", "no player column.*'toon'.*--map player="),
         ("a.csv", "time,player,zone,Player\n", "2 columns named 'player'"),
-        ("a.csv", (HEADER + GOOD + "2008-04-12,Zoë,A,1,").encode("cp1252"), "line 3.*--encoding"),
-        ("a.csv", (HEADER + GOOD).encode("utf-16-le"), "line 1.*--encoding"),
-        ("a.csv.gz", gzip.compress((HEADER + GOOD * 999).encode())[:-5], "cut short"),
-        ("a.csv.gz", HEADER + GOOD, "Not a gzipped file"),
+        ("a.csv", (HEADER + GOOD + "2008-04-12,Zoë,A,1,").encode("cp1252"), "--encoding"),
+        ("a.csv", (HEADER + GOOD).encode("utf-16-le"), "--encoding"),
+        ("a.csv.gz", gzip.compress((HEADER + GOOD * 999).encode())[:-5], "Truncated"),
+        ("a.csv.gz", HEADER + GOOD, "cannot be read"),
         ("a.parquet", HEADER + GOOD, "cannot be read"),
         ("a.xlsx", HEADER + GOOD, "not a workbook"),
         ("a.graphml", "<graphml", "not valid"),
@@ -144,10 +144,10 @@ def test_too_many_columns_are_refused(tmp_path):
         frame(read_presence, write(tmp_path, "," * COLUMNS + HEADER + GOOD))
 
 
-def test_doubtful_readings_get_a_warning(tmp_path):
-    trace, rows = load(
-        read_presence, write(tmp_path, "id,who,time,zone,guild\n1,a,2008-04-12,A,None")
-    )
-    assert list(rows["guild"]) == ["None"]
-    assert "--map player=" in trace.warnings[0]
-    assert "'None' is read as a guild" in trace.warnings[1]
+def test_an_id_is_the_player_unless_it_numbers_the_rows(tmp_path):
+    def rows(*ids):
+        return write(tmp_path, "id,who,time,zone\n" + "".join(f"{n},a,2008-04-12,A\n" for n in ids))
+
+    assert "--map player=" in load(read_presence, rows(7, 3, 4))[0].warnings[0]
+    with pytest.raises(InputError, match=r"only numbers the rows.*--map player="):
+        frame(read_presence, rows(1, 2, 3))

@@ -1,6 +1,7 @@
 """Folders and values as warehouses write them."""
 
 import gzip
+import re
 import zipfile
 from datetime import datetime
 from decimal import Decimal
@@ -44,6 +45,8 @@ def counts(sources, **options):
         ("realm=eu/Date=2021030{}/server1", 0),
         ("year=2021/month=3/day={}", 0),
         ("date=2021-03-0{}/hour=7", 7),
+        ("dt=2021030{}/hour=07", 7),
+        ("ds=2021030{}/hr=7", 7),
         ("timestamp=2021-03-0{} 07%3A00%3A00", 7),
     ],
 )
@@ -76,6 +79,8 @@ UUID = "0c1d2e3f-1111-4222-8333-444455556666"
 PARTS = {
     "Spark": f"part-0000{{}}-{UUID}-c000.csv",
     "Hadoop": "part-r-0000{}",
+    "Glue": "run-1614592800000-part-block-0-r-0000{}-uncompressed.csv",
+    "Glue, by sink": "run-DataSink0-1-part-r-0000{}",
     "Dask": "part.{}.csv",
     "Hive": "00000{}_0",
     "Athena": "20210301_101500_00042_x7k2p_bucket-0000{}",
@@ -97,7 +102,7 @@ def test_parts_add_up_and_separate_files_overlap(tmp_path, name):
         assert [count for _, count in counts(sources)] == [2 if name in SEPARATE else 4]
 
 
-def test_markers_temporary_files_and_empty_parts_are_left_out(tmp_path):
+def test_markers_temporary_files_and_empty_parts_are_left_out_by_name(tmp_path):
     for name in ("x.parquet", "y.parquet", "_temporary/0/z.parquet", ".spark-staging/z.parquet"):
         parquet(tmp_path, name)
     for name in ("_SUCCESS", "_committed_1", "_metadata", "manifest", "z.parquet.tmp"):
@@ -105,7 +110,23 @@ def test_markers_temporary_files_and_empty_parts_are_left_out(tmp_path):
     pq.write_table(pq.read_table(tmp_path / "x.parquet")[:0], tmp_path / "empty.parquet")
     for sources in (tmp_path, [*tmp_path.glob("*.parquet"), *tmp_path.glob("_*")]):
         trace, rows = load(read_interactions, sources)
-        assert (list(rows["count"]), trace.warnings) == ([4], [])
+        assert list(rows["count"]) == [4]
+        assert all(name in trace.files[0].notes[0] for name in ("_SUCCESS", "empty.parquet"))
+        (warning,) = trace.warnings
+        assert "_temporary" in warning
+
+
+def test_no_partition_or_folder_passes_for_a_marker(tmp_path):
+    guilds = ["Ships.manifest", "a.crc", "b.tmp", "~Bats~"]
+    for at, guild in enumerate(guilds):
+        write(tmp_path, f"player\np{at}\n", f"cargo_manifest/guild={guild}/part-0.csv")
+    assert list(frame(read_roster, tmp_path)["guild"]) == guilds
+
+
+def test_a_link_to_a_folder_is_named(tmp_path):
+    write(tmp_path, TRADE)
+    (tmp_path / "again").symlink_to(tmp_path)
+    assert "again" in load(read_interactions, tmp_path)[0].warnings[0]
 
 
 @pytest.mark.parametrize("name", ["result", "result.snappy", "result.csv", "result.gz.parquet"])
@@ -199,9 +220,11 @@ def test_a_cell_with_a_lists_text_is_a_bad_row(cell):
 
 
 @pytest.mark.parametrize("cell", ["b;c", "b|c", "b,c", "2 3"])
-def test_cells_that_may_be_lists_get_a_warning(cell):
-    trace, _ = load(read_interactions, pd.DataFrame({"from": "a", "to": [cell, "d"]}))
-    assert f"string_split(\"to\", '{cell[1]}')" in trace.warnings[0]
+def test_cells_that_may_be_lists_are_refused_but_for_a_query(cell):
+    rows = pd.DataFrame({"from": "a", "to": [cell, "d"]})
+    with pytest.raises(InputError, match=rf"string_split\(.to., '\{cell[1]}'.*FROM input"):
+        frame(read_interactions, rows)
+    assert cell in list(frame(read_interactions, rows, sql="FROM input")["target"])
 
 
 def test_names_with_brackets_and_letters_like_numbers_stay():
@@ -218,6 +241,40 @@ def book_with(folder, cell, value):
     book.active[cell].number_format = "0.00"
     book.save(folder / "a.xlsx")
     return folder / "a.xlsx"
+
+
+def sheet(folder, rows, *merged):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    book.save(folder / "a.xlsx")
+    return folder / "a.xlsx"
+
+
+def test_a_merged_cell_holds_for_all_its_rows(tmp_path):
+    rows = [["Guild list"], ["guild", "player"], ["Bats", "a"], [None, "b"], [None, "c"]]
+    found = frame(read_roster, sheet(tmp_path, rows, "A1:B1", "A3:A4"))
+    assert list(found["guild"]) == ["Bats", "Bats", ""]
+    with pytest.raises(InputError, match="row 2: a heading is merged"):
+        players(sheet(tmp_path, [["player", "guild"], ["Bats"], ["a"]], "A2:B2"))
+
+
+@pytest.mark.parametrize(
+    ("saved", "guild"),
+    [("><f>C1</f><v />", None), ("><f>C1</f><v>0</v>", None), (' t="str"><f>C1</f><v>O</v>', "O")],
+)
+def test_a_formula_counts_only_with_its_saved_value(tmp_path, saved, guild):
+    written = sheet(tmp_path, [["player", "guild"], ["a", "=C1"]])
+    with zipfile.ZipFile(written) as old, zipfile.ZipFile(path := tmp_path / "b.xlsx", "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub("><f>.*?(?=</c>)", saved, old.read(name).decode()))
+    if guild:
+        assert list(frame(read_roster, path)["guild"]) == [guild]
+    else:
+        with pytest.raises(InputError, match="Open the workbook"):
+            players(path)
 
 
 def test_a_far_cell_is_refused_before_the_sheet_is_held_in_memory(tmp_path):

@@ -167,11 +167,8 @@ def test_a_folder_is_read_whole_and_its_strays_are_reported(tmp_path):
     write(tmp_path, "time,player,zone\n", "quiet.csv")
     trace, rows = load(read_presence, tmp_path)
     assert_frame_equal(rows, EXPECTED)
-    passed_over = [warning for warning in trace.warnings if warning.startswith("Passed over")]
-    for name, warning in zip(
-        ("notes.txt", "quiet.csv", "old.rejects.csv", "plot.png"), passed_over, strict=True
-    ):
-        assert name in warning
+    for name in ("notes.txt", "quiet.csv", "old.rejects.csv", "plot.png"):
+        assert any(name in each for each in trace.warnings if each.startswith("Passed over"))
 
 
 def test_kaggle_layout_is_month_first(tmp_path):

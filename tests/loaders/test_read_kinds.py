@@ -58,7 +58,7 @@ def test_decimal_commas(tmp_path):
 
 def test_a_column_of_times_is_not_overlooked(tmp_path):
     path = write(tmp_path, f"source,target,posted\na,b,{ONE}\n")
-    with pytest.raises(InputError, match="--map 'time=posted'"):
+    with pytest.raises(InputError, match=r"'posted' is not used.*--map time=NAME"):
         frame(read_interactions, path)
     assert list(frame(read_interactions, path, mapping={"time": "posted"})["time"]) == [utc(ONE)]
     assert list(frame(read_interactions, path, mapping={"time": "-"})["time"]) == [UNDATED]
@@ -92,7 +92,7 @@ def test_limits_on_sessions():
 
 
 def test_an_undated_roster(tmp_path):
-    rows = frame(read_roster, write(tmp_path, "player,guild\na,0\nb,NA\nc,-1\nd,\na,0\n"))
+    rows = frame(read_roster, write(tmp_path, "player,guild\na,0\nb,NA\nc,-1\nd,\nc,-1\n"))
     assert records(rows, "player", "guild") == [("a", "0"), ("b", "NA"), ("c", ""), ("d", "")]
     assert set(records(rows, "time", "layout")) == {(UNDATED, "members")}
     assert has_shape(rows, tables.ROSTER)
@@ -140,8 +140,10 @@ def test_a_switch_is_read_in_whatever_order_it_was_logged():
     assert changes(start, join, f"{TWO} 00:00:01,a,G,leave") == switched
     assert changes(start, join, f"{THREE},a,H,kicked") == [*switched, (utc(THREE), "")]
     assert changes(start, leave) == [switched[0], (utc(TWO), "")]
-    with pytest.raises(InputError, match="'promoted' is neither join nor leave"):
-        changes(f"{ONE},a,G,promoted")
+    others = [f"{TWO},a,G,{event}" for event in ("promoted", "stash", "bank_item_removed")]
+    assert changes(start, *others) == switched[:1]
+    with pytest.raises(InputError, match="'purged' is neither join nor leave"):
+        changes(f"{ONE},a,G,purged")
 
 
 def test_groups(tmp_path):
@@ -181,6 +183,7 @@ def test_attributes_get_the_type_of_their_values(tmp_path):
         ("player,mining\na,1\na,2\n", "player 'a' has both 1.0 and 2.0 as mining"),
         ("player,community_raid\na,1\n", "guildgraph sets.*--map"),
         ("player,id\na,1\n", "guildgraph sets.*--map"),
+        ("player,mining\na,1\nTotal,1\n", "line 3: player 'Total' in the last row sums up"),
         ("player,x,x\na,1,2\n", "two columns named 'x'"),
     ],
 )

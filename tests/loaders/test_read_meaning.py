@@ -49,10 +49,72 @@ def test_rows_kept_without_their_side_take_it_from_a_later_load(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["faction", "won", "squad_no", "lager"])
-def test_an_ignored_side_is_told(tmp_path, name):
+def test_an_unused_side_is_refused(tmp_path, name):
     path = write(tmp_path, match(name))
-    assert f"--map side={name}" in told(read_sessions, path)
-    assert not told(read_sessions, path, mapping={"side": "-"})
+    with pytest.raises(InputError, match=f"'{name}' is not used.*--map side=NAME.*--map side=-"):
+        frame(read_sessions, path)
+    assert groups(frame(read_sessions, path, mapping={"side": name})) == ["ab", "cd"]
+    assert groups(frame(read_sessions, path, mapping={"side": "-"})) == ["abcd"]
+
+
+def games(hours=(10, 11, 12, 13), **columns):
+    """Two series of two games, each of half an hour."""
+    rows = pd.DataFrame({"start": [f"2025-02-03 {hour}:00" for hour in hours], **columns})
+    pairs = [["a", "b"], ["a", "b"], ["c", "d"], ["c", "d"]]
+    return rows.assign(player=pairs, duration=1800, mode="cup").explode("player")
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"game": [1, 2, 1, 2], "GameID": list("wxyz")},
+        {"match_id": list("ssuu"), "game_id": list("wxyz")},
+        {"match_id": list("ssuu"), "game": list("wxyz")},
+        {"match": list("wxyz"), "lobby": list("stuv")},
+    ],
+)
+def test_the_session_is_the_column_that_the_rows_bear_out(columns):
+    assert groups(frame(read_sessions, games(**columns))) == ["ab", "ab", "cd", "cd"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        (games(game=[1, 2, 1, 2]), "'game', but the rows of one id lie hours apart"),
+        (games(match=list("ssuu")), "'match', but .* a player twice"),
+        (
+            games((10, 11, 10, 11), match_id=list("stst"), party_id=list("wxyz")),
+            "'match_id', 'party_id', but more than one",
+        ),
+    ],
+)
+def test_what_is_no_session_or_not_the_only_one_is_refused(rows, message):
+    with pytest.raises(InputError, match=message):
+        frame(read_sessions, rows)
+    assert len(frame(read_sessions, rows, mapping={"session": rows.columns[1], "side": "-"})) == 8
+
+
+def test_a_player_may_return_to_a_session_that_goes_on():
+    times = [("20:00", "22:00"), ("20:00", "20:10"), ("21:50", "22:00")]
+    start, end = ([f"2025-02-03 {each[at]}" for each in times] for at in (0, 1))
+    rows = pd.DataFrame({"party": "g", "player": list("abb"), "start": start, "end": end})
+    assert len(frame(read_sessions, rows, activity="party")) == 3
+
+
+def test_an_id_outranks_a_name_unless_the_column_has_our_own():
+    rows = pd.DataFrame({"user": "Ann", "user_id": ["1", "2"], "guild": "G"})
+    assert list(frame(read_roster, rows)["player"]) == ["1", "2"]
+    rows.columns = ["player", "player_id", "guild"]
+    assert list(frame(read_roster, rows[:1])["player"]) == ["Ann"]
+    with pytest.raises(InputError, match="one 'player' has more than one 'player_id'"):
+        frame(read_roster, rows)
+
+
+def test_presence_may_name_an_instance_but_a_match_table_is_no_presence():
+    sweep = pd.DataFrame({"time": EIGHT, "player": ["a", "b"], "zone": "Keep", "group": 1})
+    assert len(frame(read_presence, pd.concat([sweep, sweep.assign(time=TEN_PAST)]))) == 4
+    with pytest.raises(InputError, match=r"load sessions.*--map session=-"):
+        frame(read_presence, sweep)
 
 
 @pytest.mark.parametrize(
@@ -93,7 +155,7 @@ def test_a_single_time_is_a_minute_unless_an_end_was_overlooked(tmp_path):
     rows = frame(read_sessions, write(tmp_path, match(header="time", times=EIGHT)))
     assert set(rows["end"] - rows["start"]) == {60}
     path = write(tmp_path, match(header="start,over"))
-    with pytest.raises(InputError, match="--map end=over"):
+    with pytest.raises(InputError, match=r"'over' is not used.*--map end=NAME"):
         frame(read_sessions, path)
     assert set(frame(read_sessions, path, mapping={"end": "-"})["end"]) == {utc(EIGHT) + 60}
 
@@ -180,9 +242,10 @@ def test_presence_as_spells(tmp_path, text):
     assert (still_online["event"], still_online["time"]) == ("start", utc(EIGHT))
 
 
-def test_sightings_with_a_length_are_told(tmp_path):
+def test_sightings_with_a_length_are_refused(tmp_path):
     path = write(tmp_path, f"time,player,zone,duration\n{EIGHT},a,Keep,600\n")
-    assert "--map duration=duration" in told(read_presence, path)
+    with pytest.raises(InputError, match=r"--map duration=duration.*--map duration=-"):
+        frame(read_presence, path)
     rows = frame(read_presence, path, mapping={"duration": "duration"})
     assert records(rows, "event", "zone") == [("spell", "Keep")]
 
@@ -191,30 +254,41 @@ def test_sightings_with_a_length_are_told(tmp_path):
     ("column", "values", "advice"),
     [
         ("amount", (900, 2), "--map count=amount"),
-        ("Silver Sent", (900, 2), "--map 'count=Silver Sent'"),
-        ("stars", (4, -4), "--sql"),
-        ("rating", (4, 1), "--sql"),
-        ("opinion", ("friend", "foe"), "--sql"),
+        ("Gold Sent", (900, 2), "--map 'count=Gold Sent'"),
+        ("ping", (900, 2), None),
         ("item_id", (900, 2), None),
         ("x", (-31.5, 2), None),
         ("direction", ("in", "out"), None),
         ("text", ("add me", "hello"), None),
     ],
 )
-def test_an_ignored_amount_or_sign_is_told(column, values, advice):
+def test_an_ignored_amount_is_told_by_its_name(column, values, advice):
     said = told(read_interactions, pd.DataFrame({"from": "a", "to": "b", column: values}))
     assert advice in said if advice else not said
 
 
+@pytest.mark.parametrize("values", [(4, -4), ("friend", "foe")])
+def test_rows_for_and_against_do_not_count_alike(values):
+    rows = pd.DataFrame({"from": "a", "to": "b", "opinion": values})
+    with pytest.raises(InputError, match=r"--sql.*--map sign=-"):
+        frame(read_interactions, rows)
+    assert list(frame(read_interactions, rows, mapping={"sign": "-"})["count"]) == [2]
+
+
 @pytest.mark.parametrize("none", ["0", "None", "N/A", "no guild", "4294967295", "-2"])
-def test_a_guild_that_looks_like_none_is_told(none):
-    roster = pd.DataFrame({"player": list("abcd"), "guild": [none, none, "7", "8"]})
-    assert "--no-guild" in told(read_roster, roster)
+def test_a_guild_that_looks_like_none_is_refused(none):
+    roster = pd.DataFrame({"player": range(10, 32), "guild": [none] * 20 + ["7", "8"]})
+    with pytest.raises(InputError, match="--no-guild"):
+        frame(read_roster, roster)
+    assert frame(read_roster, roster, no_guild=[""])["guild"][0] == none
     trace, rows = load(read_roster, roster, no_guild=[none])
-    assert (list(rows["guild"]), trace.warnings) == (["", "", "7", "8"], [])
+    assert (list(rows["guild"]), trace.warnings) == ([""] * 20 + ["7", "8"], [])
 
 
 def test_a_small_guild_0_is_a_guild():
+    assert "--no-guild 0" in told(
+        read_roster, pd.DataFrame({"player": [*"abc"], "guild": [0, 0, 7]})
+    )
     assert not told(read_roster, pd.DataFrame({"player": list("abc"), "guild": [0, 7, 7]}))
 
 

@@ -20,6 +20,7 @@ from support.reading import (
     read_players,
     read_presence,
     read_roster,
+    read_sessions,
     records,
     utc,
     write,
@@ -50,6 +51,7 @@ DOCUMENTS = {
         }
     ),
     "keyed by id": json.dumps({"data": {"41": MEMBERS[0], "42": MEMBERS[1]}}),
+    "now an id and now an object": lines(MEMBERS[0], {"player": "bob", "clan": {"name": "Owls"}}),
     "wrapped lines": lines(*({"payload": member, "offset": 1} for member in MEMBERS)),
 }
 
@@ -124,7 +126,7 @@ def test_two_lists_are_paired_in_every_way_and_that_is_said(tmp_path, monkeypatc
     content = lines(*({"from": [f"a{n}", f"b{n}"], "to": ["x", "y"]} for n in range(5)))
     trace, found = pairs(tmp_path, content)
     assert len(found) == 20
-    assert "paired in every way" in trace.warnings[0]
+    assert "paired in every way" in trace.files[0].notes[0]
     monkeypatch.setattr(nested, "PAIRED_ROWS", 4)
     assert pairs(tmp_path, content)[1] == found
 
@@ -147,13 +149,76 @@ def test_an_optional_field_may_be_missing_from_its_list_or_object(tmp_path):
 
 def test_an_ignored_object_that_is_named_like_a_field_is_told(tmp_path):
     trace, _ = load(read_presence, write(tmp_path, lines(SEEN | {"clan": {"tag": 1}}), "a.jsonl"))
-    assert any("--map guild=clan.tag" in warning for warning in trace.warnings)
+    assert any("'clan.tag'" in warning for warning in trace.warnings)
 
 
 def test_an_outer_list_that_is_named_like_a_field_is_told(tmp_path):
     content = lines({"time": SEEN["time"], "clans": [{"tag": "O", "online": [SEEN]}]})
     trace, _ = load(read_presence, write(tmp_path, content, "a.jsonl"))
-    assert any("--map guild=clans.tag" in warning for warning in trace.warnings)
+    assert any("'clans.tag'" in warning for warning in trace.warnings)
+
+
+def battles(count, key="p{}".format):
+    sides = [{key(n): {"id": n} for n in (2 * at, 2 * at + 1)} for at in range(count)]
+    return [{"id": at, "time": "2021-03-01", "players": each} for at, each in enumerate(sides)]
+
+
+@pytest.mark.parametrize("count", [1, 300])
+@pytest.mark.parametrize("key", [str, "p{}".format])
+@pytest.mark.parametrize("way", ["array", "lines", "envelope", "frame"])
+def test_a_path_means_the_same_however_many_keys_there_are(tmp_path, count, key, way):
+    found = battles(count, key)
+    content = (
+        lines(*found)
+        if way == "lines"
+        else json.dumps({"all": found} if way == "envelope" else found)
+    )
+    source = pd.DataFrame(found) if way == "frame" else write(tmp_path, content, "a.json")
+    for path, name in (("players.value.id", str), ("players.key", key)):
+        rows = frame(read_sessions, source, activity="x", mapping={"session": "id", "player": path})
+        assert set(records(rows, "session", "player")) == {
+            (str(n // 2), name(n)) for n in range(2 * count)
+        }
+
+
+def test_keys_that_are_always_null_or_odd_change_nothing(tmp_path):
+    kill = {
+        "from": [{"ship": None, "id": n} for n in "ab"],
+        "to": "c",
+        "": 1,
+        'it\'s "x"': "\ud83d",
+    }
+    assert pairs(tmp_path, lines(*[kill] * 400))[1] == [("a", "c", 400), ("b", "c", 400)]
+
+
+def test_text_in_json_is_not_respelled(tmp_path):
+    ids = ["0C1D2E3F-1111-4222-8333-444455556666", "21-03-01"]
+    content = lines({"from": ids[0], "to": ids[1]})
+    assert pairs(tmp_path, content)[1] == [(*ids, 1)]
+    rows = frame(read_roster, write(tmp_path, '{"player": "a", "guild": NaN}', "a.jsonl"))
+    assert list(rows["guild"]) == [""]
+
+
+@pytest.mark.parametrize(
+    ("match", "mapping", "message"),
+    [
+        (
+            {"teams": [{"colour": "red", "players": ["a"]}]},
+            {"player": "teams.players"},
+            "side=PATH",
+        ),
+        (
+            {"teams": [{"colour": "red"}], "players": ["a"]},
+            {"player": "players", "side": "teams.colour"},
+            "separate lists",
+        ),
+        ({"name": "Final", "players": [{"tag": "a"}], "n": 1}, {}, "more than one 'name'"),
+    ],
+)
+def test_a_match_is_not_misread(tmp_path, match, mapping, message):
+    path = write(tmp_path, lines(match | {"match": 1, "time": "2021-03-01"}), "a.jsonl")
+    with pytest.raises(InputError, match=message):
+        frame(read_sessions, path, activity="x", mapping=mapping)
 
 
 def test_a_path_may_pick_one_item(tmp_path):
@@ -197,7 +262,7 @@ def test_a_description_beside_the_data_is_passed_over(tmp_path):
         (json.dumps(MEMBERS)[:-1], "cut short"),
         (json.dumps([MEMBERS[0], 7]), "record 2: not a JSON object"),
         (json.dumps({"items": [*MEMBERS, {"clan": "Owls"}]}), "item 3: player is empty"),
-        (lines(MEMBERS[0], {"player": {"id": 1}, "clan": "Owls"}), "line 2: player is empty"),
+        (lines(MEMBERS[0], {"Player": "bob", "clan": "Owls"}), "differ only by letter case"),
         ("[]", "holds no JSON objects"),
         ("<html>", "is not JSON"),
     ],
@@ -251,7 +316,6 @@ def test_json_lines_read_as_plain_python_reads_them(tmp_path_factory, values, bl
     content = "\n".join(each if isinstance(each, str) else json.dumps(each) for each in values)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text.blocks, "__defaults__", (block,))
-        patch.setattr(json_text, "_FEW_RECORDS", 1)
         trace, rows = load(
             read_interactions,
             write(folder, content, "a.jsonl"),

@@ -1,5 +1,7 @@
+import gzip
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -47,10 +49,41 @@ def test_all_sources_are_one_table_joined_by_name(tmp_path):
     assert pairs(pd.DataFrame([row]), LIKES) == [("a", "5")]
 
 
-@pytest.mark.parametrize("cell", ["\"['b', 'c']\"", '"[""b"",""c""]"', '"[b, c]"'])
-def test_the_text_of_lists_can_be_split(tmp_path, cell):
-    sql = "SELECT id AS source, unnest(CAST(friends AS VARCHAR[])) AS target FROM input"
-    assert pairs(write(tmp_path, f"id,friends\na,{cell}\nd,[]\n"), sql) == [("a", "b"), ("a", "c")]
+SPLIT = "SELECT id AS source, unnest(CAST(friends AS VARCHAR[])) AS target FROM input"
+ODD = ["O'Neil, Jr", 'Zoë "Z" 🦉']
+
+
+@pytest.mark.parametrize(
+    ("cell", "names"),
+    [
+        *((spell(ODD), ODD) for spell in (json.dumps, repr, ascii)),
+        (str(np.array(ODD)), ODD),
+        (str(list(np.array(ODD))), ODD),
+        ("['b'\n 'c']", ["b", "c"]),
+        ("[ 7 12]", ["12", "7"]),
+        ("[b c, d]", ["b c", "d"]),
+        ('{b,"c d"}', ["b", "c d"]),
+        ("('b',)", ["b"]),
+    ],
+)
+def test_the_text_of_lists_can_be_split(tmp_path, cell, names):
+    content = pd.DataFrame({"id": ["a", "z"], "friends": [cell, "[]"]}).to_csv(index=False)
+    assert pairs(write(tmp_path, content), SPLIT) == [("a", name) for name in names]
+
+
+def test_a_list_that_numpy_cut_short_is_refused(tmp_path):
+    with pytest.raises(InputError, match="cut short"):
+        pairs(write(tmp_path, f"id,friends\na,{np.arange(2000)}\n"), SPLIT)
+
+
+@pytest.mark.parametrize("name", ["2021-03-01-1.log", "20210301.log.2", "dump-20210301.sql.gz"])
+def test_whole_lines_are_untouched(tmp_path, name):
+    lines = ["# a, b", '  "x; ', "", "line", "NULL", "7.50", "\\N", '{"a": 1}']
+    content = "\r\n".join(lines).encode()
+    write(tmp_path, gzip.compress(content) if name.endswith("gz") else content, name)
+    sql = "SELECT hex(string_agg(line, '/')) AS source, max(filedate) AS target FROM input"
+    expected = "/".join(lines).encode().hex().upper()
+    assert pairs(tmp_path, sql, columns="line") == [(expected, "2021-03-01")]
 
 
 def test_nested_values_keep_their_types_and_map_applies_to_the_result(tmp_path):
@@ -71,7 +104,7 @@ def test_columns_without_a_header(tmp_path):
     path = write(tmp_path, "1,x,2\n3,y,4\n")
     expected = [("1", "2"), ("3", "4")]
     assert pairs(path, "SELECT column0 AS source, column2 AS target FROM input") == expected
-    assert pairs(path, "SELECT a AS source, b AS target FROM input", columns="a-b") == expected
+    assert pairs(path, "SELECT a AS source, b AS target FROM input", columns="a,-,b") == expected
 
 
 def test_partitions_and_file_names_are_values(tmp_path):

@@ -30,7 +30,7 @@ def is_sweep(path: Path) -> bool:
         return bool(re.match(rb"\W*Persist[ae]nt_Storage\s*=", file.read(64)))
 
 
-def archive_table(name: str, paths: Sequence[Path], encoding: str) -> Table:
+def wowah_table(name: str, paths: Sequence[Path], encoding: str) -> Table:
     def batches() -> Iterator[Batch]:
         lines: list[str] = []
         numbers, broken = [], []
