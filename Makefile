@@ -48,15 +48,22 @@ faults: $(LINKED) .venv/group-dev
 limits: $(LINKED) .venv/group-dev
 	GUILDGRAPH_LIMITS=1 $(BIN)/pytest tests/api/test_small_server.py
 
-# The release of format 1 writes a store and a backup afresh, and this one upgrades the store.
-upgrade: $(LINKED) .venv/group-dev
-	rm -rf build/format-1
-	mkdir -p build/format-1
-	git archive 6575206 | tar -x -C build/format-1
-	$(MAKE) -C build/format-1 install
-	GUILDGRAPH_HOME=build/format-1/home env -u NEO4J_URI build/format-1/.venv/bin/python -P \
-		tests/support/format_1.py build/format-1/format-1.dump
-	GUILDGRAPH_OLD_HOME=build/format-1/home $(BIN)/pytest tests/upgrade
+# Each earlier release writes a store and a backup afresh, and this one upgrades the store.
+RELEASE_1 := 6575206
+RELEASE_2 := 384b4f7
+upgrade: upgrade-1 upgrade-2
+
+upgrade-%: $(LINKED) .venv/group-dev build/release-%/.venv
+	rm -rf build/release-$*/home
+	GUILDGRAPH_HOME=build/release-$*/home env -u NEO4J_URI build/release-$*/.venv/bin/python -P \
+		tests/support/old_store.py build/format-$*.dump
+	GUILDGRAPH_OLD_HOME=build/release-$*/home $(BIN)/pytest tests/upgrade/test_format_$*.py
+
+.PRECIOUS: build/release-%/.venv
+build/release-%/.venv:
+	mkdir -p $(@D)
+	git archive $(RELEASE_$*) | tar -x -C $(@D)
+	$(MAKE) -C $(@D) install
 
 lint: $(LINKED) .venv/group-dev
 	$(BIN)/ruff check .

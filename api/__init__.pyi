@@ -7,6 +7,7 @@ from ._analyze import engagement as engagement
 from ._analyze import events as events
 from ._analyze import layers as layers
 from ._analyze import overlap as overlap
+from ._analyze import teams as teams
 from ._db import db_backup as db_backup
 from ._db import db_browser as db_browser
 from ._db import db_restore as db_restore
@@ -51,7 +52,9 @@ from ._reveal import reveal as reveal
 from ._run import run as run
 from ._show import guild as guild
 from ._show import player as player
-from ._teams import teams as teams
+from ._update import init as init
+from ._update import status as status
+from ._update import update as update
 from ._watch import watch as watch
 from ._worlds import drop_world as drop_world
 from ._worlds import worlds as worlds

@@ -4,27 +4,18 @@ A period's communities are found in memory. `community` is then a rank by size a
 and `community_name` names it.
 """
 
-import logging
 from dataclasses import dataclass
 from typing import Unpack
 
 import pandas as pd
 
-from ..analytics.measures.bridges import bridge_impact, bridge_players
-from ..analytics.measures.crews import MIN_DAYS, cross_guild_crews
-from ..analytics.measures.events import events_within, lineage
-from ..analytics.measures.layers import describe_communities, describe_layers
-from ..analytics.measures.overlap import overlaps
-from ..analytics.network.network import Network
-from ..cypher.jobs import activity_job
-from ..cypher.lineage import replace_lineage
-from ..engine.reading.scope import Scope, at_least, selecting
-from ..engine.reading.world import Names, World, reading
-from ..model.errors import NoDataError
-from ..model.tables import by_activity, with_datetimes
-from ..model.time import Moment, Period
-
-log = logging.getLogger("guildgraph")
+from ..engine.analyses.events import EVENTS
+from ..engine.analyses.networks import BRIDGES, ENGAGEMENT, LAYERS, OVERLAP
+from ..engine.analyses.teams import CREWS, TEAMS
+from ..engine.reading.world import Names, listed
+from ..engine.runner import answer
+from ..model.time import Moment, Period, to_datetime
+from ._arguments import CoreQuestion, PeriodQuestion
 
 
 @dataclass(frozen=True)
@@ -36,49 +27,51 @@ class Bridges:
     """The whole network as it is, without them, and without as many players at random."""
 
 
-def layers(*, by_community: bool = False, **scope: Unpack[Scope]) -> pd.DataFrame:
+def layers(*, by_community: bool = False, **question: Unpack[CoreQuestion]) -> pd.DataFrame:
     """The size, shape and guild fit of each activity's network, and of the friendly together.
 
     With `by_community`, a row for each of their communities instead.
     """
-    with selecting(**scope) as selection:
-        network = selection.network
-    if network.guild_ids.empty:
-        log.warning("Guild fit needs guilds. Run `guildgraph load roster` to add them.")
-    describe = describe_communities if by_community else describe_layers
-    return selection.shown.table(describe(network))
+    return answer(LAYERS, **question)["communities" if by_community else "layers"]
 
 
-def overlap(*, top: int = 3, **scope: Unpack[Scope]) -> pd.DataFrame:
+def overlap(*, top: int = 3, **question: Unpack[CoreQuestion]) -> pd.DataFrame:
     """For each two activities, the `top` pairs of communities by Jaccard index.
 
     Each row repeats the maximum and the mean over all pairs from those two activities.
     """
-    at_least(1, top, "--top")
-    with selecting(**scope) as selection:
-        return selection.shown.table(overlaps(_of_several_layers(selection.network), top))
+    return answer(OVERLAP, top=top, **question)["overlap"]
 
 
-def bridges(**scope: Unpack[Scope]) -> Bridges:
+def bridges(**question: Unpack[CoreQuestion]) -> Bridges:
     """The players who join the activities, and what comes apart without them."""
-    with selecting(**scope) as selection:
-        network = _of_several_layers(selection.network)
-    return Bridges(selection.shown.table(bridge_players(network)), bridge_impact(network))
+    return Bridges(**answer(BRIDGES, **question).tables)
 
 
-def engagement(**scope: Unpack[Scope]) -> pd.DataFrame:
+def engagement(**question: Unpack[CoreQuestion]) -> pd.DataFrame:
     """Players and their minutes online, by the number of activities in which they have a tie."""
-    with selecting(**scope) as selection:
-        return selection.engagement()
+    return answer(ENGAGEMENT, **question)["engagement"]
 
 
-def crews(*, min_days: int = MIN_DAYS, **scope: Unpack[Scope]) -> pd.DataFrame:
-    """Lasting crews whose members are in several guilds, the steadiest first."""
-    at_least(1, min_days, "--min-days")
-    with selecting(**scope) as selection:
-        selection.need_guilds("Finding cross-guild crews")
-        found = selection.shown.table(cross_guild_crews(selection.network, min_days))
-    return with_datetimes(found, "first_day", "last_day")
+def teams(
+    *,
+    by_team: bool = False,
+    min_days: int = 2,
+    max_size: int | None = None,
+    **question: Unpack[PeriodQuestion],
+) -> pd.DataFrame:
+    """The players of each standing team, or with `by_team` the teams. They may share players.
+
+    A team met on `min_days` days or more, in sessions of at most `max_size` players. Stored teams
+    keep their ids.
+    """
+    found = answer(TEAMS, min_days=min_days, max_size=max_size, **question)
+    return _of(question.get("activities"), found["teams" if by_team else "members"])
+
+
+def crews(*, min_days: int = 3, **question: Unpack[CoreQuestion]) -> pd.DataFrame:
+    """The cores of standing teams whose players are in several guilds, the steadiest first."""
+    return answer(CREWS, min_days=min_days, **question)["crews"]
 
 
 def events(
@@ -87,35 +80,19 @@ def events(
     activities: Names = None,
     start: Moment | None = None,
     end: Moment | None = None,
+    store: bool | None = None,
 ) -> pd.DataFrame:
     """Communities that are born, grow, shrink, merge, split and end, in the latest detection.
 
-    The events of the whole run are stored, replacing any from before. Those of the windows that
-    end within the period are returned.
+    The events of the whole run are stored. Those of the windows that end within the period are
+    returned.
     """
-    period, found = Period.parse(start, end), {}
-    with reading(world) as source:
-        for activity in source.detected(activities):
-            with activity_job(source.database, world, activity.name) as job:
-                # Read afresh under the lock, so that what is written matches what is stored.
-                history = World(source.database, world).history(activity)
-                if len(history.windows) > 1:
-                    changes = history.events()
-                    replace_lineage(job, activity.name, changes, lineage(changes))
-                    found[activity.name] = events_within(changes, period)
-    if not found:
-        raise NoDataError(
-            "Events are changes between windows, and the latest detection has only one. "
-            "Run `guildgraph detect` with a shorter --window first."
-        )
-    return with_datetimes(by_activity(found), "at")
+    period = Period.parse(start, end)
+    found = answer(EVENTS, world=world, activities=activities, end=end, store=store)["events"]
+    within = found["at"].between(to_datetime(period.start), to_datetime(period.end), "right")
+    return _of(activities, found[within])
 
 
-def _of_several_layers(network: Network) -> Network:
-    if len(network.together) < 2:
-        names = ", ".join(repr(layer.activity) for layer in network.together) or "none"
-        raise NoDataError(
-            f"This compares friendly activities, but has only {names}. Widen the options, or run "
-            "`guildgraph load interactions` to add another activity first."
-        )
-    return network
+def _of(activities: Names, table: pd.DataFrame) -> pd.DataFrame:
+    named = table[table["activity"].isin(listed(activities))] if activities else table
+    return named.reset_index(drop=True)

@@ -1,7 +1,6 @@
 """The demo: every job on a simulated world, scored against what was planted in it."""
 
 import os
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,21 +9,22 @@ import pandas as pd
 from ..analytics.scores import ami
 from ..cypher.jobs import world_job
 from ..cypher.worlds import claim_for_simulation
+from ..engine.analyses import ANALYSES
 from ..engine.connection import connect
 from ..engine.precompile import compiling_ahead
-from ..engine.reading.world import reading
+from ..engine.project import Keys, Project
+from ..engine.reading.detections import read_history
+from ..engine.reading.world import World
+from ..engine.runner import read_result
+from ..engine.update import Update
 from ..loaders.simulate import SimulatedWorld
 from ..loaders.simulate.events import EventfulWorld
 from ..model import VERSION
-from ..model.errors import InputError, NoDataError
-from ._analyze import events
-from ._demo_scores import guild_findings
-from ._detect import detect
-from ._forecast import forecast_guilds, forecast_leavers, recommend_guilds
+from ..model.errors import InputError
+from ..model.progress import without_notices
+from ._demo_scores import scores
 from ._load import load_interactions, load_players, load_presence, load_sessions
-from ._predict import predict
-from ._report import report
-from ._teams import teams
+from ._report import write_report
 
 _KNOWN = 3
 _ROWS_A_LOAD = 2_000_000
@@ -53,22 +53,20 @@ def demo(
     """
     planted = EventfulWorld(players, days, seed)
     recipe = f"{players}-players-{days}-days-seed-{seed}-v{VERSION}"
-    with compiling_ahead("propagation", prediction=True):
+    with compiling_ahead("propagation", prediction=True), without_notices():
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
         _load(planted, name)
-        with reading(name) as source:
-            with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
-        found = detect(world=name, activities=with_teams)
-        events(world=name)
-        with suppress(NoDataError):  # a very small world may have no session
-            teams(world=name)
-        guesses = predict(world=name, activities=with_teams, known=_KNOWN, seed=seed)
-    leavers = forecast_leavers(world=name, seed=seed)
-    forecast_guilds(world=name, seed=seed)
-    recommend_guilds(world=name, seed=seed)
-    findings = [_sides_finding(planted), _prediction_finding(guesses, planted), *leavers.summary]
-    findings += guild_findings(planted, name)
-    return Demo(name, _compare(found, planted, name), findings, report(out, world=name, seed=seed))
+        source = World(connect(), name)
+        with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
+        analyses: dict[str, Keys] = {x: {"seed": seed} for x in ("leavers", "guilds", "recommend")}
+        analyses["prediction"] = {"activities": with_teams, "known": _KNOWN, "seed": seed}
+        steps = Update(Project(name, activities=with_teams, analyses=analyses), source)
+        found = steps.detect()
+        steps.refresh_analyses()
+        write_report(steps.data, Path(out), seed=seed)
+    results = {x: result for x, each in ANALYSES.items() if (result := read_result(source, each))}
+    findings = [_sides_finding(planted), *scores(planted, results, _KNOWN)]
+    return Demo(name, _compare(found, planted, source), findings, Path(out))
 
 
 def _claim(names: list[str], recipe: str) -> str:
@@ -98,29 +96,19 @@ def _load(planted: EventfulWorld, world: str) -> None:
     load_players(planted.players, world=world)
 
 
-def _compare(found: pd.DataFrame, planted: SimulatedWorld, world: str) -> pd.DataFrame:
+def _compare(found: pd.DataFrame, planted: SimulatedWorld, world: World) -> pd.DataFrame:
     rows = []
-    with reading(world) as source:
-        for activity in found["activity"]:
-            labels = source.properties([f"community_{activity}"]).iloc[:, 0].dropna()
-            true, labels = planted.teams(activity).align(labels, join="inner")
-            rows.append((true.nunique(), ami(true, labels) if len(true) else None))
-    scores = pd.DataFrame(rows, columns=["planted", "ami"])
+    for activity, end in zip(found["activity"], found["window_end"], strict=True):
+        labels = read_history(world, world.activities[activity]).labels(int(end.timestamp()))
+        true, labels = planted.teams(activity).align(labels, join="inner")
+        rows.append((true.nunique(), ami(true, labels) if len(true) else None))
+    fit = pd.DataFrame(rows, columns=["planted", "ami"])
     columns = ["activity", "players", "communities", "planted", "ami", "modularity"]
-    return found.join(scores)[columns]
+    return found.join(fit)[columns]
 
 
 def _sides_finding(planted: SimulatedWorld) -> str:
     return (
         f"The {planted.matches['session'].nunique():,} arena matches have two sides each. Only "
         "team-mates are tied, and the query `opponents` says who faced whom."
-    )
-
-
-def _prediction_finding(guesses: pd.DataFrame, planted: SimulatedWorld) -> str:
-    hidden = guesses[~guesses["known"]].set_index("player")["guild"]
-    guessed, true = hidden.align(planted.guilds(), join="inner")
-    return (
-        f"Told {_KNOWN} members of each guild, prediction named the planted guild of "
-        f"{(guessed == true).sum():,} of the other {len(true):,} members."
     )

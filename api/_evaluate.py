@@ -10,16 +10,19 @@ from typing import TypeVar, Unpack
 import numpy as np
 import pandas as pd
 
-from ..analytics.game.play import MAX_ROUNDS
 from ..analytics.game.rules import ALPHA, SKILL_MODES, Rules
 from ..analytics.game.seeds import CENTRALITIES
 from ..analytics.game.trial import plan_trials, run_trial, summarise
 from ..analytics.measures.layers import distributions
 from ..engine.analyses.game_options import TieOptions, TieRequest, check_skill_options
+from ..engine.options import at_least
 from ..engine.parallel import run_all
-from ..engine.reading.scope import at_least
-from ..engine.reading.world import Names, reading
+from ..engine.reading.dataset import dataset
+from ..engine.reading.detections import read_histories
+from ..engine.reading.world import Names
+from ..engine.runner import asking
 from ..model.errors import NoDataError, UsageError
+from ..model.limits import MAX_ROUNDS
 from ..model.tables import by_activity, with_datetimes
 from ..model.time import Moment, Period
 
@@ -79,10 +82,9 @@ def evaluate(
     check_skill_options(modes, alpha, attributes)
     games = [Rules(game, *pair, threshold, max_rounds) for pair in product(modes, alphas)]
     games = games or [Rules(game, threshold=threshold, max_rounds=max_rounds)]
-    request = TieRequest(**ties)
-    with reading(request.world) as source:
-        network = request.network(source, guilded_only=guilded_only)
-        inputs = request.inputs(source, network, bool(modes), attributes)
+    with asking(TieRequest, **ties) as (data, request):
+        network = request.network(data, guilded_only=guilded_only)
+        inputs = request.inputs(data, network, bool(modes), attributes)
     settings = _several(known, usual.known), _several(centrality, usual.centrality), games
     trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
     results = run_all("Evaluating predictions", run_trial, trials, jobs=jobs, scheduler=scheduler)
@@ -108,9 +110,8 @@ def evaluate_communities(
     and the one before, over the players in both. Returns each activity's means, or each window.
     """
     period = Period.parse(start, end)
-    with reading(world) as source:
-        histories = {each.name: source.history(each) for each in source.detected(activities)}
-        memberships = source.memberships()
+    with dataset(world) as data:
+        histories, memberships = read_histories(data.world, activities), data.memberships
     rows = by_activity({name: x.scores(memberships, period) for name, x in histories.items()})
     if not rows["players"].any():
         raise NoDataError(
@@ -130,9 +131,9 @@ def evaluate_network(
     **ties: Unpack[TieOptions],
 ) -> pd.DataFrame:
     """How many guilds have each size, and how many players each degree, in the game's network."""
-    request, picture = TieRequest(**ties), _picture(plot)
-    with reading(request.world) as source:
-        table = distributions(request.network(source, guilded_only=guilded_only))
+    picture = _picture(plot)
+    with asking(TieRequest, **ties) as (data, request):
+        table = distributions(request.network(data, guilded_only=guilded_only))
     if picture:
         from ..report.experiments import plot_network
 

@@ -6,16 +6,19 @@ from typing import Unpack
 import pandas as pd
 
 from ..analytics.game.explanation import candidates
-from ..cypher.results import replace_results
 from ..engine.analyses.game_options import PredictOptions, PredictRequest
-from ..engine.reading.world import reading, writing
+from ..engine.analyses.prediction import CANDIDATES, PREDICTION
+from ..engine.pseudonyms import id_mask
+from ..engine.runner import answer, asking
 from ..model.errors import NoDataError
 from ..model.ties import NONE
 
 log = logging.getLogger("guildgraph")
 
 
-def predict(**options: Unpack[PredictOptions]) -> pd.DataFrame:
+def predict(
+    *, store: bool | None = None, pseudonyms: bool = False, **options: Unpack[PredictOptions]
+) -> pd.DataFrame:
     """Give every player a guild or none, and store `predicted_guild` and `predicted_confidence`.
 
     The known members are the roster at the period's end, or with `known` only that many of each
@@ -25,31 +28,22 @@ def predict(**options: Unpack[PredictOptions]) -> pd.DataFrame:
     Returns player, guild, confidence and known. Confidence is the chance that the guild is right.
     Where no guild is likely enough, the guild is missing and the confidence zero.
     """
-    request = PredictRequest(**options)
-    with writing(request.world, "prediction") as (source, job):
-        network, seeds, found = request.play(source)
-        columns = {
-            "guild": network.guilds_of(found.guilds),
-            "confidence": found.confidence.round(3),
-        }
-        stored = pd.DataFrame(columns, network.players).add_prefix("predicted_")
-        replace_results(job, "prediction", stored)
-    table = pd.DataFrame({"player": network.players, **columns, "known": seeds != NONE})
-    return source.shown(request.pseudonyms).table(table)
+    return answer(PREDICTION, store=store, pseudonyms=pseudonyms, **options)["prediction"]
 
 
-def explain(player: str, **options: Unpack[PredictOptions]) -> pd.DataFrame:
+def explain(
+    player: str, *, pseudonyms: bool = False, **options: Unpack[PredictOptions]
+) -> pd.DataFrame:
     """The guilds that one player weighed in `predict` with the same options. Stores nothing.
 
     Returns a row for each, best first: whether it was chosen, its utility, the network's and the
     skills' parts of that, and the player's contacts in it, closest first.
     """
-    request = PredictRequest(**options)
-    with reading(request.world) as source:
-        (number,) = source.numbers(pd.Series([str(player)])).tolist()
+    with asking(PredictRequest, **options) as (data, request):
+        (number,) = data.world.numbers(pd.Series([str(player)])).tolist()
         if number == NONE:
-            raise NoDataError(f"World {source.name!r} has no player {player!r}.")
-        network, seeds, found = request.play(source)
+            raise NoDataError(f"World {data.world.name!r} has no player {player!r}.")
+        network, seeds, found = request.play(data)
     rows = candidates(network, found, seeds, number)
     if seeds[number] != NONE:
         log.info("Player %r is a known member, and stays whatever the utilities.", player)
@@ -57,4 +51,4 @@ def explain(player: str, **options: Unpack[PredictOptions]) -> pd.DataFrame:
         log.info("Player %r has no contact who has a guild.", player)
     elif not rows["chosen"].any():
         log.info("No guild is likely enough for player %r.", player)
-    return source.shown(request.pseudonyms).table(rows)
+    return id_mask(data.world, pseudonyms).table(rows, CANDIDATES)

@@ -11,8 +11,10 @@ from ..cypher import named
 from ..cypher.adhoc import run_cypher
 from ..cypher.database import Database
 from ..engine.connection import connect
-from ..engine.pseudonyms import shown_as
-from ..model.errors import NoDataError, UsageError
+from ..engine.pseudonyms import IdMask, Pseudonyms
+from ..engine.reading.world import World, existing_state
+from ..engine.staleness import made_by, statuses, warn_if_stale
+from ..model.errors import BusyError, NoDataError, UsageError
 
 log = logging.getLogger("guildgraph")
 
@@ -30,20 +32,24 @@ def query(
     In your own Cypher, `pseudonyms` replaces every value that is a player's id, whatever it means.
     """
     given = {"world": world, **(parameters or {})}
-    if is_named := re.fullmatch(r"[\w-]+", cypher):
-        known = named.named_queries()
-        if cypher not in known:
-            raise UsageError(f"There is no query named {cypher!r}. `guildgraph query` lists them.")
-        cypher, given, needs = known[cypher].text, known[cypher].bind(given), known[cypher].needs
+    asked = _named(cypher) if re.fullmatch(r"[\w-]+", cypher) else None
     database = connect()
+    if asked:
+        cypher, given = asked.text, asked.bind(given)
     frame = run_cypher(database, cypher, given, write=write)
-    if is_named and frame.empty:
-        _check_world(database, given["world"], strict=True)
-        if needs:
-            log.info("The query found nothing. It needs `%s`.", needs)
-    elif "$world" in cypher and not (is_named or write):
-        _check_world(database, given["world"], strict=False)
-    return shown_as(database, world, pseudonyms).table(frame, any_column=not is_named)
+    try:
+        if asked:
+            _warn_unless_current(database, given["world"], asked)
+        elif "$world" in cypher and not write:
+            existing_state(database, given["world"])
+    except NoDataError as error:
+        if asked and frame.empty:
+            raise
+        log.warning("%s", error)  # Users' own Cypher may count what a drop has left.
+    if asked and asked.needs and frame.empty:
+        log.info("The query found nothing. It needs `%s`.", asked.needs)
+    mask = Pseudonyms(database, world) if pseudonyms else IdMask()
+    return mask.table(frame, named.roles_in(cypher) if asked else {})
 
 
 def named_queries() -> pd.DataFrame:
@@ -52,17 +58,16 @@ def named_queries() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["name", "parameters", "question"])
 
 
-def _check_world(database: Database, name: str, *, strict: bool) -> None:
-    """Users' own Cypher gets only a warning, since it may count what a drop has left."""
-    if database.read("worlds.state", world=name):
-        return
-    from ..engine.reading.world import (
-        existing_state,  # It would slow every query's start by a tenth.
-    )
+def _named(name: str) -> named.NamedQuery:
+    if name not in named.named_queries():
+        raise UsageError(f"There is no query named {name!r}. `guildgraph query` lists them.")
+    return named.named_queries()[name]
 
+
+def _warn_unless_current(database: Database, name: str, query: named.NamedQuery) -> None:
     try:
-        existing_state(database, name)
-    except NoDataError as error:
-        if strict:
-            raise
+        world = World(database, name)
+    except BusyError as error:
         log.warning("%s", error)
+    else:
+        warn_if_stale(statuses(world, made_by(query.needs or "")))

@@ -4,24 +4,34 @@ import os
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
+from ..analytics.communities.options import DetectionOptions
 from ..analytics.game.inputs import GameInputs
 from ..analytics.game.trial import plan_trials, run_trial
-from ..analytics.measures.bridges import bridge_impact, bridge_players
 from ..analytics.measures.coverage import activity_coverage, daily_players
-from ..analytics.measures.crews import MIN_DAYS, cross_guild_crews
 from ..analytics.measures.events import events_within
-from ..analytics.measures.layers import community_makeup, community_ties, describe_layers, members
+from ..analytics.measures.layers import community_makeup, community_ties, members
 from ..analytics.measures.overlap import overlaps
 from ..analytics.network.network import Network
+from ..cypher.runs import read_runs
 from ..cypher.worlds import is_simulated
-from ..engine.reading.guild_questions import GuildQuestions
+from ..engine.analyses.analysis import Analysis
+from ..engine.analyses.core import covered
+from ..engine.analyses.networks import BRIDGES, ENGAGEMENT, LAYERS, OVERLAP
+from ..engine.analyses.teams import CREWS, CrewOptions
+from ..engine.pseudonyms import IdMask, id_mask
+from ..engine.reading.dataset import Dataset, dataset
+from ..engine.reading.detections import read_history
 from ..engine.reading.profiles import Profiles
-from ..engine.reading.scope import Selection, selecting
-from ..engine.reading.stored_forecasts import stored_forecasts
+from ..engine.runner import current
+from ..engine.staleness import statuses
 from ..model import progress
+from ..model.files import atomic_write
+from ..model.results import Result
+from ..model.roles import Role
 from ..model.tables import by_activity
-from ..model.time import Moment, Period
+from ..model.time import Moment
 from ..report.blocks import Section
 from ..report.commands import Options
 from ..report.page import render_report
@@ -39,6 +49,7 @@ from ..report.sections import (
     overlap,
     prediction,
 )
+from ._pages import overview, stored_forecasts
 
 _KNOWN_MEMBERS = 4
 _MOST_SECTIONS = 14
@@ -54,89 +65,92 @@ def report(
     pseudonyms: bool = False,
 ) -> Path:
     """Write a period's report as one HTML file that works offline. Nothing is stored in Neo4j."""
-    with (
-        progress.task("Writing the report", _MOST_SECTIONS) as advance,
-        selecting(world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms) as selection,
-    ):
-        asked, sections = Period.parse(start, end), []
-        for section in chain(_of_guilds(selection, asked), _of_the_network(selection, asked, seed)):
+    with dataset(world, start, end) as data:
+        write_report(data, Path(out), seed=seed, pseudonyms=pseudonyms)
+    return Path(out)
+
+
+def write_report(data: Dataset, out: Path, *, seed: int = 0, pseudonyms: bool = False) -> None:
+    world, sections = data.world, []
+    mask, network = id_mask(world, pseudonyms), data.network(None, DetectionOptions(seed=seed))
+    with progress.task("Writing the report", _MOST_SECTIONS) as advance:
+        for section in chain(_of_guilds(data, mask), _of_the_network(data, network, mask, seed)):
             sections.append(section)
             advance(1)
-        simulated = is_simulated(selection.world.database, world)
-    path, options = Path(out), Options(world, asked, seed, pseudonyms)
-    path.write_text(
-        render_report(options, selection.period, sections, simulated=simulated), "utf-8"
-    )
-    return path
+    options = Options(world.name, data.asked, seed, pseudonyms)
+    simulated = is_simulated(world.database, world.name)
+    page = render_report(options, covered(data), sections, simulated=simulated)
+    world.check_unchanged()
+    with atomic_write(out) as part:
+        part.write_text(page, "utf-8")
 
 
-def _of_guilds(selection: Selection, asked: Period) -> Iterator[Section]:
-    world, shown = selection.world, selection.shown
-    # The last week is compared with the one before, even if that lies before the period.
-    questions = GuildQuestions(world, asked, whole=None if asked.start else selection.everyone)
-    found = {name: shown.table(table) for name, table in questions.overview().items()}
-    week = questions.last_week if "changes" in found else selection.period
+def _of_guilds(data: Dataset, mask: IdMask) -> Iterator[Section]:
+    world, (found, week) = data.world, overview(data, mask)
     yield changes.changes(found.get("changes"), week)
-    yield guilds.guilds(shown.table(Profiles(world, asked).read("guilds")))
+    yield guilds.guilds(Profiles(world, data.asked, mask).table("guilds"))
     if "relations" in found:
         yield guilds.relations(found["relations"])
     if "moves" in found:
         yield guilds.moves(found["moves"])
-    yield forecast.forecast(stored_forecasts(world, asked, shown))
+    yield forecast.forecast(stored_forecasts(world, data.asked, mask), statuses(world))
 
 
-def _of_the_network(selection: Selection, asked: Period, seed: int) -> Iterator[Section]:
-    everything, shown = selection.network, selection.shown.table
-    observed = selection.world.coverage(selection.period).observed
-    covered = coverage.coverage(
-        selection.period, activity_coverage(everything), daily_players(everything), observed
+def _of_the_network(
+    data: Dataset, everything: Network, mask: IdMask, seed: int
+) -> Iterator[Section]:
+    def result(analysis: Analysis[Any]) -> Result | None:
+        found = current(analysis, data, seed=seed)
+        return found and mask.result(found)
+
+    period = covered(data)
+    watched = coverage.coverage(
+        period, activity_coverage(everything), daily_players(everything), data.observed(period)
     )
     network = everything.with_layers(everything.together)
-    if not network.layers:
-        yield from (networks.only_hostile(), covered)
+    if not (network.layers and (described := result(LAYERS))):
+        yield from (networks.only_hostile(), watched)
         return
 
-    layers = describe_layers(network)
+    layers = described["layers"].query("stance == 'friendly'")
+    layers = layers.head(len(network.layers_and_whole)).reset_index(drop=True)
     pictured = [
         networks.Activity(
-            shown(members(x, network).drop(columns="player")),
-            shown(community_makeup(x, network)),
+            mask.table(members(x, network).drop(columns="player"), {"guild": Role.GUILD}),
+            mask.table(community_makeup(x, network), LAYERS.tables["communities"]),
             community_ties(x),
         )
         for x in network.layers_and_whole
     ]
     pairs, overlapping = None, overlap.no_overlap()
-    if len(network.layers) > 1:
-        pairs, named = (
-            shown(overlaps(network, top=None)),
-            zip(network.layers, pictured, strict=False),
-        )
+    if bridges := result(BRIDGES):
+        pairs = mask.table(overlaps(network, top=None), OVERLAP.tables["overlap"])
+        named = zip(network.layers, pictured, strict=False)
         communities = by_activity({layer.activity: each.communities for layer, each in named})
-        bridges = shown(bridge_players(network)), bridge_impact(network)
-        overlapping = overlap.overlap(communities, pairs, *bridges)
-    lasting = shown(cross_guild_crews(network, MIN_DAYS)) if len(network.guild_ids) else None
+        overlapping = overlap.overlap(communities, pairs, bridges["players"], bridges["impact"])
+    lasting, online = result(CREWS), result(ENGAGEMENT)
     yield networks.networks(pictured, layers)
     yield guild_fit.guild_fit(layers.head(len(network.layers)))
-    yield crews.crews(lasting, MIN_DAYS)
-    yield _flow(selection, network, asked)
+    yield crews.crews(lasting["crews"] if lasting else None, CrewOptions.min_days)
+    yield _flow(data, network, mask)
     yield overlapping
-    yield engagement.engagement(selection.engagement() if selection.minutes.any() else None)
+    yield engagement.engagement(online["engagement"] if online else None)
     yield _prediction(network, seed)
-    yield covered
+    yield watched
     yield measures.measures(layers, pairs)
 
 
-def _flow(selection: Selection, network: Network, period: Period) -> Section:
-    world, flows = selection.world, []
+def _flow(data: Dataset, network: Network, mask: IdMask) -> Section:
+    world, flows = data.world, []
+    runs = read_runs(world.database, world.name)
     for activity in world.choose([layer.activity for layer in network.layers]):
-        if (run := world.run(activity)) and run.finished:
-            history = world.history(activity)
-            if len(windows := history.within(period)) > 1:
-                events = events_within(history.events(), period)
-                flows.append(
-                    flow.Flow(activity.name, windows, history.stays, events, history.outdated)
-                )
-    return flow.flow(flows, network.guilds.dropna().map(selection.shown.text))
+        if activity.name in runs and runs[activity.name].finished:
+            history = read_history(world, activity)
+            if len(windows := history.within(data.asked)) > 1:
+                events = events_within(history.events(), data.asked)
+                flows.append(flow.Flow(activity.name, windows, history.stays, events))
+    stored = statuses(world, ["communities"])["communities"]
+    return flow.flow(flows, network.guilds.dropna().map(mask.text), stored)
 
 
 def _prediction(network: Network, seed: int) -> Section:

@@ -1,26 +1,47 @@
-"""The whole job in one call: load, detect and report."""
+"""The whole job in one call: a load, and then an update."""
 
+import logging
 import os
-from dataclasses import replace
-from typing import Unpack
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Unpack
 
 import pandas as pd
 
-from ..analytics.communities.options import DetectionOptions
-from ..engine.ingest.loading import Loader, NoGuild
+from ..engine.connection import connect
+from ..engine.ingest.loading import NoGuild
+from ..engine.ingest.sources import loader_for
+from ..engine.options import DetectOptions
 from ..engine.precompile import compiling_ahead
-from ..loaders.files.header import LEFT_OUT
+from ..engine.project import Project
+from ..engine.reading.dataset import Dataset
+from ..engine.reading.world import World
+from ..engine.survey import survey
+from ..engine.update import Update
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
-from ..loaders.kinds.proposals import Proposal, propose
-from ..model.errors import UsageError
+from ..loaders.kinds.placement import Placement, place
+from ..model.errors import GuildgraphError, InputError
+from ..model.progress import without_notices
 from ..model.stance import Stance
-from ..model.time import Duration, Moment, Period
-from ._detect import detect, window_lengths
+from ..model.time import Moment
+from ..model.words import listed
+from ._arguments import Tracking
 from ._load import Reading
-from ._report import report
+from ._report import write_report
 
-_KINDS = ("presence", "sessions", "interactions")
+log = logging.getLogger("guildgraph")
+
+
+class LoadAndDetect(Reading, Tracking, total=False):
+    """Each key is an argument of a load or of `detect`."""
+
+    kind: str | None
+    activity: str | None
+    layout: str | None
+    zones: Source | None
+    no_guild: NoGuild
+    stance: Stance | None
 
 
 def run(
@@ -28,76 +49,65 @@ def run(
     *,
     world: str = "default",
     out: str | os.PathLike[str] = "report.html",
-    kind: str | None = None,
-    activity: str | None = None,
-    layout: str | None = None,
-    zones: Source | None = None,
-    no_guild: NoGuild = None,
-    stance: Stance | None = None,
-    window: Duration = "7d",
-    step: Duration | None = None,
-    method: str = "propagation",
-    resolution: float | None = None,
-    max_size: int | None = None,
     start: Moment | None = None,
     end: Moment | None = None,
-    seed: int = 0,
     pseudonyms: bool = False,
-    **reading: Unpack[Reading],
+    **options: Unpack[LoadAndDetect],
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Load presence, sessions or interactions, detect communities and write the report to `out`.
+    """Load files or a folder of exports, make every result fresh, and write the report to `out`.
 
-    The columns tell the `kind` and `layout`, and the file's name an `activity` that no column
-    gives. Returns the summaries of the load and of the detection.
+    The columns tell the `kind` and `layout`, and the names of files and folders an `activity` that
+    no column gives. `start` and `end` narrow the detection and the report. Returns the summaries of
+    the loads and of the detection.
     """
-    # A mistyped option should not have to wait for the load.
-    window_lengths(window, step)
-    DetectionOptions(method, seed, resolution, max_size)
-    Period.parse(start, end)
-    options = ReadOptions(**reading)
-    if kind not in (None, *_KINDS):
-        raise UsageError(f"--kind must be one of {', '.join(_KINDS)}, not {kind!r}.")
-    asked = Proposal(kind or ("presence" if zones is not None else ""), layout, activity)
-    how = _choose(sources, options, asked)
-    loader = Loader(
-        world, how.kind, options, "nothing", how.layout, how.activity, no_guild, zones, stance
-    )
-    with compiling_ahead(method, prediction=True):
-        loaded = loader.load(sources, dry_run=False)
-        found = detect(
-            world=world,
-            window=window,
-            step=step,
-            method=method,
-            resolution=resolution,
-            max_size=max_size,
-            start=start,
-            end=end,
-            seed=seed,
-        )
-    report(out, world=world, start=start, end=end, seed=seed, pseudonyms=pseudonyms)
-    return loaded, found
-
-
-def _choose(sources: Sources, options: ReadOptions, asked: Proposal) -> Proposal:
-    """The best fit to what was asked that guesses no column. If none fits, the load says why."""
-    fits = [
-        each
-        for each in propose(sources, options, asked.activity)
-        if each.kind in _KINDS
-        and asked.kind in ("", each.kind)
-        and asked.layout in (None, each.layout or "rows")
-        and asked.activity in (None, each.activity)
-        and options.mapping.keys() <= {*each.used, *_left_out(options)}
-        and not each.guessed
+    keys, tracking = split(options)
+    tracking |= {} if start is None else {"start": start}
+    period = DetectOptions(**tracking).period(
+        end
+    )  # A mistyped option should not wait for the load.
+    loaders = [
+        (loader_for(world, "nothing", **keys | asdict(how)), files)
+        for files, how in _placed(sources, keys)
     ]
-    if not fits:
-        return replace(asked, kind=asked.kind or ("interactions" if asked.activity else "presence"))
-    # Presence may name an instance or a group too, but it has no sides.
-    presence = [each for each in fits if each.kind == "presence" and "zone" in each.used]
-    sightings = presence and not presence[0].layout and "side" not in fits[0].used
-    return presence[0] if sightings else fits[0]
+    with compiling_ahead(tracking.get("method", "propagation"), prediction=True):
+        loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
+        steps = Update(Project(world, detect=tracking), World(connect(), world))
+        found = steps.detect(end)
+    with without_notices():
+        steps.refresh_analyses()
+        data = steps.data if period == steps.data.asked else Dataset(steps.world, period)
+        write_report(data, Path(out), seed=tracking.get("seed", 0), pseudonyms=pseudonyms)
+    if steps.failures:
+        raise GuildgraphError(f"The report is written, but {listed(steps.failures)} failed.")
+    return pd.concat(loaded, ignore_index=True), found
 
 
-def _left_out(options: ReadOptions) -> list[str]:
-    return [ours for ours, theirs in options.mapping.items() if theirs == LEFT_OUT]
+def split(options: LoadAndDetect) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Those of the load that are given, and those of the detection."""
+    tracking = {x: value for x, value in options.items() if x in Tracking.__annotations__}
+    usual = vars(ReadOptions())
+    keys = {x: value for x, value in options.items() if x not in tracking and value is not None}
+    return {x: value for x, value in keys.items() if x not in usual or value != usual[x]}, tracking
+
+
+def _placed(sources: Sources, keys: dict[str, Any]) -> list[tuple[Sources, Placement]]:
+    """Folders may hold several kinds of data, unless the caller says what they hold."""
+    reading = ReadOptions(**{x: keys[x] for x in keys if x in Reading.__annotations__})
+    said = {name: keys.get(name) for name in ("kind", "layout", "activity")}
+    said["kind"] = said["kind"] or ("presence" if "zones" in keys else None)
+    paths = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
+    folders = [Path(x) for x in paths if not isinstance(x, pd.DataFrame) and Path(x).is_dir()]
+    if any(said.values()) or reading.sql or not folders or len(folders) < len(paths):
+        return [(sources, place(sources, reading, **said))]
+    found = [each for folder in folders for each in survey(folder, reading)]
+    placed: list[tuple[Sources, Placement]] = [
+        ([x.path] if x.path.is_dir() else x.files, x.how)
+        for x in found
+        if isinstance(x.how, Placement)
+    ]
+    for each in found:
+        if isinstance(each.how, InputError):
+            if not placed:
+                raise each.how
+            log.warning("Left out %s. %s", each.path, each.how)
+    return placed

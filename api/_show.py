@@ -5,17 +5,20 @@ from collections.abc import Callable
 
 import pandas as pd
 
+from ..engine.pseudonyms import id_mask
 from ..engine.reading.names import Directory
 from ..engine.reading.profiles import Profiles, Tables
 from ..engine.reading.world import reading
-from ..model.headlines import ACTIVE, STORED_BY
+from ..engine.staleness import statuses, warn_if_stale
+from ..model.headlines import ACTIVE
 from ..model.time import Moment, Period
 from ..model.words import listed
 
 log = logging.getLogger("guildgraph")
 
-_UNUSED = {"guild": {"recommend"}, "player": {"relations", "guilds"}}
-"""Stored results that say nothing of such a node."""
+_READ = ("communities", "teams", "moves", "leaders", "leavers")
+_RESULTS = {"guild": (*_READ, "relations", "guilds"), "player": (*_READ, "recommend")}
+"""The stored results that say something of such a node."""
 
 
 def guild(
@@ -52,14 +55,13 @@ def _show(
     pseudonyms: bool,
 ) -> Tables:
     with reading(world) as source:
-        profiles, shown = Profiles(source, period), source.shown(pseudonyms)
+        mask = id_mask(source, pseudonyms)
+        profiles = Profiles(source, period, mask)
         if not profiles.exists(kind, name):
-            name = Directory(source, kind, shown).find(name)
-        tables, stored = read(profiles, name), profiles.stored()
-    commands = {x: f"`{command}`" for x, command in STORED_BY.items() if x not in _UNUSED[kind]}
+            name = Directory(source, kind, mask).find(name)
+        tables, stored = read(profiles, name), statuses(source, _RESULTS[kind])
     log.info(ACTIVE)
-    if missing := [command for x, command in commands.items() if x not in stored]:
-        log.info("There is more to show after %s.", listed(missing))
-    if outdated := [command for x, command in commands.items() if stored.get(x)]:
-        log.warning("The data has changed since the last %s.", listed(outdated))
-    return {part: shown.table(table) for part, table in tables.items()}
+    if missing := [each.result for each in stored.values() if each.state == "missing"]:
+        log.info("`guildgraph update` adds what the data supports of %s.", listed(missing))
+    warn_if_stale(stored)
+    return tables

@@ -1,4 +1,4 @@
-"""Loading a folder's files as they arrive."""
+"""Loading files as they arrive."""
 
 import logging
 import time
@@ -8,15 +8,17 @@ from typing import Unpack
 
 import pandas as pd
 
-from ..analytics.communities.options import DetectionOptions
-from ..engine.ingest.loading import Loader, NoGuild
-from ..loaders.arrivals import Arrivals
-from ..loaders.files.options import ReadOptions
-from ..model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
-from ..model.stance import Stance
+from ..engine.connection import connect
+from ..engine.ingest.arrivals import Arrivals
+from ..engine.ingest.sources import Delivery, Source, not_loaded
+from ..engine.options import DetectOptions
+from ..engine.project import FILE, Project, find_project
+from ..engine.reading.world import World
+from ..engine.update import Update
+from ..model.errors import BusyError, DatabaseError, InputError, NoDataError, UsageError
 from ..model.time import Duration, parse_duration
-from . import _load
-from ._detect import detect, window_lengths
+from ._run import LoadAndDetect, split
+from ._update import load_waiting, update_project
 
 log = logging.getLogger("guildgraph")
 
@@ -25,85 +27,71 @@ _RETRY_SECONDS = 5
 
 
 def watch(
-    folder: str | Path,
+    folder: str | Path | None = None,
     *,
-    kind: str | None = None,
-    world: str = "default",
-    activity: str | None = None,
-    layout: str | None = None,
-    zones: Path | None = None,
-    no_guild: NoGuild = None,
-    stance: Stance | None = None,
-    window: Duration = "7d",
-    step: Duration | None = None,
-    method: str = "propagation",
-    resolution: float | None = None,
-    max_size: int | None = None,
-    seed: int = 0,
+    world: str | None = None,
     settle: Duration = "5s",
     once: bool = False,
-    **reading: Unpack[_load.Reading],
+    **options: Unpack[LoadAndDetect],
 ) -> Iterator[pd.DataFrame]:
-    """Load files of one kind once they have not changed for `settle`, and advance the communities.
+    """Repeat `update` whenever files have arrived and stood unchanged for `settle`.
 
-    `kind` is `presence`, unless `activity` or `layout` implies another. Yields each detection's
-    summary. Each file is a load of its own, and a changed file corrects its earlier version. A bad
-    file is logged and left until it changes; a busy world or a server that is down is waited for.
-    With `once`, it ends when the folder holds nothing new.
+    Given a `folder`, it needs no project file: it loads that folder's files, advances only the
+    communities, and yields each detection's summary. `kind` is then `presence`, unless `activity`
+    or `layout` implies another.
+
+    A bad file is logged and left until it changes; a busy world or a server that is down is waited
+    for. With `once`, it ends when nothing new is left.
     """
-    kind = kind or ("interactions" if activity else "roster" if layout else "presence")
-    options = ReadOptions(**reading)
-    loader = Loader(world, kind, options, "same files", layout, activity, no_guild, zones, stance)
-    window_lengths(window, step)
-    DetectionOptions(method, seed, resolution, max_size)
-    if not Path(folder).is_dir():
-        raise InputError(f"{folder} is not a folder.")
-    arrivals = Arrivals(Path(folder).resolve(), parse_duration(settle, "--settle"))
-    log.info("Watching %s for %s files.", folder, kind)
-
-    undetected = False
+    project = _of_folder(Path(folder), world, options) if folder else find_project(None, world)
+    if not project.sources or (not folder and any(split(options))):
+        raise UsageError(f"Name a folder to watch, or set the options in {FILE} and give none.")
+    arrivals, behind = Arrivals(parse_duration(settle, "--settle")), True
+    log.info("Watching %s.", ", ".join(str(each.path) for each in project.sources))
     while True:
         try:
-            if complete := arrivals.complete(time.monotonic()):
-                undetected |= kind in ("presence", "sessions", "interactions")
-                for files in arrivals.loads(complete):
-                    _keep_if_good(loader, files)
-                loader.build()
+            waiting, failures = not_loaded(project.world, project.sources)
+            complete, failures = (
+                arrivals.complete(waiting, time.monotonic()),
+                arrivals.new(failures),
+            )
+            if complete or failures or (behind and not arrivals.waiting):
+                behind = True
+                table = (_advance if folder else update_project)(project, complete, failures)
                 arrivals.mark_handled(complete)
-            if undetected:
-                yield detect(
-                    world=world,
-                    window=window,
-                    step=step,
-                    method=method,
-                    resolution=resolution,
-                    max_size=max_size,
-                    seed=seed,
-                )
+                behind = False
+                yield from [table] if len(table) else []
         except (BusyError, DatabaseError) as error:
             if once:
                 raise
             log.warning("%s Retrying.", error)
             time.sleep(_RETRY_SECONDS)
-            continue
-        except UsageError:
-            raise
-        except GuildgraphError as error:
-            log.warning("No communities yet: %s", error)
-        undetected = False
+        except NoDataError as error:
+            log.warning("Nothing to update yet: %s", error)
+            arrivals.mark_handled(complete)
+            behind = False
         if once and not arrivals.waiting:
             return
         time.sleep(_LOOK_SECONDS)
 
 
-def _keep_if_good(loader: Loader, files: list[Path]) -> None:
-    file = files[0] if len(files) == 1 else files[0].parent
-    try:
-        trace, done = loader.store_raw_rows(files)
-    except (BusyError, DatabaseError, UsageError):
-        raise
-    except GuildgraphError as error:
-        log.error("Skipped %s until it changes. %s", file, error)
-    else:
-        if done.days_changed:
-            log.info("Loaded %s: kept %d of %d rows.", file, trace.rows_kept, trace.rows_read)
+def _of_folder(folder: Path, world: str | None, options: LoadAndDetect) -> Project:
+    keys, tracking = split(options)
+    implied = "interactions" if "activity" in keys else "roster" if "layout" in keys else "presence"
+    project = Project(
+        world or "default", [Source(folder.resolve(), {"kind": implied} | keys)], tracking
+    )
+    project.sources[0].loader(project.world)
+    DetectOptions(**tracking)
+    if not folder.is_dir():
+        raise InputError(f"{folder} is not a folder.")
+    return project
+
+
+def _advance(project: Project, complete: list[Delivery], failures: list[str]) -> pd.DataFrame:
+    for failure in failures:
+        log.error(failure)
+    load_waiting(project.world, complete)
+    if project.sources[0].keys["kind"] in ("roster", "players"):
+        return pd.DataFrame()
+    return Update(project, World(connect(), project.world)).detect()

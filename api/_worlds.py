@@ -5,9 +5,11 @@ import pandas as pd
 from ..cypher import worlds as stored
 from ..cypher.database import Database
 from ..cypher.jobs import world_job
-from ..cypher.results import unfinished_results
+from ..cypher.results import read_records
+from ..cypher.runs import read_runs
 from ..engine.connection import connect, renew_guide
 from ..engine.reading.world import World, existing_state
+from ..engine.staleness import communities_status
 from ..model.errors import BusyError, NoDataError
 from ..model.frames import TEXT
 from ..model.tables import table, with_datetimes
@@ -52,7 +54,8 @@ def _describe(database: Database, name: str, state: str) -> dict[str, object]:
         world = World(database, name)
     except (BusyError, NoDataError):  # also if a job has begun since the states were read
         return row | {"state": "unfinished drop" if state == "dropping" else "unfinished load"}
-    unfinished = [f"unfinished {kind}" for kind in unfinished_results(database, name)]
+    records = read_records(database, name).values()
+    unfinished = [f"unfinished {each.kind}" for each in records if not each.finished]
     if world.extent.start != UNDATED:
         row |= {"start": world.extent.start, "end": world.extent.end}
     return row | {
@@ -64,13 +67,6 @@ def _describe(database: Database, name: str, state: str) -> dict[str, object]:
 
 
 def _detection_state(world: World) -> str:
-    found = [
-        run
-        for activity in (world.activities | world.combinations).values()
-        if (run := world.run(activity))
-    ]
-    if not all(run.finished for run in found):
+    if not all(run.finished for run in read_runs(world.database, world.name).values()):
         return "unfinished"
-    if any(run.outdated_from is not None for run in found):
-        return "outdated"
-    return "finished" if found else "none"
+    return {"fresh": "finished", "stale": "outdated"}.get(communities_status(world).state, "none")

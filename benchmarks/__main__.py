@@ -26,7 +26,6 @@ SIMULATED = {
     "large": "large.run",
     "large-pages": "large.pages",
     "large-transactions": "large.by_transactions",
-    "large-first-release": "large.first_release_load",
     "million": "large.million",
     "recovery": "raids.recovery",
 }

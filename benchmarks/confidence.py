@@ -14,7 +14,7 @@ from guildgraph.analytics.game.inputs import GameInputs
 from guildgraph.analytics.game.prediction import predict
 from guildgraph.analytics.game.trial import plan_trials
 from guildgraph.engine.analyses.game_options import TieRequest
-from guildgraph.engine.reading.world import reading
+from guildgraph.engine.runner import asking
 from guildgraph.loaders.simulate import simulate
 
 from . import travian
@@ -52,8 +52,8 @@ def run() -> pd.DataFrame:
 
 
 def read(world: str, **options: Any) -> GameInputs:
-    with reading(world) as source:
-        return GameInputs.of(TieRequest(**options).network(source))
+    with asking(TieRequest, world=world, **options) as (data, request):
+        return GameInputs.of(request.network(data))
 
 
 def fit(networks: Iterable[GameInputs], used: int) -> "pd.Series[float]":

@@ -15,9 +15,8 @@ import guildgraph.api as gg
 from guildgraph.analytics.guilds.leaders import find_leaders
 from guildgraph.analytics.network.adjacency import owners
 from guildgraph.analytics.network.network import Network
-from guildgraph.engine.reading.guild_questions import RECENT, GuildQuestions
-from guildgraph.engine.reading.world import reading
-from guildgraph.model.time import DAY, UNDATED, WEEK, Period
+from guildgraph.engine.reading.dataset import RECENT, dataset
+from guildgraph.model.time import DAY, WEEK, Period
 
 from . import travian
 from .worlds import scratch_worlds, wowah, wowah_world
@@ -27,8 +26,8 @@ _ANALYSES = ("relations", "moves", "leaders", "feeders", "newcomers", "changes")
 
 def relations() -> pd.DataFrame:
     """Of one week's foes and partners, the share that lean the same way in the next."""
-    with reading(world := travian.world()) as source:
-        memberships, rows = source.memberships(), []
+    with dataset(world := travian.world()) as data:
+        memberships, rows = data.memberships, []
         for last in (7, 14, 16):
             found = gg.relations(world=world, store=False, **travian.days(last - 6, last))
             rows += leaning(found, memberships, last)
@@ -60,8 +59,8 @@ def leaning(found: pd.DataFrame, memberships: pd.DataFrame, last: int) -> Iterat
 
 
 def moves() -> pd.DataFrame:
-    with reading(world := travian.world()) as source:
-        return large_days(gg.moves(world=world, store=False), source.memberships())
+    with dataset(world := travian.world()) as data:
+        return large_days(gg.moves(world=world, store=False), data.memberships)
 
 
 def large_days(found: pd.DataFrame, memberships: pd.DataFrame) -> pd.DataFrame:
@@ -88,10 +87,9 @@ def leaders() -> pd.DataFrame:
     """Who follows a leader who leaves, and who follows another leaver with as many contacts."""
     tables = {}
     for name, world in ("Travian", travian.world()), ("2008-06-07", wowah_world("2008-06-07")):
-        with reading(world) as source:
-            questions = GuildQuestions(source, Period())
-            network = questions.network(UNDATED, with_hostile=False)
-            tables[name] = following(leavers(network, questions.memberships, questions.period))
+        with dataset(world) as data:
+            network = data.network(with_hostile=False)
+            tables[name] = following(leavers(network, data.memberships, data.period))
     return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 
 

@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,7 +15,6 @@ from guildgraph.model.time import DAY
 
 from . import explorer
 from .commands import measure
-from .first_release import first_release
 
 PLAYERS, MESSAGES_A_PLAYER, DAYS = 200_000, 25, 16
 _START, _GUILD_SIZE = 1_704_067_200, 40
@@ -62,19 +60,9 @@ def by_transactions() -> pd.DataFrame:
         return pd.DataFrame([measure("load", "interactions", "--activity", "messages", *files)])
 
 
-def first_release_load() -> pd.DataFrame:
-    with tempfile.TemporaryDirectory() as folder, first_release() as release:
-        files = [str(file) for file in write_world(PLAYERS, Path(folder))[:DAYS]]
-        start = time.perf_counter()
-        release.run(f"gg.load_interactions({files!r}, activity='messages')")
-        return pd.DataFrame(
-            [{"command": "load interactions", "seconds": time.perf_counter() - start}]
-        )
-
-
 @contextmanager
 def _own_server(name: str) -> Iterator[None]:
-    """One that has just started, as the first release's has."""
+    """One that has just started."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GUILDGRAPH_HOME", str(Path(os.environ["GUILDGRAPH_HOME"], name)))
         gg.db_start()

@@ -4,10 +4,10 @@ The peer runs guildgraph's own creating statements, by element id and in the sam
 nothing to read, clean, recover, compare, keep or lock.
 """
 
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any
-from uuid import uuid4
 
 import pandas as pd
 import pytest
@@ -17,7 +17,6 @@ from guildgraph.cypher.database import Transaction
 from guildgraph.cypher.statements import statement
 
 from . import travian
-from .first_release import FirstRelease, first_release
 from .timing import Work, compare
 from .worlds import cypher, scratch_worlds, wowah
 
@@ -29,28 +28,22 @@ Call = tuple[str, dict[str, Any], Any]
 
 
 def run() -> pd.DataFrame:
-    messages = str(travian.folder("messages"))
-    calls = {
-        "2008-06-07": f"gg.load_presence({str(wowah('2008-06-07'))!r}",
-        "Travian messages": f"gg.load_interactions({messages!r}, activity='messages'",
+    loads = {
+        "2008-06-07": partial(gg.load_presence, wowah("2008-06-07")),
+        "Travian messages": partial(
+            gg.load_interactions, travian.folder("messages"), activity="messages"
+        ),
     }
-    with first_release() as release:
-        tables = {name: _compare(call, release) for name, call in calls.items()}
+    tables = {name: _compare(load) for name, load in loads.items()}
     return pd.concat(tables, names=["input"]).reset_index(level="input")
 
 
-def _compare(call: str, release: FirstRelease) -> pd.DataFrame:
-    """`call` lacks its world and its closing bracket, so that both releases can run it."""
-
-    def load(world: str) -> None:
-        exec(f"{call}, world={world!r})", {"gg": gg})
-
+def _compare(load: Callable[..., object]) -> pd.DataFrame:
     with scratch_worlds() as new_world:
-        calls = _record(partial(load, new_world()))
+        calls = _record(partial(load, world=new_world()))
         return compare(
             {
-                "guildgraph": lambda: partial(load, new_world()),
-                "first release": lambda: partial(release.run, f"{call}, world={uuid4().hex!r})"),
+                "guildgraph": lambda: partial(load, world=new_world()),
                 "bare creation": lambda: partial(_create, calls, new_world(), threads=1),
                 "bare creation, 2 threads": lambda: partial(_create, calls, new_world(), threads=2),
             },

@@ -4,7 +4,6 @@ import tempfile
 from functools import partial
 from itertools import combinations
 from pathlib import Path
-from uuid import uuid4
 
 import networkx as nx
 import pandas as pd
@@ -13,15 +12,12 @@ import guildgraph.api as gg
 from guildgraph.analytics.scores import ami
 from guildgraph.loaders.groups.zones import wow_zones
 
-from .first_release import first_release
 from .timing import compare, ready
 from .worlds import cypher, scratch_worlds, wowah
 
 TRACE = "2008-06-07"
 _SWEEP = 600
 _BATCH = 5_000
-
-_OURS = "gg.load_presence({0!r}, world={1!r}); gg.detect(world={1!r}, window='7d', step='7d')"
 
 _PLAYERS = "UNWIND $ids AS id MERGE (:Player {world: $world, id: id})"
 _MEMBERS = """
@@ -56,9 +52,7 @@ def run() -> pd.DataFrame:
     """Quality is the AMI of the last week's raid labels against the raiders' last guilds."""
     guilds = pd.read_csv(wowah(TRACE), dtype=str).groupby("char")["guild"].last().dropna()
 
-    def quality(world: str | None) -> dict[str, float]:
-        if world is None:
-            return {}
+    def quality(world: str) -> dict[str, float]:
         found = gg.query(
             "MATCH (p:Player {world: $world}) RETURN p.id AS id, p.community_raid AS label",
             world=world,
@@ -66,12 +60,9 @@ def run() -> pd.DataFrame:
         truth, labels = guilds.align(found.set_index("id")["label"].dropna(), join="inner")
         return {"raid_ami": ami(truth, labels)}
 
-    with scratch_worlds() as new_world, first_release() as release:
+    with scratch_worlds() as new_world:
         contenders = {
             "guildgraph": lambda: partial(_ours, new_world()),
-            "first release": lambda: partial(
-                release.run, _OURS.format(str(wowah(TRACE)), uuid4().hex)
-            ),
             "script": lambda: partial(_script, new_world()),
         }
         return compare(contenders, repeats=3, quality=quality)

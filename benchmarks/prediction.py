@@ -31,7 +31,7 @@ from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
 from guildgraph.engine.analyses.game_options import TieRequest
-from guildgraph.engine.reading.world import reading
+from guildgraph.engine.runner import asking
 from guildgraph.loaders.simulate import Skills, simulate
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK
@@ -81,8 +81,8 @@ def _beside_peers(world: str, known: Sequence[int], **period: Any) -> pd.DataFra
     for game in ("weighted", "paper"):
         scores = gg.evaluate(world=world, known=known, game=game, **period)
         rows += scores.assign(method=f"{game} game", setting="").to_dict("records")
-    with reading(world) as source:
-        inputs = GameInputs.of(TieRequest(**period).network(source))
+    with asking(TieRequest, world=world, **period) as (data, request):
+        inputs = GameInputs.of(request.network(data))
     tied = np.flatnonzero(degrees(inputs.contacts))
     for trial in plan_trials(inputs, known):
         weightings = {

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
-from .options import Format, Output, Pseudonyms, Seed, group
+from .options import Format, Output, Store, group
 from .output import say, show
-from .scope import Scope, takes_period, takes_scope
+from .scope import Scope, asks_of_a_period, asks_of_the_core, takes_period
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,9 +23,9 @@ _NAMES = {
 
 
 @app.command()
-@takes_scope
+@asks_of_the_core
 def layers(
-    scope: Scope,
+    question: Scope,
     by_community: Annotated[
         bool, typer.Option("--by-community", help="Print a row for each community instead.")
     ] = False,
@@ -35,7 +35,7 @@ def layers(
 
     Example: guildgraph analyze layers --min-level 60 --min-minutes 240 --top-guilds 5
     """
-    table = api.layers(by_community=by_community, **scope)
+    table = api.layers(by_community=by_community, **question)
     if output is Format.TABLE and not by_community:
         # With a column for each measure, it would be wider than a terminal.
         table = table.set_index("activity").astype(object).T.reset_index(names="")
@@ -43,9 +43,9 @@ def layers(
 
 
 @app.command()
-@takes_scope
+@asks_of_the_core
 def overlap(
-    scope: Scope,
+    question: Scope,
     top: Annotated[
         int, typer.Option(metavar="N", help="Pairs of communities for each two activities.")
     ] = 3,
@@ -55,13 +55,13 @@ def overlap(
 
     Example: guildgraph analyze overlap --activity raid --activity battleground --top 10
     """
-    _show_named(api.overlap(top=top, **scope), output)
+    _show_named(api.overlap(top=top, **question), output)
 
 
 @app.command()
-@takes_scope
+@asks_of_the_core
 def bridges(
-    scope: Scope,
+    question: Scope,
     impact: Annotated[
         bool, typer.Option("--impact", help="Print only what comes apart without them.")
     ] = False,
@@ -71,7 +71,7 @@ def bridges(
 
     Example: guildgraph analyze bridges --from 2008-04-01 --format csv
     """
-    found = api.bridges(**scope)
+    found = api.bridges(**question)
     if impact or output is not Format.TABLE:
         show(found.impact if impact else found.players, output)
         return
@@ -83,35 +83,35 @@ def bridges(
 
 
 @app.command()
-@takes_scope
-def engagement(scope: Scope, output: Output = Format.TABLE) -> None:
+@asks_of_the_core
+def engagement(question: Scope, output: Output = Format.TABLE) -> None:
     """Players and their time online, by their number of activities.
 
     Example: guildgraph analyze engagement --min-minutes 30
     """
-    show(api.engagement(**scope), output)
+    show(api.engagement(**question), output)
 
 
 @app.command()
-@takes_scope
+@asks_of_the_core
 def crews(
-    scope: Scope,
+    question: Scope,
     min_days: Annotated[
         int, typer.Option(metavar="N", help="Days on which a crew must have met.")
     ] = 3,
     output: Output = Format.TABLE,
 ) -> None:
-    """Lasting crews whose members are in several guilds, by name.
+    """Standing teams whose cores are in several guilds, by name.
 
     Example: guildgraph analyze crews --activity battleground
     """
-    show(api.crews(min_days=min_days, **scope), output)
+    show(api.crews(min_days=min_days, **question), output)
 
 
 @app.command()
-@takes_period
+@asks_of_a_period
 def teams(
-    period: Scope,
+    question: Scope,
     by_team: Annotated[
         bool, typer.Option("--by-team", help="Print a row for each team instead.")
     ] = False,
@@ -121,8 +121,6 @@ def teams(
     max_size: Annotated[
         int | None, typer.Option(metavar="N", help="Leave out sessions of more players.")
     ] = None,
-    seed: Seed = 0,
-    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Standing teams, which may share players: their core and fringe, habits and health.
@@ -131,27 +129,19 @@ def teams(
 
     Example: guildgraph analyze teams --activity raid --by-team
     """
-    found = api.teams(
-        by_team=by_team,
-        min_days=min_days,
-        max_size=max_size,
-        seed=seed,
-        pseudonyms=pseudonyms,
-        **period,
-    )
-    show(found, output)
+    show(api.teams(by_team=by_team, min_days=min_days, max_size=max_size, **question), output)
 
 
 @app.command()
 @takes_period
-def events(period: Scope, output: Output = Format.TABLE) -> None:
+def events(period: Scope, store: Store = None, output: Output = Format.TABLE) -> None:
     """Communities that are born, grow, shrink, merge, split and end.
 
     It reads the latest detection, and stores the events so that Cypher can follow a lineage.
 
     Example: guildgraph analyze events --activity raid
     """
-    show(api.events(**period), output)
+    show(api.events(store=store, **period), output)
 
 
 def _show_named(table: "pd.DataFrame", output: Format) -> None:

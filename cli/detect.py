@@ -1,11 +1,23 @@
 """`guildgraph detect`."""
 
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from .. import api
-from .options import Activities, End, Format, Jobs, Output, Scheduler, Seed, Start, pairs
+from .option_sets import Command, option_set
+from .options import (
+    Activities,
+    End,
+    Format,
+    Jobs,
+    Output,
+    Scheduler,
+    Seed,
+    Start,
+    pairs,
+    project_world,
+)
 from .output import show
 
 if TYPE_CHECKING:
@@ -29,52 +41,67 @@ MaxSize = Annotated[
 ]
 
 
+def method_options(
+    method: Method = "propagation",
+    resolution: Resolution = None,
+    max_size: MaxSize = None,
+    seed: Seed = 0,
+) -> dict[str, Any]:
+    return locals()
+
+
+def _windows(window: Window = "7d", step: Step = None) -> dict[str, Any]:
+    return locals()
+
+
+def tracks(command: Command) -> Command:
+    """Gives a command those options of `detect` that the user has set, so that stored ones hold."""
+    return option_set("tracking", _windows, method_options, given_only=True)(command)
+
+
+@tracks
 def detect(
+    tracking: dict[str, Any],
     activities: Activities = None,
     together: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME=A,B", help="Detect these activities as one, called NAME."),
     ] = None,
-    window: Window = "7d",
-    step: Step = None,
-    method: Method = "propagation",
-    resolution: Resolution = None,
-    max_size: MaxSize = None,
+    defaults: Annotated[
+        bool, typer.Option("--defaults", help="Do not keep the last run's other options.")
+    ] = False,
     worlds: Annotated[
         list[str] | None,
-        typer.Option("--world", metavar="NAME", help="Repeat for several. [default: default]"),
+        typer.Option(
+            "--world", metavar="NAME", help="Repeat for several. [default: the project's]"
+        ),
     ] = None,
     all_worlds: Annotated[bool, typer.Option("--all-worlds", help="Cover every world.")] = False,
     start: Start = None,
     end: End = None,
-    seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Find communities in each window, and store their history.
 
-    With the same options as last time it continues where it stopped. It prints the figures of
-    each activity's last window.
+    Options that are left out stay as they were last time, and it continues where it stopped. It
+    prints the figures of each activity's last window.
 
     Example: guildgraph detect --activity raid --window 14d --step 7d
     """
     if all_worlds and worlds:
         raise typer.BadParameter("Give either --world or --all-worlds.")
     found = api.detect(
-        world=None if all_worlds else worlds or "default",
+        world=None if all_worlds else worlds or project_world(),
         activities=activities,
         together=pairs(together, "--together"),
-        window=window,
-        step=step,
-        method=method,
-        resolution=resolution,
-        max_size=max_size,
         start=start,
         end=end,
-        seed=seed,
+        defaults=defaults,
         jobs=jobs,
         scheduler=scheduler,
+        **tracking,
     )
     show_detection(found, output)
 

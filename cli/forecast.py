@@ -6,7 +6,7 @@ import typer
 
 from .. import api
 from .option_sets import option_set
-from .options import Format, Output, Pseudonyms, Seed, World, group
+from .options import Format, Output, Pseudonyms, Seed, Store, World, group
 from .output import show
 from .scope import Scope
 from .status import notice
@@ -43,6 +43,7 @@ class _Options:
         features: Features = False,
         world: World = "default",
         seed: Seed = 0,
+        store: Store = None,
         pseudonyms: Pseudonyms = False,
         output: Output = Format.TABLE,
     ) -> None:
@@ -50,7 +51,10 @@ class _Options:
             raise typer.BadParameter("Give either --backtest or --features.")
         self.backtest, self.features, self.output = backtest, features, output
         self.shared: Scope = {"world": world, "horizon": horizon, "end": end, "seed": seed}
-        self.shared |= {"store": not (backtest or features), "pseudonyms": pseudonyms}
+        self.shared |= {
+            "store": bool(store) if backtest or features else store,
+            "pseudonyms": pseudonyms,
+        }
 
 
 _takes_options = option_set("asked", _Options)

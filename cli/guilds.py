@@ -10,9 +10,9 @@ import typer
 from .. import api
 from ..model.headlines import HEADLINES
 from ..model.words import counted, percent
-from .options import Activities, End, Format, Output, Pseudonyms, Start, World, group
+from .options import Activities, End, Format, Output, Pseudonyms, Start, Store, World, group
 from .output import printable, say, show
-from .scope import Scope, takes_period
+from .scope import Scope, asks_of_a_period
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,8 +24,6 @@ Row = Mapping[Any, Any]
 ROWS = 20
 _NAMES = 8
 _WIDTH = 100
-
-Store = Annotated[bool, typer.Option("--store/--no-store", help="Keep the result in the graph.")]
 
 
 class By(StrEnum):
@@ -39,6 +37,7 @@ def changes(
     activities: Activities = None,
     world: World = "default",
     end: End = None,
+    store: Store = None,
     pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -46,7 +45,9 @@ def changes(
 
     Example: guildgraph analyze changes --to 2009-12-15
     """
-    found = api.changes(activities=activities, world=world, end=end, pseudonyms=pseudonyms)
+    found = api.changes(
+        activities=activities, world=world, end=end, store=store, pseudonyms=pseudonyms
+    )
     if output is Format.TABLE:
         for _, topic in found.groupby("topic", sort=False):
             explain(topic, lambda row: str(row["finding"]), rows=5)
@@ -55,20 +56,15 @@ def changes(
 
 
 @app.command()
-@takes_period
-def relations(
-    period: Scope,
-    store: Store = True,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@asks_of_a_period
+def relations(question: Scope, output: Output = Format.TABLE) -> None:
     """Which guilds are at war, which farms which, and which are partners.
 
     Without --from it covers the last four weeks.
 
     Example: guildgraph analyze relations --from 2009-12-08 --to 2009-12-15
     """
-    found = api.relations(store=store, pseudonyms=pseudonyms, **period)
+    found = api.relations(**question)
     if output is Format.TABLE and len(found):
         for _, kind in found.groupby("relation", sort=False):
             explain(kind, relation_heading, rows=ROWS // 2)
@@ -81,7 +77,7 @@ def moves(
     world: World = "default",
     start: Start = None,
     end: End = None,
-    store: Store = True,
+    store: Store = None,
     pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -96,12 +92,10 @@ def moves(
 
 
 @app.command()
-@takes_period
+@asks_of_a_period
 def leaders(
-    period: Scope,
+    question: Scope,
     top: Annotated[int, typer.Option(metavar="N", help="Members of each guild.")] = 3,
-    store: Store = True,
-    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Who holds each guild together, and who might follow if they left.
@@ -110,14 +104,12 @@ def leaders(
 
     Example: guildgraph analyze leaders --top 1
     """
-    explain(
-        api.leaders(top=top, store=store, pseudonyms=pseudonyms, **period), leader_heading, output
-    )
+    explain(api.leaders(top=top, **question), leader_heading, output)
 
 
 @app.command()
-@takes_period
-def feeders(period: Scope, pseudonyms: Pseudonyms = False, output: Output = Format.TABLE) -> None:
+@asks_of_a_period
+def feeders(question: Scope, output: Output = Format.TABLE) -> None:
     """Accounts that mostly give to one other account: leads to review, not verdicts.
 
     Without --from it covers the last four weeks.
@@ -129,24 +121,23 @@ def feeders(period: Scope, pseudonyms: Pseudonyms = False, output: Output = Form
         ring = f" (ring {row['ring']}, of {row['ring_size']} accounts)" if row["ring"] else ""
         return f"{row['player']} gives mostly to {row['recipient']}{ring}."
 
-    explain(api.feeders(pseudonyms=pseudonyms, **period), heading, output)
+    explain(api.feeders(**question), heading, output)
 
 
 @app.command()
-@takes_period
+@asks_of_a_period
 def newcomers(
-    period: Scope,
+    question: Scope,
     by: Annotated[
         By | None, typer.Option(help="Print only this table. [default for CSV and JSON: player]")
     ] = None,
-    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Newcomers who have found nobody, how company goes with staying, and who keeps theirs.
 
     Example: guildgraph analyze newcomers --by guild
     """
-    found = api.newcomers(pseudonyms=pseudonyms, **period)
+    found = api.newcomers(**question)
     tables = {By.PLAYER: found.players, By.COMPANY: found.by_company, By.GUILD: found.by_guild}
     if by or output is not Format.TABLE:
         show(tables[by or By.PLAYER], output)

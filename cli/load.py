@@ -1,7 +1,7 @@
 """`guildgraph load`."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -9,8 +9,11 @@ from .. import api
 from .activities import StanceOption
 from .option_sets import Command, option_set
 from .options import Format, Output, World, group
-from .output import show
+from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 app = group("Load files into a world. Loading the same rows again changes nothing.")
 
@@ -42,9 +45,22 @@ def _shared(
 ) -> Load:
     def load(loader: Callable[..., Any], files: Files, **options: Any) -> None:
         options |= {"world": world, "dry_run": dry_run, "replace": replace, "add": add}
-        show(loader(files, **options), output)
+        done = loader(files, **options)
+        describe_loads(done) if output is Format.TABLE and not dry_run else show(done, output)
 
     return load
+
+
+def describe_loads(summaries: "pd.DataFrame") -> None:
+    for x in summaries.astype(object).where(summaries.notna(), None).to_dict("records"):
+        dropped = f" ({x['dropped']})" if x["dropped"] else ""
+        period = (
+            f", from {x['start']:%Y-%m-%d %H:%M} to {x['end']:%Y-%m-%d %H:%M}" if x["start"] else ""
+        )
+        say(
+            f"Load {x['load']} of world {x['world']!r} kept {x['rows_kept']:,} of "
+            f"{x['rows_read']:,} rows of {x['loaded']}{dropped}{period}."
+        )
 
 
 def _command(command: Command) -> Command:

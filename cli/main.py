@@ -32,6 +32,7 @@ from . import (
     run,
     show,
     status,
+    update,
     watch,
     worlds,
 )
@@ -40,6 +41,9 @@ from .table_file import add_out
 
 app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
 app.command()(run.demo)
+app.command()(update.init)
+app.command()(update.update)
+app.command()(update.status)
 app.command()(run.run)
 app.add_typer(load.app, name="load")
 app.command()(detect.detect)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -15,7 +16,44 @@ class Format(StrEnum):
     JSON = "json"
 
 
-World = Annotated[str, typer.Option("--world", metavar="NAME", help="A realm, server or data set.")]
+def is_given(context: typer.Context, option: str) -> bool:
+    source = context.get_parameter_source(option)
+    return source is not None and source.name != "DEFAULT"
+
+
+def project_world() -> str:
+    """That of the project file in the current folder, or else `default`."""
+    if not Path("guildgraph.toml").exists():
+        return "default"
+    from ..api._update import find_project
+
+    return find_project().world
+
+
+def _or_the_projects(context: typer.Context, world: str) -> str:
+    return world if is_given(context, "world") else project_world()
+
+
+World = Annotated[
+    str,
+    typer.Option(
+        "--world",
+        metavar="NAME",
+        help="A realm, server or data set. [default: the project's, or default]",
+        show_default=False,
+        callback=_or_the_projects,
+    ),
+]
+AnyWorld = Annotated[
+    str | None, typer.Option("--world", metavar="NAME", help="[default: the project's, or default]")
+]
+Store = Annotated[
+    bool | None,
+    typer.Option(
+        "--store/--no-store",
+        help="Replace the stored result. [default: if the period reaches the data's end]",
+    ),
+]
 Activities = Annotated[
     list[str] | None,
     typer.Option("--activity", metavar="NAME", help="Repeat for several. [default: all]"),

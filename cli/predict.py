@@ -9,7 +9,19 @@ import typer
 from .. import api
 from ..model.errors import UsageError
 from .option_sets import option_set
-from .options import End, Format, Jobs, Output, Pseudonyms, Scheduler, Seed, Start, World, group
+from .options import (
+    End,
+    Format,
+    Jobs,
+    Output,
+    Pseudonyms,
+    Scheduler,
+    Seed,
+    Start,
+    Store,
+    World,
+    group,
+)
 from .output import show
 from .scope import Scope, takes_period
 
@@ -88,6 +100,7 @@ def predict(
         float | None,
         typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
     ] = None,
+    store: Store = None,
     pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -95,7 +108,7 @@ def predict(
 
     Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
     """
-    job = api.predict if explain is None else partial(api.explain, explain)
+    job = partial(api.predict, store=store) if explain is None else partial(api.explain, explain)
     table = job(
         known=known,
         centrality=centrality,

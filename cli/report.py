@@ -35,9 +35,10 @@ def graph(
         Path, typer.Option(metavar="FILE", dir_okay=False, help="A .graphml or .gexf file.")
     ],
     scope: Scope,
+    pseudonyms: Pseudonyms = False,
 ) -> None:
     """Write a period's network, with guilds and communities, for Gephi.
 
     Example: guildgraph export graph --activity raid --out raids.gexf
     """
-    say(f"Wrote {api.export_graph(out, **scope)}")
+    say(f"Wrote {api.export_graph(out, pseudonyms=pseudonyms, **scope)}")

@@ -10,13 +10,13 @@ import typer
 
 from .. import api
 from .activities import StanceOption
-from .detect import MaxSize, Method, Resolution, Step, Window, show_detection
-from .load import NoGuild
+from .detect import show_detection, tracks
+from .load import NoGuild, describe_loads
 from .option_sets import option_set
 from .options import End, Format, Output, Pseudonyms, Seed, Start, World
 from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
-from .status import notice, without_repeats
+from .status import notice
 
 Out = Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to put the report.")]
 
@@ -34,8 +34,7 @@ def demo(
 
     Example: guildgraph demo --players 2000 --days 28
     """
-    with without_repeats():
-        result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
+    result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
     say("")
     say(f"Simulated world {result.world!r}: {players:,} players over {days} days.")
     say("Its last week's communities beside the planted teams (AMI 1 is a perfect match):")
@@ -52,18 +51,11 @@ def demo(
     say(f"Stop local Neo4j:    {_program()} db stop")
 
 
-def _detection(
-    window: Window = "7d",
-    step: Step = None,
-    method: Method = "propagation",
-    resolution: Resolution = None,
-    max_size: MaxSize = None,
-    seed: Seed = 0,
-) -> dict[str, Any]:
-    return locals()
-
-
 def _meaning(
+    kind: Annotated[
+        Literal["presence", "sessions", "interactions", "roster", "players"] | None,
+        typer.Option(help="What the files hold."),
+    ] = None,
     activity: Annotated[
         str | None, typer.Option(metavar="NAME", help="Of interactions, or of all sessions.")
     ] = None,
@@ -78,21 +70,16 @@ def _meaning(
 
 
 loads_any_kind = option_set("meaning", _meaning)
-detects = option_set("detection", _detection)
 
 
 @reads_files
 @loads_any_kind
-@detects
+@tracks
 def run(
     files: Files,
     reading: Reading,
     meaning: dict[str, Any],
-    detection: dict[str, Any],
-    kind: Annotated[
-        Literal["presence", "sessions", "interactions"] | None,
-        typer.Option(help="What the files hold. [default: what their columns fit]"),
-    ] = None,
+    tracking: dict[str, Any],
     world: World = "default",
     out: Out = Path("report.html"),
     start: Start = None,
@@ -100,7 +87,7 @@ def run(
     pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
-    """Load presence, matches or messages, detect communities and write the report.
+    """Load files or a folder of exports, make every result fresh, and write the report.
 
     Example: guildgraph run trace.csv --world my-realm
     """
@@ -108,17 +95,15 @@ def run(
         files,
         world=world,
         out=out,
-        kind=kind,
         start=start,
         end=end,
         pseudonyms=pseudonyms,
         **meaning,
-        **detection,
+        **tracking,
         **reading,
     )
     if output is Format.TABLE:
-        show(loaded)
-        say("")
+        describe_loads(loaded)
     show_detection(found, output)
     notice(f"Wrote {out}")
 

@@ -4,9 +4,9 @@ from typing import Annotated, Any
 
 import typer
 
-from .detect import MaxSize, Method, Resolution
+from .detect import method_options
 from .option_sets import option_set
-from .options import Activities, End, Pseudonyms, Seed, Start, World
+from .options import Activities, End, Pseudonyms, Start, Store, World
 
 Scope = dict[str, Any]
 
@@ -17,11 +17,11 @@ def _period(
     return locals()
 
 
-def _scope(
-    activities: Activities = None,
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
+def _answer(store: Store = None, pseudonyms: Pseudonyms = False) -> Scope:
+    return locals()
+
+
+def _core(
     min_level: Annotated[
         int | None, typer.Option(metavar="N", help="Keep players of this level or more.")
     ] = None,
@@ -31,14 +31,11 @@ def _scope(
     top_guilds: Annotated[
         int | None, typer.Option(metavar="N", help="Keep members of the N largest guilds.")
     ] = None,
-    method: Method = "propagation",
-    resolution: Resolution = None,
-    max_size: MaxSize = None,
-    seed: Seed = 0,
-    pseudonyms: Pseudonyms = False,
 ) -> Scope:
     return locals()
 
 
 takes_period = option_set("period", _period)
-takes_scope = option_set("scope", _scope)
+takes_scope = option_set("scope", _period, _core, method_options)
+asks_of_a_period = option_set("question", _period, _answer)
+asks_of_the_core = option_set("question", _period, _core, method_options, _answer)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from threading import Lock, Thread
+from threading import Lock, Thread, Timer
 from typing import TYPE_CHECKING
 
 import typer
@@ -21,7 +21,7 @@ from .output import printable
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-_LINE_SECONDS = 30
+_QUIET_SECONDS, _LINE_SECONDS = 5, 30
 _bars_in_use = Lock()
 
 
@@ -37,23 +37,6 @@ def start() -> None:
 def notice(text: str) -> None:
     # One write, so that the lines of two threads do not mix.
     sys.stderr.write("".join(f"{printable(line)}\n" for line in text.split("\n")))
-
-
-@contextmanager
-def without_repeats() -> Iterator[None]:
-    """Give each notice once, for a command that runs many analyses of one period."""
-    log, said = logging.getLogger("guildgraph"), set[str]()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        repeated = record.levelno == logging.INFO and record.getMessage() in said
-        said.add(record.getMessage())
-        return not repeated
-
-    log.addFilter(is_new)
-    try:
-        yield
-    finally:
-        log.removeFilter(is_new)
 
 
 def confirm(question: str) -> None:
@@ -78,10 +61,9 @@ class _NoticeHandler(logging.Handler):
 
 @contextmanager
 def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
-    """For a log: a line at the start, and now and then one with an estimate."""
-    notice(f"{description}...")
+    """For a log: a line once the work has taken a while, and now and then one with an estimate."""
     start = told = time.monotonic()
-    done = 0
+    done, first = 0, Timer(_QUIET_SECONDS, notice, [f"{description}..."])
 
     def advance(steps: int) -> None:
         nonlocal done, told
@@ -91,7 +73,11 @@ def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
             estimate = duration(max(round(left), MINUTE))
             notice(f"{description}: {done / total:.0%}, about {estimate} left")
 
-    yield advance
+    first.start()
+    try:
+        yield advance
+    finally:
+        first.cancel()
 
 
 @contextmanager

@@ -2,42 +2,40 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
 from .. import api
-from .detect import show_detection
-from .options import Format, World
+from .detect import show_detection, tracks
+from .options import AnyWorld, Format, project_world
 from .reading import Reading, reads_files
-from .run import detects, loads_any_kind
+from .run import loads_any_kind
+from .update import summarise
 
 
 @reads_files
 @loads_any_kind
-@detects
+@tracks
 def watch(
-    folder: Annotated[Path, typer.Argument(metavar="FOLDER")],
     reading: Reading,
     meaning: dict[str, Any],
-    detection: dict[str, Any],
-    kind: Annotated[
-        Literal["presence", "sessions", "interactions", "roster", "players"] | None,
-        typer.Option(
-            help="What the files hold. [default: presence, or what --activity or --layout implies]"
-        ),
-    ] = None,
-    world: World = "default",
+    tracking: dict[str, Any],
+    folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]")] = None,
+    world: AnyWorld = None,
     settle: Annotated[
         str, typer.Option(metavar="LENGTH", help="How long a file must stand unchanged.")
     ] = "5s",
     once: Annotated[bool, typer.Option("--once", help="Stop when nothing new is left.")] = False,
 ) -> None:
-    """Load a folder's files as they arrive, and advance the communities.
+    """Repeat `update` as the project's files arrive.
 
-    Example: guildgraph watch /srv/exports --world eu-1 --settle 1m
+    Given a folder, it loads that folder's files and advances only the communities. They are
+    presence, unless --kind, --activity or --layout says otherwise.
+
+    Example: guildgraph watch --settle 1m
     """
-    options = meaning | detection | reading
-    for found in api.watch(folder, kind=kind, world=world, settle=settle, once=once, **options):
-        show_detection(found, Format.TABLE)
+    options, world = meaning | tracking | reading, world or project_world()
+    for found in api.watch(folder, world=world, settle=settle, once=once, **options):
+        show_detection(found, Format.TABLE) if folder else summarise(found)
         sys.stdout.flush()

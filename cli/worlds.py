@@ -13,12 +13,6 @@ from .status import confirm, notice
 app = group("List or drop worlds.")
 
 
-@app.callback(invoke_without_command=True, no_args_is_help=False)
-def _list_by_default(context: typer.Context, output: Output = Format.TABLE) -> None:
-    if context.invoked_subcommand is None:
-        list_worlds(output)
-
-
 @app.command("list")
 def list_worlds(output: Output = Format.TABLE) -> None:
     """Show every world, and whether its loads and detections are finished."""

@@ -18,7 +18,7 @@ from .local.server import LocalServer
 from .settings import Settings, from_environment
 from .statements import statement, statements
 
-FORMAT = 2
+FORMAT = 3
 """The version of the stored graph that this release reads and writes."""
 
 OLDEST_SERVER = (5, 23)
@@ -115,32 +115,7 @@ class Database:
                 f"{OLDEST_SERVER[0]}.{OLDEST_SERVER[1]} or later. Upgrade it, or unset NEO4J_URI "
                 "to use the local server."
             )
-        if self.settings.database is None:
-            chosen = choose_database(str(summary.database), self._has_worlds)
-            self.settings = replace(self.settings, database=chosen)
-
-    def _has_worlds(self, database: str) -> bool:
-        try:
-            with self._driver.session(
-                database=database, notifications_min_severity="OFF"
-            ) as session:
-                return bool(list(session.run(statement("worlds.names"))))
-        except exceptions.Neo4jError:
-            return False  # It does not exist, is stopped, or is closed to this user.
-
-
-def choose_database(home: str, has_worlds: Callable[[str], bool]) -> str:
-    """The user's home database, unless only `neo4j`, which release 0.1 always used, has worlds."""
-    if home == "neo4j" or not has_worlds("neo4j"):
-        return home
-    chosen = home if has_worlds(home) else "neo4j"
-    log.warning(
-        "Your home database is %r, but database 'neo4j' holds worlds. Using %r; "
-        "set NEO4J_DATABASE to choose.",
-        home,
-        chosen,
-    )
-    return chosen
+        self.settings = replace(self.settings, database=summary.database)
 
 
 def connect(
@@ -196,6 +171,7 @@ def _upgrade(database: Database, upgrade: Callable[[Database], None]) -> None:
         Transaction(holder).run("store.lock", names=["upgrade"])
         if tuple(database.read("store.format")[0]) == (FORMAT, False):
             return  # another process did it while this one waited
+        database.write(lambda transaction: transaction.run("format2.mark_worlds"))
         # The new number comes first, so that the earlier release refuses a half-upgraded store.
         _stamp(database, upgrading=True)
         database.write(lambda transaction: transaction.run("format2.drop_one_pack_a_day"))

@@ -1,25 +1,23 @@
-"""Stored relations, moves and leaders. Each replaces the last of its kind.
+"""Results that are nodes and relationships of their own. Each replaces the last of its kind.
 
 They refer to players and guilds only by relationships, so nothing outlives the node that it names.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import pandas as pd
 
-from ..model.time import FOREVER, Period
-from .columns import batches
+from ..model.time import FOREVER
+from .columns import BATCH, batches
+from .database import Database
 from .jobs import Job
-from .results import GRAPH, erase_graph
+from .results import ResultWriter
 
 
-def replace_relations(job: Job, relations: pd.DataFrame, period: Period) -> None:
-    with _replacing(job, "relations", period):
-        _add(job, "relations.add", relations, forever=FOREVER)
+def replace_relations(writer: ResultWriter, relations: pd.DataFrame) -> None:
+    with writer.replacing_graph():
+        _add(writer.job, "relations.add", relations, forever=FOREVER)
 
 
-def replace_moves(job: Job, moves: pd.DataFrame, period: Period) -> None:
+def replace_moves(writer: ResultWriter, moves: pd.DataFrame) -> None:
     numbered = moves.assign(id=range(1, len(moves) + 1))
     movers = [
         (move, guild, player, player in first)
@@ -28,34 +26,44 @@ def replace_moves(job: Job, moves: pd.DataFrame, period: Period) -> None:
         )
         for player in members
     ]
-    with _replacing(job, "moves", period):
-        _add(job, "moves.add", numbered.drop(columns=["members", "first_movers"]))
+    with writer.replacing_graph():
+        _add(writer.job, "moves.add", numbered.drop(columns=["members", "first_movers"]))
         _add(
-            job,
+            writer.job,
             "moves.add_movers",
             pd.DataFrame(movers, columns=["id", "guild", "player", "first"]),
         )
 
 
-def replace_leaders(job: Job, leaders: pd.DataFrame, period: Period) -> None:
-    with _replacing(job, "leaders", period):
-        _add(job, "leaders.add", leaders.drop(columns="followers"))
-        _add(
-            job,
-            "leaders.add_followers",
-            leaders[["player", "followers"]].explode("followers").dropna(),
-        )
+def replace_leaders(writer: ResultWriter, leaders: pd.DataFrame) -> None:
+    followers = leaders[["player", "followers"]].explode("followers").dropna()
+    with writer.replacing_graph():
+        _add(writer.job, "leaders.add", leaders.drop(columns="followers"))
+        _add(writer.job, "leaders.add_followers", followers)
 
 
-@contextmanager
-def _replacing(job: Job, kind: str, period: Period) -> Iterator[None]:
-    """The result counts as unfinished from before the old one is erased until the new is whole."""
-    record = {"kind": kind, "of": GRAPH, "properties": []}
-    job.run("results.record", **record, finished=False)
-    erase_graph(job, kind)
-    yield
-    job.run("results.set_period", kind=kind, start=period.start, end=period.end)
-    job.run("results.record", **record, finished=True)
+def replace_events(writer: ResultWriter, events: pd.DataFrame, links: pd.DataFrame) -> None:
+    """`CHANGED` for each event, and `BECAME` between two communities."""
+    writer.job.lock("activity", sorted(set(events["activity"])))
+    with writer.replacing_graph(lasting=True):
+        _add(writer.job, "events.add", events.drop(columns=["other", "moved"]))
+        _add(writer.job, "events.add_links", links)
+
+
+def read_cores(database: Database, world: str) -> pd.DataFrame:
+    """A row for every team there has been: `team`, `activity`, `current` and a list, `player`."""
+    rows = [tuple(record) for record in database.read("teams.cores", world=world)]
+    return pd.DataFrame(rows, columns=["team", "activity", "current", "player"])
+
+
+def replace_teams(writer: ResultWriter, teams: pd.DataFrame, members: pd.DataFrame) -> None:
+    """Old cores go last, so that a crash loses no id."""
+    job, rows = writer.job, teams.rename(columns={"team": "id"}).to_dict("records")
+    with writer.replacing_graph(lasting=True):
+        for first in range(0, len(rows), BATCH):
+            job.run("teams.set", teams=rows[first : first + BATCH])
+        _add(job, "teams.add_members", members.drop(columns="activity"))
+        job.repeat("teams.forget_earlier_cores", team=teams["team"].tolist())
 
 
 def _add(job: Job, statement: str, rows: pd.DataFrame, **parameters: int) -> None:

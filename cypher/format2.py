@@ -45,12 +45,8 @@ def restructure(job: Job) -> None:
     kinds = [record["kind"] for record in job.read("format2.forecasts")]
     for kind in kinds + ["prediction"] * job.read("format2.has_prediction")[0]["found"]:
         of, properties = _RESULTS[kind]
-        job.run("results.record", kind=kind, of=of, properties=properties.split(), finished=True)
+        job.run("format2.record_result", kind=kind, of=of, properties=properties.split())
     job.run("format2.begin_build")
-
-
-def finish(job: Job) -> None:
-    job.run("format2.finish_world")
 
 
 def _split_sessions_by_activity(job: Job) -> None:

@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, TypeVar
 from uuid import uuid4
 
 import neo4j
@@ -27,9 +27,6 @@ from .statements import statement
 
 T = TypeVar("T")
 Batches = Sequence[dict[str, Any]]
-
-Results = Literal["prediction", "forecast", "findings"]
-"""Jobs that write results of their own to a world's players."""
 
 _MAIN, _SIDE = _WRITE_LOCKS = "main", "side"
 _BACKLOG, _LARGE_BACKLOG = 32, 4
@@ -192,7 +189,7 @@ def _job(database: Database, world: str, kind: str, names: Sequence[str]) -> Ite
 @contextmanager
 def world_job(database: Database, world: str) -> Iterator[Job]:
     """A job that keeps every other out of the world: a load or a drop."""
-    with _job(database, world, "world", ["all", *get_args(Results)]) as job:
+    with _job(database, world, "world", ["all", "results"]) as job:
         job.lock("activity", [row["name"] for row in job.read("activities.all")])
         yield job
 
@@ -202,6 +199,6 @@ def activity_job(database: Database, world: str, activity: str) -> AbstractConte
     return _job(database, world, "activity", [activity])
 
 
-def results_job(database: Database, world: str, results: Results) -> AbstractContextManager[Job]:
-    """A job that owns one kind of results."""
-    return _job(database, world, "world", [results])
+def results_job(database: Database, world: str) -> AbstractContextManager[Job]:
+    """A job that stores a result."""
+    return _job(database, world, "world", ["results"])

@@ -38,6 +38,12 @@ def read_loads(database: Database, world: str, ids: Iterable[int] | None = None)
     ]
 
 
+def read_file_versions(database: Database, world: str) -> dict[str, tuple[str, str]]:
+    """For each file or export that `update` has loaded: as what, and in which version."""
+    records = database.read("loads.file_versions", world=world)
+    return {source: (stream, version) for source, stream, version in records}
+
+
 def read_zones(database: Database, world: str) -> pd.DataFrame | None:
     """The zone table in force."""
     parquet = database.read("loads.zones", world=world)[0]["zones"]

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..model.errors import UsageError
+from ..model.roles import Columns, columns
 from ..model.time import iso, parse_moment
 
 OPTIONAL = ("activity", "at", "from", "to")
@@ -60,6 +61,12 @@ class NamedQuery:
             if isinstance(values[name], Real):
                 values[name] = str(values[name]).removesuffix(".0")
         return values
+
+
+def roles_in(text: str) -> Columns:
+    """Those of its columns of text, from a comment such as `// Roles: guild=guild,other`."""
+    pairs = "".join(re.findall(r"^// Roles: (.*)", text, re.MULTILINE)).split()
+    return columns(**dict(pair.replace(",", " ").split("=") for pair in pairs))
 
 
 @cache

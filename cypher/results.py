@@ -1,78 +1,161 @@
-"""Predictions and forecasts as properties, stored so that two results are never mixed."""
+"""Stored results: the provenance and tables of each, and what it shows in the graph.
 
-from collections.abc import Callable
+The last transaction of a write puts the new result in force. Where the graph cannot change in one,
+the result counts as unfinished until then, so two results are never mixed.
+"""
+
+import json
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass
+from typing import Any
+from uuid import uuid4
 
 import pandas as pd
 
+from ..model.frames import from_arrow
+from ..model.results import Provenance, Tables
+from ..model.time import Period
+from . import kept
 from .database import Database, Transaction
 from .jobs import Job
 from .properties import differences
+from .statements import statements
 
 GRAPH = "graph"
 """In place of `player` or `guild`, for a result that is nodes and relationships of its own."""
 
 
-def replace_results(
-    job: Job,
-    kind: str,
-    wanted: pd.DataFrame,
-    of: str = "player",
-    then: Callable[[Transaction], object] | None = None,
-) -> None:
-    """Store this table in place of the last of its kind. `then` shares the last transaction.
+@dataclass(frozen=True)
+class Record:
+    """What a `Result` node says. It outlasts an erased result, so that the options do."""
 
-    Where one transaction cannot hold the change, the old result is erased first, and the new one
-    counts as unfinished until it is whole.
-    """
-    record = {"kind": kind, "of": of, "properties": list(wanted.columns)}
-    changes = differences(job, wanted, of)
-    if len(changes.batches()) > 1:
-        job.run("results.record", **record, finished=False)
-        _erase(job, of, list(wanted.columns))
-        changes = differences(job, wanted, of)
+    kind: str
+    provenance: Provenance
+    stamp: str | None
+    """New with each write, and None while nothing is stored."""
+    finished: bool
+    unavailable: str | None
+    """Why the data of that revision could not support it."""
 
-    def finish(transaction: Transaction) -> None:
-        transaction.run("results.record", world=job.world, **record, finished=True)
-        if then:
+
+def read_records(database: Database, world: str) -> dict[str, Record]:
+    records = {}
+    for (r,) in database.read("results.all", world=world):
+        options, period = json.loads(r["options"]), Period(r["start"], r["end"])
+        made = Provenance(
+            r["revision"], r["version"], options, r["inputs"], period, r["reaches_end"]
+        )
+        records[r["kind"]] = Record(r["kind"], made, r["stamp"], r["finished"], r["unavailable"])
+    return records
+
+
+def read_tables(database: Database, world: str, record: Record) -> Tables:
+    """Empty if they have been deleted, as they are when a player is forgotten."""
+    parts: dict[str, list[bytes]] = {}
+    for name, node in database.read("results.parts", world=world, stamp=record.stamp):
+        parts.setdefault(name, []).extend(
+            x["rows"] for x in database.read("kept.rows", nodes=[node])
+        )
+    return {name: from_arrow(kept.from_parquet(b"".join(own))) for name, own in parts.items()}
+
+
+class ResultWriter:
+    """Replaces the last result of its kind. Exactly one of its public methods is to be called."""
+
+    def __init__(self, job: Job, kind: str, provenance: Provenance, tables: Tables) -> None:
+        self.job, self.kind, self.provenance = job, kind, provenance
+        self._tables, self._stamp = tables, uuid4().hex
+
+    def finish(self) -> None:
+        """For a result that is tables alone."""
+        with self._with_tables():
+            self.job.write(self._record)
+
+    def set_properties(
+        self, wanted: pd.DataFrame, then: Callable[[Transaction], object] = lambda _: None
+    ) -> None:
+        """`wanted` has a column a property, and an index named `player` or `guild`."""
+        of, properties = str(wanted.index.name), list(wanted.columns)
+
+        def finish(transaction: Transaction) -> None:
+            self._record(transaction, of=of, properties=properties)
             then(transaction)
 
-    changes.write(job, finish)
+        with self._with_tables():
+            changes = differences(self.job, wanted, of)
+            if len(changes.batches()) > 1:
+                self._begin(of=of, properties=properties)
+                changes = differences(self.job, wanted, of)
+            changes.write(self.job, finish)
+
+    @contextmanager
+    def replacing_graph(self, *, lasting: bool = False) -> Iterator[None]:
+        """Write nodes and relationships within. A `lasting` result outlives a dropped load."""
+        with self._with_tables():
+            self._begin(of=GRAPH, lasting=lasting)
+            yield
+            self.job.write(self._record)
+
+    def set_unavailable(self, reason: str) -> None:
+        """Erase the last result, which the data no longer supports."""
+        self.job.run("results.discard", kind=self.kind)
+        erase_unfinished_results(self.job, self.kind)
+        self.job.write(lambda last: self._record(last, stamp=None, unavailable=reason))
+
+    @contextmanager
+    def _with_tables(self) -> Iterator[None]:
+        for name, table in self._tables.items():
+            parquet = kept.to_parquet(table)
+            for first in range(0, len(parquet), kept.PACK_BYTES):
+                part = {"name": name, "first": first, "stamp": self._stamp, "kind": self.kind}
+                self.job.run("results.add_part", part=part, rows=parquet[first:][: kept.PACK_BYTES])
+        yield
+        delete_tables(self.job, self.kind, but=self._stamp)
+
+    def _begin(self, *, of: str, properties: Sequence[str] = (), lasting: bool = False) -> None:
+        shape = {"of": of, "properties": list(properties), "lasting": lasting}
+        self.job.write(lambda first: self._record(first, finished=False, **shape))
+        _erase(self.job, self.kind, of, properties)
+
+    def _record(self, transaction: Transaction, **more: object) -> None:
+        made = self.provenance
+        record: dict[str, Any] = asdict(made) | {"options": json.dumps(made.options)}
+        record |= record.pop("period") | {
+            "stamp": self._stamp,
+            "finished": True,
+            "unavailable": None,
+        }
+        transaction.run(
+            "results.record", world=self.job.world, kind=self.kind, record=record | more
+        )
 
 
-def unfinished_results(database: Database, world: str) -> list[str]:
-    return [record["kind"] for record in database.read("results.unfinished", world=world)]
-
-
-def finished_results(database: Database, world: str) -> dict[str, bool]:
-    """The kinds that are stored whole, and for each whether the data has changed since."""
-    return dict(map(tuple, database.read("results.finished", world=world)))
-
-
-def results_version(database: Database, world: str) -> frozenset[str]:
-    """It changes whenever a result or a detection is stored."""
-    return frozenset(version for (version,) in database.read("results.versions", world=world))
+def delete_tables(job: Job, kind: str | None = None, but: str = "") -> None:
+    """Those of one kind of result or of all, except those with this stamp."""
+    for (node,) in job.read("results.other_parts", kind=kind, stamp=but):
+        job.run("kept.delete", nodes=[node])
 
 
 def discard_results(job: Job) -> None:
     """Have the next `erase_unfinished_results` erase them all."""
-    job.run("results.discard_all")
+    job.run("results.discard", kind=None)
 
 
-def erase_unfinished_results(job: Job) -> list[str]:
+def erase_unfinished_results(job: Job, only: str | None = None) -> list[str]:
     """Erase those that were cut short or discarded, and return their kinds."""
-    records = job.read("results.unfinished")
+    records = job.read("results.unfinished", kind=only)
     for kind, of, properties in records:
-        if of == GRAPH:
-            erase_graph(job, kind)
-        else:
-            _erase(job, of, properties)
-        job.run("results.delete", kind=kind)
+        _erase(job, kind, of, properties)
+        delete_tables(job, kind)
+        job.run("results.erased", kind=kind)
     return [record["kind"] for record in records]
 
 
-def erase_graph(job: Job, kind: str) -> None:
-    job.repeat(f"{kind}.erase")
-
-
-def _erase(job: Job, of: str, properties: list[str]) -> None:
-    differences(job, pd.DataFrame(columns=properties), of).write(job)
+def _erase(job: Job, kind: str, of: str | None, properties: Sequence[str]) -> None:
+    if of == GRAPH:
+        for step in filter(lambda name: name.startswith("erase"), statements(kind)):
+            job.repeat(f"{kind}.{step}")
+    elif of:
+        job.run("forecasts.delete", kind=kind)
+        differences(job, pd.DataFrame(columns=list(properties)), of).write(job)

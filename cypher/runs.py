@@ -1,5 +1,6 @@
 """Detection runs: their options, their windows, and who stayed in which community when."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from itertools import chain
@@ -45,12 +46,24 @@ class Run:
     outdated_from: int | None
     """The earliest moment whose ties have changed since a window that holds it was detected."""
     revision: str
+    asked: dict[str, Any]
+    """The options as the user gave them, which later detections keep."""
+
+
+def read_runs(database: Database, world: str) -> dict[str, Run]:
+    """By activity."""
+    return {
+        activity: Run(
+            RunOptions(**options), reached, finished, outdated, revision, json.loads(asked)
+        )
+        for activity, options, reached, finished, outdated, revision, asked in database.read(
+            "runs.all", world=world
+        )
+    }
 
 
 def read_run(database: Database, world: str, activity: str) -> Run | None:
-    for options, *rest in database.read("runs.get", world=world, activity=activity):
-        return Run(RunOptions(**options), *rest)
-    return None
+    return read_runs(database, world).get(activity)
 
 
 def read_stays(database: Database, world: str, activity: str) -> pd.DataFrame:
@@ -82,9 +95,10 @@ class RunWriter:
         self._open: dict[str, str] = {}
         """Each player's open stay, both as element ids, so that ending one needs no search."""
 
-    def begin(self, options: RunOptions, reached: int) -> None:
+    def begin(self, options: RunOptions, asked: Mapping[str, Any], reached: int) -> None:
         """Mark the run as unfinished and forget all that came after `reached`."""
-        self._job.run("runs.begin", **self._run, options=asdict(options), reached=reached)
+        stored = asdict(options) | {"asked": json.dumps(asked, sort_keys=True)}
+        self._job.run("runs.begin", **self._run, options=stored, reached=reached)
         self._rewind(reached)
         self._open = {}
 

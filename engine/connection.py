@@ -1,7 +1,7 @@
 """The database, upgraded first if an earlier release wrote it."""
 
 from ..cypher import database as stored
-from ..cypher import format2
+from ..cypher import format2, format3
 from ..cypher.database import Database
 from ..cypher.jobs import world_job
 from ..cypher.local.disk import exclusive
@@ -27,10 +27,16 @@ def renew_guide(database: Database) -> None:
 def _upgrade(database: Database) -> None:
     """Migrate each world. After a kill, the next use goes on with those that are left."""
     # Imported here because most commands never load the readers.
+    from ..loaders.kinds import KINDS
     from .ingest.rederiving import rederive
 
-    for world in format2.waiting_worlds(database):
+    of_format_1 = format2.waiting_worlds(database)
+    for world in format3.waiting_worlds(database):
         with progress.task(f"Upgrading {world}"), world_job(database, world) as job:
-            format2.restructure(job)
-            rederive(job)
-            format2.finish(job)
+            if world in of_format_1:
+                format2.restructure(job)
+            format3.widen_packs(job, {name: kind.shape for name, kind in KINDS.items()})
+            format3.add_provenance(job)
+            if world in of_format_1:
+                rederive(job)
+            format3.finish(job)

@@ -2,17 +2,16 @@
 
 import logging
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..analytics.communities.notices import notices
-from ..analytics.communities.options import DetectionOptions
 from ..analytics.communities.scale import Scale
 from ..analytics.communities.tracking import Step, Summary, Tracker
 from ..analytics.network.encounters import Encounters
@@ -25,11 +24,15 @@ from ..cypher.settings import Settings
 from ..cypher.worlds import Activity
 from ..model import RESULTS_VERSION, progress
 from ..model.errors import NoDataError
+from ..model.tables import with_datetimes
 from ..model.ties import NONE
-from ..model.time import FOREVER, UNDATED, WEEK, Period
+from ..model.time import FOREVER, UNDATED, WEEK, Moment, Period
 from ..model.windows import Windows
-from .parallel import stop_if_interrupted
-from .reading.world import World
+from .options import DetectOptions
+from .parallel import run_all, stop_if_interrupted
+from .reading.ties import TieReader
+from .reading.world import Names, World
+from .staleness import why_stale
 
 log = logging.getLogger("guildgraph")
 
@@ -45,35 +48,51 @@ class Request:
     settings: Settings
     world: str
     activity: str
-    options: DetectionOptions
-    period: Period
-    length: int | None
-    step: int
-
-    def windows(self, activity: Activity) -> Windows:
-        if activity.undated:
-            return Windows.whole(Period(), activity.extent)
-        if self.length is None:
-            return Windows.whole(self.period, activity.extent)
-        return Windows.sliding(self.period, activity.extent, self.length, self.step)
+    options: DetectOptions
+    end: Moment | None = None
 
 
-def with_data(requests: Sequence[tuple[World, Request]], *, named: bool) -> list[Request]:
-    """Those whose windows hold data. An empty one is an error only if `named`, or if all are."""
+def detect_all(
+    requests: Sequence[Request], *, jobs: int | None = None, scheduler: str | None = None
+) -> pd.DataFrame:
+    """A row for each, which describes its last window."""
+    results = run_all("Detecting", detect_activity, requests, jobs=jobs, scheduler=scheduler)
+    rows, said = zip(*results, strict=True)
+    for notice in chain(*said):
+        log.warning(notice)
+    return with_datetimes(pd.DataFrame(rows), "window_start", "window_end")
+
+
+def plan(
+    worlds: Sequence[World],
+    names: Names,
+    given: Mapping[str, Any],
+    end: Moment | None = None,
+    *,
+    defaults: bool = False,
+) -> list[Request]:
+    """For those activities whose windows hold data. An empty one is an error only if it is named,
+    or if all are. Options that are not `given` stay as they were, or else take their `defaults`."""
     chosen, empty = [], []
-    for world, request in requests:
-        (activity,) = world.choose(request.activity)
-        if (
-            world.first_time(activity, request.period) is not None
-            and world.first_time(activity, request.windows(activity).covered) is not None
-        ):
-            chosen.append(request)
-        else:
-            empty.append(
-                f"The windows from {request.period} are empty for {activity.name!r} in world "
-                f"{world.name!r}, whose data runs from {activity.extent}."
-            )
-    if empty and (named or not chosen):
+    for world in worlds:
+        stored, ties = runs.read_runs(world.database, world.name), TieReader(world)
+        for activity in world.choose(names, combined=True):
+            run, what = stored.get(activity.name), f"{activity.name!r} in world {world.name!r}"
+            options = DetectOptions.over(run.asked if run and not defaults else {}, given)
+            period = options.period(end)
+            if (
+                ties.first_time(activity, period) is None
+                or ties.first_time(activity, options.windows(activity, end).covered) is None
+            ):
+                empty.append(
+                    f"The windows from {period} are empty for {what}, whose data runs from "
+                    f"{activity.extent}."
+                )
+                continue
+            if run and run.asked != options.changed():
+                log.warning("These options replace the communities of %s, and their history.", what)
+            chosen.append(Request(world.database.settings, world.name, activity.name, options, end))
+    if empty and (names or not chosen):
         raise NoDataError(empty[0])
     for message in empty:
         log.warning(message)
@@ -86,22 +105,22 @@ def detect_activity(request: Request) -> tuple[dict[str, Any], list[str]]:
     with activity_job(database, request.world, request.activity) as job:
         world = World(database, request.world)
         (activity,) = world.choose(request.activity)
-        windows = request.windows(activity)
+        windows = request.options.windows(activity, request.end)
         options = runs.RunOptions(
-            **asdict(request.options),
+            **asdict(request.options.detection),
             version=RESULTS_VERSION,
             start=windows.start,
             window_seconds=windows.length,
             step_seconds=windows.step,
         )
-        run = world.run(activity)
+        run = runs.read_run(database, world.name, activity.name)
         done = 0
         if run and run.options == options:
             valid_to = run.reached if run.outdated_from is None else run.outdated_from
             done = windows.ended_by(min(valid_to, run.reached))
         scale = None
-        if not (
-            run and run.finished and done == windows.count and run.reached == windows.covered.end
+        if why_stale(run, request.options.changed(), windows.covered.end) or (
+            run and (done, run.reached) != (windows.count, windows.covered.end)
         ):
             detection = _Detection(world, job, activity, windows, request.options)
             scale = detection.continue_after(done, options)
@@ -136,9 +155,10 @@ class _Detection:
         job: Job,
         activity: Activity,
         windows: Windows,
-        options: DetectionOptions,
+        options: DetectOptions,
     ) -> None:
         self._world = world
+        self._ties = TieReader(world)
         self._activity = activity
         self._windows = windows
         self._options = options
@@ -148,19 +168,19 @@ class _Detection:
     def _start_over(self) -> None:
         activity, players = self._activity, self._world.players.tolist()
         self._sliding = SlidingWindow(len(activity.sources), len(players), activity.unit)
-        self._tracker = Tracker(players, activity.unit, self._options)
+        self._tracker = Tracker(players, activity.unit, self._options.detection)
         self._stored = 0
 
     def continue_after(self, done: int, run: runs.RunOptions) -> Scale:
         last = self._windows[done - 1] if done else None
-        self._writer.begin(run, reached=last.end if last else UNDATED)
+        self._writer.begin(run, self._options.changed(), reached=last.end if last else UNDATED)
         if last and not self._restore(last):
             log.warning(
                 "The graph of %r was edited, so detection starts over.", self._activity.name
             )
             done = 0
             self._start_over()
-            self._writer.begin(run, reached=UNDATED)
+            self._writer.begin(run, self._options.changed(), reached=UNDATED)
         title = f"Detecting {self._activity.name} in {self._world.name}"
         with progress.task(title, self._windows.count - done) as advance:
             for batch in self._pulled_batches(done):
@@ -178,7 +198,7 @@ class _Detection:
         stored = self._writer.resume()
         stored = stored[~stored.index.duplicated()]
         communities = np.array(stored.reindex(world.nodes["node"], fill_value=NONE), np.int64)
-        self._sliding.extend(world.encounters(self._activity, window))
+        self._sliding.extend(self._ties.encounters(self._activity, window))
         ties = self._sliding.move_to(window)
         try:
             self._stored, checkpoint = self._writer.latest(window.end)
@@ -194,7 +214,7 @@ class _Detection:
         while first < windows.count:
             yield range(first, first := min(first + size, windows.count))
             if first < windows.count:
-                time = self._world.first_time(self._activity, Period(windows[first - 1].start))
+                time = self._ties.first_time(self._activity, Period(windows[first - 1].start))
                 first = windows.count if time is None else max(first, windows.ended_by(time))
 
     def _pulled_batches(self, done: int) -> Iterator[range]:
@@ -205,7 +225,7 @@ class _Detection:
             first = batch.start
             start = max(windows[first].start, windows[first - 1].end if first else UNDATED)
             period = Period(start, windows[batch[-1]].end)
-            return batch, self._world.encounters(self._activity, period)
+            return batch, self._ties.encounters(self._activity, period)
 
         with ThreadPoolExecutor(_PULLS_AHEAD) as puller:
             pulls = (puller.submit(pull, batch) for batch in self._batches(done))

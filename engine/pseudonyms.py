@@ -1,6 +1,8 @@
 """Results as other people see them: with pseudonyms for players, if those were asked for."""
 
 import re
+from collections.abc import Callable
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -11,23 +13,27 @@ from ..cypher.database import Database
 from ..cypher.identity import read_key
 from ..cypher.properties import read_properties
 from ..loaders.memberships import named_after
+from ..model.results import Result
+from ..model.roles import Columns, Role, columns, role_of
 
 if TYPE_CHECKING:
     import networkx as nx
 
-_ONE_PLAYER = ("player", "contact", "teammate", "opponent", "friend", "recipient", "leader")
-_RANKED_PLAYERS = ("contacts",)
-_PLAYER_SETS = ("members", "examples", "first_movers", "followers")
-_GROUPS = ("activity", "team")
+    from .reading.world import World
+
+_AROUND = re.compile(r"((?:^|[,:] )around )(.*?)(?=; [^;]*: (?:guild|around) |\Z)", re.DOTALL)
+"""The player in a community's name, also in a list of `activity: name`."""
+
+_NODE = columns(guild="guild", community_name="community_name")
 
 
-class RealIds:
+class IdMask:
     """Shows everything as it is."""
 
     def players(self, ids: "pd.Index[str]") -> "pd.Index[str]":
         return ids
 
-    def table(self, table: pd.DataFrame, *, any_column: bool = False) -> pd.DataFrame:
+    def table(self, table: pd.DataFrame, roles: Columns, *, ranked: bool = False) -> pd.DataFrame:
         return table
 
     def text(self, text: str) -> str:
@@ -36,8 +42,18 @@ class RealIds:
     def graph(self, graph: "nx.Graph[str]") -> "nx.Graph[str]":
         return graph
 
+    def result(self, result: Result, *, ranked: bool = False) -> Result:
+        def masked(name: str) -> pd.DataFrame:
+            return self.table(result[name], result.columns[name], ranked=ranked)
 
-class Pseudonyms(RealIds):
+        def later(name: str) -> Callable[[], pd.DataFrame]:
+            return lambda: masked(name)
+
+        tables = {name: masked(name) for name in result.tables}
+        return replace(result, tables=tables, on_demand={x: later(x) for x in result.on_demand})
+
+
+class Pseudonyms(IdMask):
     def __init__(self, database: Database, world: str) -> None:
         self._place = database, world
         self._key = key = read_key(database, world)
@@ -57,50 +73,56 @@ class Pseudonyms(RealIds):
     def players(self, ids: "pd.Index[str]") -> "pd.Index[str]":
         return ids.map(self._key.pseudonym)
 
-    def table(self, table: pd.DataFrame, *, any_column: bool = False) -> pd.DataFrame:
-        """With `any_column`, every text that is a player's id is taken for that player."""
-        shown = table.reset_index(drop=True)
+    def table(self, table: pd.DataFrame, roles: Columns, *, ranked: bool = False) -> pd.DataFrame:
+        """In a column without a role, every text that is a player's id is taken for that player."""
+        masked = table.reset_index(drop=True)
         for name in table.columns:
-            if not pd.api.types.is_string_dtype(table[name].dtype):
-                continue
-            cells = [self._cell(cell, name, any_column) for cell in table[name].tolist()]
-            shown[name] = pd.Series(cells, dtype=table[name].dtype)
-        by = [name for name in _ONE_PLAYER if name in shown]
-        return _without_order_of_ids(shown, by[0]) if by else shown
+            if pd.api.types.is_string_dtype(table[name].dtype):
+                cells = [self._cell(cell, role_of(name, roles)) for cell in table[name].tolist()]
+                masked[name] = pd.Series(cells, dtype=table[name].dtype)
+        return masked if ranked else _without_order_of_ids(masked, roles)
 
     def text(self, text: str) -> str:
         return self._guild.sub(lambda match: self._guilds[match[0]], text)
 
     def graph(self, graph: "nx.Graph[str]") -> "nx.Graph[str]":
         names = {node: self._key.pseudonym(node) for node in graph}
-        shown = type(graph)(**graph.graph)
+        masked = type(graph)(**graph.graph)
         for node in sorted(graph, key=names.__getitem__):
-            data = {key: self._cell(value, key) for key, value in graph.nodes[node].items()}
-            shown.add_node(names[node], **data)
+            data = {key: self._cell(x, _NODE.get(key)) for key, x in graph.nodes[node].items()}
+            masked.add_node(names[node], **data)
         edges = {(*sorted((names[a], names[b])),): data for a, b, data in graph.edges(data=True)}
-        shown.add_edges_from((one, other, edges[one, other]) for one, other in sorted(edges))
-        return shown
+        masked.add_edges_from((one, other, edges[one, other]) for one, other in sorted(edges))
+        return masked
 
-    def _cell(self, value: Any, column: str, any_column: bool = False) -> Any:
-        match value:
-            case str() if column in (*_ONE_PLAYER, *_RANKED_PLAYERS, *_PLAYER_SETS):
+    def _cell(self, value: Any, role: Role | None) -> Any:
+        match value, role:
+            case str(), Role.PLAYER | Role.PLAYERS | Role.RANKED_PLAYERS:
                 return self._key.pseudonym(value)
-            case str() if any_column and value in self._players:
+            case str(), None if value in self._players:
                 return self._key.pseudonym(value)
-            case str():
+            case str(), Role.COMMUNITY_NAME:
+                return self.text(_AROUND.sub(lambda x: x[1] + self._key.pseudonym(x[2]), value))
+            case str(), Role.GUILD | Role.GUILDS if parts := named_after(value):
+                # A stale result may name a guild that is gone.
+                return parts[0] + self._key.pseudonym(parts[1])
+            case str(), _:
                 return self.text(value)
-            case list():
-                items = [self._cell(item, column, any_column) for item in value]
-                return sorted(items) if column in _PLAYER_SETS and not any_column else items
-            case dict():
-                return {key: self._cell(item, "", any_column=True) for key, item in value.items()}
+            case list(), _:
+                items = [self._cell(item, role) for item in value]
+                return sorted(items) if role is Role.PLAYERS else items
+            case dict(), _:
+                return {key: self._cell(item, None) for key, item in value.items()}
         return value
 
 
-def _without_order_of_ids(table: pd.DataFrame, player: str) -> pd.DataFrame:
+def _without_order_of_ids(table: pd.DataFrame, roles: Columns) -> pd.DataFrame:
     """Keep only the order that visible columns explain. The rest would give the ids away."""
+    player = next((name for name in table.columns if roles.get(name) is Role.PLAYER), None)
+    if player is None:
+        return table
     same = np.ones(max(len(table) - 1, 0), bool)
-    for name in table.columns.intersection(list(_GROUPS)):
+    for name in (x for x in table.columns if roles.get(x) in (Role.ACTIVITY, Role.TEAM)):
         same &= np.diff(pd.factorize(table[name])[0]) == 0
     for _, column in table.select_dtypes(["number", "datetimetz"]).items():
         steps = np.diff(column.rank(method="dense").to_numpy(float, na_value=np.nan))
@@ -111,5 +133,5 @@ def _without_order_of_ids(table: pd.DataFrame, player: str) -> pd.DataFrame:
     return table.take(order).reset_index(drop=True)
 
 
-def shown_as(database: Database, world: str, pseudonyms: bool) -> RealIds:
-    return Pseudonyms(database, world) if pseudonyms else RealIds()
+def id_mask(world: "World", pseudonyms: bool) -> IdMask:
+    return Pseudonyms(world.database, world.name) if pseudonyms else IdMask()

@@ -21,7 +21,7 @@ def plain_rows(frame: pd.DataFrame) -> list[tuple[Any, ...]]:
 
 def write_csv(frame: pd.DataFrame, file: TextIO) -> None:
     rows = [tuple(map(str, frame.columns)), *plain_rows(frame)]
-    csv.writer(file, lineterminator="\n").writerows(map(_for_spreadsheet, row) for row in rows)
+    csv.writer(file, lineterminator="\n").writerows(map(for_spreadsheet, row) for row in rows)
 
 
 def as_json(value: Any) -> str:
@@ -52,6 +52,7 @@ def _jsonable(value: Any) -> Any:
     return value.tolist() if hasattr(value, "tolist") else str(value)
 
 
-def _for_spreadsheet(value: Any) -> str:
+def for_spreadsheet(value: Any) -> str:
+    """As text that a spreadsheet will not run as a formula."""
     is_formula = isinstance(value, str) and _FORMULA.match(value)
     return f"'{value}" if is_formula else as_text(value)

@@ -19,10 +19,3 @@ HEADLINES = {
     "collapsed": "{0} collapsed",
 }
 """For a relation or a move, with places for its guild and the other."""
-
-STORED_BY = {
-    "communities": "detect",
-    **{kind: f"analyze {kind}" for kind in ("teams", "relations", "moves", "leaders")},
-    **{kind: f"forecast {kind}" for kind in ("leavers", "guilds", "recommend")},
-}
-"""The command that stores each kind of result."""

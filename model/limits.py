@@ -53,3 +53,6 @@ SIMULATED_PLAYER_DAYS = 50_000_000
 
 PAPER_SKILL_PLAYERS = 20_000
 """Players with skills in the paper's game, where every round compares every pair."""
+
+MAX_ROUNDS = 200
+"""Of the guild game, unless --max-rounds says otherwise."""

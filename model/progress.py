@@ -1,5 +1,6 @@
 """Progress of long work. The library announces it, and only the command line shows it."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
@@ -28,6 +29,21 @@ def hidden() -> Iterator[None]:
         yield
     finally:
         show_with(display)
+
+
+@contextmanager
+def without_notices() -> Iterator[None]:
+    """Log only warnings and errors, for a command that does the work of many."""
+
+    def is_warning(record: logging.LogRecord) -> bool:
+        return record.levelno > logging.INFO
+
+    log = logging.getLogger("guildgraph")
+    log.addFilter(is_warning)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_warning)
 
 
 def task(description: str, total: int | None = None) -> AbstractContextManager[Advance]:

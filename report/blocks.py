@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
+from ..model.results import Status
+
 
 class Link(NamedTuple):
     """A page of the explorer. In the report, which is a single page, it leads nowhere."""
@@ -74,3 +76,13 @@ def note(text: str, command: str | None = None) -> Text:
 def missing(text: str, command: str | None = None) -> Text:
     """What the world lacks, and the command that supplies it."""
     return Text(text, command, "missing")
+
+
+def not_current(*results: Status) -> list[Text]:
+    """What to say of stored results that are stale or missing."""
+    words = {"stale": "What is stored of {} is stale. {} Run", "missing": "To add {}, run"}
+    return [
+        missing(words[each.state].format(each.result, each.reason), "update")
+        for each in results
+        if each.state in words
+    ]

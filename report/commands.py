@@ -7,8 +7,11 @@ from ..model.time import FOREVER, UNDATED, Period, iso
 
 _SCOPE = "--from --to --seed --pseudonyms"
 _TAKES = {
-    **{f"analyze {name}": _SCOPE for name in ("layers", "overlap", "bridges", "crews", "teams")},
-    **{f"analyze {name}": "--from --to --pseudonyms" for name in ("relations", "moves", "leaders")},
+    **{f"analyze {name}": _SCOPE for name in ("layers", "overlap", "bridges", "crews")},
+    **{
+        f"analyze {name}": "--from --to --pseudonyms"
+        for name in ("relations", "moves", "leaders", "teams")
+    },
     "analyze engagement": _SCOPE,
     "analyze newcomers": "--from --to --pseudonyms",
     "analyze changes": "--to --pseudonyms",

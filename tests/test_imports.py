@@ -15,7 +15,7 @@ ALLOWED = {
     "cypher": {"model"},
     "analytics": {"model"},
     "report": {"model"},
-    "engine": {"model", "loaders", "cypher", "analytics", "report"},
+    "engine": {"model", "loaders", "cypher", "analytics"},
     "api": {"model", "loaders", "cypher", "analytics", "engine", "report"},
     "web": {"api", "engine", "report", "model"},
     "cli": {"api", "web", "model"},

@@ -8,7 +8,7 @@ import flask
 from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
-from ..api._explore import Explorer
+from ..api.explorer import Explorer
 from ..model.cells import write_csv
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, NoDataError, UsageError
 from ..model.time import Period

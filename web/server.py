@@ -9,7 +9,7 @@ from threading import Thread
 
 from waitress.server import create_server
 
-from ..api._explore import Explorer
+from ..api.explorer import Explorer
 from ..model import progress
 from ..model.errors import DatabaseError, GuildgraphError
 from ..model.time import Period

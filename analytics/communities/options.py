@@ -1,7 +1,7 @@
 """The methods of detection and their options."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from ...model.errors import UsageError
 
@@ -22,6 +22,11 @@ class DetectionOptions:
     resolution: float | None = None
     """That of modularity. Without one, the method fits its own."""
     max_size: int | None = None
+
+    @property
+    def detection(self) -> "DetectionOptions":
+        """Without what a subclass adds."""
+        return DetectionOptions(*(getattr(self, each.name) for each in fields(DetectionOptions)))
 
     def __post_init__(self) -> None:
         if self.method not in METHODS:

@@ -23,9 +23,6 @@ from .signals import Signal
 from .snapshot import Snapshot
 from .splits import TrainingSplits, Validation
 
-MOST_RANKS = 10
-"""Every player has more candidates than this, if the world has that many guilds."""
-
 _DECIMALS = 5
 _BATCH = 4_000
 """Players whose candidate guilds are held in memory at once."""

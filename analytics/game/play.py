@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...model.limits import MAX_ROUNDS
 from ...model.ties import NONE
 from ..compiled import Floats, Int32s
 from .kernel import Affinity, Distances, Guilds, Offers, Paths, Spread, appraise, take_turns
-
-MAX_ROUNDS = 200
 
 _ROUNDING = 1e-9
 """A gain below this may be an error of floating point, and acting on it could go round for ever."""

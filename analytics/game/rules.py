@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...model.errors import LimitError, UsageError
-from ...model.limits import PAPER_SKILL_PLAYERS
+from ...model.limits import MAX_ROUNDS, PAPER_SKILL_PLAYERS
 from ..compiled import Flags, Floats
 from ..network.adjacency import Adjacency, degrees, owners, rows, shared_neighbours
 from .kernel import Affinity, Distances, Spread
-from .play import MAX_ROUNDS, Game
+from .play import Game
 
 GAMES = ("weighted", "paper")
 SKILL_MODES = ("diversity", "homophily")

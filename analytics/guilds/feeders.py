@@ -31,12 +31,6 @@ FEEDERS: Shape = {
     "evidence": TEXT,
 }
 
-CAUTION = (
-    "These are leads for a person to review, not verdicts. The same pattern comes from a guild's "
-    "bank or tax, a permitted second character, family and friends, a sponsor of a new player, a "
-    "regular customer, and payment in something that the data does not hold."
-)
-
 _GIVING = re.compile(r"trad|gift|give|transfer|donat|pay|gold|money|resourc|item|market", re.I)
 _TALK = re.compile(r"messag|chat|whisper|talk|friend|invit|follow", re.I)
 _LEAST_GIFTS = 5

@@ -39,11 +39,6 @@ _LEAST_FOLLOW_UP = 3
 _LONGEST_WARM_UP = 7
 _COMPANY = {"nobody": "found nobody", "contacts": "found contacts only", "guild": "joined a guild"}
 
-CAUTION = (
-    "Staying means being active in the second week. Its link with company is an association, not "
-    "a cause: keener players both find company and stay."
-)
-
 
 @dataclass(frozen=True)
 class Newcomers:

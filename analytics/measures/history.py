@@ -14,7 +14,6 @@ class DetectionHistory:
     """`windows` and `stays` have the shapes `WINDOWS` and `STAYS`."""
 
     method: str
-    outdated: bool
     windows: pd.DataFrame
     stays: pd.DataFrame
 

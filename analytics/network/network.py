@@ -123,9 +123,6 @@ class Network:
     count_hostile: bool = False
     """Whether hostile ties count as playing together, as they do if the user named them."""
 
-    shown_ids: "pd.Index[str] | None" = None
-    """What communities' names call the players, if not their ids."""
-
     def with_layers(self, layers: Sequence[Layer]) -> "Network":
         """The same players with those of these layers that have a tie."""
         return replace(self, layers=[layer for layer in layers if len(layer.members)])
@@ -185,5 +182,4 @@ class Network:
         return counts
 
     def community_names(self, layer: Layer) -> "pd.Series[str]":
-        guilds = self.guilds if self.shown_ids is None else self.guilds.set_axis(self.shown_ids)
-        return name_communities(layer.communities, guilds, degrees(layer.graph))
+        return name_communities(layer.communities, self.guilds, degrees(layer.graph))

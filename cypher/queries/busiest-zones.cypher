@@ -1,4 +1,5 @@
 // Where do groups play most, how large are they, and how long do they stay?
+// Roles: activity=activity text=zone
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (a:Activity {world: $world}) WHERE a.name = coalesce($activity, a.name)

@@ -1,6 +1,7 @@
 // Who is in a community at a date, and from which guild?
 // Needs `guildgraph detect`.
 // Each activity numbers its own communities, so give the activity too.
+// Roles: activity=activity player=player guild=guild
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (c:Community {world: $world, id: toInteger($community)})<-[stay:IN_COMMUNITY]-(p)
 WHERE c.activity = coalesce($activity, c.activity) AND stay.start <= at < stay.until

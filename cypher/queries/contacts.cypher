@@ -1,6 +1,7 @@
 // Whom does a player write to, trade with or attack, and is it returned?
 // Needs `guildgraph load interactions`.
 // A friendship counts as 1 if it holds at the end of the period.
+// Roles: player=contact activity=activity
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (p:Player {world: $world, id: toString($player)})-[r:INTERACTED|LINKED]-(contact)

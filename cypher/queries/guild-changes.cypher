@@ -1,4 +1,5 @@
 // Who left a guild, and which did they join next?
+// Roles: player=player guild=guild,next_guild
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (p)-[m:MEMBER_OF {world: $world}]->(g)

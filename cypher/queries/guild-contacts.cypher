@@ -1,5 +1,6 @@
 // With which other guilds do a guild's members interact or play?
 // Players count for their guild at the period's end. `pairs` are distinct pairs of players.
+// Roles: guild=other activity=activity
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (g:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until

@@ -1,4 +1,5 @@
 // From which guilds did a guild's members come, and to which did they go?
+// Roles: guild=guild,other
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (g:Guild {world: $world, id: toString($guild)})<-[here:MEMBER_OF]-(p)-[there:MEMBER_OF]->(other)

@@ -1,5 +1,6 @@
 // Which groups left or joined a guild together?
 // Needs `guildgraph analyze moves`.
+// Roles: text=event,evidence guild=guild,other players=first_movers
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Guild {world: $world, id: toString($guild)})<-[:OUT_OF|INTO]-(m) WHERE from <= m.at < to

@@ -1,5 +1,6 @@
 // Which standing teams have members of a guild in their core?
 // Needs `guildgraph analyze teams`.
+// Roles: team=team activity=activity texts=usual_days text=usual_hours
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p)-[:IN_TEAM {role: 'core'}]->(t:Team)
 WHERE m.start <= at < m.until AND t.activity = coalesce($activity, t.activity)

@@ -1,6 +1,7 @@
 // Where did a community come from, and what became of it?
 // Needs `guildgraph analyze events`. Follows merges and splits in the order of their times, for up
 // to three generations either way: -1 is a parent and 1 a child.
+// Roles: activity=activity text=kind community=earlier,later
 MATCH (c:Community {world: $world, id: toInteger($community)})
 WHERE c.activity = coalesce($activity, c.activity)
 CALL (c) {

@@ -1,5 +1,6 @@
 // Which guilds merged, split, lost members to another, were renamed or collapsed?
 // Needs `guildgraph analyze moves`.
+// Roles: text=event,evidence guild=guild,other players=first_movers
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (g:Guild {world: $world})<-[:OUT_OF]-(m) WHERE g.id IS NOT NULL AND from <= m.at < to

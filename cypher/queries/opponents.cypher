@@ -1,5 +1,6 @@
 // Whom has a player faced?
 // Needs `guildgraph load sessions` with sides. Only the time that both spent in a match counts.
+// Roles: player=opponent activity=activity
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Player {world: $world, id: toString($player)})-[mine:PLAYED]->(s:Session)

@@ -1,5 +1,6 @@
 // Which players without a guild share a community with a guild's members at a date?
 // Needs `guildgraph detect`.
+// Roles: player=player activity=activity community=community
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(member)-[stay:IN_COMMUNITY]->(c)
 WHERE m.start <= at < m.until AND stay.start <= at < stay.until

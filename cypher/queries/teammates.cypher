@@ -1,5 +1,6 @@
 // Who are a player's regular team-mates?
 // Only the time that both spent in a session counts.
+// Roles: player=teammate activity=activity
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (:Player {world: $world, id: toString($player)})-[mine:PLAYED]->(s:Session)<-[theirs:PLAYED]-(mate)

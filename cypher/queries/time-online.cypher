@@ -1,5 +1,6 @@
 // How long is each player online?
 // Needs `guildgraph load presence`. Counts the whole UTC days that start in the period.
+// Roles: player=player
 WITH datetime(coalesce($from, '1900-01-01T00:00Z')) AS from,
      datetime(coalesce($to, '9999-01-01T00:00Z')) AS to
 MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to

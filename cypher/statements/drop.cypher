@@ -50,6 +50,11 @@ UNWIND range(0, size(n.players) / 20) AS part
 WITH n LIMIT $limit
 WITH n, count(*) AS parts DETACH DELETE n RETURN sum(parts) AS done
 
+//: result_parts
+// Each may be megabytes, and counts for a whole transaction.
+MATCH (n:ResultPart {world: $world}) WHERE n.stamp IS NOT NULL
+WITH n LIMIT 1 DELETE n RETURN count(*) * $limit AS done
+
 //: the_rest
 MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Move|Result|Load|Forgotten|WorldKey {world: $world})
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done

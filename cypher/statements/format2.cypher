@@ -33,6 +33,13 @@ MATCH (f:Forecast {world: $world}) RETURN f.kind AS kind
 MATCH (w:World {world: $world}) WHERE w.state = 'ready'
 SET w.state = 'loading'
 
-//: finish_world
+//: record_result
 MATCH (w:World {world: $world})
+MERGE (r:Result {world: $world, kind: $kind})
+SET r.of = $of, r.properties = $properties, r.finished = true, r.revision = w.revision
+
+//: mark_worlds
+// Only a migration gives a world a format. Those that format 2 made must not pass for format 1.
+MATCH (g:Guildgraph {format: 2}) WHERE g.upgrading IS NULL
+MATCH (w:World) WHERE w.world IS NOT NULL AND w.state IS NOT NULL
 SET w.format = 2

@@ -10,9 +10,23 @@ ORDER BY l.id
 MATCH (l:Load {world: $world}) WHERE l.id IS NOT NULL
 RETURN collect(l.id) AS ids
 
+//: file_versions
+MATCH (w:World {world: $world}) WHERE w.state <> 'dropping'
+MATCH (l:Load {world: $world}) WHERE l.id IS NOT NULL AND l.source IS NOT NULL
+RETURN l.source AS source, l.stream AS stream, l.version AS version
+
+//: set_file_version
+// Only the latest load of a file names it, so dropping that one has the file loaded again.
+MATCH (l:Load {world: $world}) WHERE l.id IS NOT NULL AND (l.source = $source OR l.id = $load)
+SET l.source = CASE l.id WHEN $load THEN $source END, l.stream = $stream, l.version = $version
+
 //: begin
 MERGE (w:World {world: $world})
 SET w.state = 'loading', w.revision = coalesce(w.revision, 0) + 1, w.undoing = $load
+
+//: reopen
+MATCH (w:World {world: $world}) WHERE w.state = 'ready'
+SET w.state = 'loading', w.revision = w.revision + 1
 
 //: commit
 MATCH (w:World {world: $world})
@@ -21,9 +35,11 @@ CREATE (l:Load {world: $world, revision: w.revision})
 SET l += $load
 
 //: drop
-// Results that were computed while the load was there go with it.
+// Results that were computed while the load was there go with it, but for those with lasting ids.
 MATCH (l:Load {world: $world, id: $load})
-OPTIONAL MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND r.revision >= l.revision
+OPTIONAL MATCH (r:Result {world: $world})
+WHERE r.kind IS NOT NULL AND r.revision >= l.revision AND r.stamp IS NOT NULL
+  AND NOT coalesce(r.lasting, false)
 SET r.finished = false
 WITH DISTINCT l
 DETACH DELETE l

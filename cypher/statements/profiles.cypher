@@ -7,6 +7,7 @@ MATCH (g:Guild {world: $world, id: $id}) RETURN g.id
 MATCH (p:Player {world: $world, id: $id}) RETURN p.id
 
 //: members
+// Roles: player=player
 MATCH (:Guild {world: $world, id: $guild})<-[m:MEMBER_OF]-(p)
 WHERE m.start <= datetime($at) < m.until
 RETURN p.id AS player, CASE WHEN m.start.epochSeconds <> 0 THEN m.start END AS since,
@@ -33,17 +34,20 @@ CALL (start, end) {
 RETURN id, max(at) AS at
 
 //: guild_forecast
+// Roles: text=reasons
 MATCH (g:Guild {world: $world, id: $guild}) WHERE g.forecast_members IS NOT NULL
 RETURN g.forecast_fail_probability AS fail_probability, g.forecast_cohesion AS cohesion,
        g.forecast_reasons AS reasons
 
 //: player
+// Roles: player=player guild=guild text=race,class
 MATCH (p:Player {world: $world, id: $player})
 OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
 RETURN p.id AS player, g.id AS guild, p.level AS level, p.race AS race, p.class AS class,
        p.seconds_online / 3600.0 AS hours_online
 
 //: player_leaders
+// Roles: guild=guild player=player players=followers text=reasons
 // The player's own place, and that of anyone on whom they rely.
 MATCH (:Player {world: $world, id: $player})-[:RELIES_ON*0..1]->(p)-[l:LEADS]->(g)
 RETURN g.id AS guild, p.id AS player, l.rank AS rank,
@@ -52,6 +56,7 @@ RETURN g.id AS guild, p.id AS player, l.rank AS rank,
 ORDER BY rank
 
 //: player_moves
+// Roles: text=event,evidence guild=guild,other players=first_movers
 MATCH (:Player {world: $world, id: $player})-[:MOVED]->(m)-[:OUT_OF]->(g)
 WHERE datetime($from) <= m.at < datetime($to)
 OPTIONAL MATCH (m)-[:INTO]->(other)
@@ -61,6 +66,7 @@ RETURN m.at AS at, m.event AS event, g.id AS guild, other.id AS other, m.players
 ORDER BY at
 
 //: player_forecast
+// Roles: text=leave_reasons,quit_reasons guilds=recommended_guilds
 MATCH (p:Player {world: $world, id: $player})
 WHERE coalesce(p.leave_probability, p.quit_probability, p.recommended_guilds) IS NOT NULL
 RETURN p.leave_probability AS leave_probability, p.forecast_leave_reasons AS leave_reasons,
@@ -68,12 +74,14 @@ RETURN p.leave_probability AS leave_probability, p.forecast_leave_reasons AS lea
        p.recommended_guilds AS recommended_guilds
 
 //: team
+// Roles: team=team activity=activity texts=usual_days text=usual_hours
 MATCH (t:Team {world: $world, id: $team})
 RETURN t.id AS team, t.activity AS activity, t.core AS core, t.sessions AS sessions,
        t.attendance AS attendance, t.usual_days AS usual_days, t.usual_hours AS usual_hours,
        t.last_session AS last_session, t.fading AS fading
 
 //: team_members
+// Roles: player=player guild=guild text=role
 MATCH (:Team {world: $world, id: $team})<-[r:IN_TEAM]-(p)
 OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
 RETURN p.id AS player, g.id AS guild, r.role AS role, r.sessions AS sessions,
@@ -81,10 +89,12 @@ RETURN p.id AS player, g.id AS guild, r.role AS role, r.sessions AS sessions,
 ORDER BY sessions DESC, player
 
 //: community
+// Roles: community=community activity=activity
 MATCH (c:Community {world: $world, activity: $activity, id: $community})
 RETURN c.id AS community, c.activity AS activity, c.start AS start
 
 //: community_members
+// Roles: player=player guild=guild
 MATCH (:Community {world: $world, activity: $activity, id: $community})<-[stay:IN_COMMUNITY]-(p)
 WHERE stay.start <= datetime($at) AND datetime($from) < stay.until
 OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until

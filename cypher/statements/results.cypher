@@ -1,42 +1,38 @@
-// A Result names the properties that one kind of prediction or forecast put on players or guilds.
-// One that is `of` the graph has a file of statements named after its kind, with an `erase`.
+// A Result holds a result's provenance, and names the properties that it put on players or guilds.
+// One that is `of` the graph has a file of statements named after its kind, some of which `erase`.
+// Its tables are Parquet files, cut into ResultPart nodes that carry its stamp.
+
+//: all
+MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL
+RETURN r {.kind, .revision, .version, .options, .start, .end, .reaches_end, .inputs, .stamp,
+          .finished, .unavailable} AS result
 
 //: record
-MATCH (w:World {world: $world})
 MERGE (r:Result {world: $world, kind: $kind})
-SET r.of = $of, r.properties = $properties, r.finished = $finished, r.revision = w.revision,
-    r.version = randomUUID()
-WITH r
-MATCH (f:Forecast {world: $world, kind: $kind}) WHERE NOT $finished
-DETACH DELETE f
+SET r += $record
 
 //: unfinished
-MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND NOT r.finished
+MATCH (r:Result {world: $world}) WHERE r.kind = coalesce($kind, r.kind) AND NOT r.finished
 RETURN r.kind AS kind, r.of AS of, r.properties AS properties
 
-//: discard_all
-MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL
+//: discard
+MATCH (r:Result {world: $world}) WHERE r.kind = coalesce($kind, r.kind) AND r.stamp IS NOT NULL
 SET r.finished = false
 
-//: delete
+//: erased
 MATCH (r:Result {world: $world, kind: $kind})
-OPTIONAL MATCH (f:Forecast {world: $world, kind: $kind})
-DETACH DELETE r, f
+SET r.finished = true, r.stamp = null
 
-//: set_period
-MATCH (r:Result {world: $world, kind: $kind})
-SET r.start = datetime({epochSeconds: $start, timezone: 'Z'}),
-    r.end = datetime({epochSeconds: $end, timezone: 'Z'})
+//: add_part
+CREATE (p:ResultPart {world: $world, rows: $rows})
+SET p += $part
 
-//: finished
-MATCH (w:World {world: $world}), (r:Result {world: $world}) WHERE r.kind IS NOT NULL AND r.finished
-RETURN r.kind AS kind, r.revision <> w.revision AS outdated
-UNION ALL
-MATCH (r:Run {world: $world}) WHERE r.activity IS NOT NULL
-WITH count(r) AS runs, count(r.outdated_from) > 0 AS outdated WHERE runs > 0
-RETURN 'communities' AS kind, outdated
+//: parts
+MATCH (p:ResultPart {world: $world, stamp: $stamp})
+RETURN p.name AS name, elementId(p) AS node
+ORDER BY p.first
 
-//: versions
-MATCH (r:Result {world: $world}) WHERE r.kind IS NOT NULL RETURN r.version AS version
-UNION ALL
-MATCH (r:Run {world: $world}) WHERE r.activity IS NOT NULL AND r.finished RETURN r.revision AS version
+//: other_parts
+MATCH (p:ResultPart {world: $world})
+WHERE p.stamp IS NOT NULL AND p.stamp <> $stamp AND p.kind = coalesce($kind, p.kind)
+RETURN elementId(p) AS node

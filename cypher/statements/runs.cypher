@@ -1,11 +1,13 @@
 // A run's history. `until` repeats `end`, or is the year 9999, because an index skips nulls.
 
-//: get
-MATCH (r:Run {world: $world, activity: $activity})
-RETURN r {.method, .seed, .resolution, .max_size, .version, .window_seconds, .step_seconds,
+//: all
+MATCH (r:Run {world: $world}) WHERE r.activity IS NOT NULL
+RETURN r.activity AS activity,
+       r {.method, .seed, .resolution, .max_size, .version, .window_seconds, .step_seconds,
           start: r.start.epochSeconds} AS options,
        r.reached.epochSeconds AS reached, r.finished AS finished,
-       r.outdated_from.epochSeconds AS outdated_from, r.revision AS revision
+       r.outdated_from.epochSeconds AS outdated_from, r.revision AS revision, r.asked AS asked
+ORDER BY activity
 
 //: mark_outdated
 MATCH (a:Activity {world: $world})

@@ -36,6 +36,10 @@ FOR (n:FormerTeam) REQUIRE (n.world, n.id) IS UNIQUE
 CREATE CONSTRAINT guildgraph_result IF NOT EXISTS
 FOR (n:Result) REQUIRE (n.world, n.kind) IS UNIQUE
 
+//: result_part
+CREATE INDEX guildgraph_result_part IF NOT EXISTS
+FOR (n:ResultPart) ON (n.world, n.stamp)
+
 //: world_key
 CREATE CONSTRAINT guildgraph_world_key IF NOT EXISTS
 FOR (n:WorldKey) REQUIRE n.world IS UNIQUE

@@ -9,19 +9,25 @@ CALL () {
 RETURN t.id AS team, t.activity AS activity, t:Team AS current,
        COLLECT { MATCH (t)<-[:IN_TEAM|WAS_IN_TEAM {role: 'core'}]-(p) RETURN p.id } AS player
 
-//: retire
-UNWIND $team AS id
-MATCH (t:Team {world: $world, id: id})<-[r:IN_TEAM]-(p)
+//: erase_members
+MATCH (t:Team {world: $world})<-[r:IN_TEAM]-(p) WHERE t.id IS NOT NULL
 WITH t, r, p LIMIT $limit
 FOREACH (core IN CASE r.role WHEN 'core' THEN [1] ELSE [] END |
     CREATE (p)-[:WAS_IN_TEAM {role: 'core'}]->(t))
 DELETE r
 RETURN count(*) AS done
 
-//: mark_former
-UNWIND $team AS id
-MATCH (t:Team {world: $world, id: id})
-REMOVE t:Team SET t:FormerTeam
+//: erase_teams
+// A guild without an id is named after a player, who may be forgotten later.
+MATCH (t:Team {world: $world}) WHERE t.id IS NOT NULL
+WITH t LIMIT $limit
+REMOVE t:Team, t.guilds SET t:FormerTeam
+RETURN count(*) AS done
+
+//: erase_of_dropped_activities
+MATCH (t:FormerTeam {world: $world})
+WHERE t.id IS NOT NULL AND NOT EXISTS { (:Activity {world: $world, name: t.activity}) }
+WITH t LIMIT $limit DETACH DELETE t RETURN count(*) AS done
 
 //: set
 MATCH (w:World {world: $world})
@@ -43,16 +49,3 @@ CREATE (p)-[:IN_TEAM {sessions: $sessions[i], attendance: $attendance[i], role: 
 UNWIND $team AS id
 MATCH (:Team {world: $world, id: id})<-[r:WAS_IN_TEAM]-()
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done
-
-//: erase
-// Relationships count towards the limit, and a node goes once it has no more.
-CALL () {
-    MATCH (t:Team {world: $world}) WHERE t.id IS NOT NULL RETURN t
-    UNION ALL
-    MATCH (t:FormerTeam {world: $world}) WHERE t.id IS NOT NULL RETURN t
-}
-UNWIND [(t)<-[r:IN_TEAM|WAS_IN_TEAM]-() | r] + [null] AS r
-WITH t, r LIMIT $limit
-DELETE r
-FOREACH (last IN CASE WHEN r IS NULL THEN [1] ELSE [] END | DETACH DELETE t)
-RETURN count(*) AS done

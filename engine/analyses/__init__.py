@@ -1,1 +1,38 @@
-"""One declaration for each analysis."""
+"""One declaration for each analysis.
+
+`status` and named queries read the declarations, and must start quickly. So these modules import
+the mathematics, and with it Numba and scikit-learn, only inside the functions that compute.
+"""
+
+from typing import Any
+
+from .analysis import Analysis
+from .events import EVENTS
+from .forecasts import GUILDS, LEAVERS, RECOMMEND
+from .guilds import LEADERS, MOVES, RELATIONS
+from .networks import BRIDGES, ENGAGEMENT, LAYERS, OVERLAP
+from .players import CHANGES, FEEDERS, NEWCOMERS
+from .prediction import PREDICTION
+from .teams import CREWS, TEAMS
+
+# Those of all time come first, so that later ones cut their weeks from ties that are in hand.
+_IN_ORDER: list[Analysis[Any]] = [
+    LAYERS,
+    OVERLAP,
+    BRIDGES,
+    ENGAGEMENT,
+    TEAMS,
+    CREWS,
+    EVENTS,
+    RELATIONS,
+    MOVES,
+    LEADERS,
+    FEEDERS,
+    NEWCOMERS,
+    CHANGES,
+    PREDICTION,
+    LEAVERS,
+    GUILDS,
+    RECOMMEND,
+]
+ANALYSES = {each.name: each for each in _IN_ORDER}

@@ -4,22 +4,22 @@ import logging
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import TYPE_CHECKING, TypedDict
 
-from ...analytics.communities.options import DetectionOptions
-from ...analytics.compiled import Int32s
-from ...analytics.game import prediction
-from ...analytics.game.inputs import GameInputs, skill_levels
-from ...analytics.game.play import MAX_ROUNDS
-from ...analytics.game.rules import ALPHA, Rules
-from ...analytics.game.trial import plan_trials
-from ...analytics.network.network import Network
-from ...model import progress
+from ...model import limits, progress
 from ...model.errors import NoDataError, UsageError
 from ...model.ties import NONE
-from ...model.time import FOREVER, Moment, Period, iso
-from ..reading.scope import at_least, read_network
-from ..reading.world import Names, World, listed
+from ...model.time import FOREVER, Moment, iso
+from ..options import Options, at_least
+from ..reading.dataset import Dataset
+from ..reading.world import Names, listed
+
+if TYPE_CHECKING:
+    from ...analytics.compiled import Int32s
+    from ...analytics.game.inputs import GameInputs
+    from ...analytics.game.prediction import Prediction
+    from ...analytics.game.rules import Rules
+    from ...analytics.network.network import Network
 
 log = logging.getLogger("guildgraph")
 
@@ -47,43 +47,34 @@ class PredictOptions(TieOptions, total=False):
     threshold: float
     max_rounds: int
     seed: int
-    pseudonyms: bool
 
 
-@dataclass(kw_only=True)
-class TieRequest:
-    world: str = "default"
+@dataclass(frozen=True, kw_only=True)
+class TieRequest(Options):
     activities: WeightedNames = None
     start: Moment | None = None
-    end: Moment | None = None
     min_messages: float = 0
 
+    @property
+    def weights(self) -> dict[str, float]:
+        given = self.activities if isinstance(self.activities, Mapping) else {}
+        return {name: weight for name, weight in given.items() if weight is not None}
+
     def __post_init__(self) -> None:
-        self.period = Period.parse(self.start, self.end)
         if not 0 <= self.min_messages < math.inf:
             raise UsageError(f"--min-messages must be 0 or more, not {self.min_messages}.")
-        given = self.activities if isinstance(self.activities, Mapping) else {}
-        self.weights = {name: weight for name, weight in given.items() if weight is not None}
         for name, weight in self.weights.items():
             if not (weight == 0 or 1e-6 <= weight <= 1e6):
                 raise UsageError(
                     f"The weight of --activity {name} must be 0 or from 1e-6 to 1e6, not {weight}."
                 )
-        if given and all(weight == 0 for weight in given.values()):
+        if self.weights and all(self.weights.get(name) == 0 for name in listed(self.activities)):
             raise UsageError("At least one --activity needs a weight above 0.")
 
-    def network(self, world: World, *, guilded_only: bool = False) -> Network:
-        named = listed(self.activities)
-        world.choose(named)
-        if world.guilds_before(self.period.end).empty:
-            moment = "" if self.period.end == FOREVER else f" at {iso(self.period.end)}"
-            raise NoDataError(
-                f"No player of world {world.name!r} has a guild{moment}. Load at least one member "
-                "of each guild with `guildgraph load roster`, or find unnamed groups with "
-                "`guildgraph detect --method game`."
-            )
-        counted = [name for name in named if self.weights.get(name) != 0]
-        network = read_network(world, self.period, counted, DetectionOptions(), with_hostile=False)
+    def network(self, data: Dataset, *, guilded_only: bool = False) -> "Network":
+        need_members(data, self)
+        counted = [name for name in listed(self.activities) if self.weights.get(name) != 0]
+        network = data.network(counted, with_hostile=False)
         if guilded_only:
             network = network.among(network.guild_codes != NONE)
         network = network.with_layers([x.at_least(self.min_messages) for x in network.layers])
@@ -91,12 +82,16 @@ class TieRequest:
             raise NoDataError("No tie is left. Lower --min-messages, or leave out --guilded-only.")
         return network
 
-    def inputs(self, world: World, network: Network, skills: bool, attributes: Names) -> GameInputs:
-        levels = skill_levels(network, world.attributes(), listed(attributes)) if skills else None
+    def inputs(
+        self, data: Dataset, network: "Network", skills: bool, attributes: Names
+    ) -> "GameInputs":
+        from ...analytics.game.inputs import GameInputs, skill_levels
+
+        levels = skill_levels(network, data.attributes, listed(attributes)) if skills else None
         return GameInputs.of(network, self.weights, levels)
 
 
-@dataclass(kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class PredictRequest(TieRequest):
     known: int | None = None
     centrality: str | None = None
@@ -105,29 +100,36 @@ class PredictRequest(TieRequest):
     attributes: Names = None
     alpha: float | None = None
     threshold: float = 0.0
-    max_rounds: int = MAX_ROUNDS
+    max_rounds: int = limits.MAX_ROUNDS
     seed: int = 0
-    pseudonyms: bool = False
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        alpha = ALPHA if self.alpha is None else self.alpha
-        self.rules = Rules(self.game, self.skills, alpha, self.threshold, self.max_rounds)
         check_skill_options(self.skills, self.alpha, self.attributes)
         at_least(1, self.known, "--known")
         if self.known is None and self.centrality:
             raise UsageError("--centrality chooses the known members, so it needs --known.")
 
-    def play(self, world: World) -> tuple[Network, Int32s, prediction.Prediction]:
+    def rules(self) -> "Rules":
+        from ...analytics.game.rules import ALPHA, Rules
+
+        alpha = ALPHA if self.alpha is None else self.alpha
+        return Rules(self.game, self.skills, alpha, self.threshold, self.max_rounds)
+
+    def play(self, data: Dataset) -> tuple["Network", "Int32s", "Prediction"]:
         """The network, each player's known guild, and the prediction."""
+        from ...analytics.game import prediction
+        from ...analytics.game.trial import plan_trials
+
+        rules = self.rules()
         with progress.task("Predicting guilds"):
-            network = self.network(world)
-            inputs = self.inputs(world, network, bool(self.skills), self.attributes)
+            network = self.network(data)
+            inputs = self.inputs(data, network, bool(self.skills), self.attributes)
             seeds = inputs.roster
             if self.known is not None:
-                settings = [self.known], [self.centrality or "degree"], [self.rules]
+                settings = [self.known], [self.centrality or "degree"], [rules]
                 seeds = plan_trials(inputs, *settings, seed=self.seed)[0].seeds
-            found = prediction.predict(inputs, seeds, self.rules, self.seed)
+            found = prediction.predict(inputs, seeds, rules, self.seed)
         if len(found.weights) > 1:
             weights = (f"{name}={round(weight, 2):g}" for name, weight in found.weights.items())
             log.info("Activities' weights: %s.", ", ".join(weights))
@@ -137,6 +139,17 @@ class PredictRequest(TieRequest):
                 self.max_rounds,
             )
         return network, seeds, found
+
+
+def need_members(data: Dataset, options: TieRequest) -> None:
+    data.world.choose(listed(options.activities))
+    if data.guilds.isna().all():
+        moment = "" if data.asked.end == FOREVER else f" at {iso(data.asked.end)}"
+        raise NoDataError(
+            f"No player of world {data.world.name!r} has a guild{moment}. Load at least one member "
+            "of each guild with `guildgraph load roster`, or find unnamed groups with "
+            "`guildgraph detect --method game`."
+        )
 
 
 def check_skill_options(skills: object, alpha: object, attributes: object) -> None:

@@ -144,8 +144,7 @@ class _Builder:
         return properties
 
     def _set_properties(self, values: dict[str, dict[str, object]], traits: pd.DataFrame) -> None:
-        attributes = self._kept.day(kept.PLAYERS, UNDATED)
-        attributes = pd.DataFrame() if attributes is None else attributes.set_index("player")
+        attributes = self._kept.attributes()
         if self._days(kept.PLAYERS):
             self._players.ensure(attributes.index)
         else:

@@ -23,6 +23,7 @@ def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
     if forgotten.among(members).any():
         # Such a guild is about to get another name, and stored results quote the old one.
         results.discard_results(job)
+    results.delete_tables(job)
 
     packs = kept.all_packs(job.database, job.world)
     with progress.task("Erasing kept rows", len(packs)) as advance:

@@ -1,28 +1,31 @@
 """The steps of a load: read and check the files, keep their rows, build the graph and sum up."""
 
 import logging
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ...cypher import kept, loads
+from ...cypher.jobs import Job
 from ...cypher.local.server import LocalServer
+from ...cypher.online import read_coverage
 from ...cypher.settings import from_environment
+from ...cypher.worlds import read_state
 from ...loaders.files.options import ReadOptions, Source
 from ...loaders.files.trace import FileReading, Trace
 from ...loaders.groups.zones import wow_zones
 from ...loaders.kinds import KINDS, Sources
-from ...loaders.kinds.proposals import Proposal, instead_of
 from ...loaders.kinds.sessions import case_warnings
 from ...loaders.kinds.zone_table import read_zones
 from ...model import limits
-from ...model.errors import InputError, UsageError
+from ...model.errors import UsageError
 from ...model.stance import Stance, check_stance
 from ...model.tables import with_datetimes
 from ...model.time import FOREVER, spell_duration
 from ..connection import connect, renew_guide
+from ..reading.gaps import read_gaps
 from ..reading.world import World
 from .building import build_pending, ingest_job
 from .earlier_loads import Replacing
@@ -83,15 +86,8 @@ class Loader:
         with self._read(sources) as new:
             if dry_run:
                 return self._try(new)
-            database = connect()
-            new = imported_if_first(database, self.world, new)
-            with ingest_job(
-                database, self.world, new.imported.mark if new.imported else None
-            ) as job:
-                done = store_raw_rows(job, new)
+            with self._stored(new) as (job, done):
                 build_pending(job)
-                if done.load == 1:
-                    renew_guide(job.database)
                 world = World(job.database, self.world)
                 recovered = [a.name for a in world.activities.values() if a.has_sessions]
                 _log_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
@@ -100,14 +96,20 @@ class Loader:
                     log.warning(warning)
                 return _summary(world, self.stream, new.trace, done)
 
-    def store_raw_rows(self, sources: Sources) -> tuple[Trace, Kept]:
-        """The first half of a load. One `build` then does the second half of any number."""
-        with self._read(sources) as new, ingest_job(connect(), self.world) as job:
-            return new.trace, store_raw_rows(job, new)
+    def store_raw_rows(self, sources: Sources, version: Mapping[str, str]) -> None:
+        """The first half of a load. One `finish_loads` then does the second half of any number."""
+        with self._read(sources) as new, self._stored(new) as (job, done):
+            job.run("loads.set_file_version", load=done.load, **version)
 
-    def build(self) -> None:
-        with ingest_job(connect(), self.world) as job:
-            build_pending(job)
+    @contextmanager
+    def _stored(self, new: NewLoad) -> Iterator[tuple[Job, Kept]]:
+        database = connect()
+        new = imported_if_first(database, self.world, new)
+        with ingest_job(database, self.world, new.imported.mark if new.imported else None) as job:
+            done = store_raw_rows(job, new)
+            if done.load == 1:
+                renew_guide(job.database)
+            yield job, done
 
     def _try(self, new: NewLoad) -> pd.DataFrame:
         """Check what needs no earlier load, and say how each file was understood."""
@@ -125,27 +127,11 @@ class Loader:
             log.info("Would load %s rows, from %s.", f"{new.trace.rows_kept:,}", period)
         return pd.DataFrame(map(_understood, new.trace.files))
 
-    def _with_proposals(self, error: InputError, sources: Sources) -> InputError:
-        asked = Proposal(self.kind, self.layout, self.activity)
-        more = ["--world", self.world] if self.world != "default" else []
-        commands = [
-            f"\n    {each.command(sources, self.options, *more)}"
-            for each in instead_of(asked, sources, self.options)
-        ]
-        return InputError(f"{error}\nThe first rows fit:{''.join(commands)}") if commands else error
-
     @contextmanager
     def _read(self, sources: Sources) -> Iterator[NewLoad]:
         zones = None if self.zones is None else read_zones(self.zones, self.options.encoding)
-        with ExitStack() as stack:
-            try:
-                trace = stack.enter_context(
-                    KINDS[self.kind].read(
-                        sources, self.options, self.layout, self.activity, self._no_guild
-                    )
-                )
-            except InputError as error:
-                raise self._with_proposals(error, sources) from None
+        kind = KINDS[self.kind]
+        with kind.read(sources, self.options, self.layout, self.activity, self._no_guild) as trace:
             log.info("%s", _in_a_line(self.kind, self.activity, trace.files))
             for warning in trace.warnings:
                 log.warning(warning)
@@ -153,6 +139,15 @@ class Loader:
                 log.warning("Bad rows were skipped and saved in %s.", trace.rejects)
             timezone = self.options.timezone
             yield NewLoad(self.stream, trace, timezone, self.replacing, zones, self.stance)
+
+
+def finish_loads(world: str) -> None:
+    """Those whose rows are kept, and any that was cut short."""
+    state = read_state(database := connect(), world)
+    if state and (state.state != "ready" or kept.pending_packs(database, world)):
+        with ingest_job(database, world) as job:
+            job.run("loads.reopen")
+            build_pending(job)
 
 
 def check_name(name: str, flag: str) -> None:
@@ -214,10 +209,13 @@ def _understood(file: FileReading) -> dict[str, object]:
 
 def _summary(world: World, stream: kept.Stream, trace: Trace, done: Kept) -> pd.DataFrame:
     period = trace.period
-    # Days pass without a new friendship, and the old ones hold meanwhile.
-    lasting = (activity := world.activities.get(stream.activity)) and activity.has_links
-    gaps = world.gaps(stream, period) if period and not lasting else []
-    interval = world.coverage(period).interval if period and stream == kept.PRESENCE else None
+    # Days pass without a new friendship or roster, and the old ones hold meanwhile.
+    activity = world.activities.get(stream.activity)
+    lasting = stream == kept.ROSTER or (activity and activity.has_links)
+    gaps = read_gaps(world, stream, period) if period and not lasting else []
+    interval = None
+    if period and stream == kept.PRESENCE:
+        interval = read_coverage(world.database, world.name, period).interval
     if gaps:
         longest = max(gaps, key=lambda gap: gap.seconds)
         log.warning("The data has %d gap(s). The longest is from %s.", len(gaps), longest)

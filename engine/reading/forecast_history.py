@@ -10,7 +10,9 @@ import pandas as pd
 
 from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...cypher import kept
+from ...cypher.memberships import read_memberships
 from ...loaders.groups.derive import derive
+from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...loaders.session_log import combine_sessions, derive_logged
 from ...loaders.spells import by_day, derive_links, joined, online_spells
 from ...model import tables
@@ -40,7 +42,7 @@ def read_history(world: World, moment: int, horizon: int) -> History:
     logged = derive_logged(_rows(world, kept.SESSIONS, tables.SESSION_LOG, period))
     history = History(
         moment,
-        world.memberships_known_at(moment, since=period.start),
+        _memberships_known_at(world, moment, since=period.start),
         interactions={
             name: rows for name, rows in interactions.items() if len(rows) or name in links
         },
@@ -70,6 +72,19 @@ def read_history(world: World, moment: int, horizon: int) -> History:
         sightings=sightings[list(SIGHTINGS)],
         observed=found.observed,
     )
+
+
+def _memberships_known_at(world: World, moment: int, since: int) -> pd.DataFrame:
+    """As earlier rows alone give them. Later ones may undo a recent departure."""
+    start = max(moment - FLICKER_REACH, UNDATED) // DAY * DAY
+    stored = read_memberships(world.database, world.name, min(since, start))[
+        list(tables.MEMBERSHIPS)
+    ]
+    replay = MembershipReplay(stored, start)
+    for chunk in world.kept.guild_evidence(Period(start, moment)):
+        replay.add(*(rows[rows["time"] < moment] for rows in chunk))
+    known = pd.concat([stored[stored["end"] < start], replay.intervals()])
+    return known[known["end"] >= since].sort_values(["player", "start"], ignore_index=True)
 
 
 def _rows(world: World, stream: kept.Stream, shape: tables.Shape, period: Period) -> pd.DataFrame:

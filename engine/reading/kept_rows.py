@@ -11,7 +11,7 @@ from ...cypher import kept, loads
 from ...cypher.database import Database
 from ...cypher.kept import Pack, Stream
 from ...loaders.kinds import KINDS
-from ...model.frames import from_arrow
+from ...model.frames import TEXT, from_arrow
 from ...model.tables import PRESENCE, ROSTER, Shape, stack, table, with_types
 from ...model.time import DAY, UNDATED, Period
 
@@ -85,6 +85,11 @@ class KeptRows:
         for pack, rows in kept.read_packs(self._database, packs):
             yield pack, _frame(pack.stream, [rows])
 
+    def attributes(self) -> pd.DataFrame:
+        """What `load players` loaded, indexed by player. Without any, it has no columns."""
+        stored = self.day(kept.PLAYERS, UNDATED)
+        return (table({"player": TEXT}) if stored is None else stored).set_index("player")
+
     def zones(self) -> pd.DataFrame | None:
         return loads.read_zones(self._database, self._world)
 
@@ -104,7 +109,6 @@ def _merged(stream: Stream, day: int, tables: list[pa.Table]) -> pd.DataFrame:
 
 
 def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
-    """The rows in their kind's shape. An earlier release may have kept fewer columns."""
     joined = pa.concat_tables(tables, promote_options="permissive")
     for place, column in enumerate(joined.columns):
         if column.null_count == len(column):  # Most optional columns are, and need no copying.
@@ -113,6 +117,4 @@ def _frame(stream: Stream, tables: list[pa.Table]) -> pd.DataFrame:
             )
     rows: pd.DataFrame = from_arrow(joined)
     shape = KINDS[stream.source].shape
-    if list(rows) == list(shape):
-        return with_types(shape, rows)
-    return table(shape, dict(rows)) if set(rows) <= shape.keys() else rows
+    return with_types(shape, rows) if list(rows) == list(shape) else rows

@@ -8,7 +8,7 @@ import pandas as pd
 from ...cypher.properties import read_properties
 from ...model.errors import NoDataError
 from ...model.frames import TEXT
-from ..pseudonyms import RealIds
+from ..pseudonyms import IdMask
 from .world import World
 
 _NEAR = 5
@@ -19,10 +19,10 @@ _COMPARED = 10_000
 class Directory:
     """All players or all guilds. With pseudonyms, it knows them by those alone."""
 
-    def __init__(self, world: World, kind: str, shown: RealIds) -> None:
+    def __init__(self, world: World, kind: str, mask: IdMask) -> None:
         self._world, self._kind = world.name, kind
         ids = pd.Index(list(read_properties(world.database, world.name, [], of=kind)), dtype=TEXT)
-        names = shown.players(ids) if kind == "player" else ids.map(shown.text)
+        names = mask.players(ids) if kind == "player" else ids.map(mask.text)
         self._ids = pd.Series(ids, pd.Index(names, dtype=TEXT)).sort_index()
 
     @cached_property

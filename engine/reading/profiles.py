@@ -14,12 +14,13 @@ import pandas as pd
 from ...analytics.guilds.closest import closest_contacts
 from ...cypher.adhoc import run_cypher
 from ...cypher.combinations import read_parts
-from ...cypher.named import named_queries
-from ...cypher.results import finished_results
+from ...cypher.named import named_queries, roles_in
 from ...cypher.statements import statement
 from ...model.errors import NoDataError
+from ...model.roles import columns
 from ...model.tables import with_datetimes
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
+from ..pseudonyms import IdMask
 from .world import World
 
 Tables = dict[str, pd.DataFrame]
@@ -53,6 +54,9 @@ _OF_A_COMMUNITY = {
     "members": "profiles.community_members",
     "lineage": "lineage",
 }
+_DERIVED = columns(player="player contact", guild="guild", activity="activity", team="team")
+"""Of the tables that are worked out here."""
+
 _READS_AT_ONCE = 3
 _GROUPED = 2_000
 """Members of a guild whose teams are read for a picture."""
@@ -62,26 +66,21 @@ _PICTURED = 200
 
 
 class Profiles:
-    """The tables have real ids."""
-
-    def __init__(self, world: World, period: Period) -> None:
-        self._world, self._period = world, period
+    def __init__(self, world: World, period: Period, mask: IdMask) -> None:
+        self._world, self._period, self._mask = world, period, mask
         times = {"from": period.start, "to": period.end, "at": period.end - 1}
         self._given = {"world": world.name, "activity": None} | {
             x: iso(at) for x, at in times.items()
         }
 
-    def stored(self) -> dict[str, bool]:
-        """The kinds of results that are stored, and for each whether the data has changed since."""
-        stored = finished_results(self._world.database, self._world.name)
-        # Without sessions there are no teams to ask for.
-        has_sessions = any(each.has_sessions for each in self._world.activities.values())
-        return stored if has_sessions else stored | {"teams": False}
-
     def exists(self, kind: str, name: str) -> bool:
-        return not self.read(f"profiles.find_{kind}", id=name).empty
+        return not self._read(f"profiles.find_{kind}", id=name).empty
 
-    def guild(self, guild: str) -> Tables:
+    def table(self, name: str) -> pd.DataFrame:
+        """A statement or named query about the whole world."""
+        return self._masked({name: self._read(name)}, {name: name})[name]
+
+    def guild(self, guild: str, *, pictured: bool = False) -> Tables:
         tables = self._tables(_OF_A_GUILD, guild=guild)
         members, history = tables["members"], tables["history"]
         members.insert(2, "last_active", self._last_active(members["player"].tolist()))
@@ -94,19 +93,20 @@ class Profiles:
             "joined": int(history["joined"].sum()),
             "left": int(history["left"].sum()),
         }
-        return {"summary": pd.DataFrame([summary]), **tables}
+        tables |= self._network_by_team(members) if pictured else {}
+        return self._masked({"summary": pd.DataFrame([summary]), **tables}, _OF_A_GUILD)
 
     def player(self, player: str) -> Tables:
         tables = self._tables(_OF_A_PLAYER, player=player)
-        return tables | {
-            "summary": tables["summary"].assign(last_active=self._last_active([player]))
-        }
+        tables["summary"] = tables["summary"].assign(last_active=self._last_active([player]))
+        return self._masked(tables, _OF_A_PLAYER)
 
     def team(self, team: int) -> Tables:
         tables = self._tables(_OF_A_TEAM, team=team)
         if tables["summary"].empty:
             raise NoDataError(f"World {self._world.name!r} has no team {team}.")
-        return tables | self._network_by_guild(tables["members"], tables["summary"]["activity"][0])
+        tables |= self._network_by_guild(tables["members"], tables["summary"]["activity"][0])
+        return self._masked(tables, _OF_A_TEAM)
 
     def community(self, activity: str, community: int) -> Tables:
         tables = self._tables(_OF_A_COMMUNITY, activity=activity, community=community)
@@ -118,20 +118,21 @@ class Profiles:
         present = members[members["present"].astype(bool)]
         guilds = present.groupby("guild").size().sort_values(ascending=False, kind="stable")
         pictured = present if len(present) else members.drop_duplicates("player")
-        return (
-            tables
-            | {"guilds": guilds.reset_index(name="players")}
-            | self._network_by_guild(pictured, activity)
-        )
+        tables["guilds"] = guilds.reset_index(name="players")
+        return self._masked(tables | self._network_by_guild(pictured, activity), _OF_A_COMMUNITY)
 
-    def network_by_team(self, members: pd.DataFrame) -> Tables:
+    def _masked(self, tables: Tables, sources: Mapping[str, str]) -> Tables:
+        roles = {name: roles_in(_text(source)) for name, source in sources.items()}
+        return {x: self._mask.table(tables[x], roles.get(x, _DERIVED)) for x in tables}
+
+    def _network_by_team(self, members: pd.DataFrame) -> Tables:
         """In the activity that holds most pairs of them. Without teams, by their communities."""
         latest = members.sort_values("last_active", ascending=False, kind="stable")
         players = latest["player"].head(_GROUPED).tolist()
         friendly = [name for name, each in self._world.activities.items() if not each.hostile]
-        groups = self.read("profiles.teams", players=players)
+        groups = self._read("profiles.teams", players=players)
         if groups.empty:
-            groups = self.read("profiles.communities", players=players, activities=friendly)
+            groups = self._read("profiles.communities", players=players, activities=friendly)
         if groups.empty:
             return {"groups": groups, "ties": self._ties(players[:_PICTURED], friendly)}
         groups = groups.drop_duplicates(["activity", "player"])
@@ -149,15 +150,13 @@ class Profiles:
     def _sources(self, activity: str) -> list[str]:
         return read_parts(self._world.database, self._world.name).get(activity, [activity])
 
-    def read(self, name: str, **parameters: Any) -> pd.DataFrame:
-        """A statement, or a named query."""
-        text = statement(name) if "." in name else named_queries()[name].text
-        return run_cypher(self._world.database, text, self._given | parameters, write=False)
+    def _read(self, name: str, **parameters: Any) -> pd.DataFrame:
+        return run_cypher(self._world.database, _text(name), self._given | parameters, write=False)
 
     def _tables(self, sources: Mapping[str, str], **node: Any) -> Tables:
         with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
             return dict(
-                zip(sources, pool.map(partial(self.read, **node), sources.values()), strict=True)
+                zip(sources, pool.map(partial(self._read, **node), sources.values()), strict=True)
             )
 
     def _ties(self, players: list[str], activities: list[str]) -> pd.DataFrame:
@@ -172,3 +171,8 @@ class Profiles:
         last = {player: at // DAY * DAY for player, at in found}
         days = pd.DataFrame({"day": [last.get(player, FOREVER) for player in players]})
         return with_datetimes(days, "day")["day"]
+
+
+def _text(name: str) -> str:
+    """Of a statement, or of a named query."""
+    return statement(name) if "." in name else named_queries()[name].text

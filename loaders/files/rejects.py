@@ -5,6 +5,7 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
+from ...model.cells import for_spreadsheet
 from ...model.errors import InputError, UsageError
 from .options import ReadOptions
 from .table import NESTED, BadRow, Table
@@ -36,13 +37,14 @@ class Rejects:
                 "--skip-bad-rows loads the rest and saves the bad rows."
             )
         try:
-            with self.path.open("a" if self.first else "w", encoding="utf-8", newline="") as file:
+            mode = "a" if self.first else "w"  # File names need not be UTF-8.
+            with self.path.open(mode, -1, "utf-8", "backslashreplace", newline="") as file:
                 writer = csv.writer(file)
                 if not self.first:
                     writer.writerow(["file", "line", "reason", "row"])
                 for row in rows:
                     cells = (*table.place_of(row.line), row.reason, _joined(row.cells))
-                    writer.writerow(_escape_formula(str(cell)) for cell in cells)
+                    writer.writerow(for_spreadsheet(str(cell)) for cell in cells)
         except OSError as error:
             raise InputError(
                 f"Cannot save the bad rows to {self.path}: {error.strerror}. "
@@ -57,9 +59,3 @@ def _joined(cells: Sequence[str]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(cell.removeprefix(NESTED) for cell in cells)
     return line.getvalue().removesuffix("\r\n")
-
-
-def _escape_formula(text: str) -> str:
-    """Text that a spreadsheet will not run as a formula."""
-    text = text.encode(errors="backslashreplace").decode()  # File names need not be UTF-8.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

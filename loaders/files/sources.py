@@ -22,6 +22,10 @@ _LOG = re.compile(r"\.(log|sql|out)\b", re.IGNORECASE)
 _NOT_DATA = re.compile(r"(readme|licen[cs]e|changelog)\b", re.IGNORECASE)
 
 
+class NoFilesError(InputError):
+    """There is nothing to read, as in a folder before its first export."""
+
+
 @dataclass(frozen=True)
 class Input:
     name: str
@@ -68,7 +72,7 @@ def list_inputs(
                 found = dict(_walk(path, any_text=bool(options and options.whole_lines)))
                 data = [file for file, what in found.items() if not what]
                 if not data:
-                    raise InputError(f"{path} holds no files ending in {', '.join(READERS)}.")
+                    raise NoFilesError(f"{path} holds no files ending in {', '.join(READERS)}.")
                 left_out |= {file: what for file, what in found.items() if what}
                 inputs |= {file.absolute(): _file(file, path) for file in data}
             elif path.is_file():
@@ -80,7 +84,7 @@ def list_inputs(
             else:
                 raise InputError(f"{path} does not exist.")
     if not inputs:
-        raise InputError("The files named are all markers or temporary files.")
+        raise NoFilesError("The files named are all markers or temporary files.")
     return _group_sweeps(inputs.values()), left_out
 
 

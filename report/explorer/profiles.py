@@ -5,10 +5,11 @@ from typing import Any, cast
 
 import pandas as pd
 
-from ...model.headlines import ACTIVE, STORED_BY
+from ...model.headlines import ACTIVE
+from ...model.results import Statuses
 from ...model.time import DAY, Period
 from ...model.words import moment, number, percent
-from ..blocks import Block, Facts, Link, Section, missing, note
+from ..blocks import Block, Facts, Link, Section, Text, not_current, note
 from ..pictures.days import days_picture
 from ..pictures.flows import flows_picture
 from ..pictures.members import members_picture
@@ -16,9 +17,6 @@ from ..pictures.relations import relations_picture
 from ..sections.guilds import MOVES, RELATIONS
 from ..tables import ACTIVITY, GUILD, PLAYER, PLAYERS, Column, Table
 from .page import Page, Tables
-
-Stored = Mapping[str, bool]
-"""The kinds of results that are stored, and for each whether the data has changed since."""
 
 _SESSIONS, _HOURS = Column("Sessions", "count"), Column("Hours", "tenths")
 _TEAM, _COMMUNITY = Column("Team", "team"), Column("Community", "community")
@@ -118,7 +116,7 @@ _LINEAGE = {
 }
 
 
-def guild(tables: Tables, stored: Stored, period: Period) -> Page:
+def guild(tables: Tables, stored: Statuses, period: Period) -> Page:
     summary = _row(tables["summary"])
 
     def table(name: str, caption: str = "", rows: int = 10) -> Table:
@@ -156,7 +154,9 @@ def guild(tables: Tables, stored: Stored, period: Period) -> Page:
         "Who holds it together": [table("leaders"), *_state(stored, "leaders")],
         "Members": [
             table("forecast", "Outlook"),
-            table("members", "Those likeliest to leave first" if "leavers" in stored else "", 15),
+            table(
+                "members", "Those likeliest to leave first" if stored["leavers"].period else "", 15
+            ),
             note(ACTIVE),
             *_state(stored, "guilds", "leavers"),
         ],
@@ -166,7 +166,7 @@ def guild(tables: Tables, stored: Stored, period: Period) -> Page:
     return Page("Guild", summary["guild"], [Facts(facts)], _sections(sections))
 
 
-def player(tables: Tables, stored: Stored) -> Page:
+def player(tables: Tables, stored: Statuses) -> Page:
     summary = _row(tables["summary"])
 
     def table(name: str, caption: str = "") -> Table:
@@ -200,7 +200,7 @@ def player(tables: Tables, stored: Stored) -> Page:
     return Page("Player", summary["player"], [Facts(known, links)], _sections(sections))
 
 
-def team(tables: Tables, stored: Stored) -> Page:
+def team(tables: Tables, stored: Statuses) -> Page:
     summary, members = _row(tables["summary"]), tables["members"]
     days = summary["usual_days"]
     facts = {
@@ -223,7 +223,7 @@ def team(tables: Tables, stored: Stored) -> Page:
     return Page(kicker, title, [Facts(facts), *_state(stored, "teams")], _sections(sections))
 
 
-def community(tables: Tables, stored: Stored) -> Page:
+def community(tables: Tables, stored: Statuses) -> Page:
     summary, members = _row(tables["summary"]), tables["members"]
     present, guilds = members[members["present"].astype(bool)], tables["guilds"]
     facts = {
@@ -242,7 +242,7 @@ def community(tables: Tables, stored: Stored) -> Page:
         "Players": [Table("members", "Those still in it first", members, stays, 20)],
         "Splits and mergers": [
             Table("lineage", "", tables["lineage"].assign(activity=summary["activity"]), _LINEAGE),
-            note("These are stored by", "analyze events"),
+            *_state(stored, "events"),
         ],
     }
     kicker, title = f"Community in {summary['activity']}", f"Community {summary['community']}"
@@ -261,12 +261,8 @@ def _sections(blocks: Mapping[str, list[Block]]) -> list[Section]:
     return [Section(x.lower().replace(" ", "-"), x, or_nothing(own)) for x, own in blocks.items()]
 
 
-def _state(stored: Stored, *kinds: str) -> Iterator[Block]:
-    for kind in kinds:
-        if kind not in stored:
-            yield missing("There is more to show after", STORED_BY[kind])
-        elif stored[kind]:
-            yield missing("The data has changed since the last", STORED_BY[kind])
+def _state(stored: Statuses, *results: str) -> list[Text]:
+    return not_current(*(stored[name] for name in results))
 
 
 def _network(tables: Tables, everyone: int) -> Iterator[Block]:

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from ...model.results import Status, Statuses
 from ...model.time import Period
 from ...model.words import counted, listed, span
-from ..blocks import Block, Facts, Section, Text, missing, note
+from ..blocks import Block, Facts, Section, Text, missing, not_current, note
 from ..sections import changes, forecast, guilds
 from ..tables import ACTIVITY, EVIDENCE, GUILD, PLAYER, PLAYERS, Column, Table
 from .page import Page, Tables
@@ -47,7 +48,7 @@ def worlds(table: pd.DataFrame) -> Page:
 def world(
     name: str,
     period: Period,
-    stored: tuple[Tables, Mapping[str, forecast.Stored]] | None,
+    stored: tuple[Tables, Mapping[str, forecast.Stored], Statuses] | None,
     findings: tuple[Tables, Period] | None,
 ) -> Page:
     """Either part is None until it has been read."""
@@ -61,7 +62,7 @@ def world(
     if stored is None:
         sections.append(Section(forecast.NAME, forecast.TITLE, [_PENDING]))
     else:
-        tables, forecasts = stored
+        tables, forecasts, statuses = stored
         sizes = tables["sizes"].iloc[0]
         counts = {"Guilds": "guilds", "Standing teams": "teams", "Communities": "communities"}
         facts = {label: f"{len(tables[table]):,}" for label, table in counts.items()}
@@ -72,14 +73,18 @@ def world(
             lead.append(
                 missing("Nobody has played together here yet. To add play, run", "run FILE")
             )
-        sections += [_attention(forecasts, tables["teams"], found), guilds.guilds(tables["guilds"])]
+        sections += [
+            _attention(forecast.forecast(forecasts, statuses), tables["teams"], found),
+            guilds.guilds(tables["guilds"]),
+        ]
     if "relations" in found:
         sections.append(guilds.relations(found["relations"]))
     if "moves" in found:
         sections.append(guilds.moves(found["moves"]))
     if stored:
-        sections += [_teams(tables["teams"])] if tables["activities"]["has_sessions"].any() else []
-        sections.append(_communities(tables["communities"]))
+        if tables["activities"]["has_sessions"].any():
+            sections.append(_teams(tables["teams"], statuses["teams"]))
+        sections.append(_communities(tables["communities"], statuses["communities"]))
     return Page(f"World · {span(period)}" if period.start else "World", name, lead, sections)
 
 
@@ -99,14 +104,12 @@ def _found(kind: str, rows: pd.DataFrame) -> Table:
     return Table(f"{kind}s", "", rows, columns, 20)
 
 
-def _attention(
-    forecasts: Mapping[str, forecast.Stored], teams: pd.DataFrame, found: Tables
-) -> Section:
+def _attention(forecasts: Section, teams: pd.DataFrame, found: Tables) -> Section:
     fading = teams[teams["fading"].astype(bool)].sort_values(
         "sessions", ascending=False, kind="stable"
     )
     blocks = [
-        *forecast.forecast(forecasts).blocks,
+        *forecasts.blocks,
         Table("fading-teams", "Teams that are fading", fading, _TEAMS, 5),
     ]
     if "newcomers" in found:
@@ -116,19 +119,19 @@ def _attention(
     return Section(forecast.NAME, forecast.TITLE, blocks)
 
 
-def _teams(table: pd.DataFrame) -> Section:
+def _teams(table: pd.DataFrame, status: Status) -> Section:
     busiest = table.sort_values("sessions", ascending=False, kind="stable")
-    lack = missing("No teams are stored. To find them in sessions, run", "analyze teams")
-    return Section(
-        "teams", "Standing teams", [Table("teams", "", busiest, _TEAMS) if len(table) else lack]
-    )
+    found = Table("teams", "", busiest, _TEAMS)
+    return Section("teams", "Standing teams", _with_state(found, status))
 
 
-def _communities(table: pd.DataFrame) -> Section:
+def _communities(table: pd.DataFrame, status: Status) -> Section:
     largest = table.sort_values("players", ascending=False, kind="stable")
-    blocks: list[Block] = [
-        Table("communities", "", largest, _COMMUNITIES),
-        note("Players who play mostly with each other, in the last window that was detected."),
-    ]
-    lack = missing("No communities are stored for this time. To find them, run", "detect")
-    return Section("communities", "Communities", blocks if len(table) else [lack])
+    blocks = _with_state(Table("communities", "", largest, _COMMUNITIES), status)
+    said = note("Players who play mostly with each other, in the last window that was detected.")
+    return Section("communities", "Communities", [*blocks, said])
+
+
+def _with_state(table: Table, status: Status) -> list[Block]:
+    none = table.rows.empty and status.state != "missing"
+    return [note("None were found for this time.") if none else table, *not_current(status)]

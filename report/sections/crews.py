@@ -23,9 +23,9 @@ def crews(table: pd.DataFrame | None, min_days: int) -> Section:
         return Section(NAME, TITLE, [NO_GUILDS])
     blocks: list[Block] = [
         Text(
-            f"A crew is three or more players who met on at least {min_days} days, and on at least "
-            "half of the days on which they took part in the activity. Its members are in several "
-            "guilds, so no guild's chat or calendar reaches them all."
+            f"A crew is the core of a standing team: three or more players who met on at least "
+            f"{min_days} days, and more often than by chance. Its members are in several guilds, "
+            "so no guild's chat or calendar reaches them all."
         ),
         Table("crews", "", table, _COLUMNS),
         note(

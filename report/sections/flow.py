@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ...model.results import Status
 from ...model.words import duration, listed, percent
-from ..blocks import Block, Finding, Heading, Section, Text, missing, note
+from ..blocks import Block, Finding, Heading, Section, Text, missing, not_current, note
 from ..pictures.history import history_picture
 from ..tables import ACTIVITY, Column, Table
 
@@ -34,7 +35,6 @@ class Flow:
     windows: pd.DataFrame
     stays: pd.DataFrame
     events: pd.DataFrame
-    outdated: bool
 
     @property
     def ends(self) -> list[int]:
@@ -57,7 +57,7 @@ class Flow:
         return pd.DataFrame(columns, players)
 
 
-def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
+def flow(histories: Sequence[Flow], guilds: "pd.Series[str]", stored: Status) -> Section:
     if not histories:
         lack = "Following communities takes two windows or more. If the data is long enough, run"
         return Section(NAME, TITLE, [missing(lack, "detect --window 1d")])
@@ -68,11 +68,10 @@ def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
             "last size, and its guild where one has the majority."
         )
     ]
+    blocks += not_current(stored)
     for history in histories:
         windows = f"{len(history.ends):,} windows of {duration(history.window)}"
         blocks.append(Heading(history.activity, windows))
-        if history.outdated:
-            blocks.append(missing("Later loads have outdated these. To redo them, run", "detect"))
         labels = history.labels(-(-len(history.ends) // COLUMNS))
         blocks.append(history_picture(f"Communities in {history.activity}", labels, guilds))
 

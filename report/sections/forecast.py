@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ...model.results import Statuses
 from ...model.words import counted, duration, moment
-from ..blocks import Block, Finding, Heading, Section, missing, note
+from ..blocks import Block, Finding, Heading, Section, missing, not_current, note
 from ..tables import GUILD, PLAYER, PLAYERS, Column, Table
 
 NAME, TITLE = "forecast", "Who needs attention"
@@ -38,16 +39,19 @@ class Stored:
     summary: Sequence[str]
     """How each question was answered, and how that did in a backtest if there was one."""
     modelled: bool
-    outdated: bool
     rows: pd.DataFrame
 
 
-def forecast(stored: Mapping[str, Stored]) -> Section:
-    """`stored` is by kind."""
+def forecast(stored: Mapping[str, Stored], statuses: Statuses) -> Section:
+    """`stored` has those made within the page's period, by kind."""
     blocks: list[Block] = []
     for kind, title in _TITLES.items():
         if made := stored.get(kind):
-            blocks += [Heading(title), *(_tables(made) if len(made.rows) else ()), *_notes(made)]
+            said = f"Forecast from {moment(made.at, '%b %Y, %H:%M')}. {' '.join(made.summary)}"
+            blocks += [Heading(title), *(_tables(made) if len(made.rows) else ()), note(said)]
+            blocks += not_current(statuses[kind])
+        elif statuses[kind].state == "unavailable":
+            blocks.append(note(f"{title}: the data cannot support this forecast."))
         else:
             lack = f"{title}: no forecast is stored for this period. To add it, run"
             blocks.append(missing(lack, f"forecast {kind}"))
@@ -78,12 +82,6 @@ def _tables(made: Stored) -> Iterator[Table]:
             columns = {"player": PLAYER, "guild": GUILD, chance: _CHANCE, reasons: _WHY}
             caption = f"Likeliest to {what}, established players first"
             yield Table(name, caption, _ranked(asked, "established", chance), columns, _ROWS)
-
-
-def _notes(made: Stored) -> Iterator[Block]:
-    yield note(f"Forecast from {moment(made.at, '%b %Y, %H:%M')}. {' '.join(made.summary)}")
-    if made.outdated:
-        yield missing("The data has changed since. To renew it, run", f"forecast {made.kind}")
 
 
 def _ranked(rows: pd.DataFrame, *keys: str) -> pd.DataFrame:

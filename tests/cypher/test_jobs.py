@@ -25,7 +25,7 @@ def test_a_load_keeps_out_other_jobs_but_not_other_worlds(loaded):
         with pytest.raises(gg.BusyError, match="Another job"):
             gg.detect(world=loaded, activities="mail")
         with pytest.raises(gg.BusyError, match="Another job"):
-            gg.predict(world=loaded)
+            gg.layers(world=loaded)
         gg.load_interactions(clique("abc", 1), activity="mail", world=f"{loaded}-other")
     gg.detect(world=loaded)
 

@@ -90,16 +90,6 @@ def test_the_home_database_is_used_and_a_missing_one_is_named(hosted, monkeypatc
 
 
 @pytest.mark.parametrize(
-    ("with_worlds", "chosen"),
-    [([], "games"), (["games"], "games"), (["neo4j"], "neo4j"), (["games", "neo4j"], "games")],
-)
-def test_worlds_in_the_former_default_database_do_not_vanish(with_worlds, chosen, caplog):
-    # Community servers have one database, so only the choice itself can be tested.
-    assert database.choose_database("games", with_worlds.__contains__) == chosen
-    assert ("NEO4J_DATABASE" in caplog.text) == ("neo4j" in with_worlds)
-
-
-@pytest.mark.parametrize(
     ("given", "trusted", "right"),
     [("neo4j", True, "neo4j+s"), ("bolt", False, "bolt+ssc"), ("neo4j+s", False, "neo4j+ssc")],
 )

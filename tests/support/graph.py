@@ -6,7 +6,7 @@ import guildgraph.api as gg
 
 NODES = """
 MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|Forecast {world: $world})
-RETURN labels(n)[0] AS label, n {.*, world: null, revision: null} AS properties
+RETURN labels(n)[0] AS label, n {.*, world: null, revision: null, asked: null} AS properties
 """
 RELATIONSHIPS = """
 MATCH (a:Player|Session|Community {world: $world})-[r]->(b)
@@ -15,12 +15,13 @@ RETURN type(r) AS label, r {.*, world: null, from: [a.activity, a.id, a.start],
 """
 
 
-def snapshot(world):
+def snapshot(world, teams=True):
     """Every node and relationship with all its properties, less bookkeeping and `world`."""
     return Counter(
         (label, repr(sorted(properties.items())))
         for statement in (NODES, RELATIONSHIPS)
         for label, properties in gg.query(statement, world=world).itertuples(index=False)
+        if teams or not label.endswith("IN_TEAM")
     )
 
 

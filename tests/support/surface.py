@@ -214,13 +214,12 @@ def results(world, folder):
     yield header("predict --explain", player, "--world", world)
     yield from frames("gg.explain()", gg.explain(player, world=world))
 
-    listings = {"worlds": gg.worlds, "query": gg.named_queries}
+    listings = {"worlds list": gg.worlds, "query": gg.named_queries}
     for command, function in (
         listings | {"db start": gg.db_start, "db status": gg.db_status}
     ).items():
         yield header(command)
         yield from frames(f"gg.{function.__name__}()", function())
-    yield header("worlds list")
 
     for name, usage, _ in gg.named_queries()[["name", "parameters", "question"]].to_numpy():
         taken = {w.strip("[]"): "None" if "[" in w else REQUIRED for w in usage.split()}

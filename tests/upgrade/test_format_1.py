@@ -1,51 +1,22 @@
 """What the release of format 1 stored opens whole, however often its upgrade is cut short."""
 
-import os
-import shutil
+import re
 from collections import Counter
-from pathlib import Path
 
 import pytest
 
 import guildgraph.api as gg
 from guildgraph.cypher.database import FORMAT
-from support import format_1
-from support.graph import NODES, RELATIONSHIPS, assert_same, rows, snapshot
-from support.interruptions import cut_short, cut_short_until_done
-from support.server import cypher, kill
+from support import old_store
+from support.graph import assert_same, rows, snapshot
 
-BACKUP = Path(__file__).with_name("format-1.dump")
+OLD_FORMAT = 1
 
 
-def stored(server, world):
-    """The world's graph, read past guildgraph so that nothing is upgraded."""
-    return Counter(
-        (row["label"], repr(sorted({**row["properties"], "stance": None}.items())))
-        for statement in (NODES, RELATIONSHIPS)
-        for row in cypher(server, statement, world=world)
-    )
-
-
-@pytest.fixture(scope="module")
-def upgraded(own_server):
-    """The graph of `realm` before and after. GUILDGRAPH_OLD_HOME names a store to use instead."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("GUILDGRAPH_HOME", str(own_server.home.root))
-        if old := os.environ.get("GUILDGRAPH_OLD_HOME"):
-            shutil.copytree(old, own_server.home.root, dirs_exist_ok=True)
-        else:
-            gg.db_restore(BACKUP)
-        assert cypher(own_server, "MATCH (g:Guildgraph) RETURN g.format AS n") == [{"n": 1}]
-        before = stored(own_server, "realm")
-        cut_short(gg.worlds, writes=8)
-        if old:
-            kill(own_server)
-        assert cut_short_until_done(gg.worlds, step=1 if old else 8) > 1
-        yield before, stored(own_server, "realm")
-
-
-def test_nothing_changes_but_the_flicker(upgraded):
+def test_nothing_changes_but_the_flicker_and_what_forecasts_lacked(upgraded):
     before, after = upgraded
+    added = r", \('forecast_(established|members_at_stake)', [\w.-]+\)"
+    after = Counter((label, re.sub(added, "", text)) for label, text in after.elements())
     assert [label for label, _ in before - after] == ["MEMBER_OF", "MEMBER_OF"]
     ((label, properties),) = after - before
     assert label == "MEMBER_OF"
@@ -73,7 +44,7 @@ def test_rows_become_one_load_of_each_kind_and_activity(upgraded):
 
 @pytest.mark.slow
 def test_jobs_that_were_cut_short_can_be_finished(upgraded):
-    format_1.load("fresh")
+    old_store.load("fresh")
     assert_same(snapshot("mid-load"), snapshot("fresh"))
     gg.drop_world("mid-drop")
     assert rows("fresh", "MATCH (n {world: 'mid-drop'}) RETURN count(n)") == [[0]]

@@ -13,7 +13,7 @@ import requests
 from playwright.sync_api import expect
 
 import guildgraph.api as gg
-from guildgraph.api._explore import Explorer
+from guildgraph.api.explorer import Explorer
 from guildgraph.web.app import create_app
 from support.chromium import PHONE, assert_readable, open_tab
 from support.commands import call, finish, spawn

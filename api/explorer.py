@@ -11,24 +11,25 @@ import pandas as pd
 from ..cypher import worlds
 from ..cypher.adhoc import run_cypher
 from ..cypher.local.server import LocalServer
-from ..cypher.results import results_version
 from ..cypher.settings import from_environment
 from ..cypher.statements import statement
 from ..engine.background import Background
 from ..engine.connection import connect
-from ..engine.pseudonyms import RealIds
-from ..engine.reading.guild_questions import GuildQuestions
+from ..engine.pseudonyms import IdMask, id_mask
+from ..engine.reading.dataset import Dataset
 from ..engine.reading.names import Directory
 from ..engine.reading.profiles import Profiles, Tables
-from ..engine.reading.stored_forecasts import stored_forecasts
 from ..engine.reading.world import World, reading
+from ..engine.staleness import stamps, statuses
 from ..model.errors import ServerDownError
-from ..model.time import UNDATED, Period
+from ..model.results import Statuses
+from ..model.time import Period
 from ..report.sections.forecast import Stored
+from ._pages import overview, stored_forecasts
 
 T = TypeVar("T")
-Profile = tuple[Tables, dict[str, bool]]
-"""Tables, and the kinds of results that are stored, each with whether it is outdated."""
+Profile = tuple[Tables, Statuses]
+_Stored = tuple[Tables, dict[str, Stored], Statuses]
 
 _PATIENCE = 0.8
 """Seconds for which a world's page waits for what needs the whole world."""
@@ -47,8 +48,8 @@ class Explorer:
     def warm_up(self, world: str) -> None:
         """Have the server plan the pages' queries, which takes longer than running them."""
         with _reading(world) as source:
-            profiles = Profiles(source, Period())
-            profiles.network_by_team(profiles.guild("")["members"])
+            profiles = Profiles(source, Period(), IdMask())
+            profiles.guild("", pictured=True)
             profiles.player("")
 
     def worlds(self) -> pd.DataFrame:
@@ -57,7 +58,7 @@ class Explorer:
 
     def world(
         self, world: str, period: Period
-    ) -> tuple[Period, tuple[Tables, dict[str, Stored]] | None, tuple[Tables, Period] | None]:
+    ) -> tuple[Period, _Stored | None, tuple[Tables, Period] | None]:
         """The period that has data, and what is stored and what is found, each once it is ready."""
         covered, stored, found = self.prepare(world, period)
         wait([stored, found], _PATIENCE)
@@ -66,9 +67,9 @@ class Explorer:
     def prepare(self, world: str, period: Period) -> tuple[Period, Future[Any], Future[Any]]:
         """Start on a world's page."""
         with _reading(world) as source:
-            key, results = (source.version, period), results_version(source.database, world)
+            key, results = (source.version, period), stamps(source)
             return (
-                GuildQuestions(source, period).period,
+                Dataset(source, period).period,
                 self._stored.result((key, results), self._later(world, _stored, period)),
                 self._findings.result(key, self._later(world, _findings, period)),
             )
@@ -79,7 +80,7 @@ class Explorer:
                 kind: pd.DataFrame({kind: self._directory(source, kind).search(text)})
                 for kind in ("guild", "player")
             }
-            teams = self._shown(source).table(Profiles(source, Period()).read("teams"))
+            teams = self._profiles(source, Period()).table("teams")
         if number := re.fullmatch(r"(?i)(?:team\s*)?(\d{1,15})", text):
             wanted = teams["team"] == int(number[1])
         else:
@@ -87,34 +88,27 @@ class Explorer:
             wanted = named.isin(found["guild"]["guild"]) | (teams["activity"] == text.lower())
         return found | {"team": teams[wanted | (text.lower() in ("team", "teams"))]}
 
-    def guild(
-        self, world: str, period: Period, name: str
-    ) -> tuple[Tables, dict[str, bool], Period]:
+    def guild(self, world: str, period: Period, name: str) -> tuple[Tables, Statuses, Period]:
         with _reading(world) as source:
-            profiles = Profiles(source, period)
-            tables = profiles.guild(self._find(source, profiles, "guild", name))
-            tables |= profiles.network_by_team(tables["members"])
-            return *self._profile(source, profiles, tables), period.clip(source.extent)
+            profiles = self._profiles(source, period)
+            tables = profiles.guild(self._find(source, profiles, "guild", name), pictured=True)
+            return tables, statuses(source), period.clip(source.extent)
 
     def player(self, world: str, period: Period, name: str) -> Profile:
         with _reading(world) as source:
-            profiles = Profiles(source, period)
-            tables = profiles.player(self._find(source, profiles, "player", name))
-            return self._profile(source, profiles, tables)
+            profiles = self._profiles(source, period)
+            return profiles.player(self._find(source, profiles, "player", name)), statuses(source)
 
     def team(self, world: str, period: Period, team: int) -> Profile:
         with _reading(world) as source:
-            profiles = Profiles(source, period)
-            return self._profile(source, profiles, profiles.team(team))
+            return self._profiles(source, period).team(team), statuses(source)
 
     def community(self, world: str, period: Period, activity: str, community: int) -> Profile:
         with _reading(world) as source:
-            profiles = Profiles(source, period)
-            return self._profile(source, profiles, profiles.community(activity, community))
+            return self._profiles(source, period).community(activity, community), statuses(source)
 
-    def _profile(self, world: World, profiles: Profiles, tables: Tables) -> Profile:
-        shown = self._shown(world)
-        return {name: shown.table(table) for name, table in tables.items()}, profiles.stored()
+    def _profiles(self, world: World, period: Period) -> Profiles:
+        return Profiles(world, period, self._mask(world))
 
     def _find(self, world: World, profiles: Profiles, kind: str, name: str) -> str:
         """With pseudonyms a real id finds nobody, or it would give its pseudonym away."""
@@ -122,20 +116,20 @@ class Explorer:
             return name
         return self._directory(world, kind).find(name)
 
-    def _shown(self, world: World) -> RealIds:
-        return self._names.result(world.version, lambda: world.shown(self.pseudonyms)).result()
+    def _mask(self, world: World) -> IdMask:
+        return self._names.result(world.version, lambda: id_mask(world, self.pseudonyms)).result()
 
     def _directory(self, world: World, kind: str) -> Directory:
-        shown = self._shown(world)
+        mask = self._mask(world)
         key = world.version, kind
-        return self._names.result(key, lambda: Directory(world, kind, shown)).result()
+        return self._names.result(key, lambda: Directory(world, kind, mask)).result()
 
     def _later(
-        self, world: str, work: Callable[[World, Period, RealIds], T], period: Period
+        self, world: str, work: Callable[[World, Period, IdMask], T], period: Period
     ) -> Callable[[], T]:
         def read() -> T:
             with _reading(world) as source:
-                result = work(source, period, self._shown(source))
+                result = work(source, period, self._mask(source))
                 self._directory(source, "player")  # so that the first search need not wait
                 return result
 
@@ -159,16 +153,14 @@ def _check_running() -> None:
         raise ServerDownError("The local Neo4j is not running. Run `guildgraph db start`.")
 
 
-def _stored(world: World, period: Period, shown: RealIds) -> tuple[Tables, dict[str, Stored]]:
-    profiles = Profiles(world, period)
-    tables = {name: shown.table(profiles.read(name)) for name in ("guilds", "teams", "communities")}
-    more: dict[str, Any] = {"sizes": profiles.read("worlds.sizes")}
+def _stored(world: World, period: Period, mask: IdMask) -> _Stored:
+    profiles = Profiles(world, period, mask)
+    tables = {name: profiles.table(name) for name in ("guilds", "teams", "communities")}
+    tables["sizes"] = profiles.table("worlds.sizes")
     activities = [(name, each.has_sessions) for name, each in world.activities.items()]
-    more["activities"] = pd.DataFrame(activities, columns=["activity", "has_sessions"])
-    return tables | more, stored_forecasts(world, period, shown)
+    tables["activities"] = pd.DataFrame(activities, columns=["activity", "has_sessions"])
+    return tables, stored_forecasts(world, period, mask), statuses(world)
 
 
-def _findings(world: World, period: Period, shown: RealIds) -> tuple[Tables, Period]:
-    questions = GuildQuestions(world, period)
-    week = questions.last_week if questions.period.end > UNDATED + 1 else period
-    return {name: shown.table(table) for name, table in questions.overview().items()}, week
+def _findings(world: World, period: Period, mask: IdMask) -> tuple[Tables, Period]:
+    return overview(Dataset(world, period), mask)

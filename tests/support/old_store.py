@@ -1,7 +1,7 @@
 """Simulated worlds for the tests of upgrades, in calls that every release has.
 
-`python format_1.py FILE`, run by the release that wrote format 1, makes the backup that the tests
-restore. `make upgrade` does so afresh.
+`python old_store.py FILE`, run by an earlier release, makes the backup that the tests restore.
+`make upgrade` does so afresh.
 """
 
 import sys
@@ -73,6 +73,11 @@ def write_store():
     gg.predict(world="realm", known=2)
     for forecast in (gg.forecast_leavers, gg.forecast_guilds, gg.recommend_guilds):
         forecast(world="realm", horizon="2d")
+    if hasattr(gg, "teams"):  # since format 2
+        gg.detect(world="realm", activities="mail", window="all", method="game")
+        for analysis in (gg.events, gg.teams, gg.relations, gg.moves, gg.leaders):
+            analysis(world="realm")
+        gg.query("MATCH (t:Team {world: $world}) SET t.coach = 'z'", world="realm", write=True)
     gg.query(ANNOTATIONS, world="realm", write=True)
 
     cut_short = """

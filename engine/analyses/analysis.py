@@ -1,0 +1,47 @@
+"""What an analysis declares. The runner does all else."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+import pandas as pd
+
+from ...cypher.results import ResultWriter
+from ...model import RESULTS_VERSION
+from ...model.results import Tables
+from ...model.roles import Columns
+from ...model.time import Period
+from ..options import Options
+from ..reading.dataset import Dataset
+
+O = TypeVar("O", bound=Options)  # noqa: E741
+
+Computed = Mapping[str, pd.DataFrame | Callable[[], pd.DataFrame]]
+"""Tables with real ids, and times in seconds. One that is a function is made on demand."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Analysis(Generic[O]):
+    name: str
+    command: str
+    version: int
+    """Raise it whenever the same data gives another result. That makes stored ones stale."""
+    options: type[O]
+    needs: Sequence[Callable[[Dataset, O], object]] = ()
+    """Quick checks, each of which raises `NoDataError` with what the world lacks."""
+    period: Callable[[Dataset, O], Period] = lambda data, _: data.period
+    compute: Callable[[Dataset, O], Computed]
+    tables: Mapping[str, Columns]
+    """The first is the main one."""
+    store: Callable[[ResultWriter, Tables, O], None] = lambda writer, *_: writer.finish()
+    """What it shows in the graph, besides the tables that every stored result has."""
+    caution: str | None = None
+    """What a reader must know before acting on it."""
+    reads_detections: bool = False
+    ranked: bool = False
+    """Whether the rows' order is a ranking that no one column gives, and so survives pseudonyms."""
+
+    @property
+    def full_version(self) -> str:
+        """Nearly all rest on ties or communities, so a change to those counts too."""
+        return f"{self.version}.{RESULTS_VERSION}"

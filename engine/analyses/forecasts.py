@@ -1,0 +1,230 @@
+"""Who will leave, which guilds will fail, and where a player belongs."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ...cypher.forecasts import Record, replace_forecast
+from ...cypher.results import ResultWriter
+from ...model import limits, progress
+from ...model.errors import LimitError, NoDataError, UsageError
+from ...model.results import Tables
+from ...model.roles import OTHERS, Columns, columns
+from ...model.time import DAY, FOREVER, Duration, Period, iso, parse_duration
+from ..options import Options, at_least
+from ..reading.dataset import Dataset
+from ..reading.world import Names, listed
+from . import needs
+from .analysis import Analysis, Computed
+
+if TYPE_CHECKING:
+    from ...analytics.forecast.jobs import Result
+    from ...analytics.forecast.splits import TrainingSplits
+
+log = logging.getLogger("guildgraph")
+
+_MOST_RANKS = 10
+"""Every player has more candidates than this, if the world has that many guilds."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForecastOptions(Options):
+    horizon: Duration = "7d"
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.seconds > limits.HORIZON_DAYS * DAY:
+            raise LimitError(f"--horizon can be at most {limits.HORIZON_DAYS}d.")
+
+    @property
+    def seconds(self) -> int:
+        return parse_duration(self.horizon, "--horizon")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RecommendOptions(ForecastOptions):
+    players: Names = None
+    everyone: bool = False
+    top: int = 3
+    max_size: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if listed(self.players) and self.everyone:
+            raise UsageError("Give either --player or --all.")
+        if not 1 <= self.top <= _MOST_RANKS:
+            raise UsageError(f"--top must be from 1 to {_MOST_RANKS}, not {self.top}.")
+        at_least(1, self.max_size, "--max-size")
+
+
+def _known(data: Dataset, _: object = None) -> Period:
+    """It ends at the moment of the forecast."""
+    extent = data.world.extent
+    if data.asked.end <= extent.start:
+        raise NoDataError(f"--to must be after the data's start, {iso(extent.start)}.")
+    return extent if data.asked.end == FOREVER else Period(extent.start, data.asked.end)
+
+
+def _forecast(
+    data: Dataset, options: ForecastOptions, work: Callable[["TrainingSplits"], "Result"]
+) -> Computed:
+    from ...analytics.forecast.splits import TrainingSplits
+    from ..reading.forecast_history import read_history
+
+    def read() -> TrainingSplits:
+        with progress.task("Reading the history"):
+            history = read_history(data.world, moment, options.seconds)
+            return TrainingSplits(history, options.seconds, options.seed)
+
+    moment, end = _known(data).end, data.world.extent.end
+    if moment > end + DAY:
+        log.warning(
+            "The data ends at %s. The time from then to --to counts as an outage.", iso(end)
+        )
+    result = work(data.once(("splits", options.seconds, options.seed), read))
+    summary = [(each.summary, each.modelled) for each in result.validations]
+    return {
+        "forecast": result.table,
+        "backtest": pd.concat([each.backtest for each in result.validations]),
+        "summary": pd.DataFrame(summary, columns=["summary", "modelled"]),
+        "features": result.features,
+    }
+
+
+def _leavers(data: Dataset, options: ForecastOptions) -> Computed:
+    from ...analytics.forecast import jobs
+
+    return _forecast(data, options, jobs.leavers)
+
+
+def _guilds(data: Dataset, options: ForecastOptions) -> Computed:
+    from ...analytics.forecast import jobs
+
+    return _forecast(data, options, jobs.guilds)
+
+
+def _recommend(data: Dataset, options: RecommendOptions) -> Computed:
+    from ...analytics.forecast import jobs
+
+    def work(splits: "TrainingSplits") -> "Result":
+        named, everyone = listed(options.players), options.everyone
+        return jobs.recommend(
+            splits, everyone=everyone, named=named, top=options.top, max_size=options.max_size
+        )
+
+    return _forecast(data, options, work)
+
+
+def _storing(
+    properties: Callable[[pd.DataFrame], pd.DataFrame],
+) -> Callable[[ResultWriter, Tables, ForecastOptions], None]:
+    def store(writer: ResultWriter, tables: Tables, options: ForecastOptions) -> None:
+        at, said = writer.provenance.period.end, tables["summary"].to_dict("list")
+        record = Record(writer.kind, at, options.seconds, said["summary"], said["modelled"][0])
+        replace_forecast(writer, record, properties(tables["forecast"]))
+
+    return store
+
+
+def _of_leavers(table: pd.DataFrame) -> pd.DataFrame:
+    rows = table.set_index("player")
+    texts = rows[["guild", "leave_reasons", "quit_reasons", "established"]].add_prefix("forecast_")
+    return rows[["leave_probability", "quit_probability"]].join(texts)
+
+
+def _of_guilds(table: pd.DataFrame) -> pd.DataFrame:
+    return table.set_index("guild").drop(columns="model").add_prefix("forecast_")
+
+
+def _of_recommendations(table: pd.DataFrame) -> pd.DataFrame:
+    lists: dict[str, tuple[list[str], list[str]]] = {}
+    for player, guild, reasons in table[["player", "guild", "reasons"]].to_numpy(object):
+        guilds, texts = lists.setdefault(player, ([], []))
+        guilds.append(guild)
+        texts.append(reasons)
+    index = pd.Index(list(lists), name="player")
+    return pd.DataFrame(list(lists.values()), index, ["recommended_guilds", "recommended_reasons"])
+
+
+def _tables(forecast: Columns, outcomes: str) -> dict[str, Columns]:
+    return {
+        "forecast": forecast,
+        "backtest": columns(
+            text="forecast predictor measure",
+            number="value low high expected",
+            count="cases events",
+        ),
+        "summary": columns(text="summary", flag="modelled"),
+        "features": columns(
+            time="time",
+            player="player",
+            guild="guild",
+            flag=outcomes,
+            number=OTHERS,
+        ),
+    }
+
+
+LEAVERS = Analysis(
+    name="leavers",
+    command="forecast leavers",
+    version=1,
+    options=ForecastOptions,
+    needs=[needs.times],
+    period=_known,
+    compute=_leavers,
+    tables=_tables(
+        columns(
+            player="player",
+            guild="guild",
+            share="leave_probability quit_probability",
+            text="leave_reasons quit_reasons leave_model quit_model",
+            flag="established",
+        ),
+        outcomes="left quit",
+    ),
+    store=_storing(_of_leavers),
+)
+GUILDS = Analysis(
+    name="guilds",
+    command="forecast guilds",
+    version=1,
+    options=ForecastOptions,
+    needs=[needs.times, needs.guilds],
+    period=_known,
+    compute=_guilds,
+    tables=_tables(
+        columns(
+            guild="guild",
+            share="fail_probability cohesion largest_community dependence",
+            count="members active_members communities trend",
+            number="members_at_stake",
+            text="reasons model",
+        ),
+        outcomes="failed",
+    ),
+    store=_storing(_of_guilds),
+)
+RECOMMEND = Analysis(
+    name="recommend",
+    command="forecast recommend",
+    version=1,
+    options=RecommendOptions,
+    needs=[needs.times, needs.guilds],
+    period=_known,
+    compute=_recommend,
+    tables=_tables(
+        columns(
+            player="player",
+            count="rank members",
+            guild="guild present_guild",
+            share="probability",
+            text="reasons model",
+        ),
+        outcomes="joined",
+    ),
+    store=_storing(_of_recommendations),
+)

@@ -1,0 +1,141 @@
+"""Questions about named guilds. docs/guilds.md describes the methods."""
+
+import logging
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from ...cypher import findings, kept
+from ...model.roles import columns
+from ...model.time import DAY, UNDATED, Period
+from ..options import OfActivities, Options, at_least
+from ..reading.dataset import RECENT, Dataset
+from . import needs
+from .analysis import Analysis, Computed
+
+if TYPE_CHECKING:
+    from ...analytics.guilds.relations import Relations
+    from ...analytics.network.network import Network
+
+log = logging.getLogger("guildgraph")
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeaderOptions(OfActivities):
+    top: int = 3
+
+    def __post_init__(self) -> None:
+        at_least(1, self.top, "--top")
+
+
+def _recent(data: Dataset, options: OfActivities) -> Period:
+    return data.recent(options.activities)
+
+
+def relations_in(data: Dataset, network: "Network", end: int) -> "Relations":
+    from ...analytics.guilds.relations import Relations
+
+    spells = data.memberships
+    joined = spells.groupby("player")["start"].max().reindex(network.players, fill_value=UNDATED)
+    # The first roster does not say since when its members have been there.
+    return Relations(network, np.where(joined > spells["start"].min(), joined, UNDATED), end)
+
+
+def _relations(data: Dataset, options: OfActivities) -> Computed:
+    period = _recent(data, options)
+    network = data.since(min(period.start, period.end - RECENT)).network(options.activities)
+    if not any(layer.hostile for layer in network.layers):
+        log.info(
+            "Wars and farming need a hostile activity, so only partners are sought. "
+            "Run `guildgraph load interactions --stance hostile` to add one."
+        )
+    return {"relations": relations_in(data, network, period.end).current(period)}
+
+
+def all_moves(data: Dataset) -> pd.DataFrame:
+    """Up to the period's end."""
+    from ...analytics.guilds.moves import find_moves
+
+    def find() -> pd.DataFrame:
+        has_roster = data.world.kept.counts(kept.ROSTER, Period(UNDATED + DAY))
+        return find_moves(data.memberships, data.period.end, None if has_roster else data.active)
+
+    return data.once("moves", find)
+
+
+def _moves(data: Dataset, _: Options) -> Computed:
+    spells = data.memberships
+    if spells["start"].nunique() == 1 and spells["end"].min() >= data.world.extent.end:
+        log.info("Moves need guilds at several times. Run `guildgraph load roster` again.")
+    return {"moves": all_moves(data)}
+
+
+def _leaders(data: Dataset, options: LeaderOptions) -> Computed:
+    from ...analytics.guilds.leaders import find_leaders
+
+    recent = data.since(_recent(data, options).start)
+    network = recent.network(options.activities, with_hostile=False)
+    return {"leaders": find_leaders(network, options.top)}
+
+
+RELATIONS = Analysis(
+    name="relations",
+    command="analyze relations",
+    version=1,
+    options=OfActivities,
+    needs=[needs.guilds, needs.activities],
+    period=_recent,
+    compute=_relations,
+    tables={
+        "relations": columns(
+            guild="guild other",
+            text="relation change evidence",
+            time="since",
+            count="pairs pairs_last_week pairs_week_before",
+            number="expected",
+        )
+    },
+    store=lambda writer, tables, _: findings.replace_relations(writer, tables["relations"]),
+)
+MOVES = Analysis(
+    name="moves",
+    command="analyze moves",
+    version=1,
+    options=Options,
+    needs=[needs.guilds],
+    compute=_moves,
+    tables={
+        "moves": columns(
+            time="at",
+            text="event evidence",
+            guild="guild other",
+            count="players guild_size stayed",
+            number="expected",
+            players="first_movers members",
+        )
+    },
+    store=lambda writer, tables, _: findings.replace_moves(writer, tables["moves"]),
+)
+LEADERS = Analysis(
+    name="leaders",
+    command="analyze leaders",
+    version=1,
+    options=LeaderOptions,
+    needs=[needs.guilds, needs.activities],
+    period=_recent,
+    compute=_leaders,
+    tables={
+        "leaders": columns(
+            guild="guild",
+            player="player",
+            count="rank contacts",
+            number="reliance expected",
+            players="followers",
+            text="reasons",
+        )
+    },
+    store=lambda writer, tables, _: findings.replace_leaders(writer, tables["leaders"]),
+    ranked=True,
+)

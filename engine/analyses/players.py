@@ -1,0 +1,159 @@
+"""Questions about named players, and what changed in the last week."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from ...model.errors import NoDataError
+from ...model.headlines import ACTIVE
+from ...model.roles import columns
+from ...model.time import UNDATED, WEEK, Period
+from ..options import OfActivities, Options
+from ..reading.dataset import Dataset
+from ..reading.world import Names
+from . import needs
+from .analysis import Analysis, Computed
+from .guilds import all_moves, relations_in
+
+if TYPE_CHECKING:
+    from ...analytics.guilds.newcomers import Newcomers
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeOptions(Options):
+    activities: Names = None
+
+
+def _giving(data: Dataset, options: OfActivities) -> list[str]:
+    from ...analytics.guilds.feeders import giving_activities
+
+    named = options.activities
+    names = [
+        x.name for x in data.world.choose(named) if not x.has_sessions and (named or not x.hostile)
+    ]
+    if not (names := names if named else giving_activities(names)):
+        raise NoDataError(
+            "Finding feeders needs trades, gifts or transfers from one player to another. Run "
+            "`guildgraph load interactions --activity trades` first, or name such "
+            "interactions with --activity."
+        )
+    return names
+
+
+def _feeders(data: Dataset, options: OfActivities) -> Computed:
+    from ...analytics.guilds.feeders import find_feeders
+
+    names = _giving(data, options)
+    period, friendly = (
+        data.recent(names),
+        [x.name for x in data.world.choose(None) if not x.hostile],
+    )
+    network = data.since(period.start).network([*names, *friendly])
+    return {"feeders": find_feeders(network, names, period)}
+
+
+def _arrivals(data: Dataset, names: Names, start: int) -> "Newcomers":
+    from ...analytics.guilds.newcomers import find_newcomers
+
+    network = data.since(UNDATED).network(names)
+    return find_newcomers(network, data.active, data.memberships, Period(start, data.period.end))
+
+
+def _newcomers(data: Dataset, options: OfActivities) -> Computed:
+    found = _arrivals(data, options.activities, data.period.start)
+    return {
+        "players": found.players,
+        "by_company": found.by_company,
+        "by_guild": found.by_guild,
+        "warm_up": pd.DataFrame({"counted_from": [int(found.counted_from.timestamp())]}),
+    }
+
+
+def _last_week(data: Dataset, _: Options) -> Period:
+    return Period(data.period.end - WEEK, data.period.end)
+
+
+def _changes(data: Dataset, options: ChangeOptions) -> Computed:
+    from ...analytics.guilds import changes
+
+    week, network = _last_week(data, options), None
+    if data.world.activities:
+        data.world.choose(options.activities)  # A mistyped name is no quiet period.
+        with suppress(NoDataError):
+            network = data.network(options.activities)
+    found = [*changes.in_players(data.active, week)]
+    if network and network.together and len(data.active.recorded) > 7:
+        new = _arrivals(data, options.activities, week.start - WEEK)
+        found += changes.in_newcomers(new.players, week, int(new.counted_from.timestamp()))
+    if len(data.memberships):
+        found += changes.in_moves(all_moves(data), week)
+        if network:
+            found += changes.in_relations(relations_in(data, network, week.end))
+        found += changes.in_guilds(data.active, data.memberships, week)
+    return {"changes": changes.as_table(found)}
+
+
+FEEDERS = Analysis(
+    name="feeders",
+    command="analyze feeders",
+    version=1,
+    options=OfActivities,
+    needs=[_giving],
+    period=lambda data, options: data.recent(_giving(data, options)),
+    compute=_feeders,
+    tables={
+        "feeders": columns(
+            player="player recipient",
+            activity="activity",
+            number="score given returned",
+            share="share",
+            count="days ring ring_size",
+            text="evidence",
+        )
+    },
+    caution=(
+        "These are leads for a person to review, not verdicts. The same pattern comes from a "
+        "guild's bank or tax, a permitted second character, family and friends, a sponsor of a new "
+        "player, a regular customer, and payment in something that the data does not hold."
+    ),
+)
+_STAYING = columns(count="newcomers stayed", number="expected", share="share", text="evidence")
+NEWCOMERS = Analysis(
+    name="newcomers",
+    command="analyze newcomers",
+    version=1,
+    options=OfActivities,
+    needs=[needs.times, needs.activities],
+    compute=_newcomers,
+    tables={
+        "players": columns(
+            player="player",
+            count="contacts days_active",
+            time="last_active arrived",
+            guild="guild",
+            flag="alone stayed",
+            text="company evidence",
+        ),
+        "by_company": {**columns(text="company"), **_STAYING},
+        "by_guild": {**columns(guild="guild"), **_STAYING},
+        "warm_up": columns(time="counted_from"),
+    },
+    caution=(
+        f"{ACTIVE} Staying means being active in the second week. Its link with company is an "
+        "association, not a cause: keener players both find company and stay."
+    ),
+)
+CHANGES = Analysis(
+    name="changes",
+    command="analyze changes",
+    version=1,
+    options=ChangeOptions,
+    needs=[needs.times],
+    period=_last_week,
+    compute=_changes,
+    tables={
+        "changes": columns(text="topic finding evidence", guild="guild other", count="before after")
+    },
+)

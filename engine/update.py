@@ -1,0 +1,172 @@
+"""Making a world's results fresh, and saying which are."""
+
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from typing import Any
+
+import pandas as pd
+
+from ..cypher.jobs import results_job
+from ..cypher.results import Record, ResultWriter, read_records
+from ..cypher.runs import read_runs
+from ..model import VERSION, progress
+from ..model.errors import BusyError, GuildgraphError, NoDataError, ServerDownError
+from ..model.results import Provenance, Status
+from ..model.time import Moment
+from .analyses import ANALYSES
+from .analyses.analysis import Analysis
+from .options import DetectOptions, Options
+from .project import Project
+from .reading.dataset import Dataset
+from .reading.world import World, listed
+from .runner import check_needs, run
+from .staleness import (
+    COMMUNITIES,
+    communities_status,
+    compare,
+    provenance,
+    result_status,
+    stamps,
+)
+from .together import check_together, define
+
+log = logging.getLogger("guildgraph")
+
+REPORT = "report"
+
+
+class Update:
+    """The steps that follow the loads. One that fails does not stop the others."""
+
+    def __init__(self, project: Project, world: World) -> None:
+        self.project, self.data = project, Dataset(world)
+        self.failures: dict[str, str] = {}
+
+    @property
+    def world(self) -> World:
+        return self.data.world
+
+    def statuses(self) -> list[Status]:
+        records = read_records(self.world.database, self.world.name)
+        found = [self._of_communities()]
+        found += [self._of_analysis(each, records.get(name)) for name, each in ANALYSES.items()]
+        found += [self._of_report(records.get(REPORT))] if self.project.output.report else []
+        return [replace(x, reason=self.failures.get(x.result, x.reason)) for x in found]
+
+    def detect(self, end: Moment | None = None) -> pd.DataFrame:
+        from .detection import detect_all, plan
+
+        together = check_together(self.project.together)
+        self.data = Dataset(define(self.world, together))
+        return detect_all(plan([self.world], self._detected(), self.project.detect, end))
+
+    def refresh_communities(self) -> None:
+        if self._of_communities().state in ("stale", "missing"):
+            with self._step(COMMUNITIES):
+                self.detect()
+
+    def refresh_analyses(self) -> None:
+        world = self.world
+        records = read_records(world.database, world.name)
+        with progress.task(f"Updating {world.name}", len(ANALYSES)) as advance:
+            for name, analysis in ANALYSES.items():
+                with self._step(name):
+                    options = self._options(analysis, records.get(name))
+                    state = result_status(
+                        analysis, world, records.get(name), options.changed()
+                    ).state
+                    if state in ("stale", "missing"):
+                        self._refresh(analysis, options)
+                advance(1)
+
+    def refresh_report(self, write: Callable[..., None]) -> None:
+        world, output = self.world, self.project.output
+        record = read_records(world.database, world.name).get(REPORT)
+        if output.report and self._of_report(record).state in ("stale", "missing"):
+            with self._step(REPORT):
+                made = replace(self._report_today(), period=world.extent)
+                write(self.data, output.report, seed=output.seed, pseudonyms=output.pseudonyms)
+                with results_job(world.database, world.name) as job:
+                    ResultWriter(job, REPORT, made, {}).finish()
+
+    def _refresh(self, analysis: Analysis[Any], options: Options) -> None:
+        world = self.world
+        try:
+            run(analysis, self.data, options, store=True)
+        except NoDataError as error:
+            today = provenance(analysis, world, options.changed())
+            with results_job(world.database, world.name) as job:
+                world.check_unchanged()
+                ResultWriter(job, analysis.name, today, {}).set_unavailable(str(error))
+
+    def _options(self, analysis: Analysis[Any], record: Record | None) -> Any:
+        """The stored ones, unless the project sets them."""
+        stored = record.provenance.options if record else {}
+        known = {x.name: stored[x.name] for x in fields(analysis.options) if x.name in stored}
+        return analysis.options(**known | dict(self.project.analyses.get(analysis.name, {})))
+
+    def _detected(self) -> list[str]:
+        """The activities that the project names, with its combinations. None stand for all."""
+        named = listed(self.project.activities)
+        return named and [*named, *(self.project.together or {})]
+
+    def _of_communities(self) -> Status:
+        world, together = self.world, check_together(self.project.together)
+        parts = {name: [x.name for x in each.parts] for name, each in world.combinations.items()}
+        if any(parts.get(name) != own for name, own in together.items()):
+            return Status(
+                COMMUNITIES, "stale", reason="The project file combines other activities."
+            )
+        try:
+            chosen = world.choose(self._detected(), combined=True)
+        except NoDataError as error:
+            return Status(
+                COMMUNITIES, "stale" if world.activities else "unavailable", reason=str(error)
+            )
+        stored = {name: run.asked for name, run in read_runs(world.database, world.name).items()}
+        wanted = {
+            x.name: DetectOptions.over(stored.get(x.name, {}), self.project.detect) for x in chosen
+        }
+        # An activity that ended before the first window has no communities to find.
+        return communities_status(
+            world,
+            {
+                x.name: wanted[x.name].changed()
+                for x in chosen
+                if x.undated or wanted[x.name].period().start < x.extent.end
+            },
+        )
+
+    def _of_analysis(self, analysis: Analysis[Any], record: Record | None) -> Status:
+        options = self._options(analysis, record)
+        status = result_status(analysis, self.world, record, options.changed())
+        if status.state == "missing":
+            try:
+                check_needs(analysis, self.data.since(options.period().start), options)
+            except NoDataError as error:
+                return Status(analysis.name, "unavailable", reason=str(error))
+        return status
+
+    def _of_report(self, record: Record | None) -> Status:
+        if not self.world.activities:
+            return Status(REPORT, "unavailable", reason="Nobody has played together here yet.")
+        exists = self.project.output.report and self.project.output.report.exists()
+        return compare(REPORT, record if exists else None, self._report_today())
+
+    def _report_today(self) -> Provenance:
+        options = {name: str(value) for name, value in vars(self.project.output).items()}
+        return Provenance(self.world.state.revision, VERSION, options, stamps(self.world))
+
+    @contextmanager
+    def _step(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except (BusyError, ServerDownError):
+            raise
+        except Exception as error:
+            expected = isinstance(error, GuildgraphError | OSError)
+            said = str(error) if expected else repr(error)
+            self.failures[name] = f"It failed: {said}"
+            log.error("The update of %s failed: %s", name, said, exc_info=not expected)

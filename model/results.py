@@ -1,0 +1,54 @@
+"""What an analysis gives, how it was made, and whether it still holds."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+from .roles import Columns
+from .time import Period
+
+Tables = Mapping[str, pd.DataFrame]
+
+State = Literal["fresh", "stale", "missing", "unavailable"]
+
+
+@dataclass(frozen=True)
+class Provenance:
+    revision: int
+    """That of the world's data."""
+    version: str
+    """That of the analysis."""
+    options: Mapping[str, Any]
+    """Those that are not at their defaults, as JSON holds them."""
+    inputs: str = ""
+    """The stamps of the other results that it was made from."""
+    period: Period = Period()  # noqa: RUF009
+    reaches_end: bool = True
+    """Whether the period ends with the data."""
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    provenance: Provenance
+    tables: Tables
+    columns: Mapping[str, Columns]
+    on_demand: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
+    """Tables that take long and are seldom wanted. They are never stored."""
+
+    def __getitem__(self, table: str) -> pd.DataFrame:
+        return self.tables[table] if table in self.tables else self.on_demand[table]()
+
+
+@dataclass(frozen=True)
+class Status:
+    result: str
+    state: State
+    period: Period | None = None
+    reason: str | None = None
+
+
+Statuses = Mapping[str, Status]
+"""By the result's name."""
