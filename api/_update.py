@@ -109,8 +109,7 @@ def update_project(
 
 
 def load_waiting(world: str, waiting: Sequence[Delivery]) -> Mapping[str, str]:
-    with without_notices():
-        refused = load_each(world, waiting)
+    refused = load_each(world, waiting)
     if loaded := [each for each in waiting if each.name not in refused]:
         log.info("Loaded %s into world %r.", _count(loaded), world)
     return refused

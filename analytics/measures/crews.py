@@ -31,7 +31,8 @@ def cross_guild_crews(network: Network, min_days: int) -> pd.DataFrame:
     """The crews of every friendly activity, the steadiest first."""
     rows = []
     for layer in network.together:
-        sessions = _with_daily_groups(layer) if layer.directed else layer
+        has_sessions = any(len(each.stays.time) for each in layer.encounters)
+        sessions = layer if has_sessions else _with_daily_groups(layer)
         teams, members = find_teams(sessions, network.guilds, FOREVER, min_days=min_days)
         cores = members[members["role"] == "core"].groupby("team")["player"].agg(sorted)
         for team in teams.to_dict("records"):

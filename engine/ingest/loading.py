@@ -98,7 +98,7 @@ class Loader:
 
     def store_raw_rows(self, sources: Sources, version: Mapping[str, str]) -> None:
         """The first half of a load. One `finish_loads` then does the second half of any number."""
-        with self._read(sources) as new, self._stored(new) as (job, done):
+        with self._read(sources, brief=True) as new, self._stored(new) as (job, done):
             job.run("loads.set_file_version", load=done.load, **version)
 
     @contextmanager
@@ -128,11 +128,14 @@ class Loader:
         return pd.DataFrame(map(_understood, new.trace.files))
 
     @contextmanager
-    def _read(self, sources: Sources) -> Iterator[NewLoad]:
+    def _read(self, sources: Sources, *, brief: bool = False) -> Iterator[NewLoad]:
+        """With `brief`, how the files were read is said only if something was left out."""
         zones = None if self.zones is None else read_zones(self.zones, self.options.encoding)
         kind = KINDS[self.kind]
         with kind.read(sources, self.options, self.layout, self.activity, self._no_guild) as trace:
-            log.info("%s", _in_a_line(self.kind, self.activity, trace.files))
+            notes = (note for file in trace.files for note in file.notes)
+            if not brief or any(note.startswith(("left out", "ignored")) for note in notes):
+                log.info("%s", _in_a_line(self.kind, self.activity, trace.files))
             for warning in trace.warnings:
                 log.warning(warning)
             if trace.rejects:

@@ -178,10 +178,10 @@ def test_one_players_regular_partners_are_no_crew():
 
 
 def test_crews_are_lasting_and_cross_guilds():
-    days = ["abc def ghi jkl"] * 2 + ["abc def jkl", "abcm"] + ["jx ky lz"] * 4
+    days = ["abc def ghi"] * 2 + ["abc def", "abcm"] + ["jx ky lz"] * 4
     network = Network(guilds(Red="adefgj", Blue="bhk", Green="cil"), [layer("arena", *days)])
     crews = cross_guild_crews(network, min_days=3)
-    # def is one guild, ghi met twice, m was a guest, and j, k and l mostly play with others.
+    # def is one guild, ghi met twice, m was a guest, and j, k and l play in pairs.
     assert rows(crews, *crews.columns) == [
         ("arena", 3, 4, DAY, 4 * DAY, ["Blue", "Green", "Red"], ["a", "b", "c"])
     ]

@@ -49,7 +49,7 @@ def test_teams_overlap_and_are_described_and_stored(raids, capsys):
     assert gg.query("player-teams", {"player": "e"}, world=raids)["team"].tolist() == [2, 1]
 
 
-def test_ids_last_through_new_data_and_other_periods_and_go_with_their_load(raids):
+def test_ids_last_through_new_data_and_other_periods_and_a_dropped_load(raids):
     gg.teams(world=raids)
     load(raids, ("klm", [1, 8]))
     assert gg.query("teams", world=raids)["outdated"].all()
@@ -61,8 +61,10 @@ def test_ids_last_through_new_data_and_other_periods_and_go_with_their_load(raid
 
     gg.forget("a", world=raids)
     assert gg.query("teams", world=raids)["members"][0] == [*"bcde"]
+    gg.query("MATCH (t:Team {world: $world}) SET t.coach = t.id", world=raids, write=True)
     gg.drop_load(gg.loads(world=raids)["load"].max(), world=raids)
-    assert rows(raids, LEFT) == []
+    assert gg.query("teams", world=raids)["outdated"].tolist() == [True] * 3
     gg.teams(world=raids)
+    assert rows(raids, "MATCH (t:Team {world: $world}) RETURN t.coach ORDER BY t.id") == [[1], [2]]
     gg.drop_world(raids)
     assert rows(raids, LEFT) == []

@@ -28,7 +28,7 @@ def mail(run, tmp_path):
 
 def test_from_a_file_to_communities(run, mail):
     assert json.loads(mail.out)[0]["start"] == "2024-01-01T12:00:00Z"
-    assert "Reading" in mail.err
+    assert len(mail.err.splitlines()) == 2
     assert "modularity" in run("detect").out
     assert run("export", "communities", "--format", "csv").out.splitlines() == [
         "activity,window_start,window_end,player,community",
