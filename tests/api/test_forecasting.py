@@ -170,5 +170,5 @@ def test_ties_without_times_cannot_be_forecast(world):
     gg.load_interactions(
         pd.DataFrame({"source": ["a"], "target": ["b"]}), activity="x", world=world
     )
-    with pytest.raises(gg.NoDataError, match="no data with times"):
+    with pytest.raises(gg.NoDataError, match="needs times"):
         gg.forecast_leavers(world=world)

@@ -66,7 +66,7 @@ def test_the_prediction_replaces_the_last_one_and_leaves_the_roster(town):
         RETURN p.id AS player, p.predicted_guild AS guild, p.predicted_confidence AS confidence"""
     before = stored(town, members)
     for options in ({}, {"min_messages": 2}):
-        found = january(town, **options).dropna().drop(columns="known")
+        found = january(town, store=True, **options).dropna().drop(columns="known")
         assert stored(town, predicted).set_index("player").T.to_dict() == found.T.to_dict()
     assert "x" not in found.index
     pd.testing.assert_frame_equal(stored(town, members), before)
