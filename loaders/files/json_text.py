@@ -29,13 +29,9 @@ _MAP_KEYS = 500
 """An inner object with more keys than this is a map: its keys are data, such as ids."""
 
 _HALF_PAIR = re.compile(r"(?i)(\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w)|\\(ud[89a-f]\w\w)")
-_IS_OBJECT = "starts_with(line, '{') AND json_valid(line)"
-# Where values differ in shape, DuckDB says only "JSON", so the record itself has to say how.
-_STRUCTURES = f"""SELECT DISTINCT if(contains(structure, '"JSON"'), line, structure)
-    FROM (SELECT line, json_structure(line) AS structure FROM lines WHERE {_IS_OBJECT})"""
-_PARSE = f"SELECT from_json(if({_IS_OBJECT}, line, NULL), ?) FROM lines"
-_TYPES = {bool: "BOOLEAN", int: "BIGINT", float: "DOUBLE"}
-_INTEGERS = {"UBIGINT", "BIGINT", "HUGEINT"}
+_OBJECT = "if(starts_with(line, '{') AND json_valid(line), line, NULL)"
+_EXAMPLES = {"NULL": "null", "BOOLEAN": "true", "DOUBLE": "0.5", "VARCHAR": '""'}
+_FEW_RECORDS = 100
 
 
 def json_table(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -50,21 +46,17 @@ def json_table(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
 
 
 def _is_json_lines(path: Path, encoding: str) -> bool:
-    def is_object(line: str) -> bool:
-        with suppress(ValueError):
-            return isinstance(json.loads(line), dict)
-        return False
-
     try:
         head = [line for _, line in text.head(path, encoding, 10)]
     except LimitError:  # A long document on one line.
         return False
-    objects, starts = sum(map(is_object, head)), head[0].lstrip().startswith(("[", "{"))
-    if not (objects or starts):
+    objects = [_object(line) is not None for line in head]
+    starts = head[0].lstrip().startswith(("[", "{"))
+    if not (starts or any(objects)):
         raise table.UnrecognisedError(f"{path} is not JSON.")
     if len(head) == 1 and text.suffix(path) == ".json":
         return False
-    return not starts or is_object(head[0]) or 2 * objects >= len(head)
+    return not starts or objects[0] or 2 * sum(objects) >= len(head)
 
 
 def _split(path: Path, encoding: str) -> Iterator[str]:
@@ -96,14 +88,12 @@ def records(
     """The table of JSON Lines that come in blocks, each with the number of its first line."""
     shape, count, size = _Shape(name, options), 0, 0
     for first, block in blocks():
-        lines = _lines(first, block)
-        shape.add(block, _query(lines, _STRUCTURES).to_pylist())
+        shape.add(_examples(lines := _lines(first, block), bool(options.sql)))
         count, size = count + len(lines), size + len(block)
     if not shape.root:
         error = table.UnrecognisedError if count else table.EmptyError
         raise error(f"{name} holds no JSON objects.")
-    keyed = isinstance(shape.root, tuple)
-    structure = json.dumps(shape.type(shape.root))
+    keyed, structure = isinstance(shape.root, tuple), json.dumps(shape.type(shape.root))
     if shape.keys > COLUMNS:
         raise table.too_wide(name)
     if shape.keys * count > EMPTY_CELLS + 20 * size:
@@ -116,7 +106,7 @@ def records(
         step = table.BATCH_CELLS // max(shape.keys, 1) + 1
         for whole in (_lines(*block) for block in blocks()):
             for lines in (whole[at : at + step] for at in range(0, len(whole), step)):
-                values = _query(shape.fitted(lines), _PARSE, structure)
+                values = _query(shape.fitted(lines), f"from_json({_OBJECT}, ?)", structure)
                 bad = lines.filter(values.is_null()).to_pylist()
                 broken = [BadRow(row["at"], "not a JSON object", [row["line"]]) for row in bad]
                 numbers, values = lines["at"].filter(values.is_valid()), values.drop_null()
@@ -124,9 +114,31 @@ def records(
                 columns = columns if options.sql else list(map(_spelled, columns))
                 yield Batch(columns, numbers.to_numpy(), broken)
 
-    kind = _query(_lines(1, "{}"), _PARSE, structure).type
-    types = [kind] if keyed else [each.type for each in kind]
-    return Table(name, "JSON Lines", [""] if keyed else kind.names, batches, types=types)
+    header = [""] if keyed else list(shape.root)
+    found = table.with_first_kept(Table(name, "JSON Lines", header, batches))
+    found.types = [column.type for column in next(found.batches()).columns]
+    return found
+
+
+def _examples(lines: pa.Table, exact: bool) -> list[Any]:
+    """Records that have every shape that the lines have and, if `exact`, their longest numbers."""
+    texts = lines["line"]
+    if len(lines) > _FEW_RECORDS and not (
+        exact and pc.any(pc.match_substring_regex(texts, r"\d{19}")).as_py()
+    ):
+        found = "\n".join(
+            _query(lines, f"DISTINCT json_structure({_OBJECT})").drop_null().to_pylist()
+        )
+        if '"JSON"' not in found:  # Else DuckDB does not say how a record's values differ.
+            found = re.sub(r'(?<=[:\[])"([A-Z]+)"', lambda x: _EXAMPLES.get(x[1], "0"), found)
+            texts = pa.array(found.split("\n"))
+    return list(filter(None, map(_object, texts.to_pylist())))
+
+
+def _object(line: str) -> dict[str, Any] | None:
+    with suppress(ValueError):
+        return value if isinstance(value := json.loads(line), dict) else None
+    return None
 
 
 def _spelled(column: pa.Array) -> pa.Array:
@@ -152,12 +164,14 @@ def _duckdb() -> Any:
     return duckdb.connect(config={"threads": 1, "enable_external_access": False})
 
 
-def _query(lines: pa.Table, query: str, *parameters: str) -> pa.Array:
+def _query(lines: pa.Table, column: str, *parameters: str) -> pa.Array:
     import duckdb
 
     try:
         with _duckdb().cursor() as cursor:
-            result = cursor.register("lines", lines).sql(query, params=parameters)
+            result = cursor.register("lines", lines).sql(
+                f"SELECT {column} FROM lines", params=parameters
+            )
             return table.one_array(pa.table(result)[0])
     except duckdb.Error as error:
         raise OSError(str(error)[:300]) from None
@@ -165,7 +179,7 @@ def _query(lines: pa.Table, query: str, *parameters: str) -> pa.Array:
 
 class _Shape:
     """What a file's records hold. An object is a dict, an array a list of one shape, a map a tuple
-    of one shape, and a plain value the set of its types' names."""
+    of one shape, and a plain value the set of its types."""
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         self._name, self._typed = name, bool(options.sql)
@@ -180,20 +194,23 @@ class _Shape:
             if key in ("key", "value")
         }
         """Where `--map` takes an object for a map, which it then is however few its keys are."""
-        self._has_lone_items = self._has_long_numbers = False
+        self._has_lone_items = False
         self.root: Any = set()
         self.keys = 0
 
-    def add(self, block: str, structures: list[str]) -> None:
-        self._has_long_numbers |= self._typed and bool(re.search(r"[:, \[]\d?[1-9]\d{18}", block))
-        self.root = self._merged([self.root, *map(json.loads, structures)], (), 0)
+    def add(self, examples: list[Any]) -> None:
+        self.root = self._merged([self.root or None, *examples], (), 0)
 
     def _merged(self, values: list[Any], path: tuple[str, ...], depth: int) -> Any:
-        """The shape of values that stand in one place: shapes, DuckDB's structures, or JSON."""
+        """The shape of what stands in one place: JSON values, and any shape found before."""
         if depth > NESTING:
             raise too_deep(self._name)
-        values = [each for each in values if each not in (None, "NULL", set())]
-        if any(isinstance(each, list) for each in values):
+        types = set(map(type, values)) - {type(None)}
+        if not types & {list, tuple, dict, set}:
+            long = int in types and any(abs(x) >= 2**63 for x in values if type(x) is int)
+            return {str} if long else types
+        values = [each for each in values if each is not None and each != set()]
+        if list in types:
             self._has_lone_items |= not all(isinstance(each, list) for each in values)
             items = [item for each in values for item in _listed(each)]
             return [self._merged(items, path, depth + 1)]
@@ -211,7 +228,9 @@ class _Shape:
             return {
                 key: self._merged(own + alone, (*path, plain(key)), depth + 1) for key, own in named
             }
-        return set().union(*map(_types_of, values))
+        plain_values = [each for each in values if not isinstance(each, set | dict)]
+        before = [each for each in values if isinstance(each, set)]
+        return self._merged(plain_values, path, depth).union(*before)
 
     def _is_map(self, path: tuple[str, ...], keys: list[str]) -> bool:
         asked = {key for tail, key in self._asked if path[-len(tail) :] == tail}
@@ -232,11 +251,9 @@ class _Shape:
             self.keys += len(shape)
             quoted = {key.replace('"', '""'): self.type(each) for key, each in shape.items()}
             return "STRUCT({})".format(", ".join(f'"{key}" {kind}' for key, kind in quoted.items()))
-        if self._typed and shape and shape <= {*_INTEGERS, "DOUBLE"} and not self._has_long_numbers:
-            return "DOUBLE" if "DOUBLE" in shape else "BIGINT"
-        if not shape:
-            return '"NULL"'
-        return str(*shape) if shape in ({"BOOLEAN"}, {"UBIGINT"}) else "VARCHAR"
+        if self._typed and shape and shape <= {int, float}:
+            return "DOUBLE" if float in shape else "BIGINT"
+        return "BOOLEAN" if shape == {bool} else "VARCHAR" if shape else '"NULL"'
 
     def fitted(self, lines: pa.Table) -> pa.Table:
         """The lines with each value in the shape that others have in its place. One that stands
@@ -253,9 +270,7 @@ class _Shape:
             return value
 
         def rewrite(line: str) -> str:
-            with suppress(ValueError):
-                return json.dumps(fit(json.loads(line), self.root))
-            return line
+            return json.dumps(fit(value, self.root)) if (value := _object(line)) else line
 
         if not self._has_lone_items:
             return lines
@@ -264,10 +279,3 @@ class _Shape:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
-
-
-def _types_of(value: Any) -> set[str]:
-    if isinstance(value, set | dict):
-        return set(value)
-    known = value in (*_INTEGERS, *_TYPES.values())
-    return {value if known else _TYPES.get(type(value), "VARCHAR")}

@@ -192,7 +192,7 @@ def test_keys_that_are_always_null_or_odd_change_nothing(tmp_path):
 
 
 def test_text_in_json_is_not_respelled(tmp_path):
-    ids = ["0C1D2E3F-1111-4222-8333-444455556666", "21-03-01"]
+    ids = ["0C1D2E3F-1111-4222-8333-444455556666", "NULL"]
     content = lines({"from": ids[0], "to": ids[1]})
     assert pairs(tmp_path, content)[1] == [(*ids, 1)]
     rows = frame(read_roster, write(tmp_path, '{"player": "a", "guild": NaN}', "a.jsonl"))
@@ -316,6 +316,7 @@ def test_json_lines_read_as_plain_python_reads_them(tmp_path_factory, values, bl
     content = "\n".join(each if isinstance(each, str) else json.dumps(each) for each in values)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text.blocks, "__defaults__", (block,))
+        patch.setattr(json_text, "_FEW_RECORDS", 1)
         trace, rows = load(
             read_interactions,
             write(folder, content, "a.jsonl"),
