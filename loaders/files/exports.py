@@ -148,7 +148,8 @@ def with_partition(
             yield replace(batch, columns=[*batch.columns, *constants])
 
     types = table.types and [*table.types, *[pa.string()] * len(added)]
-    return replace(table, header=[*table.header, *added], batches=batches, types=types)
+    header, count = [*table.header, *added], table.added + len(added)
+    return replace(table, header=header, batches=batches, types=types, added=count)
 
 
 def enclosing_folders(path: Path) -> Iterator[Path]:

@@ -9,20 +9,13 @@ from statistics import mode
 from ...model.errors import InputError, UsageError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
-from .table import Record, is_blank, too_wide
+from .table import Record, UnrecognisedError, is_blank, too_wide
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
 
 _IDS = ("player", "guild", "session", "source", "target")
 """Of `game` and `game_id`, these take the id."""
-
-
-class MissingColumnError(InputError):
-    def __init__(self, message: str, listed: str = "", unlike: bool = False) -> None:
-        """`listed` gives the columns that are there. An `unlike` file lacks most of ours."""
-        super().__init__(message)
-        self.listed, self.unlike = listed, unlike
 
 
 @dataclass(frozen=True)
@@ -128,13 +121,14 @@ def require(
         if ours not in places and theirs != LEFT_OUT:
             outer, _, inner = theirs.partition(".")
             hint = f" If {outer!r} holds JSON as text, use --sql with {outer}->>'$.{inner}'."
-            raise MissingColumnError(
+            raise UnrecognisedError(
                 f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
                 + (hint if inner and outer in names else ""),
                 listed,
+                unlike=False,
             )
     if missing := fields.missing(places):
-        raise MissingColumnError(
+        raise UnrecognisedError(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "
             f"with --map {missing[0]}=NAME or, if there is no header, name them all in order, as "
             f"in --columns {','.join(fields.required)}. docs/recipes.md shows other shapes.",

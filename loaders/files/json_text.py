@@ -123,12 +123,10 @@ def records(
 def _examples(lines: pa.Table, exact: bool) -> list[Any]:
     """Records that have every shape that the lines have and, if `exact`, their longest numbers."""
     texts = lines["line"]
-    if len(lines) > _FEW_RECORDS and not (
-        exact and pc.any(pc.match_substring_regex(texts, r"\d{19}")).as_py()
-    ):
-        found = "\n".join(
-            _query(lines, f"DISTINCT json_structure({_OBJECT})").drop_null().to_pylist()
-        )
+    long = exact and pc.any(pc.match_substring_regex(texts, r"\d{19}")).as_py()
+    if len(lines) > _FEW_RECORDS and not long:
+        structures = _query(lines, f"DISTINCT json_structure({_OBJECT})").drop_null()
+        found = "\n".join(structures.to_pylist())
         if '"JSON"' not in found:  # Else DuckDB does not say how a record's values differ.
             found = re.sub(r'(?<=[:\[])"([A-Z]+)"', lambda x: _EXAMPLES.get(x[1], "0"), found)
             texts = pa.array(found.split("\n"))
@@ -169,9 +167,8 @@ def _query(lines: pa.Table, column: str, *parameters: str) -> pa.Array:
 
     try:
         with _duckdb().cursor() as cursor:
-            result = cursor.register("lines", lines).sql(
-                f"SELECT {column} FROM lines", params=parameters
-            )
+            cursor.register("lines", lines)
+            result = cursor.sql(f"SELECT {column} FROM lines", params=parameters)
             return table.one_array(pa.table(result)[0])
     except duckdb.Error as error:
         raise OSError(str(error)[:300]) from None
@@ -183,17 +180,8 @@ class _Shape:
 
     def __init__(self, name: str, options: ReadOptions) -> None:
         self._name, self._typed = name, bool(options.sql)
-        paths = [
-            [plain(key) for key in path_of(each) if not key.isdecimal()]
-            for each in options.mapping.values()
-        ]
-        self._asked = {
-            (tuple(path[:at]), key)
-            for path in paths
-            for at, key in enumerate(path)
-            if key in ("key", "value")
-        }
-        """Where `--map` takes an object for a map, which it then is however few its keys are."""
+        paths = map(path_of, options.mapping.values())
+        self._paths = [tuple(plain(key) for key in path if not key.isdecimal()) for path in paths]
         self._has_lone_items = False
         self.root: Any = set()
         self.keys = 0
@@ -233,8 +221,9 @@ class _Shape:
         return self._merged(plain_values, path, depth).union(*before)
 
     def _is_map(self, path: tuple[str, ...], keys: list[str]) -> bool:
-        asked = {key for tail, key in self._asked if path[-len(tail) :] == tail}
-        if asked - set(map(plain, keys)):
+        """An object that `--map` takes for a map is one, however few its keys are."""
+        asked = {key for x in self._paths for at, key in enumerate(x) if path[-at:] == x[:at]}
+        if asked & {"key", "value"} - set(map(plain, keys)):
             return True
         clash = len(set(map(str.lower, keys))) < len(keys)  # DuckDB's objects ignore case.
         if clash and not path:

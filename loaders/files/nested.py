@@ -14,18 +14,8 @@ from numpy.typing import NDArray
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
-from .header import (
-    LEFT_OUT,
-    Fields,
-    MissingColumnError,
-    competes,
-    match,
-    path_of,
-    plain,
-    quoted,
-    require,
-)
-from .table import ITEM, NESTED, Batch, Table, too_deep
+from .header import LEFT_OUT, Fields, competes, match, path_of, plain, quoted, require
+from .table import ITEM, NESTED, Batch, Table, UnrecognisedError, too_deep
 
 Keys = tuple[str, ...]
 Columns = list[tuple[Keys, pa.Array]]
@@ -56,7 +46,7 @@ def flattened(
         require(
             table.name, [*names, *elsewhere], fields, mapping, [_dotted(x.keys) for x in leaves]
         )
-    except MissingColumnError as error:
+    except UnrecognisedError as error:
         error.unlike |= table.format == "JSON"  # A document may only describe a folder's data.
         raise
     used = {ours: leaves[at] for ours, at in places.items()}

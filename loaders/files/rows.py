@@ -25,18 +25,8 @@ NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _CELL_ERROR = r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
 _NULL_MARKS = ["\\N", "\\\\N"]
-_NULL_WORDS = [
-    "NULL",
-    "null",
-    "(null)",
-    "(NULL)",
-    "[NULL]",
-    "<null>",
-    "<NULL>",
-    "<NA>",
-    "NaN",
-    "NaT",
-]
+_NULL_WORDS = ["NULL", "null", "(null)", "(NULL)", "[NULL]", "<null>", "<NULL>"]
+_NULL_WORDS += ["<NA>", "NaN", "NaT"]
 """These could be names, so they are null only in a format that has no null of its own."""
 
 _ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d{17,}\.0$"
@@ -148,14 +138,15 @@ class Rows:
     def _skip_blanks_and_headers(self) -> None:
         """Leave out blank rows, and the headers within files that were joined end to end."""
         blank, header = self.kept.copy(), self.kept.copy()
-        for field, at in self.places.items():
+        own = len(self.table.header) - self.table.added
+        for field, at in (place for place in self.places.items() if place[1] < own):
             if pa.types.is_nested(self._batch.columns[at].type):
                 return
             for rows, text in ((blank, ""), (header, self.table.header[at])):
                 if rows.any():
                     rows &= mask(pc.equal(self[field].values, text))[self[field].codes]
         empty = np.flatnonzero(blank)
-        blank[empty] = [is_blank(cells) for cells in self._cells(empty)]
+        blank[empty] = [is_blank(cells[:own]) for cells in self._cells(empty)]
         self.kept &= ~blank
         self.drop(header, "repeated header")
 

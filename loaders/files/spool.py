@@ -5,7 +5,6 @@ import tempfile
 import weakref
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,6 @@ from numpy.typing import NDArray
 
 from ...model.errors import GuildgraphError
 from ...model.time import DAY
-from .table import Batch, one_array
 
 MEMORY = 100_000_000
 """Bytes of rows held before they move to disk."""
@@ -26,6 +24,7 @@ class Spool:
         self._spilled: defaultdict[int, list[int]] = defaultdict(list)
         # The file has no name, so even a killed process leaves nothing behind.
         self._file = tempfile.SpooledTemporaryFile(max_size=1)  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
 
     def add(self, rows: pa.Table, times: NDArray[np.int64]) -> None:
         days = times // DAY * DAY
@@ -37,9 +36,9 @@ class Spool:
             self._held[int(days[start])].append(rows[start:end])
         self._count(rows)
 
-    def put(self, key: int, rows: pa.Table) -> None:
-        """File rows under a number of the caller's, in place of their day."""
-        self._held[key].append(rows)
+    def append(self, rows: pa.Table) -> None:
+        """File rows after all others, in place of under their day."""
+        self._held[len(self._held) + len(self._spilled)].append(rows)
         self._count(rows)
 
     def _count(self, rows: pa.Table) -> None:
@@ -76,25 +75,6 @@ class Spool:
     def close(self) -> None:
         self._held.clear()
         self._file.close()
-
-
-class SavedBatches:
-    """Batches that are costly to make, kept to be read several times."""
-
-    def __init__(self) -> None:
-        self._spool = Spool()
-        self._without_columns: list[Batch] = []
-        weakref.finalize(self, self._spool.close)
-
-    def add(self, batch: Batch) -> None:
-        columns = [batch.lines, *batch.columns]
-        self._spool.put(len(self._without_columns), pa.table(columns, [""] * len(columns)))
-        self._without_columns.append(replace(batch, columns=(), lines=batch.lines[:0].copy()))
-
-    def __iter__(self) -> Iterator[Batch]:
-        for key, rows in self._spool:
-            lines, *columns = map(one_array, rows.columns)
-            yield replace(self._without_columns[key], columns=columns, lines=lines.to_numpy())
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:

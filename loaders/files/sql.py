@@ -10,8 +10,8 @@ import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
-from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 
@@ -22,8 +22,8 @@ import pyarrow.compute as pc
 from ...model.errors import InputError, LimitError, UsageError
 from .header import LEFT_OUT
 from .rows import Column, Rows
-from .spool import SavedBatches
-from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable, widened
+from .spool import Spool
+from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable, one_array
 
 if TYPE_CHECKING:
     import duckdb
@@ -62,11 +62,10 @@ class Query:
     def __init__(self, text: str, zone: tzinfo, typed_times: bool) -> None:
         self._text, self._zone, self._typed_times = text, zone, typed_times
         self._casts_to_list = bool(re.search(r"\w *\[ *\]", text))
-        self._saved = SavedBatches()
-        self._keys: list[list[str]] = []
-        """The columns of each saved batch, by their names in lower case, as SQL matches them."""
+        self._saved = Spool()
         self._names: dict[str, str] = {}
-        self._types: defaultdict[str, list[pa.DataType]] = defaultdict(list)
+        """Each column by its name in lower case, as SQL matches them."""
+        self._types: defaultdict[str, set[pa.DataType]] = defaultdict(set)
         self._decimal_comma = False
         self._columns: list[str] = []
         """Those of `input` with their types, for an error to list."""
@@ -95,31 +94,30 @@ class Query:
                 places[name] = at
         return places
 
-    def add(self, rows: Rows, batch: Batch, partition: list[str], date: str | None) -> None:
-        """Add a batch's rows to `input`."""
+    def add(self, rows: Rows, batch: Batch, date: str | None) -> None:
+        """Add a batch's rows to `input`. `date` is that in their file's name."""
         table, columns = rows.table, {}
         for name, at in rows.places.items():
-            if table.types and name not in partition:
+            if table.types and at < len(table.header) - table.added:
                 values = batch.columns[at].filter(rows.kept)
-                values = (
-                    values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
-                )
-                columns[name] = values, values.type
+                values = values.dictionary_decode() if hasattr(values, "dictionary") else values
+                kind = values.type
             else:
-                columns[name] = self._text_column(rows[name], rows.kept)
-            if self._casts_to_list and table.format != LINES and columns[name][1] == pa.string():
-                columns[name] = _lists_as_json(table.name, columns[name][0]), pa.string()
+                values, kind = self._text_column(rows[name], rows.kept)
+            if self._casts_to_list and table.format != LINES and kind == pa.string():
+                values = _lists_as_json(table.name, values)
+            columns[self._column(name, kind)] = values
         for name, value in {"filename": table.name, "filedate": date}.items():
-            if table.format == LINES or name in self._text.lower():
+            if name not in columns and (table.format == LINES or name in self._text.lower()):
                 constant = pa.repeat(pa.scalar(value, pa.string()), int(rows.kept.sum()))
-                columns.setdefault(name, (constant, pa.string()))
-        for name, (_, kind) in columns.items():
-            self._names.setdefault(name.lower(), name)
-            if kind not in self._types[name.lower()]:
-                self._types[name.lower()].append(kind)
-        self._keys.append([name.lower() for name in columns])
-        self._saved.add(Batch([values for values, _ in columns.values()], batch.lines[rows.kept]))
+                columns[self._column(name, pa.string())] = constant
+        self._saved.append(pa.table(columns))
         self._decimal_comma |= table.decimal_comma
+
+    def _column(self, name: str, kind: pa.DataType) -> str:
+        self._names.setdefault(name.lower(), name)
+        self._types[name.lower()].add(kind)
+        return name.lower()
 
     def _text_column(self, column: Column, kept: np.ndarray) -> tuple[pa.Array, pa.DataType]:
         """The text, with nulls where it is empty, and the type that all of it can take."""
@@ -139,31 +137,40 @@ class Query:
         schema = pa.schema([(self._names[key], kind) for key, kind in types.items()])
 
         def batches() -> Iterator[pa.RecordBatch]:
-            for keys, batch in zip(self._keys, self._saved, strict=True):
-                own, missing = (
-                    dict(zip(keys, batch.columns, strict=True)),
-                    pa.nulls(len(batch.lines)),
-                )
-                columns = [_cast(own.get(key, missing), kind) for key, kind in types.items()]
+            for _, rows in self._saved:
+                own = dict(zip(rows.column_names, map(one_array, rows.columns), strict=True))
+                columns = [_cast(own.get(x, pa.nulls(len(rows))), types[x]) for x in types]
                 yield pa.record_batch(columns, schema)
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def result(self, name: str) -> Table:
-        saved, first = SavedBatches(), 1
-        with self._connection(InputError) as connection:
-            connection.from_arrow(self._input()).create("input")
-            table = connection.table("input")
+        saved = Spool()
+
+        def run() -> pa.Schema:
+            table = connection.from_arrow(self._input())
             self._columns = list(map("{} {}".format, table.columns, table.types))
+            table.create("input")
             reader = pa.RecordBatchReader.from_stream(connection.sql(self._text))
             for whole in reader:
                 for at in range(0, len(whole), BATCH_ROWS):
-                    part = whole.slice(at, BATCH_ROWS)
-                    saved.add(Batch(part.columns, np.arange(first, first + len(part))))
-                    first += len(part)
-        schema = reader.schema
-        result = Table(name, "SQL", schema.names, saved.__iter__, unit="row", types=schema.types)
-        return replace(result, decimal_comma=self._decimal_comma)
+                    saved.append(pa.table(whole.slice(at, BATCH_ROWS)))
+            return reader.schema
+
+        def batches() -> Iterator[Batch]:
+            first = 1
+            for _, rows in saved:
+                yield Batch(list(map(one_array, rows.columns)), np.arange(len(rows)) + first)
+                first += len(rows)
+
+        # Only a thread that is not inside DuckDB or Arrow sees Ctrl-C.
+        with self._connection(InputError) as connection, ThreadPoolExecutor(1) as pool:
+            try:
+                schema = pool.submit(run).result()
+            finally:
+                connection.interrupt()
+        comma = self._decimal_comma
+        return Table(name, "SQL", schema.names, batches, "row", schema.types, decimal_comma=comma)
 
     @contextmanager
     def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
@@ -212,9 +219,8 @@ def _lists_as_json(source: str, cells: pa.Array) -> pa.Array:
     # A list of numbers or of plain quoted words between commas is cast rightly as it is.
     odd = r"""(?s)^[{(]|^\[.*(\\|['"\d]\s+[-'"\d]|None|nan|np\.|\.\.\.)"""
     odd = pc.match_substring_regex(cells, odd).fill_null(False)
-    return pc.replace_with_mask(
-        cells, odd, pa.array(map(respelled, cells.filter(odd).to_pylist()), pa.string())
-    )
+    lists = pa.array(map(respelled, cells.filter(odd).to_pylist()), pa.string())
+    return pc.replace_with_mask(cells, odd, lists)
 
 
 def _zone_name(zone: tzinfo) -> str:
@@ -225,10 +231,10 @@ def _zone_name(zone: tzinfo) -> str:
     return f"GMT{datetime.now(zone):%z}" if rest else f"Etc/GMT{-hours:+}"
 
 
-def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
+def _common_type(kinds: set[pa.DataType]) -> pa.DataType:
     """The type for a column that has these types in different batches."""
     with suppress(pa.ArrowTypeError, pa.ArrowInvalid):
-        schemas = [pa.schema([("", kind)]) for kind in kinds]
+        schemas = [pa.schema([("", kind)]) for kind in sorted(kinds, key=str)]
         if (kind := pa.unify_schemas(schemas, promote_options="permissive").types[0]) != pa.null():
             return kind
     return pa.string()
@@ -237,4 +243,7 @@ def _common_type(kinds: list[pa.DataType]) -> pa.DataType:
 def _cast(values: pa.Array, kind: pa.DataType) -> pa.Array:
     if kind == pa.string() and values.type != kind:
         return pc.if_else(values.is_valid(), column_text(indexable(values)), None)
-    return widened(values, kind)
+    try:
+        return values.cast(kind)
+    except pa.ArrowTypeError:  # Older Arrow cannot add keys to an object.
+        return pa.array(values.to_pylist(), kind)

@@ -36,7 +36,11 @@ Record = tuple[int, Sequence[str]]
 
 
 class UnrecognisedError(InputError):
-    """Nothing in the file resembles the data asked for. In a folder it may be passed over."""
+    """The file lacks what was asked for. One that is wholly `unlike` it may be passed over."""
+
+    def __init__(self, message: str = "", listed: str = "", unlike: bool = True) -> None:
+        super().__init__(message)
+        self.listed, self.unlike = listed, unlike
 
 
 class EmptyError(InputError):
@@ -67,6 +71,9 @@ class Batch:
     empty_lists: int = 0
     """Records that gave no row."""
 
+    def head(self, rows: int) -> "Batch":
+        return Batch([each[:rows] for each in self.columns], self.lines[:rows], self.broken[:rows])
+
 
 @dataclass
 class Table:
@@ -84,6 +91,8 @@ class Table:
     """It may come from a place that writes 1.234,5."""
     locate: Callable[[int], tuple[str, int]] | None = None
     """The file and line of a numbered row, if the table spans several files."""
+    added: int = 0
+    """How many of the last columns come from the names of its file and folders."""
     notes: list[str] = field(default_factory=list)
     """What was assumed in reading it."""
     warnings: list[str] = field(default_factory=list)
@@ -205,11 +214,3 @@ def one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
     if not isinstance(values, pa.ChunkedArray):
         return values
     return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()
-
-
-def widened(values: pa.Array, kind: pa.DataType) -> pa.Array:
-    """The values in a wider type, whose objects may have more keys."""
-    try:
-        return values.cast(kind)
-    except pa.ArrowTypeError:  # Older Arrow cannot add keys.
-        return pa.array(values.to_pylist(), kind)

@@ -1,7 +1,7 @@
 """Read and check every source of one kind, then hand the clean rows on a day at a time."""
 
 from abc import ABC, abstractmethod
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from ...model.progress import task
 from ...model.time import UNDATED, Period
 from .exports import MARKER, date_in_name, with_partition
 from .formats import frame_table, open_tables
-from .header import LEFT_OUT, Fields, MissingColumnError, check_mapping, match, quoted, require
+from .header import LEFT_OUT, Fields, check_mapping, match, quoted, require
 from .nested import flattened
 from .options import ReadOptions, Source
 from .rejects import Rejects
@@ -34,6 +34,7 @@ from .wowah import wowah_table
 Times = NDArray[np.int64]
 
 _RESULT = "The result of --sql"
+_LISTED = 5
 
 
 class Layout(ABC):
@@ -104,7 +105,8 @@ class Trace:
         """Good rows. Those that repeat or overlap count here, and are combined in `days`."""
         self.dropped: Counter[str] = Counter()
         self.rejects: Path | None = None
-        self.first_bad_rows: str | None = None
+        self.bad_rows: str | None = None
+        """The first few, described."""
         self.earliest: Extreme | None = None
         self.latest: Extreme | None = None
         self.files: list[FileReading] = []
@@ -149,69 +151,66 @@ class _Reader:
         check_mapping(layout.fields, options.mapping)
         self.layout, self.options, self.trace, self.spool = layout, options, trace, spool
         self.parser = TimeParser(parse_timezone(options.timezone), options.time_format)
-        self.query = (
-            None
-            if options.sql is None
-            else Query(options.sql, self.parser.zone, not options.time_format)
-        )
+        sql, zone = options.sql, self.parser.zone
+        self.query = None if sql is None else Query(sql, zone, not options.time_format)
         self.origins: dict[object, tuple[int, str]] = {}
         """The number and name of each export, and of each table that is not a part of one."""
 
     def read_all(self, inputs: Sequence[Input], left_out: Mapping[Path, str]) -> None:
-        self.rejects = rejects = Rejects(
-            self.options, [path for each in inputs for path in each.files]
-        )
+        trace, files = self.trace, [path for each in inputs for path in each.files]
+        self.rejects = Rejects(self.options, files)
         self.parts: Counter[Path | None] = Counter(each.export for each in inputs if each.export)
-        passed_over: list[InputError] = []
-        empty_parts: dict[str, InputError] = {}
-        rows = 0
+        passed_over: dict[InputError, Input] = {}
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:
                 try:
                     with reading_errors(each.name):
-                        rows += self._read_input(each)
-                except (EmptyError, UnrecognisedError, MissingColumnError) as error:
-                    if isinstance(error, EmptyError) and self.parts[each.export] > 1:
-                        empty_parts[each.name] = error
-                    elif self._may_pass_over(each, error):
-                        passed_over.append(error)
-                    else:
+                        self._read_input(each)
+                except (EmptyError, UnrecognisedError) as error:
+                    if not self._may_pass_over(each, error):
                         raise
+                    passed_over[error] = each
                 advance(1)
-        if not rows:
-            raise [*passed_over, *empty_parts.values()][0]
+        if len(passed_over) == len(inputs):
+            raise next(iter(passed_over))
         if self.query:
             with reading_errors(_RESULT):
                 self._read_result(self.query, set(map(self._date, inputs)))
-        if rejects.first and not self.trace.rows_kept:
-            raise InputError(f"{rejects.first} No row is good, so nothing was loaded.")
-        self.trace.rejects = rejects.path if rejects.first else None
-        self.trace.first_bad_rows = rejects.first
-        others = defaultdict(list)
-        for path, what in left_out.items():
-            others[what].append(str(path))
-        if blank := [Path(name).name for name in (*others.pop(MARKER, ()), *empty_parts)]:
-            self.trace.files[0].notes.insert(0, f"left out, as they hold no rows: {quoted(blank)}")
-        self.trace.warnings = [
-            *_first_few(self.trace.warnings),
-            *(f"Passed over: {error}" for error in passed_over),
-            *(f"Passed over, as {what}: {', '.join(paths)}." for what, paths in others.items()),
-        ]
+        trace.bad_rows = self.rejects.first
+        if trace.bad_rows and not trace.rows_kept:
+            raise InputError(f"{trace.bad_rows} No row is good, so nothing was loaded.")
+        trace.rejects = self.rejects.path if trace.bad_rows else None
+        if (more := len(trace.warnings) - _LISTED) > 0:
+            trace.warnings[_LISTED:] = [f"There are {more:,} more such warnings."]
+        self._name_what_is_left_out(passed_over, left_out)
 
     def _may_pass_over(self, each: Input, error: InputError) -> bool:
-        if isinstance(error, EmptyError):
-            return each.in_folder or self.options.skip_bad_rows
-        unlike = not isinstance(error, MissingColumnError) or error.unlike
-        return unlike and each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
+        if isinstance(error, UnrecognisedError):
+            return error.unlike and each.in_folder and suffix(Path(each.name)) in (".txt", ".json")
+        return each.in_folder or self.options.skip_bad_rows or self.parts[each.export] > 1
+
+    def _name_what_is_left_out(
+        self, passed_over: Mapping[InputError, Input], left_out: Mapping[Path, str]
+    ) -> None:
+        blank = [path.name for path, what in left_out.items() if what == MARKER]
+        for error, each in passed_over.items():
+            if isinstance(error, EmptyError) and self.parts[each.export] > 1:
+                blank.append(Path(each.name).name)
+            else:
+                self.trace.warnings.append(f"Passed over: {error}")
+        for what in sorted(set(left_out.values()) - {MARKER}):
+            paths = ", ".join(str(path) for path in left_out if left_out[path] == what)
+            self.trace.warnings.append(f"Passed over, as {what}: {paths}.")
+        if blank:
+            self.trace.files[0].notes.insert(0, f"left out, as they hold no rows: {quoted(blank)}")
 
     def _date(self, each: Input) -> str | None:
         wanted = self.layout.dated_by_name and "time" not in self.options.mapping
         return date_in_name(each.content) if wanted and isinstance(each.content, Path) else None
 
     def _dated(self, table: Table, date: str | None) -> Table:
-        if not date:
-            return table
-        return with_partition(table, {"date": date}, self.layout.fields, self.options.mapping)
+        columns = {"date": date} if date else {}
+        return with_partition(table, columns, self.layout.fields, self.options.mapping)
 
     def _open(self, each: Input) -> list[Table]:
         options = replace(self.options, partition=each.partition)
@@ -221,30 +220,28 @@ class _Reader:
             return [wowah_table(each.name, each.content, options.encoding)]
         return [frame_table(each.content, each.name, options)]
 
-    def _read_input(self, each: Input) -> int:
+    def _read_input(self, each: Input) -> None:
         fields, mapping, rows = self.layout.fields, self.options.mapping, 0
         for table in self._open(each):
             if self.query:
                 table = with_partition(table, each.partition, None, mapping)
                 rows += self._add_to_query(self.query, table, each)
                 continue
-            table = with_partition(
-                flattened(table, fields, mapping, each.partition), each.partition, fields, mapping
-            )
+            table = flattened(table, fields, mapping, each.partition)
+            table = with_partition(table, each.partition, fields, mapping)
             if (parts := self.parts[each.export]) > 1:
                 table.notes.append(f"one of {parts:,} parts of an export, which add up")
             table = self._dated(table, self._date(each))
             rows += self._read_table(table, each.export if parts > 1 else None)
         if not rows:
             raise EmptyError(f"{each.name} has no rows.")
-        return rows
 
     def _add_to_query(self, query: Query, table: Table, each: Input) -> int:
         places, count = query.places(table), 0
         date = date_in_name(each.content) if isinstance(each.content, Path) else None
         for batch in table.batches():
             rows = Rows(table, batch, places, TableTimes(table, [], self.parser))
-            query.add(rows, batch, list(each.partition), date)
+            query.add(rows, batch, date)
             self._count_dropped(rows)
             count += len(rows) + len(batch.broken)
         self.trace.files.append(_reading(table, {}, count, None))
@@ -252,12 +249,9 @@ class _Reader:
 
     def _read_result(self, query: Query, dates: set[str | None]) -> None:
         """Read the query's result, and give each file that went into it the result's columns."""
-        table = flattened(query.result(_RESULT), self.layout.fields, self.options.mapping, {})
-        if (
-            len(dates) > 1
-            and not {"time", "start"}
-            & match(table.header, self.layout.fields, self.options.mapping).keys()
-        ):
+        fields, mapping = self.layout.fields, self.options.mapping
+        table = flattened(query.result(_RESULT), fields, mapping, {})
+        if len(dates) > 1 and not {"time", "start"} & match(table.header, fields, mapping).keys():
             raise InputError(
                 f"{_RESULT} has no time, but the files' names have dates. Select `filedate AS "
                 f"time`, or load the rows as undated with --map time={LEFT_OUT}."
@@ -265,14 +259,9 @@ class _Reader:
         if not self._read_table(self._dated(table, dates.pop()), None) and not self.rejects.first:
             raise InputError(f"{_RESULT} has no rows.")
         *files, result = self.trace.files
-        note = f"--sql gives {result.rows:,} row(s)"
+        notes = [f"--sql gives {result.rows:,} row(s)", *result.notes]
         self.trace.files = [
-            replace(
-                file,
-                columns=result.columns,
-                ignored=result.ignored,
-                notes=[*file.notes, note, *result.notes],
-            )
+            replace(file, columns=result.columns, ignored=result.ignored, notes=file.notes + notes)
             for file in files
         ]
 
@@ -327,8 +316,3 @@ def _reading(
     ignored = [name for name in spare if name not in ("", LEFT_OUT)]
     notes = [*table.notes, str(period)] if period else table.notes
     return FileReading(table.name, table.format, used, ignored, rows, notes)
-
-
-def _first_few(warnings: list[str], listed: int = 5) -> list[str]:
-    more = len(warnings) - listed
-    return warnings[:listed] + ([f"There are {more:,} more such warnings."] if more > 0 else [])

@@ -16,7 +16,7 @@ from ..sorting import greatest, summed
 from .columns import fields
 from .events import FRIENDSHIP
 from .kind import Kind
-from .layout import ChangeLog, KindLayout, refuse_overlooked_times, review_events, to_frame
+from .layout import ChangeLog, KindLayout, to_frame
 from .sample import Sample, is_id, map_flag, named, unused
 
 _KEY = ("time", "source", "target")
@@ -36,35 +36,27 @@ _NO_AMOUNTS = (
 class Dealings(KindLayout):
     fields = fields(("source", "target"), ("time", "count"))
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
-        refuse_overlooked_times(table, places, mapping)
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
+        self.refuse_overlooked_times(table, places)
         if "time" not in places:
             table.notes.append("no times, so the ties hold for all time")
         return places
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        review_events(sample, FRIENDSHIP, mapping)
+    def review(self, sample: Sample) -> None:
+        self.review_events(sample, FRIENDSHIP)
         for name, values in sample.spare.items():
-            if is_id(name) or (named(name, _NO_AMOUNTS) and not named(name, _AMOUNTS)):
-                against = values.str.fullmatch(_SIGN_WORDS)
+            numbers = values.str.match(r"[-+\d]").all() and not is_id(name)
+            amount = numbers and named(name, _AMOUNTS)
+            if amount or (numbers and not named(name, _NO_AMOUNTS)):
+                against = values.str.match(r"-\d")
             else:
-                against = values.str.fullmatch(rf"{_SIGN_WORDS}|-[\d.,]+")
-            few = values.nunique() <= 5 or values.str.match(r"[-+\d]").all()
-            if few and against.any() and not against.all() and "sign" not in mapping:
-                raise unused(
-                    sample.table,
-                    name,
-                    "sign",
-                    "it is for on some rows and against on others",
-                    "Split the rows with --sql, as docs/recipes.md shows for ratings",
-                )
-            amount = named(name, _AMOUNTS) and values.str.match(r"[-+\d]").all() and not is_id(name)
-            if amount and "count" not in {*sample.places, *mapping}:
-                sample.table.warnings.append(
-                    f"every row counts as 1. {map_flag('count', name)} would weigh the rows"
-                )
+                against = values.str.fullmatch(_SIGN_WORDS) & (values.nunique() <= 5)
+            if against.nunique() > 1 and "sign" not in self.mapping:
+                remedy = "Split the rows with --sql, as docs/recipes.md shows for ratings"
+                raise unused(sample.table, name, "sign", "some rows are for, some against", remedy)
+            if amount and "count" not in {*sample.places, *self.mapping}:
+                weigh = f"every row counts as 1. {map_flag('count', name)} would weigh the rows"
+                sample.table.warnings.append(weigh)
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         time, source, target = rows.time("time"), rows.name("source"), rows.name("target")
@@ -94,12 +86,7 @@ class Friendships(ChangeLog):
     shape = INTERACTION_LOG
     fields = fields(("time", "source", "target"), ("event",))
     vocabulary = FRIENDSHIP
-
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
-        table.notes.append("a tie holds from when it is added until it is removed")
-        return places
+    note = "a tie holds from when it is added until it is removed"
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         event, time = FRIENDSHIP.read(rows), rows.time("time")

@@ -15,10 +15,10 @@ from ...model.frames import from_arrow
 from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
 from ...model.time import FOREVER
-from ..files.header import LEFT_OUT, MissingColumnError, match, plain
+from ..files.header import LEFT_OUT, match, plain
 from ..files.options import ReadOptions, Source
 from ..files.rows import Rows, TableTimes
-from ..files.table import Batch, Table
+from ..files.table import Table, UnrecognisedError
 from ..files.times import TimeParser
 from ..files.trace import Layout, Trace, read
 from ..sorting import ranks
@@ -48,13 +48,13 @@ class KindLayout(Layout):
     ) -> None:
         self.activity, self._trial = activity, trial
         self.guilds = GuildIds(no_guild)
-        self._mapping: Mapping[str, str] = {}
+        self.mapping: Mapping[str, str] = {}
         self._reviewed: set[tuple[str, ...]] = set()
 
     @contextmanager
     def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
         # `--map event=-` says that a suspect column is meant to be ignored, in any layout.
-        self._mapping, self._time_format = options.mapping, options.time_format
+        self.mapping, self._time_format = options.mapping, options.time_format
         ours = {
             field: theirs
             for field, theirs in options.mapping.items()
@@ -67,22 +67,16 @@ class KindLayout(Layout):
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         if self._trial:
-            head = slice(_TRIAL_ROWS)
-            first = [
-                Batch(
-                    [cells[head] for cells in batch.columns], batch.lines[head], batch.broken[head]
-                )
-                for batch in islice(table.batches(), 1)
-            ]
-            table.batches = lambda: iter(first)
-        places = self.choose(table, super().places(table, options), self._mapping)
+            first = [batch.head(_TRIAL_ROWS) for batch in islice(table.batches(), 1)]
+            table.batches = first.__iter__
+        places = self.choose(table, super().places(table, options))
         # One file stands for its like.
         if tuple(table.header) not in self._reviewed and not self.fields.attributes:
             self._reviewed.add(tuple(table.header))
             sample = Sample(table, places)
             if "player" in places and "player" not in options.mapping and sample.spare:
                 self._review_player(sample)
-            self.review(sample, self._mapping)
+            self.review(sample)
         return places
 
     def _review_player(self, sample: Sample) -> None:
@@ -107,14 +101,28 @@ class KindLayout(Layout):
         rows = Rows(table, sample.batch, sample.places, times)
         return to_frame(pa.table(self.clean(rows, 0)).filter(rows.kept))
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         """Of the columns that match a field, those to use."""
         return places
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+    def review(self, sample: Sample) -> None:
         """Refuse the table if a column that is ignored would change the meaning of the others."""
+
+    def review_events(self, sample: Sample, vocabulary: Vocabulary) -> None:
+        """A change log read as plain rows would count every end like a start."""
+        for name, values in sample.spare.items() if "event" not in self.mapping else ():
+            mostly = 2 * len(vocabulary.said_in(values.tolist(), surely=True)) > len(values)
+            loose = vocabulary.said_in(values.tolist(), False) if named(name, _EVENT_NAMES) else []
+            # Among many codes, 0 and 1 are no events.
+            codes = values.str.isdigit().all() and values.nunique() > 2
+            if mostly or ({START, END} <= set(loose) and not codes):
+                says = f"it says {vocabulary.start} or {vocabulary.end}"
+                raise unused(sample.table, name, "event", says, "Load it with --layout changes")
+
+    def refuse_overlooked_times(self, table: Table, places: Mapping[str, int]) -> None:
+        """Times are optional in some files, but must not be missed for their column's name."""
+        for name in () if "time" in {*places, *self.mapping} else Sample(table, places).times():
+            raise unused(table, name, "time", "it holds times, and the rows have none")
 
     def warnings(self, trace: Trace) -> list[str]:
         """What only all rows together show."""
@@ -129,6 +137,8 @@ class ChangeLog(KindLayout):
     """A row is an event: the start or the end of something."""
 
     vocabulary: Vocabulary
+    note = ""
+    """What the load says that the events mean."""
     needs_event = True
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
@@ -142,10 +152,12 @@ class ChangeLog(KindLayout):
                 options = replace(options, mapping={**options.mapping, "event": name})
         places = super().places(table, options)
         if self.needs_event and "event" not in places:
-            raise MissingColumnError(
+            raise UnrecognisedError(
                 f"{table.name} has no column that says {self.vocabulary.start} or "
-                f"{self.vocabulary.end}. Name it with --map event=NAME."
+                f"{self.vocabulary.end}. Name it with --map event=NAME.",
+                unlike=False,
             )
+        table.notes += [self.note] if self.note else []
         return places
 
 
@@ -159,18 +171,6 @@ def event_column(sample: Sample, vocabulary: Vocabulary) -> str | None:
     # Of equals, the one that is named like it. Flags and codes may pass for events by chance.
     best = max(shares, key=lambda name: (shares[name], named(name, "event action")), default="")
     return best if shares.get(best, 0) > 0.5 else None
-
-
-def review_events(sample: Sample, vocabulary: Vocabulary, mapping: Mapping[str, str]) -> None:
-    """A change log read as plain rows would count every end like a start."""
-    for name, values in sample.spare.items() if "event" not in mapping else ():
-        mostly = 2 * len(vocabulary.said_in(values.tolist(), surely=True)) > len(values)
-        loose = vocabulary.said_in(values.tolist(), False) if named(name, _EVENT_NAMES) else []
-        # Among many codes, 0 and 1 are no events.
-        codes = values.str.isdigit().all() and values.nunique() > 2
-        if mostly or ({START, END} <= set(loose) and not codes):
-            says = f"it says {vocabulary.start} or {vocabulary.end}"
-            raise unused(sample.table, name, "event", says, "Load it with --layout changes")
 
 
 def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule: str) -> list[str]:
@@ -192,14 +192,6 @@ def to_frame(rows: pa.Table) -> pd.DataFrame:
         missing = rows[name].is_null().to_numpy()
         frame[name] = pd.arrays.IntegerArray(rows[name].fill_null(0).to_numpy().copy(), missing)
     return frame
-
-
-def refuse_overlooked_times(
-    table: Table, places: Mapping[str, int], mapping: Mapping[str, str]
-) -> None:
-    """Times are optional in some files, but a column of them must not be missed for its name."""
-    if "time" not in {*places, *mapping} and (name := next(Sample(table, places).times(), None)):
-        raise unused(table, name, "time", "it holds times, and the rows have none")
 
 
 def refuse_clashes(rows: pd.DataFrame, key: str, names: Sequence[str]) -> None:

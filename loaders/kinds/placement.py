@@ -8,9 +8,10 @@ from pathlib import Path
 from ...model import progress
 from ...model.errors import InputError, UsageError
 from ..files.exports import DATE_IN_NAME, is_partition
-from ..files.header import LEFT_OUT, MissingColumnError
+from ..files.header import LEFT_OUT
 from ..files.options import ReadOptions, Source
 from ..files.sources import list_inputs
+from ..files.table import UnrecognisedError
 from . import KINDS
 from .columns import RaggedError
 from .layout import Sources
@@ -122,16 +123,16 @@ def _try(how: Placement, source: Source, options: ReadOptions, sure: bool) -> se
             if trace.rejects and how.layout == "groups" and not sure:
                 raise RaggedError
             if trace.dropped["bad row"] > trace.rows_read / 4:
-                raise InputError(f"Read as {how.kind}, many rows are bad: {trace.first_bad_rows}")
+                raise InputError(f"Read as {how.kind}, many rows are bad: {trace.bad_rows}")
             return set(trace.files[0].columns)
 
 
 def _unplaced(name: str, errors: list[InputError], kind: str | None) -> InputError:
     """The error of a layout whose columns are there or, failing that, what the file has."""
-    vetoes = [each for each in errors if not isinstance(each, MissingColumnError | RaggedError)]
+    vetoes = [each for each in errors if not isinstance(each, UnrecognisedError)]
     if vetoes or kind:
         return (vetoes or errors)[0]
-    listed = next(each.listed for each in errors if isinstance(each, MissingColumnError))
+    listed = next(filter(None, (getattr(each, "listed", "") for each in errors)), "no columns")
     return InputError(
         f"{name} has {listed}, which no kind of data has. Say what it holds with `kind` "
         f"({', '.join(KINDS)}), and name its columns with `mapping` (--map) or `columns`. "

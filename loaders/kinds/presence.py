@@ -11,16 +11,16 @@ import pyarrow.compute as pc
 from ...model.errors import InputError
 from ...model.tables import NO_GUILD, PRESENCE
 from ...model.time import DAY
-from ..files.header import MissingColumnError, match, plain
+from ..files.header import match, plain
 from ..files.rows import Rows
-from ..files.table import BATCH_ROWS, Table
+from ..files.table import BATCH_ROWS, Table, UnrecognisedError
 from ..files.trace import Times, Trace
 from ..spells import LONGEST, SPELL, START, pair_events
 from . import spans
 from .columns import DATES, fields
 from .events import ONLINE
 from .kind import Kind
-from .layout import ChangeLog, KindLayout, lone_events, review_events
+from .layout import ChangeLog, KindLayout, lone_events
 from .sample import Sample, map_flag, unused
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
@@ -60,14 +60,12 @@ class Sightings(_Presence):
         instead=tuple(("player", *pair) for pair in spans.PAIRS),
     )
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if set(map(plain, table.header)) == _KAGGLE:
             table.notes.append("the Kaggle edition of WoWAH, so dates are month first")
             table.month_first = True
-        pair = spans.best_pair(places, mapping)
-        if {"time", "zone"} <= places.keys() and not mapping.keys() & set(pair) - {"time"}:
+        pair = spans.best_pair(places, self.mapping)
+        if {"time", "zone"} <= places.keys() and not self.mapping.keys() & set(pair) - {"time"}:
             time = table.header[places["time"]]
             if not pair or "time" in pair or plain(time) not in DATES:
                 if pair:
@@ -80,12 +78,12 @@ class Sightings(_Presence):
         table.notes.append("a row is a spell online")
         return places
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        review_events(sample, ONLINE, mapping)
-        if "session" not in mapping and (name := _shared_session(sample)):
+    def review(self, sample: Sample) -> None:
+        self.review_events(sample, ONLINE)
+        if "session" not in self.mapping and (name := _shared_session(sample)):
             groups = "Load its groups with `guildgraph load sessions`"
             raise unused(sample.table, name, "session", "it puts several players in one", groups)
-        if _has_spells(sample.places) and "guild" in sample.places and "start" not in mapping:
+        if _has_spells(sample.places) and "guild" in sample.places and "start" not in self.mapping:
             rows = self.cleaned(sample)
             dates = len(rows) and not (rows["since"].fillna(rows["time"]) % DAY).any()
             start = sample.table.header[sample.places.get("start", sample.places["player"])]
@@ -129,15 +127,13 @@ def _shared_session(sample: Sample) -> str | None:
 class Logins(_Presence, ChangeLog):
     fields = fields(("time", "player"), ("event", "zone", *_TRAITS))
     vocabulary = ONLINE
+    note = "a player is online from a login to the next logout"
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if self._trial == "unasked" and "event" in places and "zone" not in places:
             events = Sample(table, places).text(places["event"]).tolist()
             if not ONLINE.said_in(events, surely=True):  # One guild's log has the same columns.
-                raise MissingColumnError(f"{table.name} has no logins.")
-        table.notes.append("a player is online from a login to the next logout")
+                raise UnrecognisedError(f"{table.name} has no logins.")
         return places
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
@@ -149,8 +145,7 @@ class Logins(_Presence, ChangeLog):
 
     def warnings(self, trace: Trace) -> list[str]:
         rule = "such a login counts as ten minutes online, and such a logout as none"
-        lone = lone_events(trace, lambda rows: pair_events(rows, ["player"]), rule)
-        return super().warnings(trace) + lone
+        return lone_events(trace, lambda rows: pair_events(rows, ["player"]), rule)
 
 
 KIND = Kind(

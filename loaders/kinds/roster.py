@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -31,7 +31,7 @@ from . import spans
 from .columns import AT, RaggedError, fields, joined
 from .events import GUILD
 from .kind import Kind, all_rows
-from .layout import ChangeLog, KindLayout, Sources, refuse_overlooked_times, to_frame
+from .layout import ChangeLog, KindLayout, Sources, to_frame
 from .sample import Sample, unused
 
 _START = joined("start started join joined", AT) + " datejoined from validfrom since membersince"
@@ -92,20 +92,18 @@ class Members(_Roster):
         super().__init__(*options)
         self._spells: list[pa.Table] = []
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         for name, values in Sample(table, places).spare.items():
             if 2 * len(GUILD.said_in(values.tolist(), surely=True)) > len(values):
                 raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
-        if "time" in mapping and "end" in places and "start" not in places:
+        if "time" in self.mapping and "end" in places and "start" not in places:
             spells = "Name the start with --map start=NAME"
             raise unused(table, table.header[places["end"]], "end", "it ends a spell", spells)
-        if "start" in mapping.keys() & places or {"start", "end"} <= places.keys():
+        if "start" in self.mapping.keys() & places or {"start", "end"} <= places.keys():
             table.notes.append("a row is a spell in a guild")
             return spans.only(places, ("start", "end"))
         places = spans.only(places, ("time",))
-        refuse_overlooked_times(table, places, mapping)
+        self.refuse_overlooked_times(table, places)
         return places
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
@@ -183,9 +181,9 @@ class Changes(_Roster, ChangeLog):
     vocabulary = GUILD
     needs_event = False
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
+    def review(self, sample: Sample) -> None:
         names = list(sample.spare)
-        if "end" not in mapping and (at := match(names, _SPELL, {}).get("end")) is not None:
+        if "end" not in self.mapping and (at := match(names, _SPELL, {}).get("end")) is not None:
             spells = "Load spells without --layout changes"
             raise unused(sample.table, names[at], "end", "it is named like a departure", spells)
 
@@ -217,7 +215,8 @@ class Groups(_Roster):
                 f"{path} has no date in its name, as the other files have. --layout groups takes "
                 "it from there, as in guilds-2009-12-01.txt."
             )
-        is_json = re.match(r'\s*(\{\s*"|\[\s*[\[{])', text.start(path, options.encoding))
+        starts = re.match(r'\s*(\{\s*"|\[\s*[\[{])', text.start(path, options.encoding))
+        is_json = starts or text.suffix(path) == ".json"
         self.layout = "members" if is_json else "groups"  # The guilds in JSON have names.
         return [(_named_groups if is_json else _groups_table)(path, options)]
 

@@ -23,12 +23,10 @@ class Sample:
     def __init__(self, table: Table, places: Mapping[str, int], rows: int = 600) -> None:
         """`rows` come from each end of the first batch, since it may be sorted by any column."""
         self.table, self.places = table, places
-        batch = next(table.batches(), None)
-        columns = [
-            pa.concat_arrays([cells[:rows], cells[max(rows, len(cells) - rows) :]])
-            for cells in (batch.columns if batch else [pa.nulls(0)] * len(table.header))
-        ]
-        self.batch = Batch(columns, np.arange(len(columns[0])))
+        batch = next(table.batches(), Batch([pa.nulls(0)] * len(table.header), np.zeros(0, int)))
+        ends = [slice(rows), slice(max(rows, len(batch.lines) - rows), None)]
+        columns = [pa.concat_arrays([cells[end] for end in ends]) for cells in batch.columns]
+        self.batch = Batch(columns, np.concatenate([batch.lines[end] for end in ends]))
 
     def text(self, place: int) -> "pd.Series[str]":
         column = Column.of(self.batch.columns[place])
@@ -63,9 +61,7 @@ def unused(table: Table, name: str, field: str, because: str, remedy: str = "") 
 
 
 def is_id(name: str) -> bool:
-    return bool(re.search(r"(^|_)(id|uid|uuid|guid|key)$|\w{3}id$", _joined(name))) and not (
-        named(name, "paid raid")
-    )
+    return bool(re.search(r"(^|_)(id|uid|uuid|guid|key)$|\w{3}(?<![pr]a)id$", _joined(name)))
 
 
 def named(name: str, words: str) -> bool:

@@ -23,7 +23,7 @@ from . import spans
 from .columns import DATES, fields
 from .events import PARTY
 from .kind import Kind
-from .layout import ChangeLog, KindLayout, lone_events, review_events, to_frame
+from .layout import ChangeLog, KindLayout, lone_events, to_frame
 from .sample import Sample, is_id, named, unused
 
 _SINGLE = ("start", "end", "time")
@@ -45,9 +45,7 @@ class _Sessions(KindLayout):
         super().__init__(*options)
         self._activities: set[str] = set()
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if self.activity:
             places.pop("activity", None)
         elif "activity" not in places and not self._trial:
@@ -56,13 +54,12 @@ class _Sessions(KindLayout):
                 "all rows the same with --activity NAME."
             )
         if "side" in places:
-            table.notes.append(
-                f"only players on the same {table.header[places['side']]!r} are tied"
-            )
+            side = table.header[places["side"]]
+            table.notes.append(f"only players on the same {side!r} are tied")
         return places
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        if "side" not in {*sample.places, *mapping} and (name := _side_column(sample)):
+    def review(self, sample: Sample) -> None:
+        if "side" not in {*sample.places, *self.mapping} and (name := _side_column(sample)):
             because = "it divides the sessions, so opponents could count as team-mates"
             raise unused(sample.table, name, "side", because)
 
@@ -75,14 +72,8 @@ class _Sessions(KindLayout):
         if "side" in rows.places:
             side = rows.name("side", required=False)
             side = pc.if_else(pc.equal(side, ""), None, side)
-        zone = rows.text("zone")
-        return {
-            "session": session,
-            "player": player,
-            "activity": activity,
-            "zone": zone,
-            "side": side,
-        }
+        names = {"session": session, "player": player, "activity": activity}
+        return names | {"zone": rows.text("zone"), "side": side}
 
     @staticmethod
     def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
@@ -150,20 +141,18 @@ class Parts(_Sessions):
         instead=tuple(("session", "player", time) for time in _SINGLE),
     )
 
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
-        single = max((time for time in _SINGLE if time in places), key=mapping.__contains__)
-        pair = spans.best_pair(places, mapping)
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
+        single = max((time for time in _SINGLE if time in places), key=self.mapping.__contains__)
+        pair = spans.best_pair(places, self.mapping)
         if not pair:
             others = {field: at for field, at in places.items() if field != "activity"}
-            review_events(Sample(table, others), PARTY, mapping)
-        places = super().choose(table, spans.only(places, pair or (single,)), mapping)
+            self.review_events(Sample(table, others), PARTY)
+        places = super().choose(table, spans.only(places, pair or (single,)))
         self._unit = spans.duration_unit(table, places)
         self._single = None if pair else single
         if not pair:
             table.notes.append("a session has a single time, and counts as one minute")
-        said = mapping.keys() & {"session", "event"}
+        said = self.mapping.keys() & {"session", "event"}
         return places if said else self._with_best_session(table, places)
 
     def _with_best_session(self, table: Table, places: dict[str, int]) -> dict[str, int]:
@@ -192,21 +181,18 @@ class Parts(_Sessions):
             "the session with --map session=NAME, or make its id from several columns with --sql."
         )
 
-    def review(self, sample: Sample, mapping: Mapping[str, str]) -> None:
-        super().review(sample, mapping)
+    def review(self, sample: Sample) -> None:
+        super().review(sample)
         player = sample.table.header[sample.places["player"]]
-        if plain(player) in ("id", "name") and "player" not in mapping:
+        if plain(player) in ("id", "name") and "player" not in self.mapping:
             sessions, players = (sample.text(sample.places[x]) for x in ("session", "player"))
             if players.groupby(sessions).nunique().max() == 1:
                 raise InputError(
                     f"{sample.table.name}: no session has more than one {player!r}. Say which "
                     "column is the player with --map player=NAME."
                 )
-        if (
-            not self._single
-            or mapping.keys() & {"time", "duration"}
-            or LEFT_OUT in mapping.values()
-        ):
+        said = self.mapping.keys() & {"time", "duration"} or LEFT_OUT in self.mapping.values()
+        if said or not self._single:
             return
         for name in (name for name in sample.spare if named(name, _LENGTH_NAMES)):
             raise unused(sample.table, name, "duration", "it is named like a duration")
@@ -227,12 +213,7 @@ class Parts(_Sessions):
 class Joins(_Sessions, ChangeLog):
     fields = fields(("time", "session", "player"), ("event", "activity", "zone", "side"))
     vocabulary = PARTY
-
-    def choose(
-        self, table: Table, places: dict[str, int], mapping: Mapping[str, str]
-    ) -> dict[str, int]:
-        table.notes.append("a player is in a session from a join to the next leave")
-        return super().choose(table, places, mapping)
+    note = "a player is in a session from a join to the next leave"
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         event, time = PARTY.read(rows), rows.time("time")

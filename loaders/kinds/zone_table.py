@@ -35,10 +35,6 @@ class _Zones(KindLayout):
         self._kaggle = {"zonename", "continent", "subzone"} <= set(keys)
         if self._kaggle:  # Its `Zone` is the region around the place.
             places["zone"] = keys.index("zonename")
-            table.warnings.append(
-                "Kaggle's list has no raids, so a dungeon for over five players is read as one. "
-                "It mistypes some zones; without --zones, the built-in table is used"
-            )
         return places
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:

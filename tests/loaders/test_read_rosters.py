@@ -34,7 +34,7 @@ GUILDS = {13: {"Bats": ["a", "b"], "Elks": []}, 20: {"Bats": ["a"], "Elks": ["b"
 
 def as_csv(guilds):
     rows = [f"{player},{guild},2020-01-01\n" for guild in guilds for player in guilds[guild]]
-    return "player,guild,joined\n" + "".join(rows)
+    return "player,guild,joined\n" + ",,\nplayer,guild,joined\n".join(rows)
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,7 @@
 import gzip
 import json
+import signal
+import threading
 
 import numpy as np
 import pandas as pd
@@ -164,6 +166,22 @@ def test_the_command_takes_a_query(tmp_path, capsys):
     outcome = call(capsys, "load", "interactions", path, *arguments)
     assert "source=source" in outcome.out
     assert "--sql gives 1 row(s)" in outcome.out
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "FROM input WHERE (SELECT sum(hash(range) % 7) FROM range(100000000000)) > 0",
+        "FROM input, range(100000000000) WHERE hash(range) % 1000000000 = 7 OR range < 300000",
+    ],
+)
+def test_ctrl_c_ends_a_query(tmp_path, sql):
+    main = threading.main_thread().ident
+    timer = threading.Timer(1, signal.pthread_kill, [main, signal.SIGINT])
+    ties(path := write(tmp_path, VOTES), LIKES)  # So that the signal finds DuckDB imported.
+    timer.start()
+    with pytest.raises(KeyboardInterrupt):
+        ties(path, sql)
 
 
 def test_a_file_of_comments_alone_has_no_rows(tmp_path):
