@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..model.tables import PLAYED, table
+from ..model.tables import PLAYED, ending_in, table
 from ..model.time import Period
 from .columns import BATCH, batches, pages
 from .database import Database
@@ -35,7 +35,8 @@ def read_played(database: Database, world: str, activity: str, period: Period) -
     sizes = [len(group) for group in column("player")]
     run = np.repeat(np.arange(len(sizes)), sizes)
     of_sessions = {
-        name: np.array(column(name), object)[run] for name in ("session", "zone", "side", "node")
+        name: np.array(column(name), object)[run]
+        for name in ("session", "zone", "side", "certainty", "node")
     }
     of_players = {name: list(chain(*column(name))) for name in ("player", "start", "end")}
     columns = {"run": run, "activity": activity, **of_sessions, **of_players}
@@ -56,8 +57,7 @@ def sync_sessions(
     played: pd.DataFrame,
 ) -> None:
     """Make the period hold exactly the given sessions that end in it, writing only differences."""
-    ends = played.groupby("run")["end"].transform("max")
-    played = played[(period.start < ends) & (ends <= period.end)]
+    played = ending_in(played, period)
     for activity in sorted({*stored, *played["activity"].unique()}):
         new = played[played["activity"] == activity]
         old = stored.get(activity, table(_STORED))
@@ -103,8 +103,8 @@ def _successors(job: Job, old: pd.DataFrame, new: pd.DataFrame) -> dict[str, int
 
 def _fingerprints(played: pd.DataFrame) -> "pd.Series[int]":
     """For each row, a hash of its whole session that ignores the order of rows."""
-    content = played[["session", "zone", "side", "player", "start", "end"]]
-    content = content.fillna({"zone": "", "side": ""})
+    content = played[["session", "zone", "side", "certainty", "player", "start", "end"]]
+    content = content.fillna({"zone": "", "side": "", "certainty": 1.0})
     return pd.util.hash_pandas_object(content, index=False).groupby(played["run"]).transform("sum")
 
 
@@ -118,6 +118,7 @@ def _as_columns(players: PlayerNodes, played: pd.DataFrame) -> Iterator[dict[str
     sessions = {
         "id": heads["session"].tolist(),
         **{name: [x or None for x in heads[name].fillna("").tolist()] for name in ("zone", "side")},
+        "certainty": [x if x < 1 else None for x in heads["certainty"].tolist()],
         "start": np.minimum.reduceat(arrived, first).tolist(),
         "end": np.maximum.reduceat(left, first).tolist(),
     }

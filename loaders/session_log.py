@@ -11,7 +11,7 @@ import pandas as pd
 
 from ..model import limits
 from ..model.errors import LimitError
-from ..model.tables import PLAYED, table
+from ..model.tables import PLAYED, stack, table
 from ..model.time import DAY, FOREVER, HOUR, MINUTE, iso
 from .sorting import distinct
 from .spells import END, LONGEST, START, by_day, joined, pair_events, stretches
@@ -53,9 +53,11 @@ def derive_logged(rows: pd.DataFrame) -> pd.DataFrame:
     return table(PLAYED, dict(joined(rows.assign(run=run), ["run", "player"])))
 
 
-def combine_sessions(recovered: pd.DataFrame, logged: pd.DataFrame) -> pd.DataFrame:
-    """Both `PLAYED` tables as one. Logged sessions get negative numbers, so that none clash."""
-    return pd.concat([recovered, logged.assign(run=-1 - logged["run"])], ignore_index=True)
+def combine_sessions(*tables: pd.DataFrame) -> pd.DataFrame:
+    """`PLAYED` tables as one, renumbered so that no runs clash."""
+    renumbered = (x.assign(run=x["run"] * len(tables) + place) for place, x in enumerate(tables))
+    played = stack(PLAYED, renumbered)
+    return played.assign(run=played["run"].rank(method="dense").astype("int64") - 1)
 
 
 def check_group_sizes(rows: pd.DataFrame) -> None:

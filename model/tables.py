@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from .frames import TEXT
-from .time import FOREVER
+from .time import FOREVER, Period
 
 Shape = Mapping[str, Any]
 
@@ -66,10 +66,12 @@ PLAYED: Shape = {
     "start": "int64",
     "end": "int64",
     "side": TEXT,
+    "certainty": "float64",
 }
 """One player's part in one session. `run` numbers the sessions within the table, since games may
 reuse a session id, and each side of a match is a session of its own. A session lasts from its least
-`start` to its greatest `end`."""
+`start` to its greatest `end`. `certainty` is the chance that two of its players were in one group,
+and missing if that is sure."""
 
 LINKS: Shape = {"source": TEXT, "target": TEXT, "start": "int64", "end": "int64"}
 """Ties that hold until they are removed, such as friendships. `end` is `FOREVER` until then."""
@@ -113,6 +115,12 @@ def with_types(shape: Shape, frame: pd.DataFrame) -> pd.DataFrame:
 def stack(shape: Shape, frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """The frames one below another, in this shape even if there are none."""
     return pd.concat([table(shape), *frames], ignore_index=True)
+
+
+def ending_in(played: pd.DataFrame, period: Period) -> pd.DataFrame:
+    """The `PLAYED` rows of the sessions whose last second is in the period."""
+    ends = played.groupby("run")["end"].transform("max")
+    return played[(period.start < ends) & (ends <= period.end)]
 
 
 def with_datetimes(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:

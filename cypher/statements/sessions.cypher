@@ -13,6 +13,7 @@ CALL (s) {
 RETURN collect(elementId(s)) AS node, collect(s.id) AS session,
        collect(s.end.epochSeconds) AS ended,
        collect(coalesce(s.zone, '')) AS zone, collect(coalesce(s.side, '')) AS side,
+       collect(coalesce(s.certainty, 1.0)) AS certainty,
        collect(players) AS player, collect(starts) AS start, collect(ends) AS end
 
 //: first
@@ -27,6 +28,7 @@ WITH a
 UNWIND range(0, size($id) - 1) AS i
 CREATE (s:Session {
     world: $world, id: $id[i], activity: $activity, zone: $zone[i], side: $side[i],
+    certainty: $certainty[i],
     start: datetime({epochSeconds: $start[i], timezone: 'Z'}),
     end: datetime({epochSeconds: $end[i], timezone: 'Z'})
 })-[:OF]->(a)
@@ -44,14 +46,15 @@ UNWIND $node AS node
 MATCH (s) WHERE elementId(s) = node
   AND (size(labels(s)) > 1
     OR any(key IN keys(s)
-           WHERE NOT key IN ['world', 'id', 'activity', 'zone', 'side', 'start', 'end'])
+           WHERE NOT key IN ['world', 'id', 'activity', 'zone', 'side', 'certainty',
+                             'start', 'end'])
     OR EXISTS { (s)-[:!PLAYED&!OF]-() }
     OR EXISTS { (s)<-[r:PLAYED]-() WHERE size(keys(r)) > 2 })
 RETURN collect(node) AS node
 
 //: update
 MATCH (s) WHERE elementId(s) = $node
-SET s.id = $id[0], s.zone = $zone[0], s.side = $side[0],
+SET s.id = $id[0], s.zone = $zone[0], s.side = $side[0], s.certainty = $certainty[0],
     s.start = datetime({epochSeconds: $start[0], timezone: 'Z'}),
     s.end = datetime({epochSeconds: $end[0], timezone: 'Z'})
 WITH s

@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, groupby
+
+import pandas as pd
 
 from ...cypher import kept
 from ...cypher.jobs import Job
@@ -17,7 +20,7 @@ from ..reading.kept_rows import KeptRows
 
 def build_sessions(job: Job, players: PlayerNodes, days: Sequence[int]) -> None:
     # Imported here because Numba takes a while to load, and other loads need no kernel.
-    from ...loaders.groups.derive import REACH, derive
+    from ...loaders.groups.derive import LOOK_BACK, REACH, derive
 
     reach = (REACH + EVENT_REACH) * DAY
     near = Period(days[0] - 2 * reach, days[-1] + 2 * reach + DAY)
@@ -25,28 +28,36 @@ def build_sessions(job: Job, players: PlayerNodes, days: Sequence[int]) -> None:
         reach = REACH * DAY
     rows = KeptRows(job.database, job.world)
     zones = rows.zones()
-    affected = sorted({d for day in days for d in range(day - reach, day + reach + DAY, DAY)})
+    # Groups draw on the weeks before, so a change to presence reaches that much further forward.
+    back = 0 if zones is None else LOOK_BACK * DAY
+    last = max(rows.counts(kept.PRESENCE, Period(days[-1])), default=days[-1])
+    reached = (range(day - reach, min(day + back, last) + reach + DAY, DAY) for day in days)
+    affected = set(chain.from_iterable(reached))
+    needed = sorted({d for day in affected for d in range(day - back, day + DAY, DAY)})
+    chunks = [
+        (period, changed)
+        for changed, run in groupby(needed, affected.__contains__)
+        for period in rows.chunks(list(run), kept.PRESENCE, kept.SESSIONS)
+    ]
+    earlier: list[pd.DataFrame] = []
     with (
-        progress.task("Recovering sessions", len(affected)) as advance,
+        progress.task("Recovering sessions", len(needed)) as advance,
         ThreadPoolExecutor(1) as reader,
     ):
-        for period in rows.chunks(affected, kept.PRESENCE, kept.SESSIONS):
-            stored = reader.submit(read_stored, job, period)
+        for period, changed in chunks:
+            stored = reader.submit(read_stored, job, period) if changed else None
             context = Period(period.start - reach, period.end + reach)
-            logged = rows.rows(kept.SESSIONS, tables.SESSION_LOG, context)
-            played = derive_logged(logged)
             presence = rows.rows(kept.PRESENCE, tables.PRESENCE, context)
-            players.ensure([*presence["player"].unique(), *logged["player"].unique()])
-            if zones is not None:
-                found = derive(presence, zones)
-                sync_online(
-                    job,
-                    players,
-                    period,
-                    found.online,
-                    found.observed,
-                    found.intervals,
-                )
-                played = combine_sessions(found.played, played)
-            sync_sessions(job, players, period, stored.result(), played)
+            found = None if zones is None else derive(presence, zones, earlier, period.start)
+            if found:
+                earlier = [x for x in earlier if x["end"].max() > period.end - back]
+                earlier.append(tables.ending_in(found.by_times, period))
+            if stored:
+                logged = rows.rows(kept.SESSIONS, tables.SESSION_LOG, context)
+                played = derive_logged(logged)
+                players.ensure([*presence["player"].unique(), *logged["player"].unique()])
+                if found:
+                    sync_online(job, players, period, found.online, found.observed, found.intervals)
+                    played = combine_sessions(found.played, played)
+                sync_sessions(job, players, period, stored.result(), played)
             advance(period.seconds // DAY)

@@ -63,7 +63,8 @@ class TieReader:
             if activity.has_sessions:
                 played = read_played(self._world.database, self._world.name, activity.name, piece)
                 players = self._world.numbers(played["player"])
-                yield Encounters.of_sessions(played["run"], players, played["start"], played["end"])
+                times = played["start"], played["end"]
+                yield Encounters.of_sessions(played["run"], players, *times, played["certainty"])
             if activity.has_interactions:
                 yield from self._interactions(activity, piece, advance)
             else:

@@ -1,17 +1,22 @@
 """Groups: which of the visits to a zone were one team's run.
 
 A zone holds many groups at once. Team-mates leave together (Pang and Chen, 2010) and arrive
-together, so visits with the same first and last sweep form a cohort. Cohorts are then merged by
-average linkage, the surest merges first, as long as the zone's size limit holds in every sweep.
-Guilds play no part.
+together, so visits with the same first and last sweep form a cohort, unless the weeks before tell
+them apart. Cohorts are then merged by average linkage, the surest merges first, as long as the
+zone's size limit holds in every sweep. Guilds play no part, and neither do players' ids.
 """
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
+from scipy.sparse import coo_array, csr_array
+from scipy.sparse.csgraph import connected_components
 
+from ...model import limits
+from .familiarity import familiarity
 from .linkage import Cohorts, link
 from .sweeps import HALF_DAY, Ints, Sweeps
-from .visits import Visits, changes, ranks
+from .visits import Visits, changes
 
 _SEEN = 0.6
 """The similarity that two visits gain by starting, or ending, in the same sweep."""
@@ -19,33 +24,78 @@ _SEEN = 0.6
 _UNSEEN = 0.2
 """The same at an outage, where all seem to come or go at once, which is weak evidence."""
 
+_FAMILIAR = 0.4
+"""The similarity that two visits gain if their players are mates, and in proportion if less."""
 
-def find_groups(visits: Visits, sweeps: Sweeps, size: Ints, tie_break: NDArray[np.uint64]) -> Ints:
-    """Number each visit's group.
+_MATES = (0.15, 0.3, 0.45, 0.6, 0.75)
+"""The familiarity that makes mates. The higher ones are tried on mates who fill several groups."""
 
-    `size` is the limit of each visit's zone. `tie_break` orders the visits of a cohort that is too
-    large for one group, and so decides how it is divided.
+_LEAST_CERTAINTY = 0.05
+"""A crowd of more groups than this allows ties nobody, since its pairs would cost too much."""
+
+
+def find_groups(
+    visits: Visits, sweeps: Sweeps, size: Ints, history: pd.DataFrame
+) -> tuple[Ints, NDArray[np.float64]]:
+    """Number each visit's group, and give the chance that two of its players were really together.
+
+    `size` is the limit of each visit's zone. A crowd above it that nothing divides stays whole.
     """
-    block = _blocks(visits.zone, sweeps.start[visits.first], sweeps.end[visits.last])
-    order = np.lexsort((tie_break, visits.last, visits.first, block))
-    alike = changes(block[order], visits.first[order], visits.last[order])
-    opens = ranks(alike) % size[order] == 0
-    cohort = np.empty_like(order)
-    cohort[order] = np.cumsum(opens) - 1
+    start, end = sweeps.start[visits.first], sweeps.end[visits.last]
+    block = _blocks(visits.zone, start, end)
+    times = np.asarray(pd.Series(block).groupby([block, visits.first, visits.last]).ngroup())
+    familiar = familiarity(history, visits.player, start, end, block)
+    one, other = familiar.coords
+    meet = (one != other) & (start[one] < end[other]) & (start[other] < end[one])
+    familiar = coo_array((familiar.data[meet], (one[meet], other[meet])), shape=familiar.shape)
 
-    sample, players = order[opens], np.bincount(cohort)
-    turn = np.lexsort((-players * (visits.last - visits.first + 1)[sample], block[sample]))
-    sample = sample[turn]
+    crowded = _counts(times) > size
+    cohort = _divide(times, familiar, size, crowded)
+    players = _counts(cohort)
+    bonds = np.bincount(cohort[familiar.row], familiar.data, cohort.max() + 1)[cohort]
+    length = visits.last - visits.first + 1
+    order = np.lexsort((cohort, -bonds, times, -players * length, block))
+    opens = changes(cohort[order])
+    sample, cohort = order[opens], (np.cumsum(opens) - 1)[np.argsort(order)]
+    bonus = np.rint(1024 * _FAMILIAR * np.minimum(familiar.data / _MATES[0], 1)) / 1024
+    mates = csr_array((bonus, (cohort[familiar.row], cohort[familiar.col])), shape=familiar.shape)
     cohorts = Cohorts(
         block[sample],
         visits.first[sample],
         visits.last[sample],
         np.where(visits.arrival_seen[sample], _SEEN, _UNSEEN),
         np.where(visits.departure_seen[sample], _SEEN, _UNSEEN),
-        players[turn],
+        players[sample],
         size[sample],
+        crowded[sample],
+        mates.indptr.astype(np.int64),
+        mates.indices.astype(np.int64),
+        mates.data,
     )
-    return link(cohorts)[np.argsort(turn)[cohort]]
+    certainty = np.where(players > size, (size - 1) / (players - 1).clip(min=1), np.nan)
+    apart = (certainty < _LEAST_CERTAINTY) | (players > limits.GROUP_SIZE)
+    return np.where(apart, -1 - np.arange(len(block)), link(cohorts)[cohort]), certainty
+
+
+def _divide(times: Ints, familiar: coo_array, size: Ints, crowded: NDArray[np.bool_]) -> Ints:
+    """Visits with the same `times` as cohorts: each circle of mates, and then all the rest."""
+    one, other = familiar.coords
+    bar = np.full(len(times), _MATES[0])
+    for higher in (*_MATES[1:], 1):
+        mates = (times[one] == times[other]) & (familiar.data >= bar[one])
+        graph = coo_array((familiar.data[mates], (one[mates], other[mates])), shape=familiar.shape)
+        circle = connected_components(graph, directed=False)[1].astype(np.int64)
+        if not (several := 2 * _counts(circle) >= 3 * size).any():
+            break
+        bar[several] = higher
+    # One whose mates have other times may belong with them.
+    has_mate = np.bincount(one, familiar.data >= _MATES[0], len(times)) > 0
+    return np.where((_counts(circle) > 1) | (has_mate & ~crowded), circle, len(times) + times)
+
+
+def _counts(labels: Ints) -> Ints:
+    """How many entries have each one's label."""
+    return np.bincount(labels)[labels]
 
 
 def _blocks(zone: Ints, start: Ints, end: Ints) -> Ints:

@@ -4,10 +4,13 @@ Rows become sweeps, then visits, then groups. Each step looks only so far around
 guarantee that loading rests on: the sessions whose last second falls in a UTC day, and that day's
 time online, observed stretches and interval, depend only on the set of rows within `REACH` days.
 Spells online are visits as they stand, and depend on the events of `EVENT_REACH` days more.
+Sessions also depend on `Derived.by_times` of the `LOOK_BACK` days before.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,10 +19,12 @@ from numpy.typing import NDArray
 from ...model import limits
 from ...model.errors import LimitError
 from ...model.frames import TEXT
-from ...model.tables import OBSERVED, ONLINE, PLAYED, stack, table
-from ...model.time import DAY, MINUTE, iso
+from ...model.tables import OBSERVED, ONLINE, PLAYED, ending_in, table
+from ...model.time import DAY, MINUTE, UNDATED, Period, iso
+from ..session_log import combine_sessions
 from ..spells import by_day, joined, online_spells
 from .cohorts import find_groups
+from .familiarity import HISTORY
 from .sweeps import Ints, Sweeps
 from .visits import (
     LONG_STAY,
@@ -34,6 +39,7 @@ from .visits import (
 from .zones import WORLD, find_zones
 
 REACH = 2
+LOOK_BACK = REACH + HISTORY
 
 _STEPS = {"start": 1, "end": -1}
 
@@ -41,6 +47,8 @@ _STEPS = {"start": 1, "end": -1}
 @dataclass(frozen=True, slots=True)
 class Derived:
     played: pd.DataFrame
+    by_times: pd.DataFrame
+    """`played` without the evidence of earlier weeks. It is that evidence for later ones."""
     online: pd.DataFrame
     observed: pd.DataFrame
     intervals: dict[int, int]
@@ -56,17 +64,44 @@ class _Trace:
     sweeps: Sweeps
 
 
-def derive(rows: pd.DataFrame, zones: pd.DataFrame) -> Derived:
-    """All that follows from these `PRESENCE` rows, whatever their order."""
+class _Visited(NamedTuple):
+    """Visits from either sightings or spells, with each one's own start and end."""
+
+    players: "pd.Index[str]"
+    visits: Visits
+    sweeps: Sweeps
+    start: Ints
+    end: Ints
+
+
+def derive(
+    rows: pd.DataFrame,
+    zones: pd.DataFrame,
+    earlier: Sequence[pd.DataFrame] = (),
+    since: int = UNDATED,
+) -> Derived:
+    """All that follows from these `PRESENCE` rows, whatever their order.
+
+    `earlier` holds `by_times` of the sessions that ended by `since`, where the rows are too few.
+    """
     # Numbers follow the order of names, so that comparing them means the same in any set of rows.
     zones = zones.sort_values("zone", ignore_index=True)
     sightings, spells = _split(rows)
-    found = Derived(table(PLAYED), table(ONLINE), table(OBSERVED), {})
+    visited: list[_Visited] = []
+    online, observed, intervals = table(ONLINE), table(OBSERVED), {}
     if len(sightings):
         trace = _number(sightings, zones)
-        played, online = _played_in_sweeps(trace, zones), _online(trace, sightings)
-        found = Derived(played, online, _observed(trace.sweeps), _intervals(trace.sweeps))
-    return found if spells is None else _with_spells(found, spells, zones)
+        visited += _visited_in_sweeps(trace)
+        online, observed = _online(trace, sightings), _observed(trace.sweeps)
+        intervals = _intervals(trace.sweeps)
+    if spells is not None:
+        visited += _visited_in_spells(_stays(spells, zones))
+        online, observed = _with_spells(online, observed, spells)
+    by_times = combine_sessions(*(_played(each, zones, table(PLAYED)) for each in visited))
+    history = combine_sessions(*earlier, ending_in(by_times, Period(since)))
+    history = history[history.duplicated("run", keep=False)]
+    played = combine_sessions(*(_played(each, zones, history) for each in visited))
+    return Derived(played, by_times, online, observed, intervals)
 
 
 def check_crowds(rows: pd.DataFrame, zones: pd.DataFrame) -> None:
@@ -117,24 +152,22 @@ def _number(rows: pd.DataFrame, zones: pd.DataFrame) -> _Trace:
     return _Trace(players, *find_sightings(player, rows["time"].to_numpy(), zone))
 
 
-def _with_spells(found: Derived, spells: pd.DataFrame, zones: pd.DataFrame) -> Derived:
+def _with_spells(
+    online: pd.DataFrame, observed: pd.DataFrame, spells: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Where sweeps and spells both give a player's time online on a day, the longer counts."""
     days = by_day(joined(spells, ["player"]))
     days = days.assign(day=days["start"] // DAY * DAY, seconds=days["end"] - days["start"])
-    online = days.groupby(["day", "player"], as_index=False)[["seconds"]].sum()
-    online = pd.concat([found.online, online]).groupby(["day", "player"], as_index=False).max()
+    logged = days.groupby(["day", "player"], as_index=False)[["seconds"]].sum()
+    online = pd.concat([online, logged]).groupby(["day", "player"], as_index=False).max()
 
     # A log cannot tell a quiet hour from an outage, so only a day without rows interrupts it.
     seen = days.groupby("day").agg(start=("start", "min"), end=("end", "max"))
     midnight = seen.index.to_numpy()
     start = np.where(np.isin(midnight - DAY, midnight), midnight, seen["start"])
     end = np.where(np.isin(midnight + DAY, midnight), midnight + DAY, seen["end"])
-    observed = pd.concat([found.observed, table(OBSERVED, {"start": start, "end": end})])
-    observed = joined(observed.assign(day=observed["start"] // DAY), ["day"])[list(OBSERVED)]
-
-    played = _played_in_spells(_stays(spells, zones), zones)
-    played = played.assign(run=played["run"] + len(found.played))
-    return Derived(stack(PLAYED, [found.played, played]), online, observed, found.intervals)
+    observed = pd.concat([observed, table(OBSERVED, {"start": start, "end": end})])
+    return online, joined(observed.assign(day=observed["start"] // DAY), ["day"])[list(OBSERVED)]
 
 
 def _stays(spells: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
@@ -143,10 +176,10 @@ def _stays(spells: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
     return joined(stays[stays["zone"] != OPEN_WORLD], ["player", "zone"])
 
 
-def _played_in_spells(stays: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
+def _visited_in_spells(stays: pd.DataFrame) -> list[_Visited]:
     """Groups are found as if there had been a sweep every minute."""
     if stays.empty:
-        return table(PLAYED)
+        return []
     stays = by_day(stays, LONG_STAY)
     start, end = stays["start"].to_numpy(), stays["end"].to_numpy()
     minutes = np.arange(start.min() // MINUTE * MINUTE, end.max(), MINUTE)
@@ -154,25 +187,17 @@ def _played_in_spells(stays: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
     first, last = ((second - minutes[0]) // MINUTE for second in (start, end - 1))
     player, players = pd.factorize(stays["player"], sort=True)
     visits = Visits(player, stays["zone"].to_numpy(), first, last, start % DAY != 0, end % DAY != 0)
-    return _played(players, zones, visits, sweeps, start, end)
+    return [_Visited(players, visits, sweeps, start, end)]
 
 
-def _played_in_sweeps(trace: _Trace, zones: pd.DataFrame) -> pd.DataFrame:
+def _visited_in_sweeps(trace: _Trace) -> list[_Visited]:
     visits = find_visits(trace.sightings, trace.sweeps)
-    if not len(visits.player):
-        return table(PLAYED)
     start, end = trace.sweeps.start[visits.first], trace.sweeps.end[visits.last]
-    return _played(trace.players, zones, visits, trace.sweeps, start, end)
+    return [_Visited(trace.players, visits, trace.sweeps, start, end)] if len(start) else []
 
 
-def _played(
-    players: "pd.Index[str]",
-    zones: pd.DataFrame,
-    visits: Visits,
-    sweeps: Sweeps,
-    start: Ints,
-    end: Ints,
-) -> pd.DataFrame:
+def _played(visited: _Visited, zones: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
+    players, visits, sweeps, start, end = visited
     sizes = zones["size"].fillna(limits.GROUP_SIZE).clip(1, limits.GROUP_SIZE)
     digest = _digest(
         _hash(players.to_frame())[visits.player],
@@ -180,7 +205,8 @@ def _played(
         start,
         end,
     )
-    group = find_groups(visits, sweeps, sizes.to_numpy(np.int64)[visits.zone], digest)
+    history = history.assign(player=players.get_indexer(pd.Index(history["player"])))
+    group, certainty = find_groups(visits, sweeps, sizes.to_numpy(np.int64)[visits.zone], history)
 
     groups, run = np.unique(group, return_inverse=True)
     session_digest = np.zeros(len(groups), np.uint64)
@@ -197,6 +223,7 @@ def _played(
             "player": players[visits.player[order]],
             "start": start[order],
             "end": end[order],
+            "certainty": certainty[order],
         },
     )
 

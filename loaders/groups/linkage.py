@@ -2,7 +2,8 @@
 
 A group has the number of its founder: its largest cohort, in players times sweeps. In each round,
 every group joins the most similar larger group, if that one has room and is similar enough. The
-threshold falls from round to round, so that places go to the surest candidates first.
+threshold falls from round to round, so that places go to the surest candidates first. A group
+stays out where two are equally similar, or where one without room is clearly more so.
 """
 
 from functools import partial
@@ -16,7 +17,9 @@ from ...model import limits
 from ...model.jit import cached_njit
 from .sweeps import Ints
 
-_THRESHOLDS = (0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+_THRESHOLDS = (0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
+_MATES_THRESHOLDS = (1.1, 0.9)
+"""Times alone never reach these."""
 
 _TEAM_THRESHOLD = 0.4
 """The larger both sides are, the nearer the threshold stays to this: a lone player with odd times
@@ -27,6 +30,9 @@ _OVERLAP = 0.25
 
 _MOMENTS = 20
 """Times closer than this fraction of a run are about the same, however fine the sweeps are."""
+
+_SECOND_BEST = 0.9
+"""A group joins another only for this share of its similarity to one that has no room."""
 
 _END = -1
 
@@ -41,6 +47,12 @@ class Cohorts(NamedTuple):
     departure_evidence: NDArray[np.float64]
     players: Ints
     size_limit: Ints
+    crowded: NDArray[np.bool_]
+    """Whether more visits have these times than fit in a group."""
+    mates_from: Ints
+    mate: Ints
+    familiarity: NDArray[np.float64]
+    """Sparse rows of what the weeks before add to two cohorts' similarity, over all their pairs."""
 
 
 class _Hosts(NamedTuple):
@@ -57,7 +69,7 @@ def link(cohorts: Cohorts) -> Ints:
     group, players, following = number.copy(), cohorts.players.copy(), np.full_like(number, _END)
     sweeps, entries = cohorts.last.max() + 1, (cohorts.last - cohorts.first + 1).sum()
     present = np.zeros(sweeps, np.int64)
-    for threshold in _THRESHOLDS:
+    for threshold in _MATES_THRESHOLDS * bool(len(cohorts.mate)) + _THRESHOLDS:
         hosts = _Hosts(np.full(sweeps, _END), *np.empty((2, entries), np.int64))
         _merge(cohorts, group, players, following, hosts, present, threshold, limits.GROUP_SIZE)
         group = group[group]
@@ -80,24 +92,26 @@ def _merge(
     for guest in range(len(group)):
         if group[guest] != guest:
             continue
-        best = threshold
+        best, drawn, no_room = threshold, False, 0.0
         entry = hosts.newest[(cohorts.first[guest] + cohorts.last[guest]) // 2]
         while entry != _END and cohorts.block[hosts.group[entry]] == cohorts.block[guest]:
             host, entry = hosts.group[entry], hosts.older[entry]
-            if (
-                cohorts.players[host] == cohorts.size_limit[host]
-                or players[guest] + players[host] > most_players
-            ):
-                continue
             similarity = _total_similarity(cohorts, following, guest, host)
             similarity /= players[guest] * players[host]
+            least = _TEAM_THRESHOLD * (1 - 1 / min(players[guest], players[host]))
+            if similarity < max(best, least):
+                continue
             if (
-                similarity >= best
-                and similarity >= _TEAM_THRESHOLD * (1 - 1 / min(players[guest], players[host]))
-                and _peak(cohorts, following, guest, host, present) <= cohorts.size_limit[host]
+                players[guest] + players[host] > most_players
+                or _peak(cohorts, following, guest, host, present) > cohorts.size_limit[host]
             ):
+                no_room = max(no_room, similarity)
+            else:
+                drawn = group[guest] != guest and similarity == best
                 group[guest], best = host, similarity
 
+        if drawn or best < _SECOND_BEST * no_room:
+            group[guest] = guest
         host = group[guest]
         if host == guest:
             for sweep in range(cohorts.first[guest], cohorts.last[guest] + 1):
@@ -118,9 +132,7 @@ def _total_similarity(cohorts: Cohorts, following: Ints, guest: int, host: int) 
     while guest != _END:
         other = host
         while other != _END:
-            total += (
-                cohorts.players[guest] * cohorts.players[other] * _similarity(cohorts, guest, other)
-            )
+            total += _similarity(cohorts, guest, other)
             other = following[other]
         guest = following[guest]
     return total
@@ -128,20 +140,25 @@ def _total_similarity(cohorts: Cohorts, following: Ints, guest: int, host: int) 
 
 @njit(inline="always")
 def _similarity(cohorts: Cohorts, one: int, other: int) -> float:
-    """From 0 to 1. Either a shared arrival or a shared departure is evidence enough."""
+    """Over all their pairs. Either a shared arrival or a shared departure is evidence enough."""
     first, last = cohorts.first, cohorts.last
     together = min(last[one], last[other]) - max(first[one], first[other]) + 1
-    if together <= 0:
-        return 0.0
     arrivals, departures = abs(first[one] - first[other]), abs(last[one] - last[other])
+    if together <= 0 or (cohorts.crowded[one] and arrivals == departures == 0):
+        return 0.0
     span = together + arrivals + departures
     moment = max(1.0, span / _MOMENTS)
     arrival = min(cohorts.arrival_evidence[one], cohorts.arrival_evidence[other])
     departure = min(cohorts.departure_evidence[one], cohorts.departure_evidence[other])
     distance = 1 - arrival / (1 + (arrivals / moment) * (arrivals / moment))
     distance *= 1 - departure / (1 + (departures / moment) * (departures / moment))
-    similarity = (1 - distance) * together / (together + min(arrivals, departures))
-    return float(max(similarity, _OVERLAP * together / span))
+    overlap = together / (together + min(arrivals, departures))
+    by_times = max((1 - distance) * overlap, _OVERLAP * together / span)
+    total = cohorts.players[one] * cohorts.players[other] * by_times
+    for at in range(cohorts.mates_from[one], cohorts.mates_from[one + 1]):
+        if cohorts.mate[at] == other:
+            total += cohorts.familiarity[at] * overlap
+    return float(total)
 
 
 @njit(inline="always")

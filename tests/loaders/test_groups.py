@@ -5,15 +5,30 @@ import itertools
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_array
 
 from benchmarks import raids
 from guildgraph.loaders.groups.derive import check_crowds, derive
+from guildgraph.loaders.groups.familiarity import HISTORY
 from guildgraph.loaders.groups.linkage import Cohorts, link
+from guildgraph.loaders.simulate import simulate
 from guildgraph.model import limits
 from guildgraph.model.errors import LimitError
+from guildgraph.model.tables import PRESENCE, table
 from guildgraph.model.tables import ZONES as ZONES_SHAPE
-from guildgraph.model.tables import table
-from support.traces import ZONES, derived, groups, most_at_once, presence, stay, team, watched
+from guildgraph.model.time import DAY
+from support.traces import (
+    EVENING,
+    ZONES,
+    derived,
+    groups,
+    in_seconds,
+    most_at_once,
+    presence,
+    stay,
+    team,
+    watched,
+)
 
 A, B = team("a", 5), team("b", 5)
 WATCHED = watched(0, 60)
@@ -71,6 +86,70 @@ def test_guilds_are_no_evidence():
     pd.testing.assert_frame_equal(derive(guilded, ZONES).played, derive(rows, ZONES).played)
 
 
+def earlier(*teams, days=3, zone="Gundrak"):
+    """Each team alone on an evening of its own, the first of them this many days before."""
+    origins = (EVENING - (days + number) * DAY for number in itertools.count())
+    return [
+        row
+        for players, origin in zip(teams, origins, strict=False)
+        for row in stay(players, zone, 2, 20, origin=origin) + watched(0, 30, origin=origin)
+    ]
+
+
+def tonight(rows):
+    """The players of each session of the last evening, and its certainty."""
+    played = derived(rows + WATCHED).played.query(f"start >= {EVENING}").fillna({"certainty": 1})
+    return sorted((sorted(x["player"]), x["certainty"].max()) for _, x in played.groupby("run"))
+
+
+def test_a_crowd_that_nothing_tells_apart_stays_whole_and_is_uncertain():
+    assert tonight(stay(A + B, "The Nexus", 2, 9)) == [(A + B, 4 / 9)]
+
+
+def test_the_weeks_before_divide_a_crowd():
+    crowd = stay(A + B, "The Nexus", 2, 9)
+    assert tonight(crowd + earlier(A, B)) == [(A, 1), (B, 1)]
+    assert tonight(crowd + earlier(A)) == [(A, 1), (B, 1)]
+    assert tonight(crowd + earlier(A, B) + earlier(A + B, days=6, zone="Karazhan")) == [
+        (A, 1),
+        (B, 1),
+    ]
+
+
+def test_only_the_rest_of_a_crowd_is_uncertain():
+    rest = B + team("c", 4)
+    assert tonight(stay(A + rest, "The Nexus", 2, 9) + earlier(A)) == [(A, 1), (rest, 0.5)]
+
+
+def test_what_is_too_old_or_still_to_come_is_no_evidence():
+    crowd = stay(A + B, "The Nexus", 2, 9)
+    assert tonight(crowd + earlier(A, B, days=HISTORY + 1)) == [(A + B, 4 / 9)]
+    assert sorted(A + B) in groups(crowd + WATCHED + earlier(A, B, days=-2))
+
+
+def test_mates_stay_together_though_one_has_the_other_teams_times():
+    rows = stay(A[1:] + B[:1], "The Nexus", 2, 12) + stay(B[1:] + A[:1], "The Nexus", 2, 13)
+    assert tonight(rows + earlier(A, B)) == [(A, 1), (B, 1)]
+
+
+def test_a_latecomer_who_fits_two_groups_alike_joins_neither():
+    rows = stay(A[:4] + B[:4], "The Nexus", 2, 12) + stay(["z"], "The Nexus", 4, 12)
+    assert tonight(rows + earlier(A, B)) == [(A[:4], 1), (B[:4], 1), (["z"], 1)]
+
+
+def test_players_ids_decide_nothing():
+    rows = table(PRESENCE, dict(in_seconds(simulate(300, days=5).presence)))
+    ids = rows["player"].unique()
+    renamed = pd.Series(np.random.default_rng(0).permutation(ids), ids)
+
+    def sessions(played):
+        return sorted(played.groupby("run")["player"].agg(sorted))
+
+    played = derive(rows, ZONES).played
+    other = derive(rows.assign(player=rows["player"].map(renamed)), ZONES).played
+    assert sessions(played.assign(player=played["player"].map(renamed))) == sessions(other)
+
+
 def test_a_session_id_follows_from_all_that_the_session_holds():
     variants = [
         stay(A, "The Nexus", 2, 9),
@@ -81,10 +160,11 @@ def test_a_session_id_follows_from_all_that_the_session_holds():
     assert len({derived(rows).played["session"][0] for rows in variants}) == len(variants)
 
 
-def test_a_zone_without_a_size_is_held_to_the_stated_limit():
+def test_a_crowd_past_the_stated_limits_ties_nobody():
     zones = table(ZONES_SHAPE, {"zone": ["Siege"], "activity": ["siege"]})
-    found = groups(stay(team("p", 2500), "Siege", 0, 2), zones)
-    assert sorted(map(len, found)) == [500, limits.GROUP_SIZE, limits.GROUP_SIZE]
+    assert len(groups(stay(team("p", limits.GROUP_SIZE), "Siege", 0, 2), zones)) == 1
+    assert len(groups(stay(team("p", 2500), "Siege", 0, 2), zones)) == 2500
+    assert len(groups(stay(team("p", 200), "The Nexus", 0, 2))) == 200
 
 
 def test_only_a_crowd_in_an_instance_at_one_time_is_refused():
@@ -104,38 +184,48 @@ def test_no_group_in_a_busy_zone_passes_its_size():
         rows += stay([player], "Karazhan", first, first + random.integers(1, 12))
     played = derived(rows).played
     assert played["player"].is_unique
-    assert most_at_once(played).max() == 10
+    assert most_at_once(played[played["certainty"].isna()]).max() == 10
 
 
 def plain_linkage(cohorts):
     """The rules of `link` for one block of short visits, written for reading."""
-    _, first, last, arrival, departure, players, size_limit = cohorts
+    _, first, last, arrival, departure, players, size_limit, crowded, *rows = cohorts
+    mates = csr_array(tuple(rows[::-1]), shape=(len(first),) * 2).toarray()
 
     def likeness(a, b):
         together = min(last[a], last[b]) - max(first[a], first[b]) + 1
         arrivals, departures = abs(first[a] - first[b]), abs(last[a] - last[b])
         came = min(arrival[a], arrival[b]) / (1 + arrivals**2)
         went = min(departure[a], departure[b]) / (1 + departures**2)
-        if together <= 0:
+        if together <= 0 or (crowded[a] and arrivals == departures == 0):
             return 0
-        ends = (1 - (1 - came) * (1 - went)) * together / (together + min(arrivals, departures))
-        return max(ends, 0.25 * together / (together + arrivals + departures))
+        overlap = together / (together + min(arrivals, departures))
+        ends = (1 - (1 - came) * (1 - went)) * overlap
+        by_times = max(ends, 0.25 * together / (together + arrivals + departures))
+        return players[a] * players[b] * by_times + mates[a, b] * overlap
 
     def score(guest, host):
         sizes = players[found[guest]].sum(), players[found[host]].sum()
         pairs = itertools.product(found[guest], found[host])
-        mean = sum(players[a] * players[b] * likeness(a, b) for a, b in pairs) / np.prod(sizes)
+        mean = sum(likeness(a, b) for a, b in pairs) / np.prod(sizes)
+        meet = first[host] <= (first[guest] + last[guest]) // 2 <= last[host]
+        return mean * (meet and mean >= 0.4 * (1 - 1 / min(sizes)))
+
+    def fit(guest, host):
         both = found[guest] + found[host]
         peak = max(sum(players[c] for c in both if first[c] <= s <= last[c]) for s in first[both])
-        meet = first[host] <= (first[guest] + last[guest]) // 2 <= last[host]
-        return mean * (meet and peak <= size_limit[host] and mean >= 0.4 * (1 - 1 / min(sizes)))
+        return peak <= size_limit[host]
 
     found = {cohort: [cohort] for cohort in range(len(first))}
-    for bar, guest in itertools.product([0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1], range(len(first))):
+    bars = [1.1, 0.9, 0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1]
+    for bar, guest in itertools.product(bars, range(len(first))):
         if guest in found:
             scores = {host: score(guest, host) for host in found if host < guest}
-            if max(scores.values(), default=0) >= bar:
-                found[max(scores, key=scores.get)] += found.pop(guest)
+            open_to = {host: each for host, each in scores.items() if fit(guest, host)}
+            best = max(open_to.values(), default=0)
+            hosts = [host for host in open_to if open_to[host] == best]
+            if len(hosts) == 1 and best >= max(bar, 0.9 * max(scores.values())):
+                found[hosts[0]] += found.pop(guest)
     return {cohort: group for group, members in found.items() for cohort in members}
 
 
@@ -143,6 +233,7 @@ def plain_linkage(cohorts):
 def test_linkage_agrees_with_its_rules_written_plainly(seed):
     random, count = np.random.default_rng(seed), 30
     first = random.integers(8, size=count)
+    mates = csr_array(random.random((count, count)) * (random.random((count, count)) < 0.3))
     cohorts = Cohorts(
         np.zeros(count, np.int64),
         first,
@@ -151,11 +242,15 @@ def test_linkage_agrees_with_its_rules_written_plainly(seed):
         random.uniform(0.2, 0.6, count),
         random.geometric(0.4, count).clip(1, 10),
         np.full(count, 10),
+        random.random(count) < 0.2,
+        mates.indptr.astype(np.int64),
+        mates.indices.astype(np.int64),
+        mates.data,
     )
     assert dict(enumerate(link(cohorts))) == plain_linkage(cohorts)
 
 
-@pytest.mark.parametrize(("trace", "target"), [("2006-04", 0.87), ("2008-04", 0.39)])
+@pytest.mark.parametrize(("trace", "target"), [("2006-04", 0.93), ("2008-04", 0.5)])
 def test_real_raid_communities_match_guilds(real_data, server, trace, target):
     score = raids.score_trace(raids.read_trace(trace), seeds=1)
     assert score["raid_ami"] >= target

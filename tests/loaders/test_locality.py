@@ -1,4 +1,4 @@
-"""A day's results depend only on the set of rows within `REACH` days: what loading rests on."""
+"""A day's results depend only on the rows within `REACH` days, and on earlier groups."""
 
 import numpy as np
 import pandas as pd
@@ -6,8 +6,8 @@ import pytest
 
 from guildgraph.loaders.groups.derive import REACH, derive
 from guildgraph.loaders.session_log import derive_logged
-from guildgraph.model.tables import SESSION_LOG, table
-from guildgraph.model.time import DAY, HOUR
+from guildgraph.model.tables import SESSION_LOG, ending_in, table
+from guildgraph.model.time import DAY, HOUR, Period
 from support.traces import EVENING, ZONES, most_at_once, presence, results_of, sessions_of
 
 DAYS = 8
@@ -48,12 +48,17 @@ def test_presence(seed):
     rows = awkward_trace(random)
     whole = derive(rows, ZONES)
     for day in range(FIRST_DAY + 2, FIRST_DAY + DAYS - 2):
-        part = derive(within_reach(rows, rows["time"], day, random), ZONES[::-1])
+        earlier = ending_in(whole.by_times, Period(end=day * DAY))
+        part = derive(
+            within_reach(rows, rows["time"], day, random), ZONES[::-1], [earlier], day * DAY
+        )
+        assert sessions_of(part.by_times, day) == sessions_of(whole.by_times, day)
         assert results_of(part, day) == results_of(whole, day)
 
     played = whole.played.sort_values(["player", "start"])
     assert not (played["start"] < played.groupby("player")["end"].shift()).any()
     assert played["session"].nunique() == played["run"].nunique()
+    played = played[played["certainty"].isna()]
     limit = played.groupby("run")["zone"].first().map(ZONES.set_index("zone")["size"])
     assert (most_at_once(played) <= limit).all()
     assert whole.online["seconds"].between(1, DAY).all()

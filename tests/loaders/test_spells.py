@@ -11,8 +11,8 @@ from guildgraph.loaders.session_log import derive_logged
 from guildgraph.loaders.spells import EVENT_REACH, derive_links
 from guildgraph.model.errors import LimitError
 from guildgraph.model.limits import ZONE_CROWD
-from guildgraph.model.tables import INTERACTION_LOG, PRESENCE, SESSION_LOG, table
-from guildgraph.model.time import DAY, FOREVER, HOUR, MINUTE
+from guildgraph.model.tables import INTERACTION_LOG, PRESENCE, SESSION_LOG, ending_in, table
+from guildgraph.model.time import DAY, FOREVER, HOUR, MINUTE, Period
 from support.reading import records, utc
 from support.traces import ZONES, results_of, sessions_of
 
@@ -132,7 +132,9 @@ def test_a_day_depends_only_on_the_events_within_reach(seed):
     for day in (12, 15, 17):
         near = random.permutation(np.flatnonzero(abs(hour // 24 - day) <= REACH + EVENT_REACH))
         near, day = np.append(near, near[:9]), T // DAY + day
-        assert results_of(derive(online.iloc[near], ZONES), day) == results_of(whole, day)
+        earlier = [ending_in(whole.by_times, Period(end=day * DAY))]
+        part = derive(online.iloc[near], ZONES, earlier, day * DAY)
+        assert results_of(part, day) == results_of(whole, day)
         assert sessions_of(derive_logged(parties.iloc[near]), day) == sessions_of(played, day)
 
 

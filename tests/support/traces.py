@@ -59,7 +59,7 @@ def in_seconds(frame):
 
 def sessions_of(played, day):
     ends = played.groupby("run")["end"].transform("max")
-    sessions = played[(ends - 1) // DAY == day].groupby("run")
+    sessions = played[(ends - 1) // DAY == day].fillna({"certainty": 1}).groupby("run")
     return sorted(sorted(rows.drop(columns="run").to_numpy().tolist()) for _, rows in sessions)
 
 
