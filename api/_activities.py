@@ -29,6 +29,6 @@ def activities(*, world: str = "default") -> pd.DataFrame:
 def set_stance(activity: str, stance: Stance, *, world: str = "default") -> None:
     """Say whether an activity is `friendly` or `hostile`. Nothing needs to be loaded again."""
     check_stance(stance)
-    with world_job(connect(), world) as job:
+    with world_job(connect(writes=True), world) as job:
         World(job.database, world).choose(activity)
         choose_stance(job, activity, stance)

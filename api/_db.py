@@ -1,20 +1,28 @@
-"""Managing the local Neo4j. A server that NEO4J_URI names is only ever looked at."""
+"""Managing the local Neo4j. A server that NEO4J_URI names is never started or stopped."""
 
+import logging
 import os
 from pathlib import Path
 
 import pandas as pd
 
+from ..cypher import database as stored
+from ..cypher.database import FORMAT, read_format
 from ..cypher.local import backup, browser, java
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
 from ..engine.connection import connect, renew_guide
 from ..model.errors import DatabaseError, InputError
 
+log = logging.getLogger("guildgraph")
+
 
 def db_start() -> pd.DataFrame:
-    """Start the local server unless it is running, and return its status."""
-    connect()
+    """Start the local server unless it is running, and return its status.
+
+    A store of an earlier release is upgraded, also on your own server.
+    """
+    connect(writes=True)
     return db_status()
 
 
@@ -31,7 +39,8 @@ def db_status() -> pd.DataFrame:
     server = LocalServer.default()
     row: dict[str, object] = {"server": "local", "state": "stopped", "home": str(server.home.root)}
     if settings := from_environment():
-        connect(settings)
+        if (version := read_format(stored.connect(settings))[0]) != FORMAT:
+            log.warning("It has the earlier format %s. A command that writes upgrades it.", version)
         row = {"server": "NEO4J_URI"}
     elif running := server.running():
         settings = server.start()

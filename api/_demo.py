@@ -56,7 +56,7 @@ def demo(
     with compiling_ahead("propagation", prediction=True), without_notices():
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
         _load(planted, name)
-        source = World(connect(), name)
+        source = World(connect(writes=True), name)
         with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
         analyses: dict[str, Keys] = {x: {"seed": seed} for x in ("leavers", "guilds", "recommend")}
         analyses["prediction"] = {"activities": with_teams, "known": _KNOWN, "seed": seed}
@@ -70,7 +70,7 @@ def demo(
 
 
 def _claim(names: list[str], recipe: str) -> str:
-    database = connect()
+    database = connect(writes=True)
     for name in names:
         with world_job(database, name) as job:
             if claim_for_simulation(job, recipe):

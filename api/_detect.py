@@ -43,7 +43,7 @@ def detect(
     """
     given: dict[str, Any] = {**tracking} if start is None else {**tracking, "start": start}
     DetectOptions(**given).period(end)
-    combinations, database = check_together(together), connect()
+    combinations, database = check_together(together), connect(writes=True)
     names = dict.fromkeys(listed(world) or worlds.read_states(database) or ["default"])
     sources = [define(World(database, name), combinations) for name in names]
     requests = plan(sources, [*listed(activities), *combinations], given, end, defaults=defaults)

@@ -27,15 +27,16 @@ def forget(
 
     This does not ask, and cannot be undone. Returns each `player`, and whether they were `found`.
     """
-    ids = read_player_list([players] if isinstance(players, str) else players, file, encoding)
-    database = connect()
+    database = connect(writes=True)
     existing_state(database, world)
+    known = read_nodes(database, world).index
+    named = players if isinstance(players, Iterable) and not isinstance(players, str) else [players]
+    ids = read_player_list(named, file, encoding, known)
     with ingest_job(database, world) as job:
-        found = ids.isin(read_nodes(database, world).index)
         identity.add_forgotten(job, ids)
         build_pending(job)
     log.info(
         "This cannot reach backups, your source files, earlier reports and exports, or Neo4j's "
         "transaction logs and freed pages. Other worlds need a `forget` of their own."
     )
-    return pd.DataFrame({"player": ids, "found": found})
+    return pd.DataFrame({"player": ids, "found": ids.isin(known)})

@@ -38,7 +38,7 @@ def drop_load(load: int, *, world: str = "default") -> None:
     Rows that it replaced come back. Predictions and forecasts made since the load are erased, and
     the next `detect` redoes the windows that change.
     """
-    database = connect()
+    database = connect(writes=True)
     before = existing_state(database, world)
     with ingest_job(database, world) as job:
         found = stored.read_loads(database, world, [int(load)])

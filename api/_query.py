@@ -33,7 +33,7 @@ def query(
     """
     given = {"world": world, **(parameters or {})}
     asked = _named(cypher) if re.fullmatch(r"[\w-]+", cypher) else None
-    database = connect()
+    database = connect(writes=write)
     if asked:
         cypher, given = asked.text, asked.bind(given)
     frame = run_cypher(database, cypher, given, write=write)

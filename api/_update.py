@@ -61,7 +61,7 @@ def update(project: ProjectPath = None, *, world: str | None = None) -> pd.DataF
     failed is logged, and is still `stale` or `missing` there.
     """
     found = find_project(project, world)
-    return update_project(found, *not_loaded(found.world, found.sources))
+    return update_project(found, *not_loaded(found.world, found.sources, writes=True))
 
 
 def status(project: ProjectPath = None, *, world: str | None = None) -> pd.DataFrame:

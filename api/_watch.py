@@ -50,7 +50,7 @@ def watch(
     log.info("Watching %s.", ", ".join(str(each.path) for each in project.sources))
     while True:
         try:
-            waiting, failures = not_loaded(project.world, project.sources)
+            waiting, failures = not_loaded(project.world, project.sources, writes=behind)
             complete, failures = (
                 arrivals.complete(waiting, time.monotonic()),
                 arrivals.new(failures),

@@ -41,7 +41,7 @@ def worlds(*, world: str | None = None) -> pd.DataFrame:
 
 def drop_world(world: str) -> None:
     """Delete a world with all its data and results. This does not ask."""
-    database = connect()
+    database = connect(writes=True)
     with world_job(database, world) as job:
         existing_state(database, world)
         stored.drop(job)

@@ -53,13 +53,14 @@ def _fetch_all(address: str, world: str) -> list[tuple[str, float]]:
 
     def fetch(path: str, kind: str | None = None) -> requests.Response:
         start = time.perf_counter()
-        reply = session.get(f"http://{urlsplit(address).netloc}{path}")
+        site = urlsplit(address)
+        reply = session.get(f"http://{site.netloc}{path}", params=site.query)
         reply.raise_for_status()
         rows.append((kind or urlsplit(path).path[1:], time.perf_counter() - start))
         return reply
 
     start = time.perf_counter()
-    reply = fetch(f"/?{urlsplit(address).query}", "world, first")
+    reply = fetch("/", "world, first")
     while "Retry-After" in session.head(reply.url).headers:
         pass
     rows.append(("world, until complete", time.perf_counter() - start))

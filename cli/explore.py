@@ -1,5 +1,7 @@
 """`guildgraph explore`."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Annotated
 
 import typer
@@ -31,6 +33,10 @@ def explore(
         print(address, flush=True)
         notice("Press Ctrl-C to stop.")
         if open_it:
-            open_in_browser(address)
+            # Every user can read a browser's arguments, so it gets a private file that leads on.
+            page = Path(folder, "explore.html")
+            page.write_text(f'<meta http-equiv="refresh" content="0; url={address}">', "utf-8")
+            open_in_browser(page.as_uri())
 
-    serve(port, world, pseudonyms, ready)
+    with TemporaryDirectory(prefix="guildgraph-") as folder:
+        serve(port, world, pseudonyms, ready)

@@ -1,9 +1,10 @@
 """Running a user's own Cypher."""
 
 from collections.abc import Mapping, Sequence
-from datetime import date, time
+from datetime import UTC, date, datetime, time
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from neo4j import exceptions, graph
 from neo4j import time as temporal
@@ -20,7 +21,7 @@ def run_cypher(
     """Unless `write` is set, the server refuses any change."""
     with database.session(read_only=not write) as session:
         try:
-            result = session.run(text, dict(parameters))
+            result = session.run(text, _in_utc(parameters))
             return _frame(result.keys(), [[_plain(value) for value in row] for row in result])
         except exceptions.ClientError as error:
             if error.code == _WRITE_REFUSED:
@@ -28,6 +29,22 @@ def run_cypher(
                     "This query writes to the database. Add --write to allow it."
                 ) from None
             raise
+
+
+def _in_utc(value: Any) -> Any:
+    """Neo4j holds two times equal only if their zones are, and the graph's are UTC."""
+    match value:
+        case datetime() | np.datetime64():
+            if pd.isna(moment := pd.Timestamp(value)):
+                return None
+            return moment.tz_convert(UTC) if moment.tzinfo else moment.tz_localize(UTC)
+        case Mapping():
+            return {key: _in_utc(item) for key, item in value.items()}
+        case pd.DataFrame():
+            return _in_utc(value.to_dict("list"))
+        case list() | tuple() | pd.Series() | pd.Index() | np.ndarray():
+            return [_in_utc(item) for item in value]
+    return value
 
 
 def _frame(columns: Sequence[str], rows: list[list[Any]]) -> pd.DataFrame:

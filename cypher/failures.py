@@ -1,13 +1,21 @@
 """The driver's failures as guildgraph's own errors, each with its cause and cure."""
 
+import re
 from urllib.parse import urlsplit
 
 import neo4j
 from neo4j import exceptions
 
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, ServerDownError
+from .local.disk import is_full
+from .settings import Settings
 
 DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
+
+_STORE_FAILURE = re.compile(
+    r"Could not append transaction|The database has encountered a critical error"
+    r"|.*IOException: No space left on device"
+)
 
 _TLS_ADVICE = {
     "+s": "requires TLS. To use it",
@@ -16,8 +24,30 @@ _TLS_ADVICE = {
 }
 
 
-def explain(error: exceptions.Neo4jError | exceptions.DriverError, uri: str) -> GuildgraphError:
+class StoreFailedError(DatabaseError):
+    """Neo4j could not write to its disk, and does nothing more until it is restarted."""
+
+
+def is_passing(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+    """Whether it is worth another try, as after a deadlock or a cluster's change of leader."""
+    return error.is_retryable() and not isinstance(error, exceptions.ServiceUnavailable)
+
+
+def explain(
+    error: exceptions.Neo4jError | exceptions.DriverError, settings: Settings
+) -> GuildgraphError:
+    uri = settings.uri
     match error:
+        case exceptions.Neo4jError(message=str(message)) if _STORE_FAILURE.match(message):
+            if settings.home and is_full(settings.home):
+                return StoreFailedError(
+                    f"The disk that holds {settings.home} is full. Nothing that was stored is "
+                    "lost. Free some space, and run the command again."
+                )
+            return StoreFailedError(
+                f"Neo4j at {uri} could not write, most often because its disk is full. Free some "
+                f"space, {'' if settings.home else 'restart it, '}and run the command again."
+            )
         case exceptions.AuthError():
             return DatabaseError(
                 f"Neo4j at {uri} refused the user name or password. "

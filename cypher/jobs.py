@@ -82,7 +82,7 @@ class Job:
         """
 
         def deadlocked_batches(batches: Batches, write_lock: str) -> Batches:
-            attempt = self.database.write_unless_deadlocked
+            attempt = self.database.try_write
             return [
                 each
                 for each in batches

@@ -5,6 +5,7 @@ replaces, and a dropped load hides its own until the graph no longer shows them.
 from when it changes until the graph has caught up, so any later job can finish one cut short.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -52,6 +53,8 @@ class Pack:
     pending: bool = True
     has_events: bool = False
     """Whether it holds rows of a change log, whose effects reach further than others'."""
+    added: bool = False
+    """Whether its counts add to those of earlier loads."""
     node: str = ""
     """The element id of a stored pack."""
     parquet: bytes = b""
@@ -75,6 +78,13 @@ class Pack:
         """A pack that keeps the day pending until the next build deletes it."""
         parquet, hidden_by = to_parquet(no_rows), (self.load,)
         return replace(self, count=0, hidden_by=hidden_by, pending=True, node="", parquet=parquet)
+
+
+def count_by_day(packs: Iterable[Pack]) -> Counter[int]:
+    counts: Counter[int] = Counter()
+    for pack in packs:
+        counts[pack.day] += pack.count
+    return counts
 
 
 def to_parquet(rows: pd.DataFrame) -> bytes:
@@ -111,6 +121,7 @@ def _packs(database: Database, name: str, **parameters: Any) -> list[Pack]:
             tuple(d["hidden_by"] or ()),
             bool(d["pending"]),
             bool(d["has_events"]),
+            bool(d["added"]),
             node,
         )
         for d, node in database.read(name, **parameters)
@@ -180,6 +191,7 @@ def _as_maps(packs: Sequence[Pack]) -> list[dict[str, Any]]:
             "hidden_by": list(pack.hidden_by) or None,
             "pending": pack.pending or None,
             "has_events": pack.has_events or None,
+            "added": pack.added or None,
             "rows": pack.parquet,
         }
         for pack in packs

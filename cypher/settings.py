@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from ..model.errors import DatabaseError
 
@@ -13,6 +14,8 @@ class Settings:
     password: str = field(repr=False)
     database: str | None
     """None until a connection has chosen one."""
+    home: Path | None = None
+    """The local server's folder."""
 
     @property
     def auth(self) -> tuple[str, str]:

@@ -27,12 +27,17 @@ log = logging.getLogger("guildgraph")
 
 @contextmanager
 def asking(
-    kind: type[O], *, world: str = "default", end: Moment | None = None, **given: Any
+    kind: type[O],
+    *,
+    world: str = "default",
+    end: Moment | None = None,
+    writes: bool = False,
+    **given: Any,
 ) -> Iterator[tuple[Dataset, O]]:
     """A call's arguments as checked options, and the data that they ask about."""
     options = kind(**given)
     asked = options.period(end)
-    with reading(world) as source:
+    with reading(world, writes=writes) as source:
         yield Dataset(source, asked), options
 
 
@@ -40,7 +45,8 @@ def answer(
     analysis: Analysis[Any], *, store: bool | None = None, pseudonyms: bool = False, **given: Any
 ) -> Result:
     """One question. Unless `store` says otherwise, it is stored if it reaches the data's end."""
-    with asking(analysis.options, **given) as (data, options):
+    may_store = given.get("end") is None if store is None else store
+    with asking(analysis.options, writes=may_store, **given) as (data, options):
         result = run(analysis, data, options, store=data.reaches_end if store is None else store)
     if (period := result.provenance.period).start > UNDATED:
         past = store is None and not data.reaches_end

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ..model.frames import TEXT
-from ..model.time import DAY, UNDATED, Period
+from ..model.time import DAY, UNDATED, Period, iso
 from .files.times import parse_timezone
 from .kinds import Kind
-from .sorting import ranks
+from .sorting import ranks, summed
 
 Mask = NDArray[np.bool_]
 
@@ -36,6 +36,8 @@ class Extent:
     """Of a kind whose rows name their activity."""
     sessions: frozenset[str] = field(default=frozenset(), repr=False)
     """Ids that it restates, whatever times their earlier rows have within its period."""
+    days: frozenset[int] | None = field(default=None, repr=False)
+    """If given, it speaks for no rows of other days."""
 
     @classmethod
     def of(cls, kind: Kind, rows: pd.DataFrame) -> "Extent":
@@ -68,6 +70,11 @@ class Extent:
         """The same, but for every row that lies within this period."""
         return replace(self, starts=period, ends=period)
 
+    def since(self, start: int) -> "Extent":
+        """The same, but only for rows that lie wholly in the time from `start`."""
+        starts, ends = (each.clip(Period(start)) for each in (self.starts, self.ends))
+        return replace(self, starts=starts, ends=ends, sessions=frozenset())
+
     def holds(self, kind: Kind, rows: pd.DataFrame) -> Mask:
         first, last = kind.span(rows)
         held = _within(first, self.starts) & _within(last, self.ends)
@@ -76,6 +83,8 @@ class Extent:
             held |= overlaps & rows["session"].isin(self.sessions).to_numpy(bool)
         if self.activities:
             held &= rows["activity"].isin(self.activities).to_numpy(bool)
+        if self.days is not None:
+            held &= np.isin(last // DAY * DAY, list(self.days))
         return held
 
 
@@ -103,35 +112,40 @@ def is_copy(kind: Kind, new: pd.DataFrame, old: pd.DataFrame, read_in: str, inst
     return bool(_also_in(moved[key], old[key])[0].mean() >= _COPY_SHARE)
 
 
+def hashed_keys(kind: Kind, rows: pd.DataFrame) -> NDArray[np.uint64]:
+    return np.asarray(pd.util.hash_pandas_object(rows[list(kind.key)], index=False))
+
+
+def with_added_counts(kind: Kind, old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
+    """Interactions after a load with `--add`: two counts add up, unless the rows are the same."""
+    more = new[~_also_in(new, old)[0]]
+    return summed(pd.concat([old, more]), [*kind.key, "event"], "count")
+
+
 @dataclass
-class Comparison:
-    """What new rows do to the earlier rows of the same days."""
+class Contradictions:
+    """New rows that have the key of an earlier row, but other values."""
 
     kind: Kind
-    contradicting: int = 0
+    new: Period
+    earlier: list[Period]
+    """Those of the earlier loads."""
+    may_grow: bool
+    """Whether a larger count or a later end is news, and no contradiction."""
+    count: int = 0
     example: str = ""
-    added: int = 0
-    """New rows in a stretch of time that earlier rows cover already."""
-    lacking: int = 0
-    """Earlier rows in the same stretch that the new ones do not repeat."""
 
-    def add_day(self, day: int, old: pd.DataFrame, new: pd.DataFrame) -> None:
-        if "activity" in self.kind.shape:
-            old = old[old["activity"].isin(new["activity"])]
-        if old.empty:
-            return
-        columns = [name for name in new if name in old]
+    def __str__(self) -> str:
+        return f"{self.count:,} row(s) contradict earlier loads: {self.example}."
+
+    def add_day(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
+        key, columns = list(self.kind.key), [name for name in new if name in old]
         repeated, restated = _also_in(new[columns], old[columns])
-        self._find_contradictions(old.loc[~restated, columns], new.loc[~repeated, columns])
-        if day != UNDATED:
-            old_times, new_times = self.kind.time(old), self.kind.time(new)
-            shared = _covering(old_times).clip(_covering(new_times))
-            self.added += int((~repeated & _within(new_times, shared)).sum())
-            self.lacking += int((~restated & _within(old_times, shared)).sum())
-
-    def _find_contradictions(self, old: pd.DataFrame, new: pd.DataFrame) -> None:
-        key = list(self.kind.key)
+        old, new = old.loc[~restated, columns], new.loc[~repeated, columns]
         pairs = self.kind.comparable(new.merge(old, on=key, suffixes=("", " before")))
+        if pairs.empty:
+            return
+        pairs = pairs[~self._is_cut(pairs)]
         differing = np.zeros(len(pairs), bool)
         for name in new.columns.drop(key):
             now, before = pairs[name], pairs[f"{name} before"]
@@ -140,20 +154,38 @@ class Comparison:
             if known.any() and not self.example:
                 row = pairs[known].astype(object).iloc[0]
                 who = " to ".join(repr(row[column]) for column in self.kind.players)
-                self.example = (
-                    f"{who} has {name} {_shown(row[name])} "
-                    f"where it was {_shown(row[f'{name} before'])}"
-                )
+                values = (row[name], row[f"{name} before"])
+                is_now, was = map(iso if name == "end" else _shown, values)
+                self.example = f"{who} has {name} {is_now} where it was {was}"
             differing |= known
-        self.contradicting += len(pairs[differing].drop_duplicates(key))
+        self.count += len(pairs[differing].drop_duplicates(key))
+
+    def _is_cut(self, pairs: pd.DataFrame) -> Mask:
+        """Where the lesser row lies at an edge of its export, and the other export goes on."""
+        cut, new = np.zeros(len(pairs), bool), self.new
+        if self.kind.name == "players":
+            return cut
+        earlier_rows = pairs.assign(end=pairs["end before"]) if "end" in pairs else pairs
+        (first, last), (_, last_before) = self.kind.span(pairs), self.kind.span(earlier_rows)
+        growth = (
+            (pairs["count"] - pairs["count before"]) if "count" in pairs else last - last_before
+        )
+        grew, shrank = np.asarray(growth > 0), np.asarray(growth < 0)
+        for old in self.earlier:
+            if old.end < new.end:
+                cut |= ~shrank & (last_before == old.end - 1)
+            if new.start < old.start:
+                cut |= ~shrank & (first == old.start)
+            # A few rows from the midst of an earlier load are a correction, though at an edge.
+            if old.start < new.start < old.end < new.end:
+                cut |= ~grew & (first == new.start)
+            if new.start <= old.start < new.end < old.end and new.seconds > 1:
+                cut |= ~grew & (last == new.end - 1) & (last_before < old.end - 1)
+        return cut | (grew & self.may_grow)
 
 
 def _shown(value: object) -> str:
     return f"{value:.12g}" if isinstance(value, float) else repr(value)
-
-
-def _covering(times: NDArray[np.int64]) -> Period:
-    return Period(int(times.min()), int(times.max()) + 1)
 
 
 def _also_in(one: pd.DataFrame, other: pd.DataFrame) -> tuple[Mask, Mask]:

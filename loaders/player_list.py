@@ -1,14 +1,13 @@
 """Lists of players' ids, as `forget` takes them."""
 
 import re
-import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ..model.errors import UsageError
+from ..model.errors import InputError, UsageError
 from ..model.frames import TEXT
 from ..model.tables import Shape
 from .files import text
@@ -20,6 +19,8 @@ from .files.trace import read
 from .kinds.columns import fields
 from .kinds.layout import KindLayout
 
+_PLAIN_HEADER = re.compile(r"player|(?i:.*id|.+[ _].+)")
+
 
 class _PlayerList(KindLayout):
     fields = fields(("player",))
@@ -29,20 +30,38 @@ class _PlayerList(KindLayout):
         return {"player": rows.name("player")}
 
 
-def read_player_list(named: Iterable[str], file: Source | None, encoding: str) -> "pd.Index[str]":
-    """The named ids and those in the file, each once and spelled as a load would keep it."""
-    ids = [unicodedata.normalize("NFC", str(player).strip()) for player in named]
-    if file is not None:
-        with read(
-            _PlayerList(), _with_header(file, encoding), ReadOptions(encoding=encoding)
-        ) as trace:
-            ids += [player for _, rows in trace.days() for player in rows["player"].tolist()]
-    if not any(ids):
+def read_player_list(
+    named: Iterable[object], file: Source | None, encoding: str, known: Container[str] = ()
+) -> "pd.Index[str]":
+    """The named ids and those in the file, each once and spelled as a load would keep it.
+
+    `known` are the world's players, one of whom may have a name like a header.
+    """
+    given = [player for player in map(str, named) if player.strip()]
+    sources: list[Source] = [_frame(given)] if given else []
+    sources += [] if file is None else [_with_header(file, encoding, known)]
+    if not sources:
         raise UsageError("Name the players to forget, or give a list of them with --file.")
-    return pd.Index(list(dict.fromkeys(filter(None, ids)))).astype(TEXT)
+    ids: list[str] = []
+    for source in sources:
+        with read(_PlayerList(), source, ReadOptions(encoding=encoding)) as trace:
+            for each in trace.files:
+                if not (each.ignored or isinstance(source, pd.DataFrame)):
+                    _check_header(each.name, each.columns["player"], known)
+            ids += [player for _, rows in trace.days() for player in rows["player"].tolist()]
+    return pd.Index(list(dict.fromkeys(ids))).astype(TEXT)
 
 
-def _with_header(file: Source, encoding: str) -> Source:
+def _check_header(file: str, first: str, known: Container[str]) -> None:
+    """To skip an id leaves a player in, and to take a header for one may erase another."""
+    if first in known or not _PLAIN_HEADER.fullmatch(first):
+        raise InputError(
+            f"{file} starts with {first!r}, which may be a header or a player. Nobody was "
+            "forgotten. If it is a header, delete it. If it is a player, put player_id above it."
+        )
+
+
+def _with_header(file: Source, encoding: str, known: Container[str]) -> Source:
     """A file of one id a line becomes a frame, so that no id is taken for a title or a header."""
     if isinstance(file, pd.DataFrame) or Path(file).suffix.lower() not in ("", ".txt", ".csv"):
         return file
@@ -53,4 +72,11 @@ def _with_header(file: Source, encoding: str) -> Source:
         return file
     ids = [line.removeprefix('"').removesuffix('"') for line in lines]
     has_header = bool(match(ids[:1], _PlayerList.fields, {}))
-    return pd.DataFrame({"player": ids[has_header:]})
+    if has_header:
+        _check_header(str(file), ids[0], known)
+    return _frame(ids[has_header:])
+
+
+def _frame(ids: list[str]) -> pd.DataFrame:
+    """An id that equals the column's name would be dropped as a repeated header."""
+    return pd.DataFrame({"player_id": ids})

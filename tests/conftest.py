@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 from guildgraph.cypher.local.server import LocalServer
-from support.server import QUICK_JAVA, QUICK_SETTINGS, kill
+from support.server import QUICK_JAVA, QUICK_SETTINGS, ZONE_SETTING, kill
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
 settings.load_profile("seeded")
@@ -28,7 +28,7 @@ def pytest_configure(config):
     folder = tempfile.TemporaryDirectory(prefix="guildgraph home ")
     os.environ |= {"GUILDGRAPH_HOME": folder.name, "JAVA_TOOL_OPTIONS": QUICK_JAVA}
     server = LocalServer.default()
-    server.home.overrides.write_text(QUICK_SETTINGS)
+    server.home.overrides.write_text(QUICK_SETTINGS + ZONE_SETTING)
     config.add_cleanup(folder.cleanup)
     config.add_cleanup(server.stop)
 

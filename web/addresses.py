@@ -19,7 +19,11 @@ class Site:
     @property
     def scope(self) -> dict[str, str]:
         """What carries over from page to page."""
-        return {name: self.asked[name] for name in ("world", "from", "to") if name in self.asked}
+        return self._only("world", "from", "to", "token")
+
+    @property
+    def worlds(self) -> str:
+        return _address("worlds", self._only("token"))
 
     @property
     def home(self) -> str:
@@ -27,7 +31,7 @@ class Site:
 
     def address(self, link: Link) -> str:
         if link.page == "world":
-            return _address("world", {"world": link.id})
+            return _address("world", {"world": link.id} | self._only("token"))
         activity = {} if link.activity is None else {"activity": link.activity}
         return _address(link.page, self.scope | activity | {"id": link.id})
 
@@ -42,6 +46,9 @@ class Site:
         elif len(table.shown) < total:
             yield "Show all", _address(path, asked)
         yield "CSV", _address(f"{path}.csv", asked)
+
+    def _only(self, *names: str) -> dict[str, str]:
+        return {name: self.asked[name] for name in names if name in self.asked}
 
 
 def _address(path: str, query: Mapping[str, str]) -> str:

@@ -19,7 +19,7 @@ from ..report.page import TEMPLATES, render
 from .addresses import Site
 from .guard import guard
 
-_ASKED = ("world", "from", "to", "activity", "id", "q", "rows")
+_ASKED = ("world", "from", "to", "activity", "id", "q", "rows", "token")
 _STATUS = {UsageError: 400, NoDataError: 404, BusyError: 503, DatabaseError: 503}
 
 
@@ -104,6 +104,7 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:
-        return reply(refusal(error.name, str(error.description)), Site("", {}), error.code or 500)
+        site = Site("", {} if error.code == 403 else _Asked())
+        return reply(refusal(error.name, str(error.description)), site, error.code or 500)
 
     return app

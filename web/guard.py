@@ -22,25 +22,16 @@ _HEADERS = {
 
 
 def guard(app: flask.Flask, token: str) -> None:
-    def is_token(text: str | None) -> bool:
-        return compare_digest((text or "").encode(), token.encode())
-
-    def cookie() -> str:
-        """Cookies are shared between ports, so each explorer names its own."""
-        return f"guildgraph-{flask.request.environ['SERVER_PORT']}"
+    """The token is in every address. A cookie would be sent to every port of the machine."""
 
     @app.before_request
     def admit() -> None:
         request = flask.request
         if not _THIS_MACHINE.fullmatch(request.headers.get("Host", "")):
             flask.abort(403, "Open this site as 127.0.0.1 or localhost.")
-        flask.g.new_visitor = is_token(request.args.get("token"))
+        admitted = compare_digest(request.args.get("token", "").encode(), token.encode())
         # The refusal needs the style sheet, which holds no data.
-        if not (
-            flask.g.new_visitor
-            or is_token(request.cookies.get(cookie()))
-            or request.endpoint == "file"
-        ):
+        if not (admitted or request.endpoint == "file"):
             flask.abort(
                 403, "Open the full address that guildgraph explore printed, with its token."
             )
@@ -48,6 +39,4 @@ def guard(app: flask.Flask, token: str) -> None:
     @app.after_request
     def protect(response: Response) -> Response:
         response.headers.update(_HEADERS)
-        if flask.g.get("new_visitor"):
-            response.set_cookie(cookie(), token, httponly=True, samesite="Lax")
         return response

@@ -17,6 +17,15 @@ def is_full(folder: Path) -> bool:
     return shutil.disk_usage(folder).free < MIN_FREE_BYTES
 
 
+def check_space(folder: Path, needed: int = 0) -> None:
+    free, needed = shutil.disk_usage(folder).free, needed + MIN_FREE_BYTES
+    if free < needed:
+        raise DatabaseError(
+            f"The disk that holds {folder} is too full: {free // 10**6:,} MB are free, and this "
+            f"needs about {needed // 10**6:,} MB. Free some space, and run the command again."
+        )
+
+
 @contextmanager
 def exclusive(folder: Path) -> Iterator[None]:
     """Lock a folder against other processes. The lock ends with its process."""

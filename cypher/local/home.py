@@ -27,6 +27,7 @@ class Home:
         self.ports = root / "ports.json"
         self.record = root / "running.json"
         self.neo4j = root / "neo4j"  # what Neo4j calls its home
+        self.debug_log = self.neo4j / "logs" / "debug.log"
         self.data = self.neo4j / "data"
         self.incoming = self.neo4j / "data.incoming"  # a restored store that is to replace `data`
         # Marks a store that has never been up. Neo4j cannot recover one that it only half created.
@@ -36,7 +37,7 @@ class Home:
 
     def settings(self, bolt: int) -> Settings:
         password = self.password.read_text(encoding="utf-8").strip()
-        return Settings(f"bolt://{HOST}:{bolt}", USERNAME, password, DATABASE)
+        return Settings(f"bolt://{HOST}:{bolt}", USERNAME, password, DATABASE, self.root)
 
     def query(self, bolt: int, cypher: str) -> list[dict[str, Any]]:
         """Run Cypher on the server at this port. Failures are the driver's own."""

@@ -18,7 +18,7 @@ from pyarrow import csv
 
 from ...model import progress
 from ...model.errors import DatabaseError
-from ..database import Database, declare_schema
+from ..database import Database, ensure_schema
 from . import admin, java, store
 from .home import DATABASE
 from .server import LocalServer
@@ -55,7 +55,7 @@ def import_interactions(
             return False
         with server.paused():
             store.replace_graph(server.home, scratch / "data")
-    _build_indexes(database)
+    ensure_schema(database)
     return True
 
 
@@ -128,13 +128,3 @@ def _run_importer(scratch: Path, options: list[str]) -> None:
             done = percent
     if process.returncode:
         raise DatabaseError(f"Nothing was changed, because the import failed: {java.failure(log)}")
-
-
-def _build_indexes(database: Database) -> None:
-    done = 0
-    with progress.task("Building indexes", 100) as advance:
-        declare_schema(database)
-        while (percent := database.read("store.least_indexed")[0][0]) is not None:
-            advance(int(percent) - done)
-            done = int(percent)
-            time.sleep(5 * _POLL_SECONDS)

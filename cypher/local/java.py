@@ -73,9 +73,10 @@ def end(process: psutil.Process, seconds: float = STOP_SECONDS) -> None:
     """Terminate a process, kill it if that takes too long, and wait until it is gone."""
     deadline = time.monotonic() + seconds
     with suppress(psutil.NoSuchProcess):
-        process.terminate()
+        if seconds:
+            process.terminate()
         while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
-            if time.monotonic() > deadline:
+            if time.monotonic() >= deadline:
                 process.kill()
             time.sleep(0.05)
 

@@ -28,12 +28,28 @@ START_SECONDS = 900
 
 def launch(home: Home) -> Running:
     """Start the server and wait until it answers."""
+    try:
+        return _launch(home, "")
+    except DatabaseError:
+        if is_full(home.root) or not _log_was_cut_by_full_disk(home):
+            raise
+    log.warning("Neo4j's disk was full. Discarding the transaction that it could not finish.")
+    return _launch(home, "internal.dbms.tx_log.fail_on_corrupted_log_files=false\n")
+
+
+def _log_was_cut_by_full_disk(home: Home) -> bool:
+    """Only then is a damaged end of the transaction log known to hold nothing committed."""
+    output = home.debug_log.read_bytes() if home.debug_log.exists() else b""
+    return b"No space left on device" in output.rpartition(b"Recovery completed")[2]
+
+
+def _launch(home: Home, more_settings: str) -> Running:
     jars.fetch(jars.pinned(), jars.cache())
     with progress.task("Starting Neo4j"):
         store.prepare(home)
         browser.install(home)
         bolt, http = choose_ports(home.ports)
-        heap = _configure(home, bolt, http)
+        heap = _configure(home, bolt, http, more_settings)
         class_path = [home.web, home.plugins / "*", jars.cache() / "*"]
         arguments = [
             *([f"-Xmx{heap}"] if heap else []),
@@ -68,10 +84,10 @@ def choose_ports(remembered: Path) -> list[int]:
     return ports
 
 
-def _configure(home: Home, bolt: int, http: int) -> str | None:
+def _configure(home: Home, bolt: int, http: int, more: str) -> str | None:
     """Write our settings overlaid with the user's. Returns any heap size, which Java is told."""
     ours = Template(Path(__file__).with_name("neo4j.conf").read_text(encoding="utf-8"))
-    text = ours.substitute(bolt=bolt, http=http, after_login=browser.after_login(http))
+    text = ours.substitute(bolt=bolt, http=http, after_login=browser.after_login(http)) + more
     if home.overrides.exists():
         text += home.overrides.read_text(encoding="utf-8-sig")
     settings = dict(re.findall(r"^[ \t]*([\w.]+)[ \t]*=[ \t]*(.*?)[ \t]*$", text, re.MULTILINE))
@@ -100,5 +116,5 @@ def _check_database(home: Home, bolt: int) -> None:
             "there. Or delete that file to get another; the graph is kept."
         ) from None
     except DRIVER_ERRORS as error:
-        cause = java.failure(home.neo4j / "logs" / "debug.log")
+        cause = java.failure(home.debug_log)
         raise DatabaseError(f"Neo4j cannot open its database: {cause}") from error

@@ -46,6 +46,10 @@ class LocalServer:
         with exclusive(self.home.root):
             return self._stop()
 
+    def kill(self) -> None:
+        """End the server as a crash would. The next start recovers all that was committed."""
+        self._stop(seconds=0)
+
     @contextmanager
     def paused(self, *, recovered: bool = False) -> Iterator[None]:
         """Keep the server stopped for a while, and then leave it as it was found.
@@ -73,10 +77,10 @@ class LocalServer:
         self._stop()  # whatever a killed command left half started or half stopped
         return launch(self.home)
 
-    def _stop(self) -> bool:
+    def _stop(self, seconds: float = java.STOP_SECONDS) -> bool:
         self.home.record.unlink(missing_ok=True)
         processes = java.find(self.home.neo4j)
         for process in processes:
             with progress.task("Stopping Neo4j"):
-                java.end(process)
+                java.end(process, seconds)
         return bool(processes)

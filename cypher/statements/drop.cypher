@@ -9,6 +9,10 @@ WITH r LIMIT $limit DELETE r RETURN count(*) AS done
 MATCH ()-[r:LINKED {world: $world}]->() WHERE r.activity IS NOT NULL AND r.start IS NOT NULL
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done
 
+//: saved
+MATCH (n:SavedProperties {world: $world}) WHERE n.saved_key IS NOT NULL
+WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
+
 //: stays
 MATCH ()-[r:IN_COMMUNITY {world: $world}]->() WHERE r.activity IS NOT NULL AND r.until IS NOT NULL
 WITH r LIMIT $limit DELETE r RETURN count(*) AS done

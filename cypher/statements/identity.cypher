@@ -8,8 +8,9 @@ MERGE (k:WorldKey {world: $world}) ON CREATE SET k.secret = $secret
 MATCH (f:Forgotten {world: $world}) RETURN f.digests AS digests
 
 //: forget
-MATCH (w:World {world: $world})
-SET w.state = 'loading', w.revision = w.revision + 1, w.forgetting = true
+// A world whose first load was an import that was cut short has just been dropped.
+MERGE (w:World {world: $world})
+SET w.state = 'loading', w.revision = coalesce(w.revision, 0) + 1, w.forgetting = true
 CREATE (:Forgotten {world: $world, digests: $digests})
 
 //: delete_checkpoints

@@ -4,20 +4,20 @@
 MATCH (d:TraceDay {world: $world, source: $source, activity: $activity})
 WHERE datetime({epochSeconds: $start, timezone: 'Z'}) <= d.day
   AND d.day < datetime({epochSeconds: $end, timezone: 'Z'})
-RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events,
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events, .added,
           day: d.day.epochSeconds, start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack,
        elementId(d) AS node
 
 //: all_packs
 MATCH (d:TraceDay {world: $world})
 WHERE d.source IS NOT NULL AND d.activity IS NOT NULL AND d.day IS NOT NULL
-RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events,
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events, .added,
           day: d.day.epochSeconds, start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack,
        elementId(d) AS node
 
 //: pending_packs
 MATCH (d:TraceDay {world: $world, pending: true})
-RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events,
+RETURN d {.source, .activity, .load, .count, .size, .hidden_by, .pending, .has_events, .added,
           day: d.day.epochSeconds, start: d.start.epochSeconds, end: d.end.epochSeconds} AS pack,
        elementId(d) AS node
 

@@ -48,6 +48,10 @@ FOR (n:WorldKey) REQUIRE n.world IS UNIQUE
 CREATE INDEX guildgraph_forgotten IF NOT EXISTS
 FOR (n:Forgotten) ON (n.world)
 
+//: saved
+CREATE INDEX guildgraph_saved IF NOT EXISTS
+FOR (n:SavedProperties) ON (n.world, n.saved_key)
+
 //: pack
 CREATE INDEX guildgraph_pack IF NOT EXISTS
 FOR (n:TraceDay) ON (n.world, n.source, n.activity, n.day)

@@ -1,12 +1,12 @@
 //: format
 MATCH (g:Guildgraph) RETURN max(g.format) AS format, count(g.upgrading) > 0 AS upgrading
 
-//: await_indexes
-CALL db.awaitIndexes(600)
+//: indexes
+SHOW INDEXES YIELD name, state, populationPercent, owningConstraint
+WHERE name STARTS WITH 'guildgraph_'
 
-//: least_indexed
-SHOW INDEXES YIELD state, populationPercent WHERE state = 'POPULATING'
-RETURN min(populationPercent) AS percent
+//: drop_index
+DROP INDEX $name IF EXISTS
 
 //: users_indexes
 SHOW INDEXES YIELD name, type WHERE type <> 'LOOKUP' AND NOT name STARTS WITH 'guildgraph_'

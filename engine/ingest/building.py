@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import pandas as pd
 
-from ...cypher import identity, kept, loads, results, worlds
+from ...cypher import identity, kept, loads, results, saved, worlds
 from ...cypher.database import Database
 from ...cypher.interactions import sync_interactions
 from ...cypher.jobs import Job, world_job
@@ -59,17 +59,27 @@ def build_pending(job: Job) -> None:
         erasing.erase_from_packs(job, forgotten)
 
     pending = kept.pending_packs(job.database, job.world)
+    removed = [pack for pack in pending if pack.hidden_by]
+    _save_users_properties(job, [pack for pack in removed if pack.load not in pack.hidden_by])
     _Builder(job, pending).build()
     with progress.task("Writing to Neo4j"):
         worlds.settle_activities(job)
     if forgotten:
         erasing.delete_forgotten(job, forgotten)
-    removed = [pack for pack in pending if pack.hidden_by]
     if removed or forgotten:
         erasing.delete_unnamed(job, removed, everyone=forgotten is not None)
+        saved.restore(job)
+        erasing.delete_saved(job, forgotten)
     if kinds := results.erase_unfinished_results(job):
         log.warning("Erased stored results that no longer hold: %s.", ", ".join(kinds))
     loads.finish(job, pending)
+
+
+def _save_users_properties(job: Job, replaced: Sequence[kept.Pack]) -> None:
+    for stream in {pack.stream for pack in replaced}:
+        days = [pack.day for pack in replaced if pack.stream == stream]
+        reach = 0 if stream.activity else FLICKER_REACH
+        saved.save_period(job, Period(min(days) - reach, max(days) + DAY + reach), stream.activity)
 
 
 class _Builder:

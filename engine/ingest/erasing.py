@@ -2,9 +2,10 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from ...cypher import identity, kept, players, results
+from ...cypher import identity, kept, players, results, saved
 from ...cypher.jobs import Job
 from ...cypher.kept import Pack
 from ...cypher.properties import read_properties
@@ -55,7 +56,22 @@ def delete_unnamed(job: Job, removed: list[Pack], everyone: bool) -> None:
         for pack, frame in rows.each(shown):
             if not (candidates := candidates - _named(pack, frame)):
                 break
+    if any(pack.load not in pack.hidden_by for pack in removed):
+        saved.save_players(job, candidates)
     players.delete_players(job, candidates)
+
+
+def delete_saved(job: Job, forgotten: Forgotten | None) -> None:
+    """Delete the saved properties that name a forgotten player, or all if no row is replaced."""
+    if (keys := saved.read_keys(job)).empty:
+        return
+    packs = kept.all_packs(job.database, job.world)
+    gone = np.full(len(keys), all(not p.hidden_by or p.load in p.hidden_by for p in packs))
+    if forgotten:
+        members = [(named_after(name) or (name, name))[1] for name in keys["other"]]
+        for ids in (keys["player"], keys["other"], pd.Series(members)):
+            gone |= forgotten.among(ids)
+    saved.delete(job, keys[gone])
 
 
 def _named(pack: Pack, rows: pd.DataFrame) -> set[str]:

@@ -13,7 +13,7 @@ from ...cypher.local.server import LocalServer
 from ...cypher.settings import from_environment
 from ...model import progress
 from ..connection import connect
-from .load_checks import check_dated_alike
+from .load_checks import check_dated_alike, check_space
 from .raw_rows import Imported, NewLoad, pack
 
 LEAST_ROWS = 1_000_000
@@ -26,6 +26,7 @@ def imported_if_first(database: Database, world: str, new: NewLoad) -> NewLoad:
         return new
     if not importer.can_import(server := LocalServer.default(), database):
         return new
+    check_space(database, new.stream, new.trace.rows_kept)
     packed = pack(new, number=1)
     check_dated_alike(new.stream, (each.day for each in packed.packs))
     if any(each.has_events for each in packed.packs):

@@ -1,12 +1,12 @@
 """Checks of a load that need the world's zone table or its earlier rows."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 import pandas as pd
 
-from ...cypher.kept import Pack, Stream
+from ...cypher.database import Database
+from ...cypher.kept import Pack, Stream, count_by_day
 from ...loaders.corrections import stray_days
 from ...loaders.files.trace import Trace
 from ...loaders.groups.zones import unknown_zones
@@ -14,6 +14,11 @@ from ...model.errors import InputError
 from ...model.time import DAY, UNDATED, Period, iso
 
 log = logging.getLogger("guildgraph")
+
+_GRAPH_BYTES = {"interactions": 200, "sessions": 200, "presence": 35}
+"""About what a row adds to the store."""
+_LOG_BYTES = 500_000_000
+"""Transaction logs take twice as much again, until they reach about this size and are pruned."""
 
 
 def zones_checked(
@@ -47,10 +52,14 @@ def check_dated_alike(stream: Stream, days: Iterable[int], stored: Period | None
         )
 
 
+def check_space(database: Database, stream: Stream, rows: int) -> None:
+    """Refuse a load whose new rows would fill the local server's disk."""
+    graph = rows * _GRAPH_BYTES.get(stream.source, 0)
+    database.check_space(graph + min(2 * graph, _LOG_BYTES))
+
+
 def warn_of_strays(trace: Trace, packs: Sequence[Pack], stored: Period | None) -> None:
-    counts: Counter[int] = Counter()
-    for pack in packs:
-        counts[pack.day] += pack.count
+    counts = count_by_day(packs)
     if stored and len(counts) <= 2:
         # A load that is nothing but a stray row stands out only beside the earlier ones.
         for edge in (stored.start, stored.end):

@@ -103,7 +103,7 @@ class Loader:
 
     @contextmanager
     def _stored(self, new: NewLoad) -> Iterator[tuple[Job, Kept]]:
-        database = connect()
+        database = connect(writes=True)
         new = imported_if_first(database, self.world, new)
         with ingest_job(database, self.world, new.imported.mark if new.imported else None) as job:
             done = store_raw_rows(job, new)
@@ -141,12 +141,14 @@ class Loader:
             if trace.rejects:
                 log.warning("Bad rows were skipped and saved in %s.", trace.rejects)
             timezone = self.options.timezone
-            yield NewLoad(self.stream, trace, timezone, self.replacing, zones, self.stance)
+            yield NewLoad(
+                self.stream, trace, timezone, self.replacing, zones, self.stance, self.activity
+            )
 
 
 def finish_loads(world: str) -> None:
     """Those whose rows are kept, and any that was cut short."""
-    state = read_state(database := connect(), world)
+    state = read_state(database := connect(writes=True), world)
     if state and (state.state != "ready" or kept.pending_packs(database, world)):
         with ingest_job(database, world) as job:
             job.run("loads.reopen")

@@ -20,8 +20,8 @@ from ...model.identity import Forgotten
 from ...model.stance import Stance
 from ...model.time import Period
 from ..reading.kept_rows import KeptRows
-from .earlier_loads import EarlierLoads, PackedLoad, Replacing
-from .load_checks import check_dated_alike, warn_of_strays, zones_checked
+from .earlier_loads import EarlierLoads, PackedLoad, Replacing, file_id
+from .load_checks import check_dated_alike, check_space, warn_of_strays, zones_checked
 
 log = logging.getLogger("guildgraph")
 
@@ -42,6 +42,8 @@ class NewLoad:
     replacing: Replacing = "nothing"
     zones: pd.DataFrame | None = None
     stance: Stance | None = None
+    activity: str | None = None
+    """The one that the user gave for all rows."""
     imported: Imported | None = None
 
 
@@ -70,16 +72,21 @@ def store_raw_rows(job: Job, new: NewLoad) -> Kept:
     # A watched file that has not changed must not undo a correction made since.
     if repeated and new.replacing == "same files":
         return Kept(repeated.id, 0, repeated.activities)
+    if new.replacing == "add" and new.stream.activity and not repeated:
+        packed = replace(packed, packs=[replace(each, added=True) for each in packed.packs])
+        earlier = EarlierLoads(job, packed)
     changed = earlier.compare()
     if repeated and not (changed or zones_are_new or _changes_stance(job, load)):
         log.info("This repeats load %d, so nothing changes.", repeated.id)
         return Kept(repeated.id, 0, repeated.activities)
-    earlier.log_conflicts()
+    if changed or not repeated:
+        earlier.check_conflicts()
+    to_build = set() if imported else changed
+    check_space(job.database, new.stream, earlier.growth(to_build))
     warn_of_strays(new.trace, packed.packs, stored)
 
     with loads.adding(job, load, zones if zones_are_new else None):
         identity.create_key(job)
-        to_build = set() if imported else changed
         kept.add_packs(job, [replace(each, pending=each.day in to_build) for each in packed.packs])
         for old, parts in earlier.replaced.items():
             kept.swap_pack(job, old, parts)
@@ -128,11 +135,13 @@ def pack(
 
     extent = Extent.joined(extents) if extents else None
     named = sorted(extent.activities) if extent else []
+    if extent and new.replacing != "period" and new.activity is None:
+        extent = replace(extent, activities=frozenset())  # A file's next version may lack one.
     load = Load(
         id=number,
         kind=kind.name,
         activities=[new.stream.activity] if new.stream.activity else named,
-        files=[file.name for file in trace.files],
+        files=[file_id(file.name) for file in trace.files],
         rows=trace.rows_kept,
         start=trace.period.start if trace.period else None,
         end=trace.period.end if trace.period else None,

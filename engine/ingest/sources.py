@@ -55,9 +55,11 @@ def loader_for(world: str, replacing: Replacing, **keys: Any) -> Loader:
     return Loader(world, options=ReadOptions(**reading), replacing=replacing, **keys)
 
 
-def not_loaded(world: str, sources: Sequence[Source]) -> tuple[list[Delivery], list[str]]:
+def not_loaded(
+    world: str, sources: Sequence[Source], *, writes: bool = False
+) -> tuple[list[Delivery], list[str]]:
     """Those that are new or changed, and why any source cannot be listed."""
-    loaded, found, failures = read_file_versions(connect(), world), [], []
+    loaded, found, failures = read_file_versions(connect(writes=writes), world), [], []
     for source in sources:
         try:
             for each in _deliveries(world, source):

@@ -1,6 +1,5 @@
 """A world's kept rows, as all of its loads together give them."""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 from ...cypher import kept, loads
 from ...cypher.database import Database
 from ...cypher.kept import Pack, Stream
+from ...loaders.corrections import with_added_counts
 from ...loaders.kinds import KINDS
 from ...model.frames import TEXT, from_arrow
 from ...model.tables import PRESENCE, ROSTER, Shape, stack, table, with_types
@@ -30,21 +30,18 @@ class KeptRows:
 
     def counts(self, stream: Stream, period: Period) -> dict[int, int]:
         """The number of rows of each day that the period touches, overlaps included."""
-        counts: Counter[int] = Counter()
-        for pack in self.packs(stream, period):
-            counts[pack.day] += pack.count
-        return counts
+        return kept.count_by_day(self.packs(stream, period))
 
     def days(self, stream: Stream, period: Period) -> Iterator[tuple[int, pd.DataFrame]]:
         """Every day that the period touches, whole and in order."""
-        for day, tables in self._by_day(self.packs(stream, period)):
-            yield day, _merged(stream, day, tables)
+        for day, packs in self._by_day(self.packs(stream, period)):
+            yield day, _merged(packs)
 
     def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
         """The same days as one frame."""
         days = [
-            tables[0] if len(tables) == 1 else pa.table(_merged(stream, day, tables))
-            for day, tables in self._by_day(self.packs(stream, period))
+            packs[0][1] if len(packs) == 1 else pa.table(_merged(packs))
+            for _, packs in self._by_day(self.packs(stream, period))
         ]
         return _frame(stream, days) if days else table(shape)
 
@@ -77,8 +74,8 @@ class KeptRows:
 
     def merged(self, packs: Sequence[Pack]) -> pd.DataFrame | None:
         """What these packs of one stream and day give together. They are in order of load."""
-        for day, tables in self._by_day(packs):
-            return _merged(packs[0].stream, day, tables)
+        for _, of_day in self._by_day(packs):
+            return _merged(of_day)
         return None
 
     def each(self, packs: Sequence[Pack]) -> Iterator[tuple[Pack, pd.DataFrame]]:
@@ -93,18 +90,21 @@ class KeptRows:
     def zones(self) -> pd.DataFrame | None:
         return loads.read_zones(self._database, self._world)
 
-    def _by_day(self, packs: Sequence[Pack]) -> Iterator[tuple[int, list[pa.Table]]]:
+    def _by_day(self, packs: Sequence[Pack]) -> Iterator[tuple[int, list[tuple[Pack, pa.Table]]]]:
         read = kept.read_packs(self._database, packs)
         for day, of_day in groupby(read, lambda pair: pair[0].day):
-            yield day, [rows for _, rows in of_day]
+            yield day, list(of_day)
 
 
-def _merged(stream: Stream, day: int, tables: list[pa.Table]) -> pd.DataFrame:
-    kind, (first, *later) = KINDS[stream.source], tables
-    rows = _frame(stream, [first])
-    # Only undated rows depend on the order of loads. The others take one step, however many.
-    for step in [[each] for each in later] if day == UNDATED or not later else [later]:
-        rows = kind.merge(rows, _frame(stream, step))
+def _merged(packs: list[tuple[Pack, pa.Table]]) -> pd.DataFrame:
+    (first, first_rows), later = packs[0], packs[1:]
+    stream, kind = first.stream, KINDS[first.stream.source]
+    rows = _frame(stream, [first_rows])
+    # Only undated and added rows depend on the order of loads. The others take one step.
+    in_order = first.day == UNDATED or any(pack.added for pack, _ in later) or not later
+    for step in [[each] for each in later] if in_order else [later]:
+        new = _frame(stream, [each for _, each in step])
+        rows = with_added_counts(kind, rows, new) if step[0][0].added else kind.merge(rows, new)
     return rows
 
 

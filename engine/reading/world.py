@@ -99,9 +99,9 @@ class World:
 
 
 @contextmanager
-def reading(name: str) -> Iterator[World]:
+def reading(name: str, *, writes: bool = False) -> Iterator[World]:
     """Read a world without locking it. If a load gets in between, the read fails."""
-    world = World(connect(), name)
+    world = World(connect(writes=writes), name)
     yield world
     world.check_unchanged()
 

@@ -74,13 +74,6 @@ addEventListener("keydown", (event) => {
   }
 });
 
-// The cookie has the token now, and an address that is passed on should not.
-const address = new URL(location);
-if (address.searchParams.has("token")) {
-  address.searchParams.delete("token");
-  history.replaceState(null, "", address);
-}
-
 async function reloadWhenComplete() {
   const reply = await fetch(location, { method: "HEAD" }).catch(() => null);
   if (!reply) return;

@@ -1,3 +1,5 @@
+from functools import partial
+
 import pandas as pd
 import pytest
 
@@ -7,6 +9,7 @@ from guildgraph.cypher.database import connect
 from guildgraph.loaders.player_list import read_player_list
 from support.commands import call
 from support.graph import rows
+from support.interruptions import cut_short
 from support.samples import clique, frame, presence
 
 ERASED = "Aaron Erased"
@@ -87,6 +90,36 @@ def test_a_list_of_players_may_be_saved_in_any_usual_way(tmp_path, content):
     (tmp_path / "ids.csv").write_text(content, encoding="utf-8", newline="")
     ids = read_player_list([" Zoe\u0308 "], tmp_path / "ids.csv", "utf-8")
     assert sorted(ids) == ["007", "Sir Bob", "Zo\u00eb", "user"]
+
+
+def test_ids_are_read_as_a_load_reads_them(world):
+    gg.load_players(frame("player skill", ("12.0", 1), ("13", 1), ("1.50", 1)), world=world)
+    assert gg.forget(["12.0", 13.0, "1.5"], world=world).to_numpy().tolist() == [
+        ["1.5", False],
+        ["12", True],
+        ["13", True],
+    ]
+
+
+@pytest.mark.parametrize(("first", "known"), [("User", []), ("Player", []), ("player", ["player"])])
+@pytest.mark.parametrize("name", ["ids.txt", "ids.tsv"])
+def test_a_first_line_that_may_be_a_player_is_not_skipped(tmp_path, name, first, known):
+    (file := tmp_path / name).write_text(f"{first}\nbo\n")
+    with pytest.raises(gg.InputError, match="a header or a player"):
+        read_player_list([], file, "utf-8", known)
+    file.write_text(f"player_id\n{first}\nbo\n")
+    assert sorted(read_player_list([], file, "utf-8", known)) == sorted([first, "bo"])
+
+
+@pytest.mark.parametrize("imported", [None, "mark"])
+def test_a_player_is_kept_out_of_a_world_whose_first_load_was_cut_short(world, imported):
+    load = partial(gg.load_interactions, clique(TEAM, 1), activity="mail", world=world)
+    assert cut_short(load, writes=4)
+    marked = "MATCH (w:World {world: $world}) SET w.imported = $mark RETURN w.state"
+    assert gg.query(marked, {"mark": imported}, world=world, write=True).iloc[0, 0] == "loading"
+    gg.forget(ERASED, world=world)
+    load()
+    assert ERASED not in everything(world)
 
 
 def test_nobody_to_forget_is_a_mistake():

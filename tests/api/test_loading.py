@@ -76,11 +76,8 @@ def test_gaps_are_reported(world, caplog):
 
 def test_repeats_add_up_within_a_file_and_the_largest_count_wins_across_files(world):
     once = clique("ab", 1)
-    gg.load_interactions(pd.concat([once] * 2), activity="mail", world=world)
-    gg.load_interactions(once, activity="mail", world=world)
+    gg.load_interactions([pd.concat([once] * 2), once], activity="mail", world=world)
     assert rows(world, COUNTS) == [["a", "b", 2]]
-    gg.load_interactions(pd.concat([once] * 3), activity="mail", world=world)
-    assert rows(world, COUNTS) == [["a", "b", 3]]
 
 
 def test_dated_and_undated_ties_do_not_mix(world):

@@ -2,7 +2,10 @@
 
 import subprocess
 import sys
+from contextlib import ExitStack
+from unittest.mock import Mock
 
+import neo4j
 import pytest
 import trustme
 from cryptography.hazmat.primitives import serialization
@@ -24,6 +27,8 @@ dbms.ssl.policy.bolt.public_certificate=certificate.pem
 db.lock.acquisition.timeout=100ms
 db.memory.transaction.max=20m
 """
+ORPHAN = "CREATE INDEX guildgraph_{} FOR (n:{}) ON (n.{})"
+"""What a kill leaves between a constraint's index and the constraint."""
 
 
 @pytest.fixture(scope="module")
@@ -106,6 +111,60 @@ def test_a_server_without_tls_is_told_apart(server, monkeypatch):
     address = point_at(monkeypatch, server.start(), "neo4j+s")
     with pytest.raises(gg.DatabaseError, match=f"does not use TLS.*neo4j://{address}"):
         gg.worlds()
+
+
+@pytest.mark.parametrize("uri", ["http://{}", "https://{}", "{}", "bolt://{}x"])
+def test_an_address_that_is_not_for_the_driver_is_explained(server, monkeypatch, uri):
+    monkeypatch.setenv("NEO4J_URI", uri.format(server.start().uri.removeprefix("bolt://")))
+    with pytest.raises(gg.DatabaseError, match="must look like neo4j://host:7687"):
+        gg.worlds()
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        ["DROP CONSTRAINT guildgraph_lock", ORPHAN.format("lock", "GuildgraphLock", "name")],
+        ["DROP CONSTRAINT guildgraph_world", ORPHAN.format("world", "World", "world")],
+        ["DROP CONSTRAINT guildgraph_player", "DROP INDEX guildgraph_interacted"],
+    ],
+)
+@pytest.mark.parametrize("stamped", [True, False])
+def test_the_schema_converges_from_a_partial_state(hosted, damage, stamped):
+    connection = database.connect()
+    whole = connection.read("store.indexes")
+    with connection.session() as session:
+        for statement in damage + ([] if stamped else ["MATCH (g:Guildgraph) DELETE g"]):
+            session.run(statement).consume()
+    assert connection.read("store.indexes") != whole
+    gg.query("RETURN 1", write=stamped)
+    assert connection.read("store.indexes") == whole
+
+
+def test_an_earlier_store_is_upgraded_only_by_a_command_that_writes(hosted, caplog):
+    gg.query("MATCH (g:Guildgraph) SET g.format = 1", write=True)
+    with pytest.raises(gg.DatabaseError, match=r"format version 1.*Nothing was changed"):
+        gg.worlds()
+    assert gg.db_status().loc[0, "state"] == "running"
+    assert "earlier format 1" in caplog.text
+    assert database.read_format(database.connect()) == (1, False)
+    gg.load_interactions(clique("ab", 1), activity="mail", world="upgraded")
+    assert database.read_format(database.connect()) == (database.FORMAT, False)
+
+
+def test_a_read_outlasts_a_passing_error(hosted):
+    connection = database.connect()
+    failures = [neo4j.exceptions.SessionExpired("The leader has changed.")]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(neo4j.Session, "run", Mock(side_effect=failures))
+        assert connection.read("store.ping")[0][0] == 1
+
+
+def test_more_than_a_hundred_jobs_do_not_wait_for_each_other(hosted):
+    connection = database.connect()
+    with ExitStack() as stack:
+        for number in range(101):
+            stack.enter_context(jobs.activity_job(connection, "crowded", str(number)))
+        assert connection.read("store.ping")[0][0] == 1
 
 
 def test_an_old_server_is_refused(server, monkeypatch):

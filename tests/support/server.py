@@ -15,6 +15,8 @@ QUICK_JAVA = (
 )
 # A small store's statistics change with every test, and each change would have Neo4j plan again.
 QUICK_SETTINGS = "dbms.cypher.min_replan_interval=1h\n"
+# A zone west of UTC shows up any statement that takes the server's own.
+ZONE_SETTING = "db.temporal.timezone=America/New_York\n"
 
 
 def kill(server):

@@ -42,6 +42,8 @@ def upgraded(own_server, request):
             shutil.copytree(old, own_server.home.root, dirs_exist_ok=True)
         else:
             gg.db_restore(Path(__file__).with_name(f"format-{number}.dump"))
+        own_server.start()
+        assert gg.db_status().loc[0, "state"] == "running"
         assert cypher(own_server, "MATCH (g:Guildgraph) RETURN g.format AS n") == [{"n": number}]
         before = stored(own_server)
         cut_short(gg.worlds, writes=8)

@@ -64,3 +64,8 @@ def test_an_upgraded_world_takes_drops_erasures_and_detections(upgraded):
     RETURN count(DISTINCT s)
     """
     assert rows("realm", own) == [[12]]
+
+
+def test_the_store_was_backed_up_once_before_the_upgrade(upgraded, own_server):
+    (backup,) = (own_server.home.root / "backup" / "upgrades").glob("format-1-*.dump")
+    assert backup.stat().st_size > 10_000

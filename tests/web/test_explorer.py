@@ -5,7 +5,8 @@ import re
 import uuid
 from contextlib import contextmanager
 from html import unescape
-from urllib.parse import urlencode, urlsplit
+from pathlib import Path
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pandas as pd
 import pytest
@@ -14,6 +15,8 @@ from playwright.sync_api import expect
 
 import guildgraph.api as gg
 from guildgraph.api.explorer import Explorer
+from guildgraph.cli import explore
+from guildgraph.web import server as server_module
 from guildgraph.web.app import create_app
 from support.chromium import PHONE, assert_readable, open_tab
 from support.commands import call, finish, spawn
@@ -79,7 +82,9 @@ def tab(address):
 
 
 def visit(tab, path, **query):
-    tab.page.goto(f"http://{urlsplit(tab.page.url).netloc}/{path}?{urlencode(query)}")
+    here = urlsplit(tab.page.url)
+    query["token"] = parse_qs(here.query)["token"][0]
+    tab.page.goto(f"http://{here.netloc}/{path}?{urlencode(query)}")
     expect(tab.page.locator(".pending")).to_have_count(0, timeout=60_000)
     tab.page.wait_for_load_state()
     return tab.page
@@ -87,16 +92,14 @@ def visit(tab, path, **query):
 
 def client(**options):
     """In this process, which is quicker and lets a test change the environment."""
-    client = create_app(Explorer(**options), "key").test_client()
-    client.get("/style.css?token=key")
-    return client
+    return create_app(Explorer(**options), "key").test_client()
 
 
 def crawl(client, first):
     """Every address that can be reached, with its reply."""
-    replies, waiting = {}, [first]
+    replies, waiting = {}, [f"{first}&token=key"]
     while waiting:
-        if (path := waiting.pop()) not in replies and path != "/worlds":
+        if (path := waiting.pop()) not in replies and not path.startswith("/worlds"):
             while "Retry-After" in (reply := client.get(path)).headers:
                 pass
             replies[path] = reply
@@ -112,18 +115,32 @@ def test_it_needs_its_token_and_its_own_host_and_only_reads(address):
     for path in ("/", "/worlds", "/worlds/worlds.csv", "/?token=wrong", "/?token=%C3%A9"):
         assert session.get(site + path).status_code == 403
     assert session.get(address, headers={"Host": "guilds.example"}).status_code == 403
-    assert not session.cookies
 
     first = session.get(address)
-    assert "HttpOnly" in first.headers["Set-Cookie"]
+    assert not session.cookies, "a browser would send it to every port of the machine"
+    assert first.headers["Referrer-Policy"] == "no-referrer"
     assert first.headers["Content-Security-Policy"].startswith("default-src 'none'")
     assert "unsafe" not in first.headers["Content-Security-Policy"]
-    assert session.get(f"{site}/worlds").status_code == 200
-    assert session.post(f"{site}/worlds").status_code == 405
+    assert session.get(f"{site}/worlds").status_code == 403
+    assert session.get(f"{site}/worlds?{parts.query}").status_code == 200
+    assert session.post(f"{site}/worlds?{parts.query}").status_code == 405
+
+
+def test_the_browser_is_started_without_the_token(tab, address, small, monkeypatch):
+    def open_in_browser(argument):
+        assert urlsplit(address).query.removeprefix("token=") not in argument
+        assert Path(urlsplit(argument).path).parent.stat().st_mode & 0o077 == 0
+        tab.page.goto(argument)
+        expect(tab.page.locator("h1")).to_have_text(small)
+
+    monkeypatch.setattr(server_module, "serve", lambda *given: given[-1](address))
+    monkeypatch.setattr(explore, "open_in_browser", open_in_browser)
+    tab.page.goto("about:blank")
+    explore.explore()
+    assert tab.page.url == address
 
 
 def test_every_kind_of_page_is_readable_and_names_stay_text(tab, small):
-    assert "token" not in tab.page.url
     community = gg.query("communities", {"activity": "raid"}, world=small)["community"][0]
     pages = {
         small: ("world", {}),
@@ -201,7 +218,7 @@ def test_every_link_works_and_a_table_s_csv_is_that_of_its_command(small, capsys
     for path, reply in replies.items():
         assert reply.text.count("<table") == reply.text.count(">CSV</a>"), path
 
-    twin = replies[f"/guild/members.csv?{urlencode({'world': small, 'id': RED})}"].text
+    twin = replies[f"/guild/members.csv?{urlencode({'world': small, 'id': RED})}&token=key"].text
     words = ["show", "guild", RED, "--world", small, "--part", "members", "--format", "csv"]
     assert twin == call(capsys, *words).out
     assert f"'{MARKED}" in pd.read_csv(io.StringIO(twin))["player"].tolist()
@@ -216,12 +233,14 @@ def test_pseudonyms_cover_pages_addresses_search_and_downloads(small):
         assert "secret" not in path + reply.text
 
     def found(text):
-        return hidden.get("/search/players.csv", query_string={"world": small, "q": text}).text
+        query = {"world": small, "q": text, "token": "key"}
+        return hidden.get("/search/players.csv", query_string=query).text
 
     alias = gg.player(MARKED, world=small, pseudonyms=True)["summary"]["player"][0]
     assert found(alias[-9:]).split() == ["player", alias]
     assert "player-" not in found(MARKED)
-    assert hidden.get("/player", query_string={"world": small, "id": MARKED}).status_code == 404
+    query = {"world": small, "id": MARKED, "token": "key"}
+    assert hidden.get("/player", query_string=query).status_code == 404
 
 
 def test_what_is_missing_wrong_or_busy_gets_advice(tab, small, world):
@@ -235,7 +254,7 @@ def test_what_is_missing_wrong_or_busy_gets_advice(tab, small, world):
     site = client()
 
     def answer(path, **query):
-        reply = site.get(path, query_string=query)
+        reply = site.get(path, query_string=query | {"token": "key"})
         return reply.status_code, unescape(reply.text)
 
     status, text = answer("/guild", world=small, id=BLUE[:-1])
@@ -253,6 +272,6 @@ def test_what_is_missing_wrong_or_busy_gets_advice(tab, small, world):
 def test_a_stopped_server_is_not_started_and_the_page_says_how(small, monkeypatch, tmp_path):
     monkeypatch.setenv("GUILDGRAPH_HOME", str(tmp_path))
     monkeypatch.delenv("NEO4J_URI", raising=False)
-    reply = client().get("/world", query_string={"world": small})
+    reply = client().get("/world", query_string={"world": small, "token": "key"})
     assert (reply.status_code, "guildgraph db start" in reply.text) == (503, True)
     assert list(tmp_path.iterdir()) == []
