@@ -53,7 +53,7 @@ def demo(
     """
     planted = EventfulWorld(players, days, seed)
     recipe = f"{players}-players-{days}-days-seed-{seed}-v{VERSION}"
-    with compiling_ahead("propagation", prediction=True), without_notices():
+    with compiling_ahead(), without_notices():
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
         _load(planted, name)
         source = World(connect(writes=True), name)

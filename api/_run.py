@@ -69,7 +69,7 @@ def run(
         (loader_for(world, "nothing", **keys | asdict(how)), files)
         for files, how in _placed(sources, keys)
     ]
-    with compiling_ahead(tracking.get("method", "propagation"), prediction=True):
+    with compiling_ahead(tracking.get("method", "propagation")):
         loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
         steps = Update(Project(world, detect=tracking), World(connect(), world))
         found = steps.detect(end)

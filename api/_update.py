@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,18 +12,18 @@ from ..engine.analyses import ANALYSES
 from ..engine.connection import connect
 from ..engine.ingest.loading import check_name
 from ..engine.ingest.sources import Delivery, load_each, not_loaded
+from ..engine.parallel import run_all
 from ..engine.precompile import compiling_ahead
 from ..engine.project import FILE, Project
 from ..engine.project import find_project as find_project
 from ..engine.reading.dataset import Dataset
-from ..engine.reading.world import World
+from ..engine.reading.world import Names, World, listed
 from ..engine.staleness import COMMUNITIES
 from ..engine.survey import project_text, survey
-from ..engine.update import Update
+from ..engine.update import Update, refresh_elsewhere
 from ..model.errors import BusyError, InputError, NoDataError
 from ..model.files import atomic_write
 from ..model.frames import TEXT
-from ..model.progress import without_notices
 from ..model.results import State, Status
 from ..model.time import UNDATED
 from ..model.words import counted
@@ -54,14 +54,41 @@ def init(
     return pd.DataFrame(rows, columns=["path", "files", "kind", "layout", "activity", "stance"])
 
 
-def update(project: ProjectPath = None, *, world: str | None = None) -> pd.DataFrame:
+def update(
+    project: ProjectPath | Sequence[ProjectPath] = None,
+    *,
+    world: Names = None,
+    scheduler: str | None = None,
+) -> pd.DataFrame:
     """Load the project's new and changed files, make every result fresh, and write the outputs.
 
     A `world` without a project has only its results renewed. Returns what `status` then does. What
     failed is logged, and is still `stale` or `missing` there.
+
+    Several projects or worlds get a column `world`. With the address of a Dask `scheduler`, their
+    results are worked out on that cluster.
     """
-    found = find_project(project, world)
-    return update_project(found, *not_loaded(found.world, found.sources, writes=True))
+    paths = [project] if isinstance(project, str | os.PathLike | None) else list(project) or [None]
+    worlds: Sequence[str | None] = listed(world) or [None]
+    projects = [find_project(path, name) for path in paths for name in worlds]
+    if len(projects) == 1 and not scheduler:
+        return update_project(
+            projects[0], *not_loaded(projects[0].world, projects[0].sources, writes=True)
+        )
+
+    files = [load_waiting(x.world, *not_loaded(x.world, x.sources, writes=True)) for x in projects]
+    if scheduler:
+        tasks = [(connect().settings, each) for each in projects]
+        run_all("Updating on the cluster", refresh_elsewhere, tasks, scheduler=scheduler)
+    tables = []
+    for each, failures in zip(projects, files, strict=True):
+        try:
+            tables.append(_refresh(each, failures))
+        except (BusyError, NoDataError) as error:
+            log.error("%s", error)
+            tables.append(_table(each, failures, _all("stale", str(error))))
+    found = pd.concat(tables, keys=[each.world for each in projects], names=["world"])
+    return found.reset_index("world").reset_index(drop=True)
 
 
 def status(project: ProjectPath = None, *, world: str | None = None) -> pd.DataFrame:
@@ -75,8 +102,7 @@ def status(project: ProjectPath = None, *, world: str | None = None) -> pd.DataF
     if waiting:
         failures.append(f"{_count(waiting)} not loaded yet, such as {waiting[0].files[0]}.")
     try:
-        with without_notices():
-            results = Update(found, World(connect(), found.world)).statuses()
+        results = Update(found, World(connect(), found.world)).statuses()
     except BusyError as error:
         results, failures = _all("stale", str(error)), [str(error), *failures]
     except NoDataError:
@@ -95,24 +121,25 @@ def status(project: ProjectPath = None, *, world: str | None = None) -> pd.DataF
 def update_project(
     project: Project, waiting: Sequence[Delivery], failures: list[str]
 ) -> pd.DataFrame:
+    with compiling_ahead() if waiting else nullcontext():
+        return _refresh(project, load_waiting(project.world, waiting, failures))
+
+
+def load_waiting(world: str, waiting: Sequence[Delivery], failures: list[str]) -> list[str]:
+    """Returns the `failures` to list files, and those to load them."""
     for failure in failures:
         log.error(failure)
-    with compiling_ahead("propagation", prediction=True) if waiting else nullcontext():
-        refused = load_waiting(project.world, waiting)
-        steps = Update(project, World(connect(), project.world))
-        with without_notices():
-            steps.refresh_communities()
-    with without_notices():
-        steps.refresh_analyses()
-        steps.refresh_report(_write_report)
-        return _table(project, [*failures, *refused.values()], steps.statuses())
-
-
-def load_waiting(world: str, waiting: Sequence[Delivery]) -> Mapping[str, str]:
     refused = load_each(world, waiting)
     if loaded := [each for each in waiting if each.name not in refused]:
         log.info("Loaded %s into world %r.", _count(loaded), world)
-    return refused
+    return [*failures, *refused.values()]
+
+
+def _refresh(project: Project, failures: list[str]) -> pd.DataFrame:
+    steps = Update(project, World(connect(), project.world))
+    steps.refresh()
+    steps.refresh_report(_write_report)
+    return _table(project, failures, steps.statuses())
 
 
 def _write_report(data: Dataset, out: Path, *, seed: int, pseudonyms: bool) -> None:

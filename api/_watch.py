@@ -89,9 +89,7 @@ def _of_folder(folder: Path, world: str | None, options: LoadAndDetect) -> Proje
 
 
 def _advance(project: Project, complete: list[Delivery], failures: list[str]) -> pd.DataFrame:
-    for failure in failures:
-        log.error(failure)
-    load_waiting(project.world, complete)
+    load_waiting(project.world, complete, failures)
     if project.sources[0].keys["kind"] in ("roster", "players"):
         return pd.DataFrame()
     return Update(project, World(connect(), project.world)).detect()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
-from .options import AnyWorld, Format, Output
+from .options import AnyWorld, Format, Output, Scheduler
 from .output import say, show
 from .status import notice
 
@@ -38,7 +38,20 @@ def init(
 
 
 def update(
-    project: ProjectPath = None, world: AnyWorld = None, output: Output = Format.TABLE
+    projects: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[PROJECT]...", help="Project files or their folders. [default: here]"
+        ),
+    ] = None,
+    worlds: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--world", metavar="NAME", help="Repeat for several. [default: the project's]"
+        ),
+    ] = None,
+    scheduler: Scheduler = None,
+    output: Output = Format.TABLE,
 ) -> None:
     """Load new and changed files, make every result fresh, and write the report.
 
@@ -46,7 +59,7 @@ def update(
 
     Example: guildgraph update /srv/eu-1/guildgraph.toml
     """
-    found = api.update(project, world=world)
+    found = api.update(projects, world=worlds, scheduler=scheduler)
     summarise(found) if output is Format.TABLE else show(found, output)
     raise typer.Exit(int(found["state"].isin(["stale", "missing"]).any()))
 
@@ -62,6 +75,7 @@ def status(
 
 
 def summarise(found: "pd.DataFrame") -> None:
-    for state, results in found.groupby("state")["result"]:
+    found = found.assign(world=found["world"] + ": " if "world" in found else "")
+    for (world, state), results in found.groupby(["world", "state"])["result"]:
         more = "" if state == "fresh" else " `guildgraph status` says why."
-        say(f"{str(state).capitalize()}: {', '.join(results)}.{more}")
+        say(f"{world}{str(state).capitalize()}: {', '.join(results)}.{more}")

@@ -34,11 +34,14 @@ def run_all(
     with progress.task(title, len(items)) as advance:
         if scheduler:
             return _on_cluster(function, items, scheduler, advance)
-        return _in_threads(function, items, min(jobs or os.cpu_count() or 1, len(items)), advance)
+        return in_threads(function, items, min(jobs or os.cpu_count() or 1, len(items)), advance)
 
 
-def _in_threads(
-    function: Callable[[Item], Result], items: Sequence[Item], threads: int, advance: Advance
+def in_threads(
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    threads: int,
+    advance: Advance = lambda _: None,
 ) -> list[Result]:
     if threads <= 1:
         return _counted(map(function, items), advance)

@@ -8,11 +8,15 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 
 @contextmanager
-def compiling_ahead(method: str, *, prediction: bool = False) -> Iterator[None]:
-    command = [sys.executable, "-P", "-m", __name__, method, *["prediction"] * prediction]
+def compiling_ahead(method: str = "propagation") -> Iterator[None]:
+    if any(Path(__file__).parents[1].glob("analytics/game/__pycache__/*.nbi")):
+        yield  # An earlier run has compiled them.
+        return
+    command = [sys.executable, "-P", "-m", __name__, method]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet) as process:
         try:
@@ -23,9 +27,7 @@ def compiling_ahead(method: str, *, prediction: bool = False) -> Iterator[None]:
 
 if __name__ == "__main__":
     from ..analytics.communities import tracking
+    from ..analytics.game import prediction
 
     tracking.warm_up(sys.argv[1])
-    if "prediction" in sys.argv:
-        from ..analytics.game import prediction
-
-        prediction.warm_up()
+    prediction.warm_up()

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..cypher.jobs import results_job
+from ..cypher.jobs import Job, results_job
 from ..cypher.results import ResultWriter, read_records, read_tables
 from ..model import progress
 from ..model.errors import NoDataError
@@ -80,10 +80,17 @@ def run(analysis: Analysis[O], data: Dataset, options: O, *, store: bool) -> Res
     }
     tables = {name: typed(name, table) for name, table in raw.items()}
     if store:
-        with results_job(world.database, world.name) as job:
-            world.check_unchanged()
+        with storing(world) as job:
             analysis.store(ResultWriter(job, analysis.name, made, tables), raw, options)
     return Result(analysis.name, made, tables, analysis.tables, on_demand)
+
+
+@contextmanager
+def storing(world: World) -> Iterator[Job]:
+    """Threads take turns here, since a second job would be refused."""
+    with world.storing, results_job(world.database, world.name) as job:
+        world.check_unchanged()
+        yield job
 
 
 def check_needs(analysis: Analysis[O], data: Dataset, options: O) -> None:

@@ -2,26 +2,29 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
-from ..cypher.jobs import results_job
+from ..cypher.database import connect
 from ..cypher.results import Record, ResultWriter, read_records
 from ..cypher.runs import read_runs
+from ..cypher.settings import Settings
 from ..model import VERSION, progress
 from ..model.errors import BusyError, GuildgraphError, NoDataError, ServerDownError
+from ..model.progress import without_notices
 from ..model.results import Provenance, Status
 from ..model.time import Moment
 from .analyses import ANALYSES
 from .analyses.analysis import Analysis
-from .options import DetectOptions, Options
+from .options import DetectOptions
+from .parallel import in_threads, stop_if_interrupted
 from .project import Project
 from .reading.dataset import Dataset
 from .reading.world import World, listed
-from .runner import check_needs, run
+from .runner import check_needs, run, storing
 from .staleness import (
     COMMUNITIES,
     communities_status,
@@ -62,43 +65,51 @@ class Update:
         self.data = Dataset(define(self.world, together))
         return detect_all(plan([self.world], self._detected(), self.project.detect, end))
 
-    def refresh_communities(self) -> None:
-        if self._of_communities().state in ("stale", "missing"):
-            with self._step(COMMUNITIES):
-                self.detect()
+    def refresh(self) -> None:
+        """The communities, and then every analysis."""
+        with without_notices():
+            if self._of_communities().state in ("stale", "missing"):
+                with self._step(COMMUNITIES):
+                    self.detect()
+        self.refresh_analyses()
 
     def refresh_analyses(self) -> None:
+        """The forecasts read their own history, so they run beside the others."""
         world = self.world
         records = read_records(world.database, world.name)
-        with progress.task(f"Updating {world.name}", len(ANALYSES)) as advance:
-            for name, analysis in ANALYSES.items():
-                with self._step(name):
-                    options = self._options(analysis, records.get(name))
-                    state = result_status(
-                        analysis, world, records.get(name), options.changed()
-                    ).state
-                    if state in ("stale", "missing"):
-                        self._refresh(analysis, options)
+
+        def in_turn(analyses: list[Analysis[Any]]) -> None:
+            for analysis in analyses:
+                stop_if_interrupted()
+                with self._step(analysis.name):
+                    self._refresh(analysis, records.get(analysis.name))
                 advance(1)
+
+        forecasts = [each for each in ANALYSES.values() if each.command.startswith("forecast")]
+        others = [each for each in ANALYSES.values() if each not in forecasts]
+        with without_notices(), progress.task(f"Updating {world.name}", len(ANALYSES)) as advance:
+            in_threads(in_turn, [others, forecasts], 2)
 
     def refresh_report(self, write: Callable[..., None]) -> None:
         world, output = self.world, self.project.output
         record = read_records(world.database, world.name).get(REPORT)
         if output.report and self._of_report(record).state in ("stale", "missing"):
-            with self._step(REPORT):
+            with without_notices(), self._step(REPORT):
                 made = replace(self._report_today(), period=world.extent)
                 write(self.data, output.report, seed=output.seed, pseudonyms=output.pseudonyms)
-                with results_job(world.database, world.name) as job:
+                with storing(world) as job:
                     ResultWriter(job, REPORT, made, {}).finish()
 
-    def _refresh(self, analysis: Analysis[Any], options: Options) -> None:
-        world = self.world
+    def _refresh(self, analysis: Analysis[Any], record: Record | None) -> None:
+        world, options = self.world, self._options(analysis, record)
+        status = result_status(analysis, world, record, options.changed())
+        if status.state in ("fresh", "unavailable"):
+            return
         try:
             run(analysis, self.data, options, store=True)
         except NoDataError as error:
             today = provenance(analysis, world, options.changed())
-            with results_job(world.database, world.name) as job:
-                world.check_unchanged()
+            with storing(world) as job:
                 ResultWriter(job, analysis.name, today, {}).set_unavailable(str(error))
 
     def _options(self, analysis: Analysis[Any], record: Record | None) -> Any:
@@ -170,3 +181,10 @@ class Update:
             said = str(error) if expected else repr(error)
             self.failures[name] = f"It failed: {said}"
             log.error("The update of %s failed: %s", name, said, exc_info=not expected)
+
+
+def refresh_elsewhere(task: tuple[Settings, Project]) -> None:
+    """For a worker of a cluster, which needs the database but none of the files."""
+    settings, project = task
+    with suppress(GuildgraphError):  # The caller meets it again, and reports it.
+        Update(project, World(connect(settings), project.world)).refresh()

@@ -71,7 +71,9 @@ class Layer:
     def times(self) -> Int64s:
         """The distinct times of its encounters, in order."""
         times = [times for each in self.encounters for times in (each.times, each.stays.time)]
-        return np.unique(np.concatenate(times))
+        # Each part is in order, so this merges. `np.unique` would hash, and take far longer.
+        merged = np.sort(np.concatenate(times), kind="stable")
+        return merged[np.diff(merged, prepend=-1) > 0]
 
     def during(self, period: Period) -> "Layer":
         return replace(self, encounters=[each.during(period) for each in self.encounters])

@@ -156,13 +156,16 @@ class Dataset:
 
     def _encounters(self, activity: Activity, start: int) -> list["Encounters"]:
         """Cut from the longest stretch that has been read, if that reaches back far enough."""
-        from .ties import TieReader
+        from .ties import KeptTieReader
 
         period, key = Period(start, self.asked.end), ("encounters", activity)
         if key not in self._read or start < self._read[key][0]:
             seconds = sum(period.clip(each.extent).seconds for each in activity.sources)
             with progress.task(f"Reading {activity.name}", seconds) as advance:
-                self._read[key] = start, TieReader(self.world).encounters(activity, period, advance)
+                self._read[key] = (
+                    start,
+                    KeptTieReader(self.world).encounters(activity, period, advance),
+                )
         return [each.during(period) for each in self._read[key][1]]
 
     def _within(self, data: Period) -> Period:

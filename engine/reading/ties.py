@@ -13,7 +13,8 @@ from ...cypher.links import read_links
 from ...cypher.sessions import read_played
 from ...cypher.worlds import Activity
 from ...model.progress import Advance
-from ...model.ties import Ties
+from ...model.tables import INTERACTION_LOG
+from ...model.ties import NONE, Ties
 from ...model.time import UNDATED, WEEK, Period
 from .world import World
 
@@ -106,3 +107,20 @@ class TieReader:
     @cached_property
     def _by_node(self) -> dict[str, int]:
         return {node: number for number, node in enumerate(self._world.nodes["node"].tolist())}
+
+
+class KeptTieReader(TieReader):
+    """Takes interactions from the kept rows, which say the same and are far quicker to read."""
+
+    def _interactions(
+        self, activity: Activity, period: Period, advance: Advance
+    ) -> Iterator[Encounters]:
+        world = self._world
+        rows = world.kept.rows(kept.interactions(activity.name), INTERACTION_LOG, period)
+        rows = rows[rows["event"].isna() & rows["time"].between(period.start, period.end - 1)]
+        ties = Ties.counted(
+            world.numbers(rows["source"]), world.numbers(rows["target"]), rows["count"]
+        )
+        present = (ties.source != NONE) & (ties.target != NONE)  # unless deleted by hand
+        advance(period.seconds)
+        yield Encounters(rows["time"].to_numpy()[present], ties[present])

@@ -33,7 +33,7 @@ class World:
         self.name = name
         self.kept = KeptRows(database, name)
         self.state = _ready_state(database, name)
-        self._numbering = Lock()
+        self.storing, self._numbering = Lock(), Lock()
 
     @property
     def version(self) -> Hashable:
@@ -58,9 +58,10 @@ class World:
         return self.nodes.index
 
     def numbers(self, ids: "pd.Series[str]") -> NDArray[np.int32]:
+        codes, distinct = pd.factorize(ids, use_na_sentinel=False)
         # Pulls run in several threads, and pandas builds an index's table without a lock.
         with self._numbering:
-            return self.players.get_indexer(pd.Index(ids)).astype(np.int32)
+            return self.players.get_indexer(pd.Index(distinct)).astype(np.int32)[codes]
 
     @cached_property
     def activities(self) -> dict[str, Activity]:

@@ -12,6 +12,7 @@ from distributed import Client, LocalCluster
 import guildgraph.api as gg
 from support.fleets import fleets
 from support.graph import assert_same, snapshot
+from support.results import assert_same_tables, stored_tables
 from support.samples import clique, small_world
 
 DETECT = {"window": "1d", "step": "30m"}
@@ -83,3 +84,17 @@ def test_a_scheduler_that_is_not_there_is_named(world):
         closed.bind(("127.0.0.1", 0))
         with pytest.raises(gg.GuildgraphError, match="Cannot reach a Dask scheduler"):
             gg.detect(world=world, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
+
+
+@pytest.mark.slow
+def test_an_update_of_several_worlds_works_them_out_on_the_cluster(cluster, world, monkeypatch):
+    names = [f"{world}-{suffix}" for suffix in ("serial", "a", "b")]
+    for name in names:
+        gg.load_presence(small_world().presence, world=name)
+    serial = gg.update(world=names[0])
+
+    monkeypatch.setattr("guildgraph.engine.update.run", None)  # Only the workers can compute.
+    found = gg.update(world=names[1:], scheduler=cluster.scheduler.address)
+    assert set(found["state"]) == set(serial["state"]) == {"fresh", "unavailable"}
+    for name in names[1:]:
+        assert_same_tables(stored_tables(name), stored_tables(names[0]))
