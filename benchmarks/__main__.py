@@ -51,6 +51,7 @@ REAL = {
     "windows": "windows.run",
     "loading": "loading.run",
     "corrections": "corrections.run",
+    "routine": "routine.run",
     "pipeline": "pipeline.run",
     "afterwards": "pipeline.afterwards",
     "memory": "commands.memory",

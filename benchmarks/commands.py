@@ -1,6 +1,5 @@
 """Whole commands in processes of their own: start-up, the first run, memory and growth."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -8,6 +7,7 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 from guildgraph.cypher.local.server import LocalServer
 from guildgraph.loaders.simulate import simulate
@@ -40,18 +40,15 @@ def startup() -> pd.DataFrame:
 
 
 def first_run() -> pd.DataFrame:
-    """Seconds of `guildgraph demo` by stage: from empty caches, then again in another world."""
-    with tempfile.TemporaryDirectory() as folder:
-        empty = {name: f"{folder}/{name}" for name in ("GUILDGRAPH_HOME", "GUILDGRAPH_CACHE")}
-        environment = os.environ | empty | {"NUMBA_CACHE_DIR": f"{folder}/numba"}
-        server = LocalServer(Path(empty["GUILDGRAPH_HOME"]))
+    """Seconds of `guildgraph demo`: from empty caches, then again in another world."""
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        for name in ("GUILDGRAPH_HOME", "GUILDGRAPH_CACHE", "NUMBA_CACHE_DIR"):
+            patch.setenv(name, f"{folder}/{name}")
+        patch.chdir(folder)
         try:
-            runs = {name: _stages(name, environment, folder) for name in ("first", "again")}
+            return pd.DataFrame(measure("demo", "--world", name) for name in ("first", "again"))
         finally:
-            server.stop()
-    table = pd.DataFrame(runs).fillna(0)
-    table.loc["all"] = table.sum()
-    return table.reset_index(names="stage")
+            LocalServer.default().stop()
 
 
 def memory() -> pd.DataFrame:
@@ -108,18 +105,3 @@ def measure(*arguments: str | Path) -> dict[str, object]:
         "seconds": time.perf_counter() - start,
         "peak_mb": int(done.stdout) / (10**6 if sys.platform == "darwin" else 1000),
     }
-
-
-def _stages(world: str, environment: dict[str, str], folder: str) -> dict[str, float]:
-    """The time from each line of progress to the next, summed by the line's first word."""
-    seconds: dict[str, float] = {}
-    stage, since = "Python", time.perf_counter()
-    pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
-    command = [_GUILDGRAPH, "demo", "--world", world]
-    with subprocess.Popen(command, env=environment, cwd=folder, text=True, **pipes) as demo:
-        for line in filter(lambda line: line.endswith("...\n"), demo.stderr):
-            seconds[stage] = seconds.get(stage, 0) + time.perf_counter() - since
-            stage, since = line.split()[0].rstrip("."), time.perf_counter()
-    if demo.returncode:
-        raise RuntimeError("The demo failed.")
-    return seconds | {stage: seconds.get(stage, 0) + time.perf_counter() - since}

@@ -18,21 +18,16 @@ from .commands import measure
 
 PLAYERS, MESSAGES_A_PLAYER, DAYS = 200_000, 25, 16
 _START, _GUILD_SIZE = 1_704_067_200, 40
-_ANALYSES = "layers crews events changes relations moves leaders newcomers"
 
 
 def run() -> pd.DataFrame:
-    """200,000 players and five million messages. `feeders` takes them for gifts."""
+    """200,000 players and five million messages."""
     world = ["--world", "large"]
     with _own_server("large"), tempfile.TemporaryDirectory() as folder:
         rows = _load_and_detect(PLAYERS, Path(folder), world)
-        report = Path(folder, "report.html")
-        commands = [["predict"], *(["forecast", x] for x in ("leavers", "guilds", "recommend"))]
-        commands += [["analyze", name] for name in _ANALYSES.split()]
-        commands += [["analyze", "feeders", "--activity", "messages"], ["report", "--out", report]]
-        commands += [["show", "guild", "g7"], ["show", "player", "p7"]]
+        commands = [["update"], ["show", "guild", "g7"], ["show", "player", "p7"]]
         rows += [measure(*command, *world) for command in commands]
-        rows.append({"command": "the report's file", "peak_mb": report.stat().st_size / 10**6})
+        rows.append(measure("report", "--out", Path(folder, "report.html"), *world))
     return pd.DataFrame(rows)
 
 
@@ -40,8 +35,7 @@ def pages() -> pd.DataFrame:
     """The explorer on the world that `run` leaves, and on one a hundredth of its size."""
     with _own_server("large"), tempfile.TemporaryDirectory() as folder:
         _load_and_detect(PLAYERS // 100, Path(folder), ["--world", "small"])
-        for job in (gg.forecast_leavers, gg.forecast_guilds, gg.leaders, gg.relations, gg.moves):
-            job(world="small")
+        gg.update(world="small")
         explorer.pages("small")  # so that neither pays for a new server's planning
         tables = {world: explorer.pages(world) for world in ("small", "large")}
     return pd.concat(tables, names=["world"]).reset_index(level="world")
