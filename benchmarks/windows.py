@@ -56,7 +56,7 @@ def run() -> pd.DataFrame:
 def _from_scratch(world: str, ends: range) -> Callable[[], object]:
     detect = partial(gg.detect, world=world, start=iso(ends[0] - WEEK))
     detect(window="1h", end=iso(ends[0] - WEEK + HOUR))  # Clears the last round's history.
-    return partial(detect, step=spell_duration(ends.step), end=iso(ends[-1]))
+    return partial(detect, window="7d", step=spell_duration(ends.step), end=iso(ends[-1]))
 
 
 def _with_gds(world: str, ends: range) -> None:
