@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ...model import progress
 from ...model.errors import InputError, UsageError
-from ..files.exports import DATE_IN_NAME, is_partition
+from ..files.exports import DATE_IN_NAME, is_partition, part_of
 from ..files.header import LEFT_OUT
 from ..files.options import ReadOptions, Source
 from ..files.sources import list_inputs
@@ -89,10 +89,13 @@ def activity_of(path: Path) -> str:
     """A folder's name, or a file's up to its endings, without any date. Failing that, the same of
     the folder around it."""
     for each in (path.resolve(), *path.resolve().parents):
-        name = _DATE.sub("_", each.name)
+        # Of a part's name, only what comes before its number is the user's.
+        part = None if each.is_dir() else part_of(each.name)
+        name = _DATE.sub("_", each.name[: part.index("*")] if part else each.name)
         name = name if each.is_dir() else name.partition(".")[0]
         name = re.sub(r"[-_. ]{2,}", "-", name).strip("-_. ")
-        if re.search(r"[^\W\d_]", name) and not is_partition(each.name):
+        writers = part and re.fullmatch(r"run-.*|data", name)
+        if re.search(r"[^\W\d_]", name) and not (writers or is_partition(each.name)):
             return name
     return "log"
 

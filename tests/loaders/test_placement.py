@@ -78,6 +78,10 @@ def test_what_the_user_said_holds(tmp_path):
         ("raids/2024-06.csv.gz", "raids"),
         ("x/pvp_kills_20240601T120000Z.csv", "pvp_kills"),
         ("x/2024.06.01 mail.csv", "mail"),
+        ("mail/run-1717272000000-part-block-0-r-00000.csv", "mail"),
+        ("mail/dt=20240601/part-00000-c000.csv", "mail"),
+        ("mail/data_0_1_0.csv.gz", "mail"),
+        ("x/Trades_part1.csv", "Trades"),
         ("x/season2.csv", "season2"),
     ],
 )
