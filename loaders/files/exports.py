@@ -18,10 +18,11 @@ MARKER = "a marker"
 DATE_IN_NAME = re.compile(
     r"(?<!\d)(?:((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12]\d|3[01])"
     r"(?:[-_ T]?([01]\d|2[0-3])[-_.:h]?([0-5]\d)(?:[-_.:]?([0-5]\d))?(Z?)(?![-_.]?\d))?"
-    r"|\d\d[-.]\d\d[-.](?:19|20)\d\d)(?!\d)"
+    r"|\d\d[-.]\d\d[-.](?:19|20)\d\d|(?P<month>(?:19|20)\d\d[-_](?:0[1-9]|1[0-2])))(?!\d)"
 )
 
 _PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
+_CLOCK = (("hour", "hr", "hh", "h"), ("minute", "min"))
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
 _PART_NAMES = (
@@ -69,7 +70,7 @@ def date_in_name(file: Path) -> str | None:
     """The date and any time in a file's name or as its folder's name, spelled as a cell would."""
     found = DATE_IN_NAME.search(file.name) or DATE_IN_NAME.fullmatch(file.absolute().parent.name)
     if not found or not found[1]:
-        return found[0] if found else None
+        return found[0].replace("_", "-") + ("-01" if found["month"] else "") if found else None
     clock = f" {found[4]}:{found[5]}:{found[6] or '00'}{found[7]}" if found[4] else ""
     return f"{found[1]}-{found[2]}-{found[3]}{clock}"
 
@@ -114,13 +115,15 @@ def partition_of(file: Path, named: Path) -> dict[str, str]:
     pairs = (folder.name.split("=", 1) for folder in reversed(_partition_folders(file, named)))
     columns = {unquote(key): unquote(value.replace(_HIVE_NULL, "")) for key, value in pairs}
     parts = {plain(key): value for key, value in columns.items()}
-    day = next((parts[key] for key in ("date", "dt", "ds", "day") if key in parts), "")
+    day = next((parts[key] for key in parts if re.fullmatch(r".*date|dt|ds|day", key)), "")
+    hour, minute = (next((parts[x] for x in keys if x in parts), "") for keys in _CLOCK)
     if {"year", "month", "day"} <= parts.keys():
         day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
         columns.setdefault("date", day)
-    hour = next((parts[key] for key in ("hour", "hr", "hh", "h") if key in parts), "")
+    elif re.fullmatch(r"(19|20)\d{8}", day):  # With its hour, it would pass for a Unix time.
+        day, hour = day[:8], day[8:]
     if day and hour.isdigit():
-        columns.setdefault("datetime", f"{day} {hour:0>2}:00")
+        columns.setdefault("datetime", f"{day} {hour:0>2}:{minute:0>2}")
     return columns
 
 

@@ -125,6 +125,8 @@ def _examples(lines: pa.Table, exact: bool) -> list[Any]:
     texts = lines["line"]
     long = exact and pc.any(pc.match_substring_regex(texts, r"\d{19}")).as_py()
     if len(lines) > _FEW_RECORDS and not long:
+        for line in texts.filter(pc.greater(pc.binary_length(texts), 5000)).to_pylist():
+            _object(line)  # Python refuses the endless nesting that would crash DuckDB 1.4.
         structures = _query(lines, f"DISTINCT json_structure({_OBJECT})").drop_null()
         found = "\n".join(structures.to_pylist())
         if '"JSON"' not in found:  # Else DuckDB does not say how a record's values differ.
@@ -140,7 +142,9 @@ def _object(line: str) -> dict[str, Any] | None:
 
 
 def _spelled(column: pa.Array) -> pa.Array:
-    """Booleans as `cell_text` spells them."""
+    """Booleans as `cell_text` spells them, and nulls alone, which DuckDB 1.4 gives as integers."""
+    if column.type == pa.int32():
+        return pa.nulls(len(column))
     return pc.if_else(column, "True", "False") if column.type == pa.bool_() else column
 
 

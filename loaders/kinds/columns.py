@@ -35,7 +35,7 @@ SYNONYMS = {
     "race": "race",
     "class": "class charclass characterclass",
     "session": "session match run group game lobby instance party fireteam battle encounter fight "
-    "room raidid matchguid matchuuid",
+    "room raidid " + joined("match game", "guid uuid key"),
     "activity": "activity activitytype type mode gamemode kind gametype matchtype queue playlist",
     "side": "side team " + joined("team", "side number num no index idx color colour"),
     "start": "start starttime startedat started startdate begin joined joinedat jointime from "

@@ -119,10 +119,12 @@ class KindLayout(Layout):
                 says = f"it says {vocabulary.start} or {vocabulary.end}"
                 raise unused(sample.table, name, "event", says, "Load it with --layout changes")
 
-    def refuse_overlooked_times(self, table: Table, places: Mapping[str, int]) -> None:
+    def refuse_overlooked_times(
+        self, table: Table, places: Mapping[str, int], remedy: str = ""
+    ) -> None:
         """Times are optional in some files, but must not be missed for their column's name."""
         for name in () if "time" in {*places, *self.mapping} else Sample(table, places).times():
-            raise unused(table, name, "time", "it holds times, and the rows have none")
+            raise unused(table, name, "time", "it holds times, and the rows have none", remedy)
 
     def warnings(self, trace: Trace) -> list[str]:
         """What only all rows together show."""

@@ -17,7 +17,6 @@ from .columns import RaggedError
 from .layout import Sources
 from .sample import named
 
-_DATE = re.compile(rf"({DATE_IN_NAME.pattern})|(?<!\d)(19|20)\d\d[-_]\d\d")
 _NAMES = {
     "roster": "roster guild clan alliance community communities tribe member membership group",
     "players": "player character account user profile attribute skill",
@@ -71,7 +70,7 @@ def place(
                 continue
             dated = DATE_IN_NAME.search(first.name)
             ragged = isinstance(errors.get(Placement("roster")), RaggedError)
-            if not ((ragged or first.name.endswith(".json")) and (dated or "roster" in called)):
+            if not ((ragged or ".json" in first.name) and (dated or "roster" in called)):
                 continue
         try:
             used = _try(each, source, options, sure=bool(kind or layout))
@@ -91,7 +90,7 @@ def activity_of(path: Path) -> str:
     for each in (path.resolve(), *path.resolve().parents):
         # Of a part's name, only what comes before its number is the user's.
         part = None if each.is_dir() else part_of(each.name)
-        name = _DATE.sub("_", each.name[: part.index("*")] if part else each.name)
+        name = DATE_IN_NAME.sub("_", each.name[: part.index("*")] if part else each.name)
         name = name if each.is_dir() else name.partition(".")[0]
         name = re.sub(r"[-_. ]{2,}", "-", name).strip("-_. ")
         writers = part and re.fullmatch(r"run-.*|data", name)

@@ -34,8 +34,13 @@ from .kind import Kind, all_rows
 from .layout import ChangeLog, KindLayout, Sources, to_frame
 from .sample import Sample, unused
 
-_START = joined("start started join joined", AT) + " datejoined from validfrom since membersince"
-_END = joined("end ended left leave", AT) + " dateleft to validto until validuntil departed"
+_START = (
+    joined("start started join joined entered", AT) + " datejoined from validfrom since membersince"
+)
+_END = (
+    joined("end ended left leave quit exit exited", AT)
+    + " dateleft to validto until validuntil departed"
+)
 _SPELL = fields(("start", "end"), start=_START, end=_END)
 _STILL_THERE = r"(?i)^(|-|present|current|now|none|n/?a|infinity|[29]999-.*|[\d/.]{6}[29]999.*)$"
 
@@ -96,14 +101,17 @@ class Members(_Roster):
         for name, values in Sample(table, places).spare.items():
             if 2 * len(GUILD.said_in(values.tolist(), surely=True)) > len(values):
                 raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
-        if "time" in self.mapping and "end" in places and "start" not in places:
+        if "end" in places and "start" not in places:
             spells = "Name the start with --map start=NAME"
             raise unused(table, table.header[places["end"]], "end", "it ends a spell", spells)
         if "start" in self.mapping.keys() & places or {"start", "end"} <= places.keys():
+            for name in () if "end" in {*places, *self.mapping} else Sample(table, places).times():
+                raise unused(table, name, "end", "it holds times, and the spells have no end")
             table.notes.append("a row is a spell in a guild")
             return spans.only(places, ("start", "end"))
         places = spans.only(places, ("time",))
-        self.refuse_overlooked_times(table, places)
+        remedy = "Name a snapshot's time with --map time=NAME, or a spell's with start= and end="
+        self.refuse_overlooked_times(table, places, remedy)
         return places
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:

@@ -103,16 +103,18 @@ def case_warnings(new: Collection[str], known: Collection[str]) -> list[str]:
 
 
 def _side_column(sample: Sample) -> str | None:
-    """A spare column that divides most sessions: into equal halves, or else by a side's names."""
+    """A spare column that divides most sessions: into equal parts, or else by a side's names."""
     session, player = (sample.text(sample.places[field]) for field in ("session", "player"))
     suspects = []
     for name, values in sample.spare.items():
         parts = player.groupby([session[values.index], values]).nunique().groupby(level=0)
-        divided = (parts.size() > 1) & (parts.max() > 1)
-        halves = divided & (parts.size() == 2) & (parts.min() == parts.max())
+        divided, spread = (parts.size() > 1) & (parts.min() > 1), parts.max() - parts.min()
+        equal = (divided & (spread == 0)).mean()
+        # Now and then a side is a player short.
+        even = equal >= 0.5 and (divided & (spread <= 1)).mean() > 0.75
         by_name = named(name, _SIDE_NAMES) or values.str.fullmatch(_SIDE_VALUES).all()
-        if (by_name and (parts.size() > 1).mean() >= 0.5) or halves.mean() > 0.75:
-            suspects.append((by_name, halves.mean(), name))
+        if even or (by_name and (parts.size() > 1).mean() >= 0.5):
+            suspects.append((by_name, equal, name))
     return max(suspects, key=lambda each: each[:2])[2] if suspects else None
 
 

@@ -69,6 +69,8 @@ OPTIONS = [
     {"columns": ["source", "target", "time"]},
     {"mapping": {"time": "bag.a.1"}},
     {"sql": "FROM input"},
+    {"mapping": {"player": "player.value"}},
+    {"columns": "line", "sql": "SELECT line AS source, filename AS target FROM input"},
 ]
 
 
@@ -103,7 +105,8 @@ def test_a_damaged_file_gives_rows_or_a_clear_error(tmp_path, name):
             **(rng.choice(OPTIONS) if seed else {}),
         )
         for kind in rng.sample(list(KINDS.values()), 2) if seed else KINDS.values():
-            with suppress(GuildgraphError), kind.read(path, options) as trace:
+            layout = rng.choice([None, *kind.layouts]) if seed else None
+            with suppress(GuildgraphError), kind.read(path, options, layout) as trace:
                 assert sum(len(rows) for _, rows in trace.days()) or not trace.rows_kept
                 read += 1
     assert read, "even the undamaged sample was refused"

@@ -46,7 +46,8 @@ def counts(sources, **options):
         ("year=2021/month=3/day={}", 0),
         ("date=2021-03-0{}/hour=7", 7),
         ("dt=2021030{}/hour=07", 7),
-        ("ds=2021030{}/hr=7", 7),
+        ("event_date=2021030{}/hr=7/minute=0", 7),
+        ("dt=2021030{}07", 7),
         ("timestamp=2021-03-0{} 07%3A00%3A00", 7),
     ],
 )

@@ -57,6 +57,14 @@ def test_an_unused_side_is_refused(tmp_path, name):
     assert groups(frame(read_sessions, path, mapping={"side": "-"})) == ["abcd"]
 
 
+@pytest.mark.parametrize("camps", ["111222" * 2, "112233" * 2, "11122211122"])
+def test_sides_may_be_three_or_a_player_short(camps):
+    rows = pd.DataFrame({"player": range(len(camps)), "lager": list(camps), "time": EIGHT})
+    rows = rows.assign(match=rows.index // 6)
+    with pytest.raises(InputError, match="'lager' is not used"):
+        frame(read_sessions, rows, activity="cup")
+
+
 def games(hours=(10, 11, 12, 13), **columns):
     """Two series of two games, each of half an hour."""
     rows = pd.DataFrame({"start": [f"2025-02-03 {hour}:00" for hour in hours], **columns})

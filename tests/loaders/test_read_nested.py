@@ -278,11 +278,12 @@ def test_bad_json_gets_its_place_and_cause(tmp_path, content, message):
     [
         ('{"a":' * (NESTING + 2) + "1" + "}" * (NESTING + 2), "levels deep"),
         ('{"a":' + "[" * 100_000, "levels deep"),
+        ("{}\n" * 200 + '{"a":' + "[" * 100_000 + "]" * 100_000 + "}", "levels deep"),
         (lines({f"key{n}": 1 for n in range(COLUMNS + 1)}), "20,000 columns"),
         (lines(*({f"key{n}": 1} for n in range(15_000))), "If they are ids"),
         (lines({"from": list(range(1001)), "to": list(range(1001))}), "1,000,000 rows"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_limits(tmp_path, content, message):
     with pytest.raises(LimitError, match=message):

@@ -64,6 +64,17 @@ def test_a_name_may_have_a_time_of_day(tmp_path, name):
     assert list(rows["time"]) == [june("13 06:30")]
 
 
+def test_a_month_in_a_name_is_its_first_day(tmp_path):
+    rows = frame(read_roster, write(tmp_path, "player,guild\na,G\n", "roster_2024_06.csv"))
+    assert list(rows["time"]) == [june("01")]
+
+
+def test_an_end_under_another_name_is_not_overlooked():
+    rows = spells("a,G,2024-06-13,2024-06-20").rename(columns={"left": "weg"})
+    with pytest.raises(InputError, match="'weg' is not used"):
+        frame(read_roster, rows, mapping={"start": "joined"})
+
+
 def test_the_date_in_a_name_yields_to_a_column_and_to_the_user(tmp_path):
     own = write(tmp_path, "player,guild,snapshot\na,G,2024-06-13\n", "19990101.csv")
     assert list(frame(read_roster, own)["time"]) == [june(13)]
