@@ -3,6 +3,7 @@
 import re
 import warnings
 import zipfile
+import zlib
 from collections.abc import Sequence
 from functools import partial, reduce
 from operator import itemgetter
@@ -32,7 +33,7 @@ def workbook_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Ta
             warnings.simplefilter("ignore", DeprecationWarning)  # Of a flag that 0.5 lacks.
             hidden = [x.name for x in book.sheets_metadata if x.visible != SheetVisibleEnum.Visible]
             sheets = {x: book.get_sheet_by_name(x) for x in book.sheet_names if x not in hidden}
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, RuntimeError) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
         raise InputError(f"{path} is damaged or is not a workbook: {error}.") from None
     tables, failures = [], {}
     for title, sheet in sheets.items():
