@@ -1,11 +1,12 @@
 """Scores of past forecasts, with 95% intervals from a bootstrap over clusters of rows."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
+from scipy.stats import rankdata
 
 from ...model.frames import TEXT
 from ...model.tables import Shape
@@ -26,11 +27,14 @@ BACKTEST: Shape = {
 is how often it came true."""
 
 MODEL = "forecast"
+SIGNAL = "signal "
+"""What the name of a baseline starts with if it is one of the model's own signals."""
 
 _RESAMPLES = 200
 _BINS = 5
 
 Row = dict[str, Any]
+T = TypeVar("T")
 
 
 class Resamples:
@@ -69,10 +73,14 @@ def score_chances(
     name: str, chance: Floats, rules: Mapping[str, Floats], happened: Flags, resamples: Resamples
 ) -> pd.DataFrame:
     """A forecast's chances beside plain rules, each rule read in the direction that suits it."""
+
+    def lean(values: Floats) -> float:
+        """It is proportional to the AUC less a half."""
+        return float(rankdata(values)[happened].mean() - (len(values) + 1) / 2)
+
     scores = {MODEL: ranking_scores(chance, happened, resamples)}
-    for rule, values in rules.items():
-        upwards = ranking_scores(values, happened, resamples)[0][0] >= 0.5
-        scores[rule] = ranking_scores(values if upwards else -values, happened, resamples)
+    for rule, values in _with_best_signal(rules, lambda values: abs(lean(values))).items():
+        scores[rule] = ranking_scores(values if lean(values) >= 0 else -values, happened, resamples)
     rows = [
         *_compare("auc", {predictor: auc for predictor, (auc, _) in scores.items()}),
         *(_row(predictor, "average precision", each) for predictor, (_, each) in scores.items()),
@@ -85,6 +93,7 @@ def score_ranks(
 ) -> pd.DataFrame:
     """`places` are where each predictor put the right answer, and `chance` is that of the best."""
     rows: list[Row] = []
+    places = _with_best_signal(places, lambda place: float((place < 3).mean()))
     for top in (3, 1):
         hits = {predictor: resamples.share(place < top) for predictor, place in places.items()}
         rows += _compare(f"top {top}", hits)
@@ -98,7 +107,9 @@ def in_a_sentence(scores: pd.DataFrame) -> str:
     rows = scores[scores["measure"] == measure]
     ours, rules = rows.iloc[0], rows.iloc[1:]
     best = rules.iloc[int(rules["value"].argmax())]
+    fifths, counts = scores[scores["measure"] == "calibration"], ""
     if measure == "auc":
+        counts = f" It had expected {(fifths['expected'] * fifths['cases']).sum():,.0f} events."
         spell, claim = "{:.2f}".format, "an AUC of {}"
         basis = f"{ours['events']:,} events in {ours['cases']:,} cases"
     else:
@@ -107,8 +118,15 @@ def in_a_sentence(scores: pd.DataFrame) -> str:
     return (
         f"In its backtest on {basis} it had {claim.format(spell(ours['value']))} "
         f"(95% interval {spell(ours['low'])} to {spell(ours['high'])}), against "
-        f"{spell(best['value'])} for the best plain baseline, {best['predictor']}."
+        f"{spell(best['value'])} for the best baseline, {best['predictor']}.{counts}"
     )
+
+
+def _with_best_signal(predictors: Mapping[str, T], score: Callable[[T], float]) -> dict[str, T]:
+    """Of the signals, only the one that did best on these very cases, which flatters it."""
+    signals = [name for name in predictors if name.startswith(SIGNAL)]
+    best = max(signals, key=lambda name: score(predictors[name]), default=None)
+    return {name: x for name, x in predictors.items() if name == best or name not in signals}
 
 
 def _compare(measure: str, scores: Mapping[str, Floats]) -> Iterator[Row]:

@@ -1,7 +1,5 @@
 """Which guild a player would join, learnt from where earlier movers went."""
 
-from collections.abc import Collection
-
 import numpy as np
 import pandas as pd
 
@@ -10,7 +8,7 @@ from ...model.tables import table
 from ...model.ties import NONE
 from ..compiled import Flags, Floats, Int64s
 from ..network.adjacency import rank_within
-from .backtest import BACKTEST, MODEL, Resamples, score_ranks
+from .backtest import BACKTEST, MODEL, SIGNAL, Resamples, score_ranks
 from .matches import Matches, find_matches
 from .models import Examples, fit_weights
 from .questions import CONTACTS, GUILD_SIZE, RECENT_ACTIVITY
@@ -24,10 +22,10 @@ _MISSED = 1_000
 
 
 class JoinModel:
-    """Scores pairs of a player and a guild. `without` names families of signals to leave out."""
+    """Scores pairs of a player and a guild."""
 
-    def __init__(self, splits: TrainingSplits, without: Collection[str] = ()) -> None:
-        self._splits, self._without = splits, without
+    def __init__(self, splits: TrainingSplits) -> None:
+        self._splits = splits
         timeline = splits.timeline
         self.earlier = []
         """For each earlier snapshot, the candidates of those who then joined a guild."""
@@ -36,17 +34,14 @@ class JoinModel:
             movers = np.unique(
                 timeline.member[soon & (timeline.guild != snapshot.guild[timeline.member])]
             )
-            self.earlier.append(self.matches(snapshot, movers, snapshot.size > 0))
+            self.earlier.append(find_matches(snapshot, movers, snapshot.size > 0))
         self._weights = self._fit(timeline.moment)
-
-    def matches(self, snapshot: Snapshot, players: Int64s, open_guilds: Flags) -> Matches:
-        return find_matches(snapshot, players, open_guilds, self._without)
 
     def choose(
         self, snapshot: Snapshot, players: Int64s, open_guilds: Flags, top: int
     ) -> pd.DataFrame:
         """Each player's `top` guilds, by player and then rank."""
-        matches = self.matches(snapshot, players, open_guilds)
+        matches = find_matches(snapshot, players, open_guilds)
         scores = _scores(matches, self._weights)
         place = rank_within(matches.row, -scores)
         best = np.flatnonzero(place < top)
@@ -57,7 +52,7 @@ class JoinModel:
             values = as_matrix(matches.signals)
             unusual = values[best] - values.sum(axis=0) / max(len(values), 1)
             signals = [signal[best] for signal in matches.signals]
-            words = reasons(signals, unusual * self._weights, unusual > 0)
+            words = reasons(signals, unusual * self._weights, unusual > 0, ["raises: "] * len(best))
         player, guild = matches.players[matches.row[best]], matches.guild[best]
         return pd.DataFrame(
             {
@@ -113,6 +108,8 @@ class JoinModel:
             target = self.joined(snapshot, snapshot.end)[matches.players]
             chosen = target[matches.row] == matches.guild
             scores = {MODEL: _scores(matches, weights), CONTACTS: _scores(matches, None)}
+            for signal in matches.signals:
+                scores[SIGNAL + signal.column] = signal.values * (signal.meaning.effect or 1)
             part = {}
             for predictor, score in scores.items():
                 part[predictor] = np.full(len(target), _MISSED)

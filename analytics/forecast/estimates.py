@@ -2,28 +2,32 @@
 
 Guilds fail too seldom to learn from, but members leave all the time. So a guild's losses are taken
 as beta-binomial, with its members' mean chance and the correlation seen between guild-mates. The
-odds are then scaled by how many guilds did fail against how many that would have expected.
+odds are then scaled by how many guilds did fail against how many earlier forecasts expected.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit, logit
 from scipy.stats import betabinom
 
 from ...model.tables import table
+from ...model.time import WEEK, Period
+from ...model.words import counted, duration, percent
 from ..compiled import Flags, Floats, Int64s
-from .backtest import BACKTEST, Resamples, score_chances
+from .backtest import BACKTEST, SIGNAL, Resamples, score_chances
 from .meanings import OF_GUILDS
-from .questions import LEAVE, Cases
+from .models import fit_shift
+from .questions import LEAVE, QUIT, Cases
 from .risk import Answer, RiskModel
 from .signals import NO_REASON, reasons
 from .snapshot import Snapshot
 from .splits import Validation
 
 _PRIOR_CORRELATION = 0.2
-_PRIOR_FAILURES = 10
+_PRIOR_FAILURES = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,10 +55,12 @@ def of_players(risk: RiskModel, present: Cases) -> Estimate:
     for replay in replays:
         cases, snapshot = replay.cohort.cases, replay.cohort.snapshot
         happened = question.outcome(snapshot, snapshot.end)
-        rows = pd.DataFrame(cases.rules).assign(chance=replay.by_player, happened=happened)
+        rows = pd.DataFrame(_baselines(cases)).assign(chance=replay.by_player, happened=happened)
         rows["cluster"] = cases.cluster
         tests.append(rows[question.asked(snapshot) & snapshot.active])
     validation = _validation(risk, answer, question.name, question.subject, tests)
+    if question is QUIT:
+        validation = replace(validation, summary=validation.summary + _returns(risk))
     return Estimate(answer.by_player, words.tolist(), validation)
 
 
@@ -75,13 +81,33 @@ def of_guilds(risk: RiskModel, present: Cases) -> tuple[Estimate, Floats]:
     tests = []
     for replay in replays:
         cases, then = replay.cohort.cases, replay.cohort.snapshot
-        rules = {rule: then.per_guild(values) for rule, values in cases.rules.items()}
+        rules = {rule: then.per_guild(values) for rule, values in _baselines(cases).items()}
         chance, happened = _failure_chance(risk, replay), halved(then, then.end)
         rows = pd.DataFrame(rules).assign(chance=chance, happened=happened)
         rows["cluster"] = rows.index
         tests.append(rows[then.total(then.active) > 0])
     validation = _validation(risk, answer, "fail", "Losing half the members", tests)
     return Estimate(_failure_chance(risk, answer), words, validation), expected
+
+
+def _baselines(cases: Cases) -> dict[str, Floats]:
+    return cases.rules | {SIGNAL + signal.column: signal.values for signal in cases.signals}
+
+
+def _returns(risk: RiskModel) -> str:
+    """How many came back of those who were absent earliest, and so had longest to do so."""
+    timeline = risk.splits.timeline
+    for cohort in risk.cohorts:
+        then = cohort.snapshot
+        absent, since = cohort.rows[cohort.outcome(then.end)], Period(then.end, timeline.moment)
+        judged = timeline.has_seen_through(then.origin) and timeline.has_seen_through(then.end)
+        if judged and len(absent) and timeline.watched(then.week) >= WEEK / 2:
+            back = timeline.seen_in(Period(then.origin, since.end))[absent].mean()
+            return (
+                f" Absence is not always for good: of {counted(len(absent), 'player')} who were "
+                f"absent for as long, {percent(back)} came back within {duration(since.seconds)}."
+            )
+    return ""
 
 
 def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> list[str]:
@@ -91,7 +117,8 @@ def _reasons(answer: Answer, weights: Floats, rows: Int64s, columns: Int64s) -> 
     shares = values * weights[columns]
     towards = np.where(shares.sum(axis=1) < 0, -1, 1)[:, None]
     signals = [cohort.cases.signals[column][cohort.rows[rows]] for column in columns]
-    return reasons(signals, shares * towards, values > 0)
+    ways = np.where(towards[:, 0] > 0, "raises: ", "lowers: ").tolist()
+    return reasons(signals, shares * towards, values > 0, ways)
 
 
 def _validation(
@@ -118,15 +145,17 @@ def _mean_chance(answer: Answer) -> Floats:
 
 def _failure_chance(risk: RiskModel, answer: Answer) -> Floats:
     moment = answer.cohort.origin
-    earlier = [(x, min(x.cohort.snapshot.end, moment)) for x in risk.in_sample(answer)]
+    earlier = [(x, min(x.cohort.snapshot.end, moment)) for x in risk.earlier(answer)]
     correlation = _correlation(earlier)
-    expected = sum(_half_or_more(then, correlation).sum() for then, _ in earlier)
-    failed = sum(halved(then.cohort.snapshot, until).sum() for then, until in earlier)
-    scale = (failed + _PRIOR_FAILURES) / (expected + _PRIOR_FAILURES)
+    seen = []
+    for then, until in earlier:
+        several = then.cohort.snapshot.size > 1
+        chance, failed = _half_or_more(then, correlation), halved(then.cohort.snapshot, until)
+        seen.append((chance[several], failed[several], risk.weight(then.cohort, moment)))
     chance = _half_or_more(answer, correlation)
+    shifted = expit(logit(chance) + fit_shift(seen, _PRIOR_FAILURES))
     # A guild of one fails exactly when its member leaves, so the two chances must agree.
-    alone = answer.cohort.snapshot.size == 1
-    return np.where(alone, chance, scale * chance / (scale * chance + 1 - chance))
+    return np.where(answer.cohort.snapshot.size == 1, chance, shifted)
 
 
 def _half_or_more(answer: Answer, correlation: float) -> Floats:

@@ -9,7 +9,7 @@ from ...model.ties import NONE
 from ..compiled import Floats
 from ..network.adjacency import rank_within
 from .signals import Signal
-from .snapshot import Snapshot
+from .snapshot import Snapshot, indicator
 
 _KEY_PLAYERS = 3
 _FACTION = 0.2
@@ -24,10 +24,6 @@ class Health:
     active_members: Floats
     cohesion: Floats
     """The share of its members' friendly ties that stay inside it."""
-    communities: Floats
-    """Communities that hold a fifth or more of its members who have ties."""
-    largest_community: Floats
-    """The share of those members in one community."""
     dependence: Floats
     """The share of its inner ties that involve its three best-connected members."""
     trend: Floats
@@ -37,19 +33,28 @@ class Health:
 def health(snapshot: Snapshot) -> Health:
     inner = snapshot.with_mates(snapshot.friendly)
     active = snapshot.total(snapshot.active)
-    parts = snapshot.communities.tocoo()
-    share = parts.data / snapshot.communities.sum(axis=0)[parts.col]
-    largest = np.zeros(len(active))
-    np.maximum.at(largest, parts.col, share)
     return Health(
         members=snapshot.size,
         active_members=active,
         cohesion=ratio(snapshot.total(inner), snapshot.total(snapshot.friendly.sum(axis=1))),
-        communities=np.bincount(parts.col, share >= _FACTION, len(active)).astype(np.float64),
-        largest_community=largest,
         dependence=_dependence(snapshot, inner),
         trend=_trend(snapshot, active),
     )
+
+
+def division(snapshot: Snapshot) -> dict[str, Floats]:
+    """How each guild's members with ties fall into the last week's communities. It is no signal.
+
+    `communities` counts those that hold a fifth or more, and `largest_community` is a share.
+    """
+    network, players = snapshot.network, len(snapshot.guild)
+    community = network.whole.communities if network.together else np.full(players, NONE)
+    parts = csr_array(indicator(community, players).T @ snapshot.members).tocoo()
+    share = parts.data / parts.sum(axis=0)[parts.col]
+    largest = np.zeros(len(snapshot.size))
+    np.maximum.at(largest, parts.col, share)
+    sizeable = np.bincount(parts.col, share >= _FACTION, len(largest)).astype(np.float64)
+    return {"communities": sizeable, "largest_community": largest}
 
 
 def guild_signals(snapshot: Snapshot) -> list[Signal]:
@@ -67,7 +72,6 @@ def guild_signals(snapshot: Snapshot) -> list[Signal]:
         Signal("guild_decline", ratio(lapsed, lapsed + state.active_members), lapsed),
         Signal("guild_cohesion", state.cohesion),
         Signal("guild_dependence", state.dependence),
-        Signal("guild_unity", state.largest_community),
     ]
 
 

@@ -1,6 +1,6 @@
 """The three forecasts, from a history to tables."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 
@@ -15,8 +15,8 @@ from ...model.time import iso
 from ..compiled import Flags, Int64s
 from .choice import JoinModel
 from .estimates import halved, of_guilds, of_players
-from .guild_signals import guild_signals, health
-from .matches import Matches
+from .guild_signals import division, guild_signals, health
+from .matches import Matches, find_matches
 from .questions import LEAVE, QUIT, Cases, player_cases
 from .risk import RiskModel
 from .signals import Signal
@@ -44,9 +44,9 @@ class Result:
 
 
 @_one_thread()
-def leavers(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
-    """A row for each guild member and active player. `without` names families of signals."""
-    *earlier, present = everything = _cases(splits, without)
+def leavers(splits: TrainingSplits) -> Result:
+    """A row for each guild member and active player."""
+    *earlier, present = everything = _cases(splits)
     leave, stop = (of_players(RiskModel(splits, each, earlier), present) for each in (LEAVE, QUIT))
     rows = _players(splits.present).assign(
         leave_probability=np.nan_to_num(leave.chance),
@@ -66,10 +66,10 @@ def leavers(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
 
 
 @_one_thread()
-def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
+def guilds(splits: TrainingSplits) -> Result:
     """A row for each guild that has members."""
     snapshot = _with_guilds(splits)
-    *earlier, present = _cases(splits, without)
+    *earlier, present = _cases(splits)
     fail, at_stake = of_guilds(RiskModel(splits, LEAVE, earlier), present)
     rows = pd.DataFrame({"guild": splits.timeline.guilds}).assign(
         fail_probability=fail.chance,
@@ -78,6 +78,9 @@ def guilds(splits: TrainingSplits, without: Collection[str] = ()) -> Result:
         model=fail.validation.model,
         members_at_stake=at_stake,
     )
+    place = list(rows).index("cohesion") + 1
+    for name, values in reversed(division(snapshot).items()):
+        rows.insert(place, name, values)
     rows = rows.astype(
         dict.fromkeys(["members", "active_members", "communities", "trend"], "Int64")
     )
@@ -96,7 +99,6 @@ def recommend(
     named: Sequence[str] = (),
     top: int = 3,
     max_size: int | None = None,
-    without: Collection[str] = (),
 ) -> Result:
     """The best guilds for the named players, everyone, or else those who need one."""
     snapshot = _with_guilds(splits)
@@ -108,7 +110,7 @@ def recommend(
         )
     players = _players_to_advise(snapshot, everyone, named)
     batches = np.array_split(players, 1 + len(players) // _BATCH)
-    model = JoinModel(splits, without)
+    model = JoinModel(splits)
     validation = model.validation()
 
     chosen = (model.choose(snapshot, batch, open_guilds, top) for batch in batches)
@@ -120,7 +122,7 @@ def recommend(
             target = model.joined(then, splits.timeline.moment)[matches.players[matches.row]]
             joined = _if_known(then, target == matches.guild, target != NONE)
             frames.append(_pairs(then, matches).assign(joined=joined))
-        frames += [_pairs(snapshot, model.matches(snapshot, each, open_guilds)) for each in batches]
+        frames += [_pairs(snapshot, find_matches(snapshot, each, open_guilds)) for each in batches]
         return pd.concat(frames, ignore_index=True).astype(
             {"joined": "boolean"} if splits.snapshots else {}
         )
@@ -153,14 +155,14 @@ def _players_to_advise(snapshot: Snapshot, everyone: bool, named: Sequence[str])
     return np.flatnonzero(snapshot.active & ((snapshot.guild == NONE) | (rival > own)))
 
 
-def _cases(splits: TrainingSplits, without: Collection[str]) -> list[Cases]:
+def _cases(splits: TrainingSplits) -> list[Cases]:
     cases = []
     with progress.task("Working out the signals", len(splits.snapshots) + 1) as advance:
         for snapshot in splits.snapshots:
-            cases.append(player_cases(snapshot, without))
+            cases.append(player_cases(snapshot))
             snapshot.free_ties()
             advance(1)
-        return [*cases, player_cases(splits.present, without)]
+        return [*cases, player_cases(splits.present)]
 
 
 def _players(snapshot: Snapshot) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Pairs of a player and a guild that they might join, and the signals of each pair."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,7 +11,7 @@ from ..compiled import Flags, Floats, Int64s
 from ..network.adjacency import rank_within, unweighted
 from .questions import CONTACTS, GUILD_SIZE
 from .signals import Signal
-from .snapshot import RecentTies, Snapshot, indicator
+from .snapshot import RecentTies, Snapshot
 
 _NEAREST = 25
 _BUSIEST = 15
@@ -29,15 +29,12 @@ class Matches:
     """What the plain baseline goes by."""
 
 
-def find_matches(
-    snapshot: Snapshot, players: Int64s, open_guilds: Flags, without: Collection[str]
-) -> Matches:
+def find_matches(snapshot: Snapshot, players: Int64s, open_guilds: Flags) -> Matches:
     """For each player, the open guilds nearest in the network and those that recruit most."""
     pairs = _Pairs(snapshot, players, open_guilds)
     signals = [*_guild(snapshot, pairs), *_network(snapshot, pairs)]
     for ties in snapshot.ties:
         signals += _layer(snapshot, pairs, ties)
-    signals = [signal for signal in signals if signal.meaning.family not in without]
     rules = {CONTACTS: pairs.contacts, GUILD_SIZE: snapshot.size[pairs.guild]}
     return Matches(players, pairs.row, pairs.guild, signals, rules)
 
@@ -114,11 +111,6 @@ def _network(snapshot: Snapshot, pairs: _Pairs) -> Iterator[Signal]:
     yield Signal(
         "contacts_joined", pairs.root(shares(snapshot.friendly[pairs.players]) @ newcomers)
     )
-    community = (
-        indicator(snapshot.community[pairs.players], len(snapshot.guild)) @ snapshot.communities
-    )
-    share = pairs.look_up(community) / np.maximum(snapshot.community_size[pairs.player], 1)
-    yield Signal("community_there", np.sqrt(share), share)
 
 
 def _layer(snapshot: Snapshot, pairs: _Pairs, ties: RecentTies) -> Iterator[Signal]:

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+from scipy.optimize import brentq
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
 from ..compiled import Flags, Floats
@@ -63,25 +64,37 @@ def fit_weights(examples: Examples, signals: Sequence[Signal], variance: float) 
 class Calibration:
     """Turns scores into chances (Platt scaling)."""
 
-    slope: float
-    coverage_slope: float
+    slopes: Floats
     intercept: float
 
     @classmethod
     def fit(cls, examples: Examples) -> "Calibration":
-        """The columns are the score and the log of the share of the horizon that was watched.
-
-        That lets outcomes count which an outage or the history's end has cut short.
-        """
+        """The first column is the score. The others are what ranking gets wrong."""
         model = _fit(examples.values, examples, variance=4.0)
-        slope, coverage_slope = model.coef_[0].tolist()
-        return cls(max(slope, 0.1), coverage_slope, float(model.intercept_[0]))
+        slope, *others = model.coef_[0].tolist()
+        return cls(np.array([max(slope, 0.1), *others]), float(model.intercept_[0]))
 
-    def chances(self, scores: Floats, coverage: float) -> Floats:
-        base = self.intercept + self.coverage_slope * np.log(coverage)
-        return np.asarray(expit(base + self.slope * scores))
+    def log_odds(self, values: Floats) -> Floats:
+        return np.asarray(self.intercept + values @ self.slopes)
+
+
+def fit_shift(forecasts: Sequence[tuple[Floats, Flags, float]], prior_events: float) -> float:
+    """What to add to the log-odds of some chances, so that they sum to the events that followed.
+
+    Each forecast has its chances, its outcomes and a weight. Few events shift little.
+    """
+
+    def excess(shift: float) -> float:
+        return prior_events * shift + sum(
+            weight * (expit(logit(chance) + shift).sum() - happened.sum())
+            for chance, happened, weight in forecasts
+        )
+
+    limit = 1 + sum(weight * len(chance) for chance, _, weight in forecasts) / prior_events
+    return float(brentq(excess, -limit, limit))
 
 
 def _fit(values: Floats, examples: Examples, variance: float) -> LogisticRegression:
-    model = LogisticRegression(C=variance, solver="newton-cholesky", tol=1e-3)
-    return model.fit(values, examples.happened, sample_weight=examples.weight)
+    """Weighing every row by the prior's variance is the same as weakening the penalty by it."""
+    model = LogisticRegression(solver="newton-cholesky", tol=1e-3)
+    return model.fit(values, examples.happened, sample_weight=examples.weight * variance)

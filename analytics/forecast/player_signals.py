@@ -10,12 +10,12 @@ from ...model.time import DAY, Period
 from ..network.adjacency import degrees, unweighted
 from .guild_signals import guild_signals, ratio
 from .signals import Signal
-from .snapshot import RecentTies, Snapshot, indicator
+from .snapshot import RecentTies, Snapshot
 
 
 def player_signals(snapshot: Snapshot) -> list[Signal]:
     """A row for each player, with the signals of their guild among them."""
-    signals = [*_play(snapshot), *_membership(snapshot), *_fit(snapshot), *_community(snapshot)]
+    signals = [*_play(snapshot), *_membership(snapshot), *_fit(snapshot)]
     for signal in guild_signals(snapshot):
         figure = None if signal.figure is None else snapshot.per_member(signal.figure)
         signals.append(Signal(signal.name, snapshot.per_member(signal.values), figure))
@@ -60,15 +60,6 @@ def _fit(snapshot: Snapshot) -> Iterator[Signal]:
     yield Signal("guild_contacts", np.log1p(snapshot.guild_contacts), snapshot.guild_contacts)
     gone = snapshot.of_own_guild(snapshot.friendly @ snapshot.departures(3))
     yield Signal("contacts_left", gone / (snapshot.friendly.sum(axis=1) + 1))
-
-
-def _community(snapshot: Snapshot) -> Iterator[Signal]:
-    by_guild = indicator(snapshot.community, len(snapshot.guild)) @ snapshot.communities
-    own, size = snapshot.of_own_guild(by_guild), snapshot.community_size
-    other, rival = snapshot.strongest_rival(by_guild)
-    yield Signal("community_in_guild", ratio((own - 1).clip(min=0), size - 1))
-    yield Signal("community_in_rival", ratio(other, size), snapshot.names[rival])
-    yield Signal("community_size", np.log1p(size), size)
 
 
 def _friendly(snapshot: Snapshot, ties: RecentTies) -> Iterator[Signal]:

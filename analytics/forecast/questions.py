@@ -1,6 +1,6 @@
 """The yes-or-no questions about players: whom each is asked of, and what counts as a yes."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,7 +41,7 @@ class Question:
     """Its events then grow in number as time passes, whereas absences become fewer."""
 
 
-def player_cases(snapshot: Snapshot, without: Collection[str]) -> Cases:
+def player_cases(snapshot: Snapshot) -> Cases:
     rules = {
         CONTACTS: snapshot.guild_contacts,
         RECENT_ACTIVITY: snapshot.days_played,
@@ -49,8 +49,7 @@ def player_cases(snapshot: Snapshot, without: Collection[str]) -> Cases:
     }
     alone = len(snapshot.size) + np.arange(len(snapshot.guild))
     cluster = np.where(snapshot.guild == NONE, alone, snapshot.guild)
-    signals = [each for each in player_signals(snapshot) if each.meaning.family not in without]
-    return Cases(snapshot, signals, rules, cluster)
+    return Cases(snapshot, player_signals(snapshot), rules, cluster)
 
 
 LEAVE = Question(

@@ -7,9 +7,10 @@ into chances over the whole horizon, trusting recent snapshots most.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 
 from ...model.time import WEEK, Period
@@ -64,6 +65,7 @@ class RiskModel:
     def __init__(self, splits: TrainingSplits, question: Question, earlier: list[Cases]) -> None:
         self.splits, self.question = splits, question
         self.cohorts = [Cohort(question, cases) for cases in earlier]
+        self.fit = cache(self._fit)
 
     def answer(self, present: Cases) -> tuple[Answer, list[Answer]]:
         """The forecast, and those that the same method would have made in the test snapshots."""
@@ -77,7 +79,25 @@ class RiskModel:
                 replays.append(Answer(then, earlier, self.chances(earlier, then, coverage)))
         return Answer(now, model, self.chances(model, now)), replays
 
-    def fit(self, moment: int) -> Model | None:
+    def earlier(self, answer: Answer) -> list[Answer]:
+        """What was forecast in each snapshot before it, for as much of the horizon as was seen.
+
+        If there was no model yet, it is what the answer's own method says of those snapshots.
+        """
+        moment = answer.cohort.origin
+        known = self._known(moment)
+        made = [(x, self.fit(x.origin)) for x in known if answer.model and self.fit(x.origin)]
+        return [
+            Answer(cohort, model, self.chances(model, cohort, self._coverage(cohort, moment)))
+            for cohort, model in made or [(cohort, answer.model) for cohort in known]
+        ]
+
+    def weight(self, cohort: Cohort, moment: int) -> float:
+        """How much a snapshot counts in calibration. It halves with each horizon of age."""
+        age = self.splits.timeline.watched(Period(cohort.origin, moment))
+        return float(0.5 ** (age / max(self.splits.timeline.horizon, WEEK)))
+
+    def _fit(self, moment: int) -> Model | None:
         """A model from what was known at a moment, if that was enough."""
         cohorts = self._known(moment)
         if not self.splits.long_enough(moment) or self._events(cohorts, moment) < LEAST_EVENTS:
@@ -92,20 +112,13 @@ class RiskModel:
 
     def chances(self, model: Model | None, now: Cohort, coverage: float = 1) -> Floats:
         if model is not None:
-            return model.calibration.chances(now.values @ model.weights, coverage)
+            odds = model.calibration.log_odds(self._columns(now, model.weights, coverage))
+            return np.asarray(expit(odds + self.question.of_rosters * np.log(coverage)))
         # The plain rule's ranks, spread evenly around the rate seen so far.
         ranks = rankdata(-now.cases.rules[self.question.fallback][now.rows])
         share = (ranks - 0.5) / max(len(ranks), 1)
         rate = self._rate(now.origin)
         return np.asarray(rate + min(rate, 1 - rate) * (2 * share - 1))
-
-    def in_sample(self, answer: Answer) -> list[Answer]:
-        """What an answer's model says of the snapshots it learnt from, as far as they were seen."""
-        model, moment = answer.model, answer.cohort.origin
-        return [
-            Answer(cohort, model, self.chances(model, cohort, self._coverage(cohort, moment)))
-            for cohort in self._known(moment)
-        ]
 
     def _known(self, moment: int) -> list[Cohort]:
         """The snapshots whose horizon had been watched, at least in part, by a moment."""
@@ -136,12 +149,28 @@ class RiskModel:
         return Examples(values, happened, weight)
 
     def _levels(self, cohort: Cohort, weights: Floats, moment: int) -> Examples:
-        rows = len(cohort.rows)
-        coverage = np.full(rows, np.log(self._coverage(cohort, moment)))
-        age = self.splits.timeline.watched(Period(cohort.origin, moment))
-        weight = np.full(rows, 0.5 ** (age / max(self.splits.timeline.horizon, WEEK)))
-        happened = cohort.outcome(moment)
-        return Examples(np.column_stack([cohort.values @ weights, coverage]), happened, weight)
+        """Outcomes count too that an outage or the history's end has cut short."""
+        coverage, happened = self._coverage(cohort, moment), cohort.outcome(moment)
+        # Departures come at an even pace, so one that was seen counts in full.
+        weight = np.where(happened & self.question.of_rosters, 1, coverage)
+        values = self._columns(cohort, weights, coverage)
+        return Examples(values, happened, weight * self.weight(cohort, moment))
+
+    def _columns(self, cohort: Cohort, weights: Floats, coverage: float) -> Floats:
+        """The score, and what calibration corrects for.
+
+        Ranking discounts those who leave together, and so overrates the risk in small guilds.
+        Absences are fewer the longer the watch, and among the regulars whom a short log holds.
+        """
+        snapshot, scores = cohort.snapshot, cohort.values @ weights
+        if self.question.of_rosters:
+            small, active = (
+                1 / snapshot.per_member(snapshot.size)[cohort.rows],
+                snapshot.active[cohort.rows],
+            )
+            return np.column_stack([scores, small, small * active])
+        behind = np.clip(snapshot.timeline.watched(snapshot.week) / WEEK, _LEAST_COVERAGE, 1)
+        return np.column_stack([scores, np.tile(np.log([coverage, behind]), (len(scores), 1))])
 
     def _rate(self, moment: int) -> float:
         """The rate in the best-watched snapshot. With no snapshot at all it is one in ten."""

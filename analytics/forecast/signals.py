@@ -46,8 +46,13 @@ def as_matrix(signals: Sequence[Signal]) -> Floats:
     return np.column_stack([signal.values for signal in signals])
 
 
-def reasons(signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_]) -> list[str]:
-    """For each row, the signals with the greatest positive `shares` of its score, in words."""
+def reasons(
+    signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_], ways: Sequence[str]
+) -> list[str]:
+    """For each row, the signals with the greatest positive `shares` of its score, in words.
+
+    Each follows its row's entry in `ways`, which says in which direction it moved the answer.
+    """
     meanings = [signal.meaning for signal in signals]
     has_words = np.where(high, [m.high != "" for m in meanings], [m.low != "" for m in meanings])
     shares = np.where(has_words, shares, 0)
@@ -60,6 +65,8 @@ def reasons(signals: Sequence[Signal], shares: Floats, high: NDArray[np.bool_]) 
         for column in columns:
             if shares[row, column] > least and len(strongest) < _REASONS:
                 strongest.setdefault(topics[column], column)
-        said = (signals[column].say(row, high[row, column]) for column in strongest.values())
+        said = (
+            ways[row] + signals[column].say(row, high[row, column]) for column in strongest.values()
+        )
         texts.append("; ".join(said) or NO_REASON)
     return texts

@@ -1,4 +1,4 @@
-"""The world as it looked at one moment: guilds, the last week's play, ties and communities."""
+"""The world as it looked at one moment: guilds, and the last week's play and ties."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,23 +69,6 @@ class Snapshot:
         """They take most of a forecast's memory, and are worked out again if they are needed."""
         for name in ("_weeks", "network", "ties", "friendly"):
             vars(self).pop(name, None)
-
-    @cached_property
-    def community(self) -> Int64s:
-        """Communities of the week's friendly ties, found afresh."""
-        if not self.network.together:
-            return np.full(len(self.guild), NONE)
-        return self.network.whole.communities
-
-    @cached_property
-    def communities(self) -> csr_array:
-        """How many members of each guild (columns) each community (rows) holds."""
-        return csr_array(indicator(self.community, len(self.guild)).T @ self.members)
-
-    @cached_property
-    def community_size(self) -> Floats:
-        """The size of each player's community, zero without one."""
-        return np.append(np.bincount(self.community[self.community != NONE]), 0.0)[self.community]
 
     @cached_property
     def idle_days(self) -> Floats:

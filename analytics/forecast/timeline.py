@@ -71,7 +71,8 @@ class Timeline:
         for activity, rows in played.groupby("activity"):
             name = f"{activity} sessions" if activity in history.interactions else str(activity)
             players = self._number(rows["player"])
-            met = Encounters.of_sessions(rows["run"], players, rows["start"], rows["end"])
+            times = rows["start"], rows["end"]
+            met = Encounters.of_sessions(rows["run"], players, *times, rows["certainty"])
             dated.append((name, str(activity), "minutes", met))
         detection = DetectionOptions(seed=seed)
         layers = (

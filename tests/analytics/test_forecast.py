@@ -73,10 +73,12 @@ def test_a_planted_sign_of_leaving_is_learnt_and_given_as_the_reason(courtship):
     result = jobs.leavers(TrainingSplits(history(24, spells, chats), 3 * DAY))
     riskiest = result.table.head(16).set_index("player")
     for player, guild in courting.items():
-        assert f"chat with guild {guild}" in riskiest.loc[player, "leave_reasons"]
+        assert f"raises: recent chat with guild {guild}" in riskiest.loc[player, "leave_reasons"]
+    assert result.table["leave_reasons"].iloc[-1].startswith("lowers: ")
     assert result.table["leave_probability"].sum() == pytest.approx(len(courting), rel=0.4)
     scores = result.validations[0].backtest.query("measure == 'auc'").set_index("predictor")
     assert scores.loc["forecast", "low"] > 0.9 > scores.loc["guild size", "high"]
+    assert scores.loc["signal rival_lately_chat", "value"] > 0.9
     assert f"AUC of {scores.loc['forecast', 'value']:.2f}" in result.validations[0].summary
 
 
@@ -145,8 +147,8 @@ def test_a_row_gives_one_reason_for_each_topic():
     names = ["days_played", "play", "lags_guild", "guild_losses"]
     signals = [Signal(name, np.ones(1)) for name in names]
     high = np.array([[False, False, True, True]])
-    assert reasons(signals, np.array([[4.0, 3, 2, 1]]), high) == [
-        "plays 1 of 7 days; guild is losing members"
+    assert reasons(signals, np.array([[4.0, 3, 2, 1]]), high, ["raises: "]) == [
+        "raises: plays 1 of 7 days; raises: guild is losing members"
     ]
 
 

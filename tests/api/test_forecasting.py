@@ -121,7 +121,9 @@ def test_csv_covers_everyone_and_a_backtest_stores_nothing(realm, planted, capsy
     before = ask(realm, "RETURN n.id, properties(n) ORDER BY n.id")
     scores = table("leavers", "--backtest", "--horizon", "3d")
     baselines = {"contacts in the guild", "recent activity", "guild size"}
-    assert set(scores["predictor"]) == {"forecast", *baselines}
+    signal = scores["predictor"].str.startswith("signal ")
+    assert set(scores["predictor"][~signal]) == {"forecast", *baselines}
+    assert set(scores["forecast"][signal]) == {"leave", "quit"}
     assert {"auc", "auc gain", "calibration"} <= set(scores["measure"])
     assert set(table("recommend", "--player", "p007")["player"]) == {"p007"}
     assert ask(realm, "RETURN n.id, properties(n) ORDER BY n.id").equals(before)
