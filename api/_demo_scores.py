@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ..loaders.simulate.events import EventfulWorld
-from ..model.headlines import HEADLINES
+from ..model.headlines import headline
 from ..model.results import Result
 from ..model.words import percent
 
@@ -54,6 +54,8 @@ def _score(what: str, planted: pd.DataFrame, found: pd.DataFrame, kind: str | No
     right = planted.astype(object).merge(found[planted.columns].astype(object).drop_duplicates())
     text = f"`analyze {what}` found {len(right)} of the {len(planted)} planted {what}."
     if kind and len(right):
-        first = right.iloc[0]
-        text += f" {HEADLINES[first[kind]].format(first['guild'], first['other'])}."
+        first = right.merge(found.astype(object)).iloc[0]
+        text += (
+            f" {headline(first[kind], first['guild'], first['other'], first.get('players', 0))}."
+        )
     return text

@@ -1,4 +1,4 @@
-"""Forecasts seven days ahead, in their own backtests, and what each family of signals adds."""
+"""Forecasts seven days ahead, in their own backtests."""
 
 from collections.abc import Iterator
 
@@ -17,11 +17,6 @@ from . import travian
 from .worlds import wowah_world
 
 _HEADLINES = ["auc", "top 3"]
-_LEFT_OUT = {
-    "all signals": (),
-    "without communities": ("community",),
-    "activity alone": ("community", "ties", "guild"),
-}
 
 
 def run() -> pd.DataFrame:
@@ -75,20 +70,6 @@ def replay(world: str) -> list[dict[str, object]]:
         }
         rows.append({"forecast": question.name, **aucs})
     return rows
-
-
-def signals() -> pd.DataFrame:
-    """The same backtests with families of signals left out."""
-    rows = []
-    for name, world in _worlds():
-        with reading(world) as source:
-            splits = TrainingSplits(read_history(source, source.extent.end, WEEK), WEEK)
-        for kept, without in _LEFT_OUT.items():
-            results = jobs.leavers(splits, without), jobs.recommend(splits, without=without)
-            scores = pd.concat(each.backtest for result in results for each in result.validations)
-            ours = scores[(scores["predictor"] == "forecast") & scores["measure"].isin(_HEADLINES)]
-            rows.append({"trace": name, "signals": kept, **ours.set_index("forecast")["value"]})
-    return pd.DataFrame(rows)
 
 
 def _worlds() -> Iterator[tuple[str, str]]:

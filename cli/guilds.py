@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from .. import api
-from ..model.headlines import HEADLINES
+from ..model.headlines import FIRST_SEEN, NOTHING, guild_name, headline
 from ..model.words import counted, percent
 from .options import Activities, End, Format, Output, Pseudonyms, Start, Store, World, group
 from .output import printable, say, show
@@ -142,8 +142,15 @@ def newcomers(
     if by or output is not Format.TABLE:
         show(tables[by or By.PLAYER], output)
         return
-    alone = found.players[found.players["alone"]]
-    say(f"Of {counted(len(found.players), 'newcomer')}, {len(alone):,} found nobody so far.")
+    unsure = found.players["basis"] == FIRST_SEEN
+    if unsure.any():
+        say(
+            f"{counted(unsure.sum(), 'player')} first seen may be new, or back after a break. "
+            "To tell them apart, load an attribute `created` with `guildgraph load players`."
+        )
+    alone = found.players[found.players["alone"] & ~unsure]
+    if not (len(unsure) and unsure.all()):
+        say(f"Of {counted((~unsure).sum(), 'newcomer')}, {len(alone):,} found nobody so far.")
     if len(alone):
         explain(alone, lambda row: str(row["player"]), rows=5)
     if found.by_company.empty:
@@ -170,7 +177,7 @@ def explain(
         evidence = printable(row.get("evidence") or row["reasons"])
         print(textwrap.fill(evidence, _WIDTH, initial_indent="  ", subsequent_indent="  "))
     if table.empty:
-        say("None found.")
+        say(NOTHING)
     if len(table) > rows:
         say(f"... of {len(table):,}. With --format csv, all are listed.")
     say("")
@@ -190,7 +197,7 @@ def move_heading(row: Row) -> str:
 
 def leader_heading(row: Row) -> str:
     follow = f" Likeliest to follow: {_names(row['followers'])}." if row["followers"] else ""
-    return f"{row['player']} is number {row['rank']} in {row['guild']}.{follow}"
+    return f"{row['player']} is number {row['rank']} in {guild_name(row['guild'])}.{follow}"
 
 
 def _stayed(row: Row) -> str:
@@ -198,7 +205,7 @@ def _stayed(row: Row) -> str:
 
 
 def _sentence(row: Row, column: str) -> str:
-    return HEADLINES[row[column]].format(row["guild"], row["other"])
+    return headline(row[column], row["guild"], row["other"], row.get("players", 0))
 
 
 def _names(players: list[str]) -> str:

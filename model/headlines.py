@@ -1,6 +1,13 @@
 """Wording that findings about guilds share, wherever they are shown."""
 
+from .words import counted
+
 ACTIVE = "Active means seen online, in a session or starting an interaction."
+
+FIRST_SEEN = "first seen"
+"""The `basis` of newcomers who cannot be told from old players who are back."""
+
+NOTHING = "Nothing stands out from chance."
 
 HEADLINES = {
     "war": "{0} is at war with {1}",
@@ -15,7 +22,19 @@ HEADLINES = {
     "merged": "{0} merged into {1}",
     "renamed": "{0} became {1}",
     "split": "{0} split, and a part became {1}",
-    "poached": "{0} lost members to {1}",
+    "poached": "{2} moved from {0} to {1}",
+    "quiet": "{0} is going quiet",
     "collapsed": "{0} collapsed",
 }
-"""For a relation or a move, with places for its guild and the other."""
+"""For a relation or a move, with places for its guild, the other, and the players who went."""
+
+
+def guild_name(guild: str) -> str:
+    """An id without a letter would read as a count or a date."""
+    return guild if any(map(str.isalpha, guild)) else f"guild {guild}"
+
+
+def headline(kind: str, guild: str, other: object, players: int = 0) -> str:
+    names = guild_name(guild), guild_name(str(other))
+    text = HEADLINES[kind].format(*names, counted(players, "player"))
+    return text if text.startswith(guild) else text[0].upper() + text[1:]

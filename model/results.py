@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from enum import Flag, auto
 from typing import Any, Literal
 
 import pandas as pd
@@ -52,3 +53,14 @@ class Status:
 
 Statuses = Mapping[str, Status]
 """By the result's name."""
+
+
+class Shuffle(Flag):
+    """What a null model leaves to chance."""
+
+    PARTNERS = auto()
+    """Whom each player deals with on a day."""
+    TIMES = auto()
+    """When each interaction happens."""
+    GUILDS = auto()
+    """Which guild each membership is of."""

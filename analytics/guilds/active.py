@@ -1,23 +1,44 @@
 """Who was active when."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from ...model.time import Period
-from ..compiled import Flags, Int64s
+from ...model.frames import TEXT
+from ...model.tables import Shape, table
+from ...model.time import DAY, HOUR, WEEK, Period
+
+if TYPE_CHECKING:
+    # It loads Numba, which the page of one guild need not wait for.
+    from ..compiled import Flags, Int64s
+
+ACTIVE_DAYS: Shape = dict.fromkeys(["source", "day", "player", "first", "last", "hours"], "int64")
+"""For each `source` of rows, UTC `day` and `player`, the `first` and `last` second at which they
+were active. `hours` has a bit for each hour of the day in which they were."""
+
+FIRST_SIGHTINGS: Shape = {"player": "int64", "zone": TEXT, "level": "Int64", "guilded": "bool"}
+"""Each player's first row of presence."""
+
+_BITS = 1 << np.arange(24)
+_MISSED_PLAYERS = 20
+"""A silence is an outage if a usual day has this many players in its hours, summed over them."""
+_LONG_SILENCE = 48
+"""So is any of this many hours."""
 
 
 @dataclass(frozen=True)
 class ActiveDays:
     """Being written to, attacked or listed on a roster does not make a player active."""
 
-    players: "pd.Index[str]"
+    players: pd.Index[str]
     rows: pd.DataFrame
-    """For each `source` of rows, UTC `day` and `player` (a place in `players`), the `first` and
-    `last` second at which they were active."""
+    """`ACTIVE_DAYS`, with each player as a place in `players`."""
+    first_sightings: pd.DataFrame = field(default_factory=lambda: table(FIRST_SIGHTINGS))
 
     @cached_property
     def recorded(self) -> Int64s:
@@ -25,23 +46,37 @@ class ActiveDays:
         return np.unique(self.rows["day"].to_numpy(np.int64))
 
     def during(self, period: Period) -> Flags:
-        player, first, last = self._columns
-        inside = (last >= period.start) & (first < period.end)
-        return np.bincount(player[inside], minlength=len(self.players)) > 0
+        return self._among(self.rows, period)
 
-    @cached_property
-    def _columns(self) -> list[Int64s]:
-        return [self.rows[name].to_numpy() for name in ("player", "first", "last")]
+    def in_both_weeks(self, week: Period) -> tuple[Flags, Flags]:
+        """Who was active the week before, and in this one, in the hours that both recorded."""
+        before = Period(week.start - WEEK, week.start)
+        start = (week.end - 4 * WEEK) // DAY * DAY
+        hours = start + HOUR * np.arange((-(start - week.end) // DAY + 1) * 24)
+        inside = [(hours + HOUR > each.start) & (hours < each.end) for each in (before, week)]
+        found = np.zeros((2, len(self.players)), np.bool_)
+        for _, rows in self.rows[self.rows["day"].between(start, week.end - 1)].groupby("source"):
+            day, bits = (rows["day"].to_numpy() - start) // DAY, rows["hours"].to_numpy()
+            counts = [np.bincount(day[bits & bit > 0], minlength=len(hours) // 24) for bit in _BITS]
+            lost = _outages(np.column_stack(counts), inside[0] | inside[1])
+            lost |= np.roll(lost, WEEK // HOUR) | np.roll(lost, -WEEK // HOUR)
+            for place, period in enumerate((before, week)):
+                compared = (inside[place] & ~lost).reshape(-1, 24) @ _BITS
+                found[place] |= self._among(rows[bits & compared[day] > 0], period)
+        return found[0], found[1]
 
-    @cached_property
-    def _by_player(self) -> pd.DataFrame:
-        return self.rows.sort_values("player", kind="stable")
+    def _among(self, rows: pd.DataFrame, period: Period) -> Flags:
+        inside = (rows["last"] >= period.start) & (rows["first"] < period.end)
+        return np.bincount(rows["player"][inside], minlength=len(self.players)) > 0
 
-    def of(self, ids: list[str]) -> "ActiveDays":
-        """The same for a few players, who are numbered in the order given."""
-        chosen = pd.Index(ids, dtype=self.players.dtype)
-        numbers, sought = self._by_player["player"].to_numpy(), self.players.get_indexer(chosen)
-        first, end = np.searchsorted(numbers, [sought, sought + 1])
-        place = np.repeat(np.arange(len(chosen)), end - first)
-        rows = first[place] + np.arange(len(place)) - np.searchsorted(place, place)
-        return ActiveDays(chosen, self._by_player.take(rows).assign(player=place))
+
+def _outages(players: Int64s, asked: Flags) -> Flags:
+    """The `asked` hours that were not recorded, from the players of each day (rows) and hour."""
+    usual = np.tile(np.median(players[players.any(axis=1)], axis=0), len(players))
+    silent = (players.ravel() == 0) & asked
+    run = np.cumsum(~silent)
+    missed, length = np.bincount(run, usual * silent), np.bincount(run, silent)
+    lost = silent & ((missed >= _MISSED_PLAYERS) | (length >= _LONG_SILENCE))[run]
+    # An outage seldom starts or ends on the hour, so the hours beside it are incomplete.
+    busy = lost & (usual > 0)
+    return np.asarray((lost | np.roll(busy, 1) | np.roll(busy, -1)) & asked)

@@ -3,16 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 
-import numpy as np
 import pandas as pd
 
 from ...model.frames import TEXT
-from ...model.headlines import ACTIVE, HEADLINES
+from ...model.headlines import ACTIVE, FIRST_SEEN, headline
 from ...model.tables import Shape, table
-from ...model.time import DAY, WEEK, Period
+from ...model.time import WEEK, Period
 from ...model.words import counted, moment, percent, span
+from ..chance.significance import discoveries, p_at_most
 from .active import ActiveDays
-from .chance import too_few
 from .relations import Relations
 
 CHANGES: Shape = {
@@ -28,6 +27,8 @@ CHANGES: Shape = {
 _LEAST_MEMBERS = 5
 _NOTABLE = 0.25
 """The least share by which the returns to a quiet guild fall short of the usual."""
+_LEAST_COMPARED = 0.25
+"""Weeks are not compared if the hours that both recorded hold less of the active players."""
 
 
 @dataclass(frozen=True)
@@ -46,40 +47,47 @@ def as_table(changes: list[Change]) -> pd.DataFrame:
 
 
 def in_players(active: ActiveDays, week: Period) -> Iterator[Change]:
-    weeks = _with_week_before(week)
-    before, after = (int(active.during(each).sum()) for each in weeks)
-    earlier, days = (_days_recorded(active, each) for each in weeks)
-    finding = f"{counted(after, 'player')} {'was' if after == 1 else 'were'} active"
+    whole = [
+        int(active.during(each).sum()) for each in (Period(week.start - WEEK, week.start), week)
+    ]
+    earlier, later = active.in_both_weeks(week)
+    before, after = int(earlier.sum()), int(later.sum())
+    finding = f"{counted(whole[1], 'player')} {'was' if whole[1] == 1 else 'were'} active"
     evidence = f"The week is {span(week)}. {ACTIVE}"
-    if not before:
-        evidence += " There is no play in the week before to compare with."
-    elif earlier != days:
-        evidence += (
-            f" It has {counted(days, 'day')} of data and the week before has {earlier}, so the "
-            f"{before:,} of that week are no fair comparison."
-        )
+    if not before or max(before, after) < _LEAST_COMPARED * max(whole):
+        evidence += " Too little of both this week and the one before was recorded to compare them."
+        if any(whole):
+            yield Change("players", f"{finding}.", None, None, None, whole[1], evidence)
+        return
+    way = "more" if after > before else "fewer"
+    change = "as many as" if after == before else f"{abs(after - before):,} {way} than"
+    if [before, after] == whole:
+        finding += f", {change} the week before."
     else:
-        way = "more" if after > before else "fewer"
-        change = "as many as" if after == before else f"{abs(after - before):,} {way} than"
-        finding += f", {change} the week before"
-        kept = int((active.during(weeks[0]) & active.during(week)).sum())
+        finding += f". In the hours that both weeks recorded, there were {change} the week before."
         evidence += (
-            f" Of the {before:,} active the week before, {percent(kept / before)} came back."
+            f" The data has gaps, so only those hours are compared: {before:,} became {after:,}."
         )
-    if before or after:
-        yield Change("players", f"{finding}.", None, None, before or None, after, evidence)
+    kept = percent((earlier & later).sum() / before)
+    evidence += f" Of the {before:,} active the week before, {kept} came back."
+    yield Change("players", finding, None, None, before, after, evidence)
 
 
-def in_newcomers(newcomers: pd.DataFrame, week: Period, counted_from: int) -> Iterator[Change]:
-    start = max(week.start, counted_from)
-    new = newcomers[newcomers["arrived"] >= start]
-    earlier = int(newcomers["arrived"].between(week.start - WEEK, week.start - 1).sum())
-    before = earlier if counted_from <= week.start - WEEK else None
+def in_newcomers(
+    newcomers: pd.DataFrame, active: ActiveDays, week: Period, counted_from: int
+) -> Iterator[Change]:
+    """Those who were merely seen for the first time may be old players, and make no finding."""
+    start, known = max(week.start, counted_from), newcomers[newcomers["basis"] != FIRST_SEEN]
+    new, week_before = known[known["arrived"] >= start], Period(week.start - WEEK, week.start)
+    earlier = int(known["arrived"].between(week_before.start, week.start - 1).sum())
+    weeks = zip(active.in_both_weeks(week), (week_before, week), strict=True)
+    alike = all((compared == active.during(each)).all() for compared, each in weeks)
+    before = earlier if alike and counted_from <= week_before.start else None
     if len(new):
         finding = f"Of {counted(len(new), 'newcomer')}, {new['alone'].sum():,} found nobody so far."
         evidence = (
-            f"Newcomers were first active on {moment(start)} or later, and those who found nobody "
-            "have no friendly tie and no guild."
+            f"Newcomers are new characters, first active on {moment(start)} or later. Those who "
+            "found nobody have no friendly tie and no guild."
         ) + ("" if before is None else f" The week before had {counted(before, 'newcomer')}.")
         yield Change("newcomers", finding, None, None, before, len(new), evidence)
 
@@ -87,7 +95,7 @@ def in_newcomers(newcomers: pd.DataFrame, week: Period, counted_from: int) -> It
 def in_moves(moves: pd.DataFrame, week: Period) -> Iterator[Change]:
     recent = moves[moves["at"] >= week.start].sort_values("players", ascending=False, kind="stable")
     for x in recent.to_dict("records"):
-        finding = HEADLINES[x["event"]].format(x["guild"], x["other"]) + "."
+        finding = headline(x["event"], x["guild"], x["other"], x["players"]) + "."
         sizes = x["guild_size"], x["stayed"]
         yield Change("moves", finding, x["guild"], x["other"], *sizes, x["evidence"])
 
@@ -96,10 +104,11 @@ def in_relations(relations: Relations) -> Iterator[Change]:
     for change, week in (("new", relations.last_week), ("ended", relations.week_before)):
         found = relations.during(week)
         for x in found[found["change"] == change].to_dict("records"):
-            finding = HEADLINES[f"{change} {x['relation']}"].format(x["guild"], x["other"]) + "."
+            finding = headline(f"{change} {x['relation']}", x["guild"], x["other"]) + "."
             before, after = x["pairs_week_before"], x["pairs_last_week"]
             evidence = (
-                f"{x['evidence']} From one week to the next, {before:,} pairs became {after:,}."
+                f"{x['evidence']} Among those who were members in both weeks, {before:,} pairs "
+                f"became {after:,}."
             )
             yield Change("relations", finding, x["guild"], x["other"], before, after, evidence)
 
@@ -108,12 +117,12 @@ def in_guilds(active: ActiveDays, memberships: pd.DataFrame, week: Period) -> It
     """Guilds whose lasting members stopped playing more often than other guilds' did."""
     lasting = memberships[(memberships["start"] < week.start) & (memberships["end"] >= week.end)]
     player = active.players.get_indexer(pd.Index(lasting["player"]))
-    before, after = (active.during(each)[player] for each in _with_week_before(week))
+    before, after = (each[player] for each in active.in_both_weeks(week))
     flags = pd.DataFrame({"before": before, "after": before & after})
     guilds = flags.groupby(lasting["guild"].to_numpy()).sum()
     guilds = guilds[guilds["before"] > 0]
     usual = guilds["after"].sum() / max(guilds["before"].sum(), 1)
-    quiet = too_few(guilds["after"], guilds["before"], usual, len(guilds))
+    quiet = discoveries(p_at_most(guilds["after"], guilds["before"], usual))
     guilds = guilds[quiet & (guilds["before"] >= _LEAST_MEMBERS)]
     guilds = guilds[(guilds["after"] <= (1 - _NOTABLE) * usual * guilds["before"])]
     for guild, was, now in guilds.sort_values("before", ascending=False).itertuples():
@@ -121,14 +130,6 @@ def in_guilds(active: ActiveDays, memberships: pd.DataFrame, week: Period) -> It
             f"Of {counted(was, 'member')} who were active the week before and are still in it, "
             f"{now:,} came back, against {percent(usual)} in all guilds."
         )
-        yield Change("guilds", f"{guild} is going quiet.", guild, None, was, now, evidence)
-
-
-def _with_week_before(week: Period) -> tuple[Period, Period]:
-    return Period(week.start - WEEK, week.start), week
-
-
-def _days_recorded(active: ActiveDays, week: Period) -> int:
-    """How many of the week's seven stretches of 24 hours have any play."""
-    times = active.rows[["first", "last"]].to_numpy().ravel()
-    return len(np.unique((times[(times >= week.start) & (times < week.end)] - week.start) // DAY))
+        yield Change(
+            "guilds", headline("quiet", guild, None) + ".", guild, None, was, now, evidence
+        )

@@ -13,6 +13,7 @@ from ...model.frames import TEXT
 from ...model.tables import Shape, stack, table
 from ...model.time import Period
 from ...model.words import counted, number, percent
+from ..chance.significance import discoveries, p_at_most
 from ..compiled import Floats
 from ..network.network import Layer, Network
 from .daily_ties import daily_ties
@@ -35,22 +36,28 @@ _GIVING = re.compile(r"trad|gift|give|transfer|donat|pay|gold|money|resourc|item
 _TALK = re.compile(r"messag|chat|whisper|talk|friend|invit|follow", re.I)
 _LEAST_GIFTS = 5
 """In units of what one player usually gives another in a day."""
-_SURE = 1.645
+_LEAST_DAYS = 3
+_Z_95_ONE_SIDED = 1.645
+
+
+def is_giving(activity: str) -> bool:
+    return bool(_GIVING.search(activity))
 
 
 def giving_activities(names: Sequence[str]) -> list[str]:
     """Those whose names speak of giving, or else all whose names do not speak of talk."""
-    return list(filter(_GIVING.search, names)) or [x for x in names if not _TALK.search(x)]
+    return list(filter(is_giving, names)) or [x for x in names if not _TALK.search(x)]
 
 
 def find_feeders(network: Network, activities: Sequence[str], period: Period) -> pd.DataFrame:
     """The `FEEDERS` of each of these activities, the likeliest first.
 
     A feeder gives over half of all that they give to one recipient, and gets under half of that
-    back. `score` is a lower bound on the share that goes there unreturned, beyond the recipient's
-    share of everyone else's giving, times the root of the number of days. It is halved where the
-    two are guild-mates or have other friendly ties, which most innocent explanations imply. A ring
-    is three or more accounts joined by feeding.
+    back, on three days or more and more often than chance explains. `score` is a lower bound on the
+    share that goes there unreturned, beyond the recipient's share of everyone else's giving, times
+    the root of the number of days. It is halved where the two are guild-mates or have other
+    friendly ties, which most innocent explanations imply. A ring is three or more accounts joined
+    by feeding.
     """
     layers = [layer for layer in network.layers if layer.activity in activities]
     social = [x for x in network.layers if not x.hostile and x.activity not in activities]
@@ -97,6 +104,13 @@ def _of_layer(network: Network, layer: Layer, social: list[Layer], period: Perio
         mates=mates,
     )
     feeds = (top["share"] > 0.5) & (top["returned"] < top["given"] / 2) & (top["score"] > 0)
+    repeats, trials = top["days"].to_numpy(), occasions
+    if not layer.times.any():
+        repeats = (top["gifts"] * top["share"]).to_numpy(np.int64)
+        trials = top["gifts"].to_numpy(np.int64)
+    # The first gift chose the recipient, so only the later ones are evidence.
+    p_values = p_at_most(trials - repeats, trials - 1, 1 - usual.clip(1 / players, 1))
+    feeds &= (repeats >= _LEAST_DAYS) & discoveries(np.where(repeats > 1, p_values, 1))
     found = top[feeds & (top["gifts"] >= _LEAST_GIFTS)].reset_index(drop=True)
 
     source, target = found["source"].to_numpy(), found["target"].to_numpy()
@@ -117,8 +131,9 @@ def _of_layer(network: Network, layer: Layer, social: list[Layer], period: Perio
 
 def _lower_bound(share: Floats, count: Floats) -> Floats:
     """Wilson's, at 95%."""
-    spread = _SURE * np.sqrt(share * (1 - share) / count + (_SURE / (2 * count)) ** 2)
-    return np.asarray((share + _SURE**2 / (2 * count) - spread) / (1 + _SURE**2 / count))
+    z = _Z_95_ONE_SIDED
+    spread = z * np.sqrt(share * (1 - share) / count + (z / (2 * count)) ** 2)
+    return np.asarray((share + z**2 / (2 * count) - spread) / (1 + z**2 / count))
 
 
 def _evidence(row: Mapping[Any, Any]) -> str:

@@ -12,9 +12,11 @@ import pandas as pd
 
 from ...model.errors import NoDataError
 from ...model.frames import TEXT
+from ...model.headlines import FIRST_SEEN
 from ...model.tables import Shape, stack, table
 from ...model.time import DAY, UNDATED, Period
 from ...model.words import counted, moment, number, percent
+from ..chance.significance import discoveries, p_at_least, p_at_most
 from ..network.network import Network
 from .active import ActiveDays
 from .daily_ties import DAILY_TIES, daily_ties
@@ -30,6 +32,7 @@ NEWCOMERS: Shape = {
     "company": TEXT,
     "stayed": "boolean",
     "evidence": TEXT,
+    "basis": TEXT,
 }
 
 FIRST_DAYS = 3
@@ -37,6 +40,16 @@ FIRST_DAYS = 3
 _SECOND_WEEK = range(7, 14)
 _LEAST_FOLLOW_UP = 3
 _LONGEST_WARM_UP = 7
+_FIRST_LEVELS = 0.05
+"""The share of the levels that a new character may have gained by their first sighting."""
+_STARTING_ZONE = 3
+"""How many times as often new characters are first seen in a starting zone as old ones are."""
+_BASES = {
+    "created": "Was created after the data began.",
+    "level": "Began at one of the first levels.",
+    "zone": "Began in a starting zone, without a guild.",
+    FIRST_SEEN: "May be new, or back after a break.",
+}
 _COMPANY = {"nobody": "found nobody", "contacts": "found contacts only", "guild": "joined a guild"}
 
 
@@ -53,22 +66,34 @@ class Newcomers:
 
 
 def find_newcomers(
-    network: Network, active: ActiveDays, memberships: pd.DataFrame, period: Period
+    network: Network,
+    active: ActiveDays,
+    memberships: pd.DataFrame,
+    period: Period,
+    created: "pd.Series[int]",
 ) -> Newcomers:
-    """Those who arrived in the period. The other arguments cover all time up to its end."""
+    """Those who arrived in the period. The other arguments cover all time up to its end.
+
+    `created` has the times at which players were made, by id, as far as they are known.
+    """
     days, warm_up = active.recorded, _warm_up(active)
-    if len(days) <= warm_up:
+    if not len(days) or (len(days) <= warm_up and created.empty):
         raise NoDataError(
             f"Newcomers cannot be told from those already there in {counted(len(days), 'day')} of "
             "dated play. Run `guildgraph load` with more days first."
         )
-    opens = int(days[warm_up])
+    opens = int(np.append(days, days[-1] + DAY)[min(warm_up, len(days))])
     spells = memberships[memberships["start"] < period.end].sort_values("start")
     spells = spells.assign(player=network.players.get_indexer(pd.Index(spells["player"])))
     found = _arrivals(active, warm_up)
     known = [layer.during(Period(UNDATED + 1, opens)).members for layer in network.layers]
     known.append(spells["player"][spells["start"].between(UNDATED + 1, opens - 1)].to_numpy())
-    found = found[~found.index.isin(np.concatenate(known)) & (found["arrived"] >= period.start)]
+    late = found["late"] & ~found.index.isin(np.concatenate(known))
+    made = created.reindex(network.players[found.index.to_numpy()]).set_axis(found.index)
+    basis = _basis(late, active.first_sightings).mask(made.notna())
+    found = found.assign(basis=basis.mask(made >= days[0], "created"))
+    found = found[found["basis"].notna() & (found["arrived"] >= period.start)]
+    opens = opens if created.empty else int(days[0])
 
     def age(rows: pd.DataFrame, time: str) -> "pd.Series[int]":
         day = np.searchsorted(days, rows[time].to_numpy(), side="right") - 1
@@ -99,14 +124,16 @@ def find_newcomers(
         stayed=stayed.astype("boolean").where(followed),
     )
     found = found.assign(alone=(found["contacts"] == 0) & found["guild"].isna())
-    judged = found[followed].astype({"stayed": "int64"})
+    sure = found["basis"] != FIRST_SEEN
+    judged = found[followed & (sure | (not sure.any()))].astype({"stayed": "int64"})
+    noun = "newcomer" if sure.any() else "first-seen player"
     found = found.assign(player=network.players[found.index.to_numpy()]).reset_index(drop=True)
     players = table(NEWCOMERS, {**found, "evidence": list(map(_story, found.to_dict("records")))})
     order = ["contacts", "last_active", "player"]
     return Newcomers(
         players.sort_values(order, ascending=[True, False, True], ignore_index=True),
-        _by_company(judged),
-        _by_guild(judged.dropna(subset="first_guild")),
+        _by_company(judged, noun),
+        _by_guild(judged.dropna(subset="first_guild"), noun),
         pd.Timestamp(opens, unit="s", tz="UTC"),
     )
 
@@ -121,14 +148,32 @@ def _warm_up(active: ActiveDays) -> int:
 
 
 def _arrivals(active: ActiveDays, warm_up: int) -> pd.DataFrame:
-    """By player. A source that starts late has its own warm-up, as it too shows old players."""
+    """Each player, and whether they came `late`: after the warm-up of their first source."""
     rows = active.rows.assign(first_day=np.searchsorted(active.recorded, active.rows["day"]))
     rows = rows.assign(age=rows["first_day"] - rows.groupby("source")["first_day"].transform("min"))
     found = rows.groupby("player").agg(
         arrived=("first", "min"), last_active=("last", "max"), first_day=("first_day", "min")
     )
     at_first = rows[rows["first_day"] == rows["player"].map(found["first_day"])]
-    return found[at_first.groupby("player")["age"].max() >= warm_up]
+    return found.assign(late=at_first.groupby("player")["age"].max() >= warm_up)
+
+
+def _basis(late: "pd.Series[bool]", sightings: pd.DataFrame) -> "pd.Series[str]":
+    """What shows each late player to be new. It is missing for those who are taken to be old."""
+    seen = sightings.set_index("player").reindex(late.index)
+    level, zone, guilded = seen["level"].astype("float64"), seen["zone"], seen["guilded"].eq(True)
+    by_level = level.notna() & (level.nunique() > 1)
+    arrivals, others = zone[late & ~guilded].value_counts(), zone[~late].value_counts()
+    usual = (others.reindex(arrivals.index, fill_value=0) + 1) / (others.sum() + 1) * arrivals.sum()
+    starting = (arrivals >= _STARTING_ZONE * usual) & discoveries(p_at_least(arrivals, usual))
+    by_zone = zone.notna() & ~by_level & bool(starting.any())
+    cases = {
+        "level": by_level & (level <= 1 + _FIRST_LEVELS * level.max()),
+        "zone": by_zone & ~guilded & zone.isin(arrivals.index[starting]),
+        FIRST_SEEN: ~(by_level | by_zone | guilded),
+    }
+    basis = np.select(list(cases.values()), list(cases), np.array(None))
+    return pd.Series(basis, late.index, TEXT).where(late)
 
 
 def _contacts(network: Network, players: np.ndarray[Any, Any], period: Period) -> pd.DataFrame:
@@ -150,36 +195,44 @@ def _retention(judged: pd.DataFrame, by: str) -> pd.DataFrame:
         .groupby(by)
         .agg(newcomers=("stayed", "size"), stayed=("stayed", "sum"), expected=("expected", "sum"))
     )
-    return found.assign(share=found["stayed"] / found["newcomers"])
+    size, stayed, usual = (
+        found["newcomers"],
+        found["stayed"],
+        found["expected"] / found["newcomers"],
+    )
+    tails = np.append(p_at_most(stayed, size, usual), p_at_most(size - stayed, size, 1 - usual))
+    return found.assign(
+        share=stayed / size, beyond_chance=np.logical_or(*discoveries(tails).reshape(2, -1))
+    )
 
 
-def _by_company(judged: pd.DataFrame) -> pd.DataFrame:
+def _by_company(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
     found = _retention(judged, "company")
     found = found.loc[[company for company in _COMPANY if company in found.index]].reset_index()
     evidence = [
-        _kept(row, f"{_COMPANY[row['company']]} in their first {FIRST_DAYS} days", "all newcomers")
+        _kept(row, noun, f"{_COMPANY[row['company']]} in their first {FIRST_DAYS} days", "all")
         for row in found.to_dict("records")
     ]
     return found.assign(evidence=evidence).astype({"company": TEXT, "evidence": TEXT})
 
 
-def _by_guild(judged: pd.DataFrame) -> pd.DataFrame:
+def _by_guild(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
     found = _retention(judged, "first_guild").rename_axis("guild").reset_index()
     lead = (found["stayed"] - found["expected"]) / np.sqrt(found["newcomers"] + 1)
     found = found.take(np.argsort(-lead.to_numpy(), kind="stable")).reset_index(drop=True)
     evidence = [
-        _kept(row, "joined it in their first week", "all guilds' newcomers")
+        _kept(row, noun, "joined it in their first week", "those of all guilds")
         for row in found.to_dict("records")
     ]
     return found.assign(evidence=evidence).astype({"guild": TEXT, "evidence": TEXT})
 
 
-def _kept(row: Mapping[Any, Any], who: str, others: str) -> str:
+def _kept(row: Mapping[Any, Any], noun: str, who: str, others: str) -> str:
     return (
-        f"Of {counted(row['newcomers'], 'newcomer')} who {who}, {row['stayed']:,} "
+        f"Of {counted(row['newcomers'], noun)} who {who}, {row['stayed']:,} "
         f"({percent(row['share'])}) stayed in the game. Going by {others} who played as often at "
         f"first, {number(row['expected'], 1)} would."
-    ) + (" These are too few to judge by." if row["newcomers"] < 10 else "")
+    ) + ("" if row["beyond_chance"] else " Chance could explain the difference.")
 
 
 def _story(row: Mapping[Any, Any]) -> str:
@@ -191,5 +244,5 @@ def _story(row: Mapping[Any, Any]) -> str:
         days = "and not since"
     return (
         f"First active on {moment(row['arrived'])}, {days}. Has had friendly ties with {contacts}, "
-        f"and {'has no' if pd.isna(row['guild']) else 'is in a'} guild."
+        f"and {'has no' if pd.isna(row['guild']) else 'is in a'} guild. {_BASES[row['basis']]}"
     )

@@ -5,7 +5,7 @@ All counts are of distinct pairs of players, so that one feud or one friendship 
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,12 @@ from ...model.tables import Shape, stack, table
 from ...model.ties import NONE
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period
 from ...model.words import counted, listed, span
-from ..compiled import Floats, Int64s
+from ..chance.significance import by_chance, discoveries, p_at_least, p_at_most, surprise
+from ..compiled import Flags, Floats, Int64s
 from ..network.network import Network
-from .chance import beyond_chance, by_chance, surprise, too_few
+from .active import ActiveDays
 from .daily_ties import daily_ties
+from .feeders import is_giving
 
 RELATIONS: Shape = {
     "guild": TEXT,
@@ -36,13 +38,23 @@ RELATIONS: Shape = {
 
 _LEAST_PAIRS = 5
 _LEAST_PLAYERS = 3
-_FOES, _PARTNERS = (2, 2), (3, 5)
-"""How many times its pairs must be those of chance, and those of the other stance. Partners need
-more, since neighbours trade and talk whether or not they are allied."""
+_LEAST_EACH_WAY = 3
+_TIMES_CHANCE = {"war": 2, "farming": 2, "partners": 3}
+_TIMES_AGAINST = {"war": 1, "farming": 2, "partners": 5}
+"""How many times its pairs must be those that speak against it. Enemies at war also negotiate, and
+neighbours trade and talk whether or not they are allied."""
+_STRICT = 0.002
+"""The false discovery rate of farming and partners. Merely being neighbours gives weak cases of
+both, which do not last."""
 _ONE_SIDED = 0.8
 """The share of hostile pairs that run one way in farming."""
 _TURN = 4
 """By how many times a relation's pairs rise in a week if it is new, or fall if it has ended."""
+_STEADY = 2
+"""Weeks that are further apart than this are not steady, even if chance could explain it."""
+
+Stance = Literal["hostile", "friendly", "conversing"]
+"""Two players converse if they play together, or if each turns to the other but not to trade."""
 
 _GUILDS = ["guild", "other"]
 _TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS], "int32")}
@@ -51,11 +63,12 @@ _TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS], 
 class Relations:
     """Players count for their guild in `network`, from the day on which they `joined` it."""
 
-    def __init__(self, network: Network, joined: Int64s, end: int) -> None:
-        self._network, self._joined = network, joined // DAY * DAY
+    def __init__(self, network: Network, joined: Int64s, active: ActiveDays, end: int) -> None:
+        self._network, self._joined, self._active = network, joined, active
         self.last_week = Period(end - WEEK, end)
         self.week_before = Period(end - 2 * WEEK, end - WEEK)
         self._tally = cache(self._count)
+        self._daily = cache(lambda place, period: daily_ties(network.layers[place], period))
 
     def current(self, period: Period) -> pd.DataFrame:
         """Those of the period, and of its last week where the period as a whole hides them."""
@@ -63,7 +76,7 @@ class Relations:
         if period.start >= self.last_week.start:
             return found
         both = pd.concat([found, self.during(self.last_week)], ignore_index=True)
-        pair = pd.DataFrame(np.sort(both[_GUILDS].to_numpy(object), axis=1))
+        pair = _guild_pairs(both)
         again = pair.assign(partners=both["relation"] == "partners").duplicated()
         overtaken = pair[~again].duplicated(keep="last").reindex(pair.index, fill_value=False)
         kept = both[~again & ~overtaken]
@@ -72,12 +85,13 @@ class Relations:
     def during(self, period: Period) -> pd.DataFrame:
         """The `RELATIONS` that a period shows, the furthest from chance first."""
         found = pd.concat([self._foes(period), self._partners(period)], ignore_index=True)
+        found = found[~_guild_pairs(found).duplicated()]
         found = found.take(np.argsort(-surprise(found["pairs"], found["expected"]), kind="stable"))
         names = {end: self._network.guild_ids[found[end].to_numpy(int)] for end in _GUILDS}
         return table(RELATIONS, dict(found.assign(**names).reset_index(drop=True)))
 
     def _foes(self, period: Period) -> pd.DataFrame:
-        hostile, friendly = self._tally(period, True), self._tally(period, False)
+        hostile = self._tally(period, "hostile")
         guild, other = hostile.guild_pairs()
         swap = hostile.of(guild, other)["pairs"] < hostile.of(other, guild)["pairs"]
         guild, other = np.where(swap, other, guild), np.where(swap, guild, other)
@@ -89,13 +103,15 @@ class Relations:
             expected=found["expected"] + back["expected"],
             players_back=back["players"],
             targets_back=back["targets"],
-            against=friendly.of(guild, other)["pairs"],
+            against=self._tally(period, "conversing").of(guild, other)["pairs"],
+            inactive=hostile.targets_among(~self._active.during(period), guild, other),
         )
         wide = (found["players"] + back["players"] >= _LEAST_PLAYERS) & (found["targets"] > 1)
-        return self._described(found[wide & _stands_out(found, *_FOES)], period, hostile=True)
+        wide &= (found["relation"] == "farming") | (back["pairs"] >= _LEAST_EACH_WAY)
+        return self._described(found[wide & _stands_out(found)], period, "hostile")
 
     def _partners(self, period: Period) -> pd.DataFrame:
-        hostile, friendly = self._tally(period, True), self._tally(period, False)
+        hostile, friendly = self._tally(period, "hostile"), self._tally(period, "friendly")
         guild, other = friendly.guild_pairs()
         found = friendly.of(guild, other)
         found = found.assign(
@@ -104,52 +120,56 @@ class Relations:
             against=hostile.of(guild, other)["pairs"] + hostile.of(other, guild)["pairs"],
         )
         wide = found[["players", "targets"]].min(axis=1) >= _LEAST_PLAYERS
-        # One crowded session or circular letter makes many pairs, which are not independent.
-        effective = np.minimum(found["pairs"], found["players"] + found["targets"])
-        scaled = found["expected"] * effective / found["pairs"]
-        wide &= beyond_chance(effective, scaled, len(found))
-        return self._described(found[wide & _stands_out(found, *_PARTNERS)], period, hostile=False)
+        return self._described(found[wide & _stands_out(found)], period, "friendly")
 
-    def _described(self, found: pd.DataFrame, period: Period, *, hostile: bool) -> pd.DataFrame:
+    def _described(self, found: pd.DataFrame, period: Period, stance: Stance) -> pd.DataFrame:
         guild, other = found["guild"].to_numpy(), found["other"].to_numpy()
-        weeks = [self._tally(week, hostile) for week in (self.last_week, self.week_before)]
-        now, before = (week.of(guild, other)["pairs"].to_numpy() for week in weeks)
-        if hostile:
-            now, before = (
-                pairs + week.of(other, guild)["pairs"].to_numpy()
-                for pairs, week in zip((now, before), weeks, strict=True)
-            )
+        hostile, weeks = stance == "hostile", (self.last_week, self.week_before)
+
+        def pairs(tally: _Tally) -> Int64s:
+            back = tally.of(other, guild)["pairs"] if hostile else 0
+            return (tally.of(guild, other)["pairs"] + back).to_numpy()
+
+        # Whoever joined meanwhile would make a relation rise, though nobody acted otherwise.
+        lasting = [self._tally(week, stance, self.week_before.start) for week in weeks]
+        now, before = map(pairs, lasting)
+        silent = pairs(self._tally(Period(self.week_before.start, self.last_week.end), stance)) == 0
         layers = self._network.layers
         names = [layer.activity for layer in layers if layer.hostile == hostile]
         opposed = any(layer.hostile != hostile for layer in layers)
         return found.assign(
-            since=self._tally(Period(end=self.last_week.end), hostile).since(guild, other),
-            change=_change(now, before, *(week.total if week.dated else 0 for week in weeks)),
+            since=self._tally(Period(end=self.last_week.end), stance).since(guild, other),
+            change=_change(now, before, silent, *(x.total if x.dated else 0 for x in lasting)),
             pairs_last_week=now,
             pairs_week_before=before,
             evidence=[_evidence(row, names, period, opposed) for row in found.to_dict("records")],
         )
 
-    def _count(self, period: Period, hostile: bool) -> "_Tally":
+    def _count(self, period: Period, stance: Stance, joined_by: int = FOREVER) -> "_Tally":
         codes, parts = self._network.guild_codes, []
         present = np.zeros(len(codes), np.bool_)
-        for layer in self._network.layers:
+        for place, layer in enumerate(self._network.layers):
             present[layer.members] = True
-            if layer.hostile != hostile:
+            trade = layer.directed and is_giving(layer.activity)
+            if layer.hostile != (stance == "hostile") or (trade and stance == "conversing"):
                 continue
-            ties = daily_ties(layer, period).drop(columns="weight")
+            ties = self._daily(place, period).drop(columns="weight")
             source, target = ties["source"].to_numpy(), ties["target"].to_numpy()
             joined = np.maximum(self._joined[source], self._joined[target])
             outside = (codes[source] != codes[target]) | (codes[source] == NONE)
+            members = (ties["day"] + DAY > joined) & (joined <= joined_by)
             ties = ties.assign(guild=codes[source], other=codes[target])
-            ties = ties[outside & ((ties["day"] >= joined) | (ties["day"] == UNDATED))]
+            ties = ties[outside & (members | (ties["day"] == UNDATED))]
+            back = ties.set_axis(["day", "target", "source", "other", "guild"], axis=1)
             if not layer.directed:
                 # Matchmaking puts strangers together once.
                 again = ties.duplicated(["source", "target"], keep=False)
                 ties = ties[again | (ties["day"] == UNDATED)]
+            elif stance == "conversing":
+                ties = ties.merge(back[["source", "target"]].drop_duplicates())
+            elif stance == "friendly":
+                parts.append(back)
             parts.append(ties)
-            if layer.directed and not hostile:
-                parts.append(ties.set_axis(["day", "target", "source", "other", "guild"], axis=1))
         sizes = np.bincount(codes[present] + 1, minlength=len(self._network.guild_ids) + 1)
         return _Tally(stack(_TIES, parts).drop_duplicates(), sizes)
 
@@ -188,6 +208,13 @@ class _Tally:
         to_anyone = elsewhere + self._sizes.sum() - self._sizes[own]
         return found.assign(expected=self._sent[own] * to_other / to_anyone)
 
+    def targets_among(self, chosen: Flags, guild: Int64s, other: Int64s) -> Int64s:
+        """How many of each guild's targets in the other are chosen players."""
+        ties = self._ties[chosen[self._ties["target"]]]
+        asked = pd.MultiIndex.from_arrays([guild, other], names=_GUILDS)
+        counts = ties.groupby(_GUILDS)["target"].nunique().reindex(asked, fill_value=0)
+        return np.asarray(counts, np.int64)
+
     def since(self, guild: Int64s, other: Int64s) -> Int64s:
         """The day from which two guilds' ties run furthest ahead of half their average rate.
 
@@ -207,26 +234,43 @@ class _Tally:
         return np.asarray(np.minimum(guild, other) * len(self._sizes) + np.maximum(guild, other))
 
 
-def _stands_out(found: pd.DataFrame, times_chance: int, lean: int) -> "pd.Series[bool]":
-    pairs, expected = found["pairs"], found["expected"]
-    enough = (pairs >= _LEAST_PAIRS) & (pairs >= lean * found["against"])
-    return enough & (pairs >= times_chance * expected) & beyond_chance(pairs, expected, len(found))
+def _guild_pairs(relations: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(np.sort(relations[_GUILDS].to_numpy(object), axis=1))
 
 
-def _change(now: Int64s, before: Int64s, all_now: int, all_before: int) -> NDArray[Any]:
+def _stands_out(found: pd.DataFrame) -> "pd.Series[bool]":
+    pairs, expected, relation = found["pairs"], found["expected"], found["relation"].astype(object)
+    # One crowded session, circular letter or busy raider makes pairs that are not independent.
+    players = found.filter(regex="^(players|targets)").sum(axis=1)
+    effective = np.minimum(pairs, players)
+    p_values = p_at_least(effective, expected * effective / pairs)
+    return (
+        (pairs >= _LEAST_PAIRS)
+        & (pairs >= relation.map(_TIMES_AGAINST) * found["against"])
+        & (pairs >= relation.map(_TIMES_CHANCE) * expected)
+        & np.where(relation == "war", discoveries(p_values), discoveries(p_values, rate=_STRICT))
+    )
+
+
+def _change(
+    now: Int64s, before: Int64s, silent: Flags, all_now: int, all_before: int
+) -> NDArray[Any]:
     """Weeks are compared by their share of the whole world's ties, so an outage ends no war."""
     if not (all_now and all_before):
         return np.full(len(now), None)
     share, both = all_now / (all_now + all_before), now + before
-    rose, fell = too_few(before, both, 1 - share), too_few(now, both, share)
+    tails = np.append(p_at_most(before, both, 1 - share), p_at_most(now, both, share))
+    rose, fell = discoveries(tails).reshape(2, -1)
     rate, earlier = now / all_now, before / all_before
+    alike = (np.maximum(rate, earlier) <= _STEADY * np.minimum(rate, earlier)) & (both > 0)
     cases = {
         "new": rose & (rate >= _TURN * earlier) & (now >= _TURN * before),
-        "ended": (fell & (earlier >= _TURN * rate) & (before >= _TURN * now)) | (both == 0),
+        "ended": (fell & (earlier >= _TURN * rate) & (before >= _TURN * now)) | silent,
         "growing": rose & (now > before),
         "fading": fell & (now < before),
+        "steady": alike & (np.maximum(now, before) < _TURN * np.minimum(now, before)),
     }
-    return np.select(list(cases.values()), list(cases), "steady")
+    return np.select(list(cases.values()), list(cases), np.array(None))
 
 
 def _evidence(row: Mapping[Any, Any], activities: list[str], period: Period, opposed: bool) -> str:
@@ -240,8 +284,13 @@ def _evidence(row: Mapping[Any, Any], activities: list[str], period: Period, opp
             if row["players_back"]
             else "none of theirs did the same"
         )
-    stance = "Hostile" if row["relation"] == "partners" else "Friendly"
-    return (
+    text = (
         f"In {listed(activities)}{when}, {who}. That is {counted(row['pairs'], 'pair')} of "
         f"players, where {by_chance(row['expected'])}."
-    ) + (f" {stance} pairs: {row['against']:,}." if opposed else "")
+    )
+    if row["relation"] == "farming" and when and row["inactive"]:
+        text += f" Of the {row['targets']:,} targets, {row['inactive']:,.0f} did not play then."
+    against = (
+        "Hostile pairs" if row["relation"] == "partners" else "Pairs who talk or play together"
+    )
+    return text + (f" {against}: {row['against']:,}." if opposed else "")

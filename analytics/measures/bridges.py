@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ...model.frames import TEXT
 from ...model.ties import NONE
+from ..chance.shuffles import permutation_within
 from ..network.adjacency import among, degrees
 from ..network.network import Network
 from .structure import components, cut_off, mean_path
@@ -63,12 +64,15 @@ def _sole_links(network: Network) -> NDArray[np.int64]:
 def bridge_impact(network: Network) -> pd.DataFrame:
     """The whole network as it is, without its bridges, and without as many players at random.
 
-    Any network frays when it loses many players, so the last row is the one to compare with.
+    Any network frays when it loses its busiest players, so those drawn have as many contacts as the
+    bridges, to within a quarter. The last row is the one to compare with.
     """
     whole, seed = network.whole, network.whole.detection.seed
     others = np.flatnonzero(network.activity_counts == 1)
-    by_chance = np.random.default_rng(seed).choice(whole.members, len(others), replace=False)
-    remaining = {"nobody": whole.members, "bridges": others, "random": np.sort(by_chance)}
+    alike = (np.log(degrees(whole.graph)[whole.members]) / np.log(1.25)).astype(np.int64)
+    drawn = whole.members[permutation_within(alike, np.random.default_rng(seed))]
+    by_chance = whole.members[network.activity_counts[drawn] == 1]
+    remaining = {"nobody": whole.members, "bridges": others, "random": by_chance}
     rows = []
     for removed, players in remaining.items():
         graph = among(whole.graph, players)

@@ -19,8 +19,9 @@ _JOIN = 0.55
 """The least cosine between a session and a cluster's other sessions. Three players of a team of
 five reach it, and two do not."""
 
-_MERGE = 0.7
-"""The least cosine between two clusters that are one team. Teams that share half reach 0.5."""
+_MERGE = 0.65
+"""The least cosine between two clusters that are one team. Teams that share half reach 0.5, and a
+trio with a stand-in reaches two thirds."""
 
 _ROUNDS = 8
 

@@ -9,12 +9,12 @@ from scipy.sparse import csr_array
 
 from ...model.frames import TEXT
 from ...model.ties import NONE
-from ...model.time import Period
+from ...model.time import DAY, Period
 from ..compiled import Int64s
 from ..network.network import Layer
 from .clusters import Counts, cluster_sessions, tally
 from .habits import is_fading, play_days, usual_days, usual_hours
-from .standing import beyond_chance, cores
+from .standing import beyond_chance
 
 MIN_DAYS = 2
 
@@ -52,15 +52,20 @@ def find_teams(
     """Sessions of more than `max_size` players are left out. `end` is where the data ends."""
     sessions, times = _sessions(layer, max_size)
     starts, ends = times["start"].to_numpy(), times["end"].to_numpy()
-    cluster = cluster_sessions(sessions)
+    first, line_up = _line_ups(sessions, starts)
+    line_ups = sessions[first]
+    of_line_ups = cluster_sessions(line_ups)
+    cluster = of_line_ups[line_up]
     held = [
         np.asarray(at) for number, at in times.groupby(cluster).groups.items() if number != NONE
     ]
     count = np.array([len(at) for at in held], np.int64)
     days = np.array([len(np.unique(play_days(starts[at]))) for at in held], np.int64)
     attended = tally(sessions, cluster)
-    standing = beyond_chance(sessions, cluster, attended, days, days >= min_days)
-    core = cores(attended, count)
+    core = _cores(
+        tally(line_ups, of_line_ups), np.bincount(cluster[first] + 1)[1:], attended, count
+    )
+    standing = beyond_chance(line_ups, of_line_ups, core, days, days >= min_days)
 
     rows = []
     for team in np.flatnonzero(standing):
@@ -80,7 +85,7 @@ def find_teams(
                 usual_hours(starts[at], ends[at]),
                 starts[at[0]],
                 starts[at[-1]],
-                is_fading(starts[at], turnout, end, outages),
+                is_fading(starts[at][2 * turnout >= len(players)], end, outages),
             )
         )
     # Twice the count, plus one for the core, carries both through one sparse array.
@@ -116,3 +121,32 @@ def _sessions(layer: Layer, max_size: int | None) -> tuple[Counts, pd.DataFrame]
     sessions.data[:] = 1
     times = times[times["size"] <= (max_size or np.inf)].sort_values(list(times.columns))
     return sessions[times.index.to_numpy()], times.reset_index(drop=True)
+
+
+def _cores(in_line_ups: Counts, line_ups: Int64s, in_sessions: Counts, sessions: Int64s) -> Counts:
+    """For each cluster, a one for those in over half of its line-ups, and in two or more.
+
+    For those in exactly half, half of its sessions decide.
+    """
+    core, team = in_line_ups.sorted_indices(), in_line_ups.tocoo().row
+    often = 2 * in_sessions.sorted_indices().data >= sessions[team]
+    core.data = ((2 * core.data + often > line_ups[team]) & (core.data > 1)).astype(np.int64)
+    core.eliminate_zeros()
+    return core
+
+
+def _line_ups(sessions: Counts, starts: Int64s) -> tuple[Int64s, Int64s]:
+    """The first session of each line-up on each day, and each session's place among those.
+
+    A party that plays eight matches in a night has chosen its players once.
+    """
+    places: dict[bytes, tuple[int, int]] = {}
+    first: list[int] = []
+    line_up = np.empty(len(starts), np.int64)
+    for session, players in enumerate(np.split(sessions.indices, sessions.indptr[1:])[:-1]):
+        key, start = np.sort(players).tobytes(), int(starts[session])
+        if key not in places or start - places[key][1] >= DAY // 2:
+            places[key] = len(first), start
+            first.append(session)
+        line_up[session] = places[key][0]
+    return np.array(first, np.int64), line_up

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.stats import hypergeom
 
 from ...model.time import DAY, HOUR, MINUTE, Period
 from ..compiled import Int64s
@@ -11,8 +12,8 @@ _WEEKDAYS = np.array(["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"])
 _FIRST_WEEKDAY = 3
 """1970 began on a Thursday."""
 
-_ENOUGH_DAYS = 3
-"""A fall in turnout counts only if the team was due to meet on this many days."""
+_FALSE_ALARM = 0.015
+"""The level of each test of a fall in a team's meetings."""
 
 
 def usual_start(starts: Int64s) -> int:
@@ -41,18 +42,24 @@ def usual_hours(starts: Int64s, ends: Int64s) -> str:
     return "-".join(f"{at % DAY // HOUR:02}:{at % HOUR // MINUTE:02}" for at in (start, end))
 
 
-def is_fading(starts: Int64s, turnout: Int64s, end: int, outages: Sequence[Period]) -> bool:
-    """Whether it has been idle for twice its longest break, or its turnout has halved.
+def is_fading(starts: Int64s, end: int, outages: Sequence[Period]) -> bool:
+    """Whether it meets at most half as often as it did, by more than chance.
 
-    `turnout` is how many of the core came to each session. That of the last third of the time since
-    its first is compared with the rest. Time does not pass in an outage.
+    Time since its first meeting is cut into steps of its usual break, and does not pass in an
+    outage. Fisher's exact test compares the last third of them, and those since its last meeting,
+    with the rest.
     """
-    times = np.append(starts, end)
-    lost = sum(np.clip(times - gap.start, 0, gap.seconds) for gap in outages)
-    times = times - lost
-    *breaks, idle = np.diff(times)
-    if idle > 2 * max([*breaks, DAY]):
-        return True
-    earlier = times[:-1] < times[0] + (times[-1] - times[0]) * 2 / 3
-    due = len(np.unique(play_days(starts)[earlier])) / 2
-    return bool(due >= _ENOUGH_DAYS and turnout[~earlier].sum() < turnout[earlier].sum() / 2 / 2)
+    times = np.append(starts[np.unique(play_days(starts), return_index=True)[1]], end)
+    times = times - sum(np.clip(times - gap.start, 0, gap.seconds) for gap in outages)
+    if len(times) < 3:
+        return False
+    elapsed = (times - times[0]) / max(np.median(np.diff(times[:-1])), DAY)
+    met = np.unique(elapsed[1:-1].round().clip(min=1))
+    steps = max(int(elapsed[-1]), int(met[-1]))
+    for late in (steps // 3, steps - int(met[-1])):
+        seen = int((met > steps - late).sum())
+        if late and 2 * seen * (steps - late) <= (len(met) - seen) * late:
+            tail = hypergeom.logpmf(np.arange(seen + 1), steps, len(met), late)
+            if np.exp(tail).sum() < _FALSE_ALARM:
+                return True
+    return False

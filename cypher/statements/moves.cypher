@@ -8,6 +8,12 @@ CREATE (g)<-[:OUT_OF]-(m:Move {
     players: $players[i], guild_size: $guild_size[i], stayed: $stayed[i], expected: $expected[i],
     evidence: $evidence[i]
 })
+WITH m, other, $destinations[i] AS ids
+CALL (m, ids) {
+    UNWIND range(0, size(ids) - 1) AS place
+    MATCH (host:Guild {world: $world, id: ids[place]})
+    CREATE (m)-[:WENT_TO {rank: place + 1}]->(host)
+}
 WITH m, other WHERE other IS NOT NULL
 CREATE (m)-[:INTO]->(other)
 

@@ -1,6 +1,6 @@
 """What an analysis declares. The runner does all else."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -8,7 +8,7 @@ import pandas as pd
 
 from ...cypher.results import ResultWriter
 from ...model import RESULTS_VERSION
-from ...model.results import Tables
+from ...model.results import Shuffle, Tables
 from ...model.roles import Columns
 from ...model.time import Period
 from ..options import Options
@@ -18,6 +18,15 @@ O = TypeVar("O", bound=Options)  # noqa: E741
 
 Computed = Mapping[str, pd.DataFrame | Callable[[], pd.DataFrame]]
 """Tables with real ids, and times in seconds. One that is a function is made on demand."""
+
+
+@dataclass(frozen=True)
+class Null:
+    """Shuffled data in which an analysis must find next to nothing."""
+
+    shuffle: Shuffle
+    findings: Callable[[Tables], Sized] = lambda tables: next(iter(tables.values()))
+    """The rows that make a claim, by default those of the main table."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +44,8 @@ class Analysis(Generic[O]):
     """The first is the main one."""
     store: Callable[[ResultWriter, Tables, O], None] = lambda writer, *_: writer.finish()
     """What it shows in the graph, besides the tables that every stored result has."""
+    null: Null | None = None
+    """Only one that describes the data, or is judged by a backtest, goes without."""
     caution: str | None = None
     """What a reader must know before acting on it."""
     reads_detections: bool = False

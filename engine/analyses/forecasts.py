@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -13,7 +13,7 @@ from ...model import limits, progress
 from ...model.errors import LimitError, NoDataError, UsageError
 from ...model.results import Tables
 from ...model.roles import OTHERS, Columns, columns
-from ...model.time import DAY, FOREVER, Duration, Period, iso, parse_duration
+from ...model.time import DAY, FOREVER, WEEK, Duration, Period, iso, parse_duration
 from ..options import Options, at_least
 from ..reading.dataset import Dataset
 from ..reading.world import Names, listed
@@ -103,7 +103,14 @@ def _leavers(data: Dataset, options: ForecastOptions) -> Computed:
 def _guilds(data: Dataset, options: ForecastOptions) -> Computed:
     from ...analytics.forecast import jobs
 
-    return _forecast(data, options, jobs.guilds)
+    def work(splits: "TrainingSplits") -> "Result":
+        # The models' own week stretches over outages. The count that is shown does not.
+        result, end = jobs.guilds(splits), _known(data).end
+        active = data.guilds[data.active.during(Period(end - WEEK, end))].value_counts()
+        members = active.reindex(result.table["guild"], fill_value=0).to_numpy()
+        return replace(result, table=result.table.assign(active_members=pd.array(members, "Int64")))
+
+    return _forecast(data, options, work)
 
 
 def _recommend(data: Dataset, options: RecommendOptions) -> Computed:
@@ -171,7 +178,7 @@ def _tables(forecast: Columns, outcomes: str) -> dict[str, Columns]:
 LEAVERS = Analysis(
     name="leavers",
     command="forecast leavers",
-    version=1,
+    version=2,
     options=ForecastOptions,
     needs=[needs.times],
     period=_known,
@@ -191,7 +198,7 @@ LEAVERS = Analysis(
 GUILDS = Analysis(
     name="guilds",
     command="forecast guilds",
-    version=1,
+    version=2,
     options=ForecastOptions,
     needs=[needs.times, _known, needs.guilds],
     period=_known,
@@ -211,7 +218,7 @@ GUILDS = Analysis(
 RECOMMEND = Analysis(
     name="recommend",
     command="forecast recommend",
-    version=1,
+    version=2,
     options=RecommendOptions,
     needs=[needs.times, _known, needs.guilds],
     period=_known,

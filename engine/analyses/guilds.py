@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from ...cypher import findings, kept
+from ...model.results import Shuffle
 from ...model.roles import columns
 from ...model.time import DAY, UNDATED, Period
 from ..options import OfActivities, Options, at_least
 from ..reading.dataset import RECENT, Dataset
 from . import needs
-from .analysis import Analysis, Computed
+from .analysis import Analysis, Computed, Null
 
 if TYPE_CHECKING:
     from ...analytics.guilds.relations import Relations
@@ -40,7 +41,8 @@ def relations_in(data: Dataset, network: "Network", end: int) -> "Relations":
     spells = data.memberships
     joined = spells.groupby("player")["start"].max().reindex(network.players, fill_value=UNDATED)
     # The first roster does not say since when its members have been there.
-    return Relations(network, np.where(joined > spells["start"].min(), joined, UNDATED), end)
+    since = np.where(joined > spells["start"].min(), joined, UNDATED)
+    return Relations(network, since, data.active, end)
 
 
 def _relations(data: Dataset, options: OfActivities) -> Computed:
@@ -83,11 +85,12 @@ def _leaders(data: Dataset, options: LeaderOptions) -> Computed:
 RELATIONS = Analysis(
     name="relations",
     command="analyze relations",
-    version=1,
+    version=2,
     options=OfActivities,
     needs=[needs.guilds, needs.activities],
     period=_recent,
     compute=_relations,
+    null=Null(Shuffle.PARTNERS),
     tables={
         "relations": columns(
             guild="guild other",
@@ -102,10 +105,11 @@ RELATIONS = Analysis(
 MOVES = Analysis(
     name="moves",
     command="analyze moves",
-    version=1,
+    version=2,
     options=Options,
     needs=[needs.guilds],
     compute=_moves,
+    null=Null(Shuffle.GUILDS),
     tables={
         "moves": columns(
             time="at",
@@ -114,6 +118,7 @@ MOVES = Analysis(
             count="players guild_size stayed",
             number="expected",
             players="first_movers members",
+            guilds="destinations",
         )
     },
     store=lambda writer, tables, _: findings.replace_moves(writer, tables["moves"]),
@@ -121,11 +126,12 @@ MOVES = Analysis(
 LEADERS = Analysis(
     name="leaders",
     command="analyze leaders",
-    version=1,
+    version=2,
     options=LeaderOptions,
     needs=[needs.guilds, needs.activities],
     period=_recent,
     compute=_leaders,
+    null=Null(Shuffle.PARTNERS),
     tables={
         "leaders": columns(
             guild="guild",

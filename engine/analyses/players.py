@@ -1,24 +1,32 @@
 """Questions about named players, and what changed in the last week."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ...model.errors import NoDataError
+from ...model.frames import TEXT
 from ...model.headlines import ACTIVE
+from ...model.results import Shuffle
 from ...model.roles import columns
 from ...model.time import UNDATED, WEEK, Period
+from ...model.words import counted
 from ..options import OfActivities, Options
 from ..reading.dataset import Dataset
 from ..reading.world import Names
 from . import needs
-from .analysis import Analysis, Computed
+from .analysis import Analysis, Computed, Null
 from .guilds import all_moves, relations_in
 
 if TYPE_CHECKING:
     from ...analytics.guilds.newcomers import Newcomers
+
+log = logging.getLogger("guildgraph")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,7 +66,24 @@ def _arrivals(data: Dataset, names: Names, start: int) -> "Newcomers":
     from ...analytics.guilds.newcomers import find_newcomers
 
     network = data.since(UNDATED).network(names)
-    return find_newcomers(network, data.active, data.memberships, Period(start, data.period.end))
+    period = Period(start, data.period.end)
+    return find_newcomers(network, data.active, data.memberships, period, _created(data))
+
+
+def _created(data: Dataset) -> "pd.Series[int]":
+    """The players' attribute of that name, in seconds."""
+    from ...loaders.files.times import TimeParser
+
+    given = data.attributes.rename(columns=str.lower).get("created", pd.Series(dtype=TEXT)).dropna()
+    seconds, problems = TimeParser().read(pa.array(given.astype(TEXT).tolist(), pa.string()))
+    usable = ~np.any([np.zeros(len(given), np.bool_), *problems.values()], axis=0)
+    if not usable.all():
+        log.warning(
+            "`created` is no time for %s, such as %r. Write it as ISO 8601 or Unix time.",
+            counted(int((~usable).sum()), "player"),
+            str(given[~usable].iloc[0]),
+        )
+    return pd.Series(seconds[usable], given.index[usable])
 
 
 def _newcomers(data: Dataset, options: OfActivities) -> Computed:
@@ -86,7 +111,9 @@ def _changes(data: Dataset, options: ChangeOptions) -> Computed:
     found = [*changes.in_players(data.active, week)]
     if network and network.together and len(data.active.recorded) > 7:
         new = _arrivals(data, options.activities, week.start - WEEK)
-        found += changes.in_newcomers(new.players, week, int(new.counted_from.timestamp()))
+        found += changes.in_newcomers(
+            new.players, data.active, week, int(new.counted_from.timestamp())
+        )
     if len(data.memberships):
         found += changes.in_moves(all_moves(data), week)
         if network:
@@ -98,11 +125,12 @@ def _changes(data: Dataset, options: ChangeOptions) -> Computed:
 FEEDERS = Analysis(
     name="feeders",
     command="analyze feeders",
-    version=1,
+    version=2,
     options=OfActivities,
     needs=[_giving],
     period=lambda data, options: data.recent(_giving(data, options)),
     compute=_feeders,
+    null=Null(Shuffle.PARTNERS),
     tables={
         "feeders": columns(
             player="player recipient",
@@ -119,14 +147,21 @@ FEEDERS = Analysis(
         "player, a regular customer, and payment in something that the data does not hold."
     ),
 )
-_STAYING = columns(count="newcomers stayed", number="expected", share="share", text="evidence")
+_STAYING = columns(
+    count="newcomers stayed",
+    number="expected",
+    share="share",
+    flag="beyond_chance",
+    text="evidence",
+)
 NEWCOMERS = Analysis(
     name="newcomers",
     command="analyze newcomers",
-    version=1,
+    version=2,
     options=OfActivities,
     needs=[needs.times, needs.activities],
     compute=_newcomers,
+    null=Null(Shuffle.GUILDS, lambda tables: tables["by_guild"].query("beyond_chance")),
     tables={
         "players": columns(
             player="player",
@@ -134,7 +169,7 @@ NEWCOMERS = Analysis(
             time="last_active arrived",
             guild="guild",
             flag="alone stayed",
-            text="company evidence",
+            text="company evidence basis",
         ),
         "by_company": {**columns(text="company"), **_STAYING},
         "by_guild": {**columns(guild="guild"), **_STAYING},
@@ -148,11 +183,12 @@ NEWCOMERS = Analysis(
 CHANGES = Analysis(
     name="changes",
     command="analyze changes",
-    version=1,
+    version=2,
     options=ChangeOptions,
     needs=[needs.times],
     period=_last_week,
     compute=_changes,
+    null=Null(Shuffle.GUILDS, lambda tables: tables["changes"].dropna(subset="guild")),
     tables={
         "changes": columns(text="topic finding evidence", guild="guild other", count="before after")
     },

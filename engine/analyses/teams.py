@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from ...cypher.findings import read_cores, replace_teams
 from ...cypher.worlds import Activity
 from ...model.errors import NoDataError
+from ...model.results import Shuffle
 from ...model.roles import columns
 from ..options import OfActivities, at_least
 from ..reading.dataset import Dataset
 from . import needs
-from .analysis import Analysis, Computed
+from .analysis import Analysis, Computed, Null
 from .core import CoreOptions, core_network, covered
 
 log = logging.getLogger("guildgraph")
@@ -83,10 +84,11 @@ def _crews(data: Dataset, options: CrewOptions) -> Computed:
 TEAMS = Analysis(
     name="teams",
     command="analyze teams",
-    version=1,
+    version=2,
     options=TeamOptions,
     needs=[_with_sessions],
     compute=_teams,
+    null=Null(Shuffle.PARTNERS, lambda tables: tables["teams"]),
     tables={
         "members": columns(
             team="team",
@@ -113,11 +115,12 @@ TEAMS = Analysis(
 CREWS = Analysis(
     name="crews",
     command="analyze crews",
-    version=1,
+    version=2,
     options=CrewOptions,
     needs=[needs.activities, needs.guilds],
     period=covered,
     compute=_crews,
+    null=Null(Shuffle.PARTNERS),
     tables={
         "crews": columns(
             activity="activity",

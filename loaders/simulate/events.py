@@ -1,4 +1,8 @@
-"""The simulated world with wars, moves, leaders, feeders and newcomers planted in it."""
+"""The simulated world with wars, moves, leaders, feeders and newcomers planted in it.
+
+It also has what misleads in real data: veterans who seldom log in, circular letters, an outage of
+all logs, stand-ins, and trade between enemies.
+"""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -8,11 +12,13 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from ...model.frames import TEXT
 from ...model.tables import NO_GUILD
 from ...model.ties import NONE
-from ...model.time import HOUR
+from ...model.time import HOUR, Period, to_datetime
 from ..groups.sweeps import Ints
 from .play import ZONES
+from .population import TOP_LEVEL
 from .traits import name_guilds
 from .world import SimulatedWorld, check_size
 
@@ -27,10 +33,16 @@ _FEEDERS = 5
 _RING = 3
 _STAY = {True: 0.85, False: 0.15}
 """A newcomer's chance of staying, by whether they find company."""
+_STARTING_ZONE = "Durotar"
+_STAND_INS = 0.06
+"""The chance that a stranger takes a player's place in the arena for a night."""
 
 
 class EventfulWorld(SimulatedWorld):
-    """What is planted is in `relations`, `moves`, `leaders`, `feeders` and `newcomers`."""
+    """What is planted is in `relations`, `moves`, `leaders`, `feeders` and `newcomers`.
+
+    `veterans` and `heralds`, who send circulars, are neither newcomers nor leaders.
+    """
 
     def __init__(self, players: int = 600, days: int = 21, seed: int = 0) -> None:
         check_size(players, days)
@@ -41,6 +53,9 @@ class EventfulWorld(SimulatedWorld):
         """For each activity: sources, targets, days, and interactions a day among them."""
         self._online = np.zeros(self._rate.shape, np.bool_)
         self._founded = old.guilds
+        noon = self._day_start(days - 13) + 8 * HOUR
+        self.blackout = Period(noon, noon + 20 * HOUR if days >= _LEAST_DAYS else noon)
+        """When nothing was recorded, in the week before the last."""
         self._guild_names = pd.Index(
             [*name_guilds(old.guilds + 2, self._random("names")), NO_GUILD]
         )
@@ -59,6 +74,8 @@ class EventfulWorld(SimulatedWorld):
         self.leaders = pd.DataFrame(leaders, columns=["guild", "player", "followers"])
         self.newcomers = self._arrive(random)
         self.feeders = self._feed(random)
+        self.veterans = self._return(random)
+        self.heralds = [x for guild in cast.get("war", []) for x in self._announce(guild)]
 
         self._population = replace(
             old, guilds=old.guilds + 2, guild=self._guild, play_rate=self._rate
@@ -68,7 +85,7 @@ class EventfulWorld(SimulatedWorld):
                 self._teams[activity] = replace(teams, count=np.append(teams.count, [1, 1]))
 
     def presence_days(self) -> Iterator[pd.DataFrame]:
-        """Newcomers spend an hour in the open world on each day that they play."""
+        """Newcomers and veterans spend an hour in the open world on each day that they play."""
         for day, rows in enumerate(super().presence_days()):
             sweeps = rows["time"].dt.floor("10min").drop_duplicates()
             midnight = pd.Timestamp(self._day_start(day), unit="s", tz="UTC").normalize()
@@ -78,9 +95,11 @@ class EventfulWorld(SimulatedWorld):
                 "player": self._ids[player],
                 "guild": self._guild_names[self._guild[day, player]],
             }
-            new = pd.DataFrame(columns).assign(zone=ZONES[0], level=1).merge(sweeps, how="cross")
+            old = self._ids[player].isin(self.veterans)
+            zone, level = np.where(old, ZONES[0], _STARTING_ZONE), np.where(old, TOP_LEVEL, 1)
+            new = pd.DataFrame(columns).assign(zone=zone, level=level).merge(sweeps, how="cross")
             both = pd.concat([rows, new]) if len(new) else rows
-            yield both.sort_values("time", kind="stable", ignore_index=True)
+            yield self._recorded(both, "time")
 
     @cached_property
     def messages(self) -> pd.DataFrame:
@@ -103,6 +122,18 @@ class EventfulWorld(SimulatedWorld):
 
         return self._with_extra("trades", self._interactions("trades", draw))
 
+    @cached_property
+    def matches(self) -> pd.DataFrame:
+        rows, random = super().matches, self._random("stand-ins")
+        steady = np.setdiff1d(np.flatnonzero((self._rate > 0).all(axis=0)), self._ladder)
+        player = rows["player"].to_numpy(object, copy=True)
+        for night in rows.groupby(rows["start"].dt.day_of_year).indices.values():
+            regulars = np.unique(player[night])
+            absent = regulars[random.random(len(regulars)) < _STAND_INS]
+            stand_in = dict(zip(absent, self._ids[random.permutation(steady)], strict=False))
+            player[night] = [stand_in.get(each, each) for each in player[night]]
+        return self._recorded(rows.assign(player=pd.array(player, TEXT)), "start")
+
     def _with_extra(self, activity: str, usual: pd.DataFrame) -> pd.DataFrame:
         def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
             ends = [np.empty((2, 0), np.int64)]
@@ -116,7 +147,12 @@ class EventfulWorld(SimulatedWorld):
             return source[sent], target[sent]
 
         both = pd.concat([usual, self._interactions(f"planted {activity}", draw)])
-        return both.sort_values("time", kind="stable", ignore_index=True)
+        return self._recorded(both, "time")
+
+    def _recorded(self, rows: pd.DataFrame, time: str) -> pd.DataFrame:
+        start, end = map(to_datetime, (self.blackout.start, self.blackout.end))
+        rows = rows[~rows[time].between(start, end, inclusive="left")]
+        return rows.sort_values(time, kind="stable", ignore_index=True)
 
     def _add(
         self, activity: str, sources: Ints, targets: Ints, rate: float, since: int = 0
@@ -139,6 +175,9 @@ class EventfulWorld(SimulatedWorld):
         self._add(activity, one, two, rate, since)
         if relation != "farming":
             self._add(activity, two, one, rate, since)
+        if relation == "war":
+            self._add("trades", one, two, rate)
+            self._add("trades", two, one, rate)
         return self._guild_names[guild], self._guild_names[other], relation
 
     def _move(
@@ -186,6 +225,21 @@ class EventfulWorld(SimulatedWorld):
                     self._guild[day + 1 :, player] = self._guild[day + 1 :, host[0]]
             rows.append((self._ids[player], company, stays))
         return pd.DataFrame(rows, columns=["player", "company", "stays"])
+
+    def _return(self, random: Generator) -> list[str]:
+        """Half of the others without a guild are away but for two days after the first week."""
+        guildless = (self._guild[0] == NONE) & ~self._online.any(axis=0)
+        guildless &= ~self._ids.isin(self.feeders.to_numpy().ravel()) & (self.days >= _LEAST_DAYS)
+        players = np.flatnonzero(guildless)[::2]
+        self._rate[:, players], self._guild[:, players] = 0, NONE
+        for player in players:
+            self._online[random.integers(9, self.days, 2), player] = True
+        return self._ids[players].tolist()
+
+    def _announce(self, guild: int) -> list[str]:
+        members = self._lasting(guild)
+        self._add("messages", members[:1], members, 3 * len(members))
+        return self._ids[members[:1]].tolist()
 
     def _feed(self, random: Generator) -> pd.DataFrame:
         """The first few share their recipient, and so make a ring."""

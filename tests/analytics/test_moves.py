@@ -50,9 +50,32 @@ def test_scattering_is_a_collapse_and_coming_back_is_nothing():
     assert moves((9, {1: "A", 10: None, 11: "A"}), (1, {1: "A"})) == []
 
 
-def test_each_large_day_is_a_move_of_its_own():
+def test_a_merger_over_two_days_is_one_row():
     found = moves((12, {1: "A", 10: "Old"}), (10, {1: "A", 11: "Old"}))
-    assert found == [["merged", "A", "Old", 12], ["merged", "A", "Old", 10]]
+    assert found == [["merged", "A", "Old", 22]]
+
+
+def test_a_break_up_is_one_row_with_its_destinations():
+    parts = [(size, {1: "A", 10: to}) for size, to in ((8, "X"), (7, "Y"), (6, "Old"), (2, None))]
+    found = find_moves(memberships(*parts, (90, {1: "Old"})), END, None)
+    (row,) = found.to_dict("records")
+    assert (row["event"], row["players"], row["stayed"]) == ("collapsed", 23, 0)
+    assert row["destinations"] == ["X", "Y", "Old"]
+    assert "8 to X, 7 to Y and 6 to Old" in row["evidence"]
+
+
+def test_a_first_sighting_is_no_join():
+    """Most of A is first seen after the move, and all of B after its first recruits."""
+    groups = (8, {1: "A", 3: "B"}), (2, {1: "A"}), (30, {9: "A"}), (5, {2: "B"}), (200, {1: "Rest"})
+    spells = memberships(*groups)
+    players = pd.Index(spells["player"])
+    players, number = players.unique(), players.unique().get_indexer(players)
+    rows = pd.DataFrame(
+        {"player": number, **dict.fromkeys(["day", "first", "last"], spells["start"])}
+    )
+    first = pd.DataFrame({"player": np.unique(number), "guilded": True})
+    (row,) = find_moves(spells, END, ActiveDays(players, rows, first)).to_dict("records")
+    assert (row["event"], row["guild_size"], row["stayed"]) == ("poached", 40, 32)
 
 
 def test_the_first_to_go_and_those_who_paused_on_the_way_belong_to_the_move():

@@ -54,10 +54,26 @@ def test_teams_that_share_players_are_found_among_substitutes_and_strangers(seed
     assert cores(groups, starts) == [core.tolist() for core in planted]
 
 
-def test_random_groups_within_a_guild_are_no_teams():
+@pytest.mark.parametrize(("guild", "size"), [(30, 5), (15, 5), (20, 3), (20, 2)])
+def test_random_groups_within_a_guild_are_no_teams(guild, size):
     rng = np.random.default_rng(0)
-    groups = [30 * (n % 10) + rng.choice(30, 5, replace=False) for n in range(500)]
-    assert len(cores(groups, rng.integers(1, 60, 500) * DAY)) <= 10
+    groups = [guild * (n % 10) + rng.choice(guild, size, replace=False) for n in range(400)]
+    assert len(cores(groups, rng.integers(1, 60, 400) * DAY)) <= 1
+
+
+def test_trios_are_found_despite_stand_ins_and_many_matches_a_night():
+    rng = np.random.default_rng(0)
+    trios, groups, starts = np.arange(120).reshape(40, 3), [], []
+    for day in range(21):
+        for trio in trios[rng.random(40) < 0.4]:
+            if rng.random() < 0.25:
+                trio[rng.integers(3)] = rng.integers(120, 300)
+            matches = rng.integers(1, 9)
+            groups += [trio] * matches
+            starts += [day * DAY + match * HOUR for match in range(1, matches + 1)]
+    found = cores(groups, starts)
+    assert sum(trio in found for trio in trios.tolist()) >= 38
+    assert len(found) <= 41
 
 
 def test_one_evening_across_midnight_is_one_meeting_and_a_crowd_can_be_left_out():
@@ -66,9 +82,17 @@ def test_one_evening_across_midnight_is_one_meeting_and_a_crowd_can_be_left_out(
     assert cores([range(50)] * 2, [DAY, 2 * DAY], max_size=40) == []
 
 
-def test_fading_is_a_fall_in_turnout_or_a_silence_that_no_outage_explains():
-    starts, full = DAY * np.arange(12), np.full(12, 10)
-    assert not is_fading(starts, full, 12 * DAY, [])
-    assert is_fading(starts, np.where(starts < 8 * DAY, 10, 4), 12 * DAY, [])
-    assert is_fading(starts, full, 20 * DAY, [])
-    assert not is_fading(starts, full, 20 * DAY, [Period(12 * DAY, 20 * DAY)])
+def test_fading_is_a_fall_in_meetings_that_no_outage_explains():
+    daily, weekly = DAY * np.arange(12), 7 * DAY * np.arange(8)
+    assert not is_fading(daily, 12 * DAY, [])
+    assert is_fading(daily, 20 * DAY, [])
+    assert not is_fading(daily, 20 * DAY, [Period(12 * DAY, 20 * DAY)])
+    assert not is_fading(weekly, 60 * DAY, [])
+    assert is_fading(weekly, 71 * DAY, [])
+
+
+@pytest.mark.parametrize("rate", [0.15, 0.4, 0.8])
+def test_steady_teams_are_seldom_called_fading(rate):
+    met = np.random.default_rng(0).random((300, 35)) < rate
+    fading = [is_fading(np.flatnonzero(x) * DAY, 35 * DAY, []) for x in met if x.any()]
+    assert np.mean(fading) <= 0.04

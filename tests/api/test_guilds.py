@@ -68,6 +68,8 @@ def test_the_planted_leaders_rank_first(planted, stored):
     for guild, player, followers in planted.leaders.itertuples(index=False):
         assert first.loc[guild, "player"] == player
         assert set(followers) <= set(first.loc[guild, "followers"])
+    assert len(planted.heralds) == 2
+    assert not stored["leaders"]["player"].isin(planted.heralds).any()
 
 
 def test_the_planted_feeders_come_first(planted, eventful, caplog):
@@ -84,6 +86,8 @@ def test_the_planted_newcomers_are_found(planted, eventful):
     assert len(new) == len(planted.newcomers) > 30
     assert new["alone"].tolist() == (~new["company"]).tolist()
     assert new["stayed"].tolist() == new["stays"].tolist()
+    assert len(found.players) == len(new)
+    assert len(planted.veterans) > 5
     share = found.by_company.set_index("company")["share"]
     assert share["nobody"] < 0.5 < share["contacts"]
 
@@ -96,7 +100,7 @@ def test_changes_name_the_war_and_the_merger(planted, eventful):
     rows = [planted.presence.rename(columns={"player": "source"}), planted.messages]
     rows = pd.concat([*rows, planted.trades, planted.attacks])
     active = rows["source"][rows["time"] >= found.attrs["start"]]
-    assert found["after"][0] == active.nunique()
+    assert found["finding"][0].startswith(f"{active.nunique()} players were active. In the hours")
 
 
 def test_named_queries_give_what_was_stored(eventful, stored):
@@ -189,7 +193,8 @@ def test_stored_results_follow_forget_and_drops(world):
             pd.DataFrame({"time": day, "player": [*known], "guild": [*known.values()]}), world=world
         )
     chat = pd.DataFrame({"time": "2024-01-02", "source": "a", "target": red[1:] + blue})
-    gg.load_interactions(chat, activity="chat", world=world)
+    replies = chat.rename(columns={"source": "target", "target": "source"})
+    gg.load_interactions([chat, replies], activity="chat", world=world)
     assert gg.relations(world=world).empty
     assert gg.moves(world=world)["event"].tolist() == ["merged"]
     assert gg.leaders(world=world)["player"].tolist() == ["a"]

@@ -9,8 +9,10 @@ import pytest
 import guildgraph.api as gg
 from guildgraph.cypher.results import read_records
 from guildgraph.engine.analyses import ANALYSES
+from guildgraph.engine.reading.dataset import dataset
+from guildgraph.engine.reading.shuffled import ShuffledDataset
 from guildgraph.engine.reading.world import reading
-from guildgraph.engine.runner import answer, read_result
+from guildgraph.engine.runner import answer, read_result, run
 from guildgraph.engine.staleness import result_status
 from guildgraph.loaders.simulate.events import EventfulWorld
 from guildgraph.model.roles import OTHERS, Role, role_of
@@ -18,6 +20,12 @@ from support.results import assert_same_tables, stored_tables
 from support.samples import clique
 
 every_analysis = pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
+
+WITHOUT_FINDINGS = {
+    *("layers", "overlap", "bridges", "engagement", "events"),
+    *("prediction", "leavers", "guilds", "recommend"),
+}
+"""These describe the data, or are judged on held-out cases."""
 
 KINDS = {
     Role.TIME: "M",
@@ -118,6 +126,16 @@ def test_a_question_gives_the_stored_tables_and_pseudonyms_name_nobody(realm, an
         ordered = (x.sort_values(list(x), ignore_index=True) for x in numbers)
         pd.testing.assert_frame_equal(*ordered)
     assert hidden.provenance == stored.provenance
+
+
+@every_analysis
+def test_it_finds_next_to_nothing_in_shuffled_data(realm, analysis):
+    assert (analysis.null is None) == (analysis.name in WITHOUT_FINDINGS)
+    if analysis.null:
+        with dataset(realm) as real:
+            shuffled = ShuffledDataset(real, analysis.null.shuffle)
+            result = run(analysis, shuffled, analysis.options(), store=False)
+        assert len(analysis.null.findings(result.tables)) <= 1
 
 
 @every_analysis
