@@ -55,7 +55,7 @@ def evaluate(
     experiment: str | None = None,
     known: int | Sequence[int] | None = None,
     centrality: Names = None,
-    game: str = "weighted",
+    game: str = "auto",
     skills: Names = None,
     attributes: Names = None,
     alpha: float | Sequence[float] | None = None,

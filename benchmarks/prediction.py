@@ -70,7 +70,7 @@ def co_play() -> pd.DataFrame:
         guilds = pd.Series(dict(gg.graph(world=world).nodes(data="guild")))
         found = [gg.predict(world=world, known=x).set_index("player") for x in (1, 4, None)]
         guildless = [x["guild"][guilds.index[guilds.isna()]].notna().mean() for x in found]
-        columns = ["known", "accuracy", "baseline", "calibration_error"]
+        columns = ["known", "accuracy", "vote", "calibration_error"]
         tables[trace] = scores[columns].assign(guildless=guildless[:2], with_roster=guildless[2])
     return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 
@@ -89,7 +89,7 @@ def _beside_peers(world: str, known: Sequence[int], **period: Any) -> pd.DataFra
             "unweighted": unweighted(inputs.contacts),
             "amount": inputs.contacts,
             "shared neighbours": reweigh(inputs.contacts, 1.0 + shared_neighbours(inputs.contacts)),
-            "ours": predict(inputs, trial.seeds, Rules()).closeness,
+            "ours": predict(inputs, trial.seeds, Rules()).guess.graph,
         }
         roster, seeds = inputs.roster[tied], trial.seeds[tied]
         start = np.full(len(tied), -1)
@@ -177,7 +177,7 @@ def scale(players: int = 100_000, ties: int = 1_000_000, repeats: int = 3) -> pd
         guilds = pd.Series(guild, ids, "str")
         layer = Layer("messages", guilds.index, [Encounters(times, edges)], "interactions")
         (trial,) = plan_trials(GameInputs.of(Network(guilds, [layer])), known=[4])
-        return predict(trial.inputs, trial.seeds, Rules()).groups.astype(np.int64)
+        return predict(trial.inputs, trial.seeds, Rules()).guess.groups.astype(np.int64)
 
     def detected() -> Numbers:
         tracker = Tracker(ids, "interactions", DetectionOptions("game"))

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import uuid4
 
 import neo4j
+import pandas as pd
 
 import guildgraph.api as gg
 from guildgraph.cypher.database import connect
@@ -50,3 +51,18 @@ def wowah_world(name: str) -> str:
     """A trace, loaded once for all benchmarks."""
     gg.load_presence(wowah(name), world=name)
     return name
+
+
+def albion() -> pd.DataFrame:
+    """Each player's part in each battle, with their guild, in order of time."""
+    path = Path(os.environ["GUILDGRAPH_DATA"], "albion", "2025-05.csv.gz")
+    return pd.read_csv(path, dtype=str).sort_values("end", kind="stable")
+
+
+@cache
+def albion_world() -> str:
+    """The battles without their guilds, and each player's last guild as the roster."""
+    rows = albion()
+    gg.load_sessions(rows.drop(columns="guild"), activity="battle", world="albion")
+    gg.load_roster(rows.drop_duplicates("player", keep="last")[["player", "guild"]], world="albion")
+    return "albion"

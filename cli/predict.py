@@ -42,7 +42,13 @@ MinMessages = Annotated[
 GuildedOnly = Annotated[
     bool, typer.Option("--guilded-only", help="Drop players without a guild, as the paper does.")
 ]
-Game = Annotated[str, typer.Option(metavar="weighted|paper", help="Which utility players have.")]
+Game = Annotated[
+    str,
+    typer.Option(
+        metavar="auto|weighted|attendance|paper",
+        help="The method. auto plays the weighted game unless attendance clearly beats it.",
+    ),
+]
 Attributes = Annotated[
     list[str] | None,
     typer.Option("--attribute", metavar="NAME", help="A skill to use. [default: all numeric]"),
@@ -65,7 +71,7 @@ def _ties(
 
 
 def _rules(
-    game: Game = "weighted",
+    game: Game = "auto",
     attributes: Attributes = None,
     threshold: Threshold = 0.0,
     max_rounds: MaxRounds = 200,

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from ...model.ties import NONE
-from ..compiled import Int32s
+from ..compiled import Floats, Int32s
 from ..network.adjacency import Adjacency, degrees, owners
 
 _STEPS = 6
@@ -25,32 +25,39 @@ def diffuse(
     and scales them to a sum of one, so that a team comes to agree. Without it, a share is the
     chance that a random walk of that many steps first meets a known member of the guild.
     """
-    known = np.flatnonzero(seeds != NONE)
-    held = pinned = csr_array(
-        (np.ones(len(known)), (known, seeds[known])), shape=(len(seeds), seeds.max() + 1)
-    )
-    walk = _as_shares(graph)
+    held = known = pinned(seeds)
+    walk = as_shares(graph)
     free = csr_array(diags_array((seeds == NONE) * 1.0) @ walk)
     for _ in range(steps - 1):
         shares = free @ held
         if sharpen:
             shares.data **= _SHARPNESS
-            shares = _as_shares(shares)
+            shares = as_shares(shares)
         shares.data[shares.data < _LEAST_SHARE] = 0
-        held = shares + pinned
+        held = shares + known
     return csr_array(walk @ held).sorted_indices()
 
 
 def likeliest(shares: csr_array, seeds: Int32s) -> Int32s:
     """Each player's known guild, or else the one with their largest share, or else `NONE`."""
-    guilds, player, reached = seeds.copy(), owners(shares), degrees(shares) > 0
-    largest = np.zeros(len(seeds))
-    largest[reached] = np.maximum.reduceat(shares.data, shares.indptr[:-1][reached])
-    best = (shares.data == largest[player]) & (seeds[player] == NONE)
+    guilds, player = seeds.copy(), owners(shares)
+    best = (shares.data == row_maxima(shares)[player]) & (seeds[player] == NONE)
     np.maximum.at(guilds, player[best], shares.indices[best].astype(np.int32))
     return guilds
 
 
-def _as_shares(matrix: csr_array) -> csr_array:
+def pinned(seeds: Int32s) -> csr_array:
+    """Each known member's whole share in their guild."""
+    known, shape = np.flatnonzero(seeds != NONE), (len(seeds), seeds.max() + 1)
+    return csr_array((np.ones(len(known)), (known, seeds[known])), shape=shape)
+
+
+def row_maxima(matrix: csr_array) -> Floats:
+    largest, filled = np.zeros(matrix.shape[0]), degrees(matrix) > 0
+    largest[filled] = np.maximum.reduceat(matrix.data, matrix.indptr[:-1][filled])
+    return largest
+
+
+def as_shares(matrix: csr_array) -> csr_array:
     totals = np.repeat(matrix.sum(axis=1), degrees(matrix))
     return csr_array((matrix.data / totals, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -17,12 +17,16 @@ def candidates(
     """The groups that the player weighed, best first, with the contacts in each, closest first.
 
     They are the player's own group, those of contacts, and the best few that skills recommend.
+    By attendance, a guild's utility is the mixture's chance of it.
     """
-    game, groups, graph = prediction.game, prediction.groups, prediction.closeness
+    guess = prediction.guess
+    game, groups, graph = guess.game, guess.groups, guess.graph
     row = slice(graph.indptr[player], graph.indptr[player + 1])
     contacts = graph.indices[row][np.argsort(-graph.data[row], kind="stable")]
-    (utility,) = game.utilities(groups, [player])
-    (by_ties,) = game.without_skills().utilities(groups, [player])
+    utility = by_ties = guess.shares[[player]].toarray()[0]
+    if game:
+        (utility,) = game.utilities(groups, [player])
+        (by_ties,) = game.without_skills().utilities(groups, [player])
     best = np.argsort(-utility, kind="stable")[:_BY_SKILLS]
     options = np.unique([groups[player], *groups[contacts], *best[utility[best] > 0]])
     options = options[options != NONE]

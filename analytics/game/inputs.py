@@ -9,11 +9,13 @@ from operator import add
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array, hstack
 
 from ...model.errors import NoDataError
+from ...model.ties import NONE, Ties
 from ...model.time import FOREVER, UNDATED, Period
-from ..compiled import Floats, Int32s, Int64s
-from ..network.adjacency import Adjacency, degrees, reweigh, shared_neighbours
+from ..compiled import Floats, Int32s
+from ..network.adjacency import Adjacency, degrees, pairs, reweigh, shared_neighbours
 from ..network.network import Layer, Network
 
 log = logging.getLogger("guildgraph")
@@ -23,6 +25,10 @@ _SLICES = 7
 
 _HALF_LIFE, _CO_PLAY_HALF_LIFE = 2, 3
 """In slices. Players change guilds, and a prediction is for the period's end."""
+
+_KNOWN_TIE, _KNOWN_CO_PLAY = 7.0, 1.0
+"""The extra weight of a tie to a guild's only known member, whose guild is not a guess. It is less
+in sessions, where a guest is tied to a whole team."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,8 +40,10 @@ class GameInputs:
     """Who is tied to whom in any activity."""
     closeness: Mapping[str, Adjacency]
     """By activity. Each averages one."""
-    sessions: frozenset[str]
-    """The activities whose ties are time together."""
+    discounted: Mapping[str, Adjacency]
+    """By activity, the ties that communities are found in."""
+    sessions: Mapping[str, csr_array]
+    """The attendance of each activity whose ties are time together."""
     weights: Mapping[str, float]
     """The user's weights of activities. If there are none, they are learned."""
     levels: Floats | None
@@ -49,10 +57,34 @@ class GameInputs:
         levels: Floats | None = None,
     ) -> "GameInputs":
         contacts, layers = network.whole.graph, sorted(network.together, key=lambda x: x.activity)
-        bounds = _slice_bounds(layers)
-        closeness = {layer.activity: _closeness(layer, bounds) for layer in layers}
-        sessions = frozenset(layer.activity for layer in layers if layer.unit == "minutes")
-        return cls(network.guild_codes, contacts, closeness, sessions, weights or {}, levels)
+        closeness = {layer.activity: _closeness(layer) for layer in layers}
+        discounted = {layer.activity: layer.discounted for layer in layers}
+        sessions = {
+            layer.activity: hstack(
+                [x.stays.attendance(len(layer.players)) for x in layer.encounters], "csr"
+            )
+            for layer in layers
+            if layer.unit == "minutes"
+        }
+        roster = network.guild_codes
+        return cls(roster, contacts, closeness, discounted, sessions, weights or {}, levels)
+
+    def blend(self, seeds: Int32s, weights: Mapping[str, float]) -> Adjacency:
+        """Ties to known members count more, and the more so the fewer a guild has on average."""
+        known, parts = seeds != NONE, []
+        scarcity = np.sqrt(len(np.unique(seeds[known])) / max(known.sum(), 1))
+        for name, weight in weights.items():
+            graph = self.closeness[name]
+            extra = scarcity * (_KNOWN_CO_PLAY if name in self.sessions else _KNOWN_TIE)
+            to_known = np.repeat(known, degrees(graph)) | known[graph.indices]
+            parts.append(reweigh(graph, weight * graph.data * (1 + extra * to_known)))
+        return reduce(add, parts)
+
+    def ties(self, weights: Mapping[str, float]) -> Ties:
+        """All `discounted` ties, each activity's scaled to a mean of its weight."""
+        best = max(weights.values())
+        parts = (x * (weights[name] / best / x.data.mean()) for name, x in self.discounted.items())
+        return pairs(reduce(add, parts))
 
     def co_play(self, weights: Mapping[str, float]) -> float:
         """The part of all closeness that comes from sessions, under these weights."""
@@ -60,15 +92,11 @@ class GameInputs:
         return sum(totals[name] for name in sorted(self.sessions)) / sum(totals.values())
 
 
-def _slice_bounds(layers: Sequence[Layer]) -> Int64s:
-    spans = [layer.times[layer.times != UNDATED] for layer in layers]
-    first = min((int(times[0]) for times in spans if len(times)), default=UNDATED)
-    last = max((int(times[-1]) for times in spans if len(times)), default=UNDATED)
-    return first + (last - first) * np.arange(1, _SLICES) // _SLICES
-
-
-def _closeness(layer: Layer, bounds: Int64s) -> Adjacency:
+def _closeness(layer: Layer) -> Adjacency:
     """As in the paper, a tie is worth more for each neighbour that its ends share."""
+    dated = layer.times[layer.times != UNDATED]
+    first, last = (dated[0], dated[-1]) if len(dated) else (UNDATED, UNDATED)
+    bounds = first + (last - first) * np.arange(1, _SLICES) // _SLICES
     edges = np.maximum([UNDATED, *bounds, FOREVER], UNDATED + 1).tolist()
     *older, newest = (layer.during(Period(start, end)).discounted for start, end in pairwise(edges))
     undated, slices = layer.during(Period(end=UNDATED + 1)).graph, []

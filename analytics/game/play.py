@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...model.limits import MAX_ROUNDS
 from ...model.ties import NONE
 from ..compiled import Floats, Int32s
 from .kernel import Affinity, Distances, Guilds, Offers, Paths, Spread, appraise, take_turns
 
+_RUNS = 3_000
 _ROUNDING = 1e-9
 """A gain below this may be an error of floating point, and acting on it could go round for ever."""
 
@@ -109,6 +111,13 @@ class Game:
             np.add.at(skilled, of[members], 1.0)
             np.add.at(skill_sum, of[members], self.spread.level[members])
         return Guilds(of, size, mass, skilled, skill_sum, founding)
+
+
+def shuffle(players: NDArray[np.intp], rng: np.random.Generator) -> Int32s:
+    """A random order. Many players move in runs, whose ties lie side by side in memory."""
+    run = len(players) // _RUNS + 1
+    places = (rng.permutation(-(-len(players) // run))[:, None] * run + np.arange(run)).ravel()
+    return np.asarray(players[places[places < len(players)]], np.int32)
 
 
 def _offers(slots: int) -> Offers:

@@ -11,7 +11,7 @@ from ..network.adjacency import Adjacency, degrees, owners, rows, shared_neighbo
 from .kernel import Affinity, Distances, Spread
 from .play import Game
 
-GAMES = ("weighted", "paper")
+GAMES = ("auto", "weighted", "attendance", "paper")
 SKILL_MODES = ("diversity", "homophily")
 ALPHA = 0.5
 
@@ -26,7 +26,7 @@ _SKILL_SCALE = {"homophily": -0.5, "diversity": 0.6}
 class Rules:
     """`alpha` is the network's share of the utility. It applies only with `skills`."""
 
-    game: str = "weighted"
+    game: str = "auto"
     skills: str | None = None
     alpha: float = ALPHA
     threshold: float = 0.0
@@ -34,7 +34,7 @@ class Rules:
 
     def __post_init__(self) -> None:
         if self.game not in GAMES:
-            raise UsageError(f"--game must be {' or '.join(GAMES)}, not {self.game!r}.")
+            raise UsageError(f"--game must be one of {', '.join(GAMES)}, not {self.game!r}.")
         if self.skills not in (None, *SKILL_MODES):
             raise UsageError(f"--skills must be {' or '.join(SKILL_MODES)}, not {self.skills!r}.")
         if not 0 <= self.alpha <= 1:

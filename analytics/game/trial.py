@@ -3,12 +3,15 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from itertools import product
+from operator import add
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from scipy.sparse import csr_array, diags_array
 
 from ...model.errors import NoDataError
 from ...model.frames import TEXT
@@ -16,6 +19,7 @@ from ...model.ties import NONE
 from ..compiled import Floats, Int32s
 from ..network.adjacency import Adjacency, degrees, owners, rank_within
 from ..scores import ami, nmi
+from .diffusion import likeliest, pinned
 from .inputs import GameInputs
 from .prediction import backbone, predict
 from .rules import Rules
@@ -23,7 +27,7 @@ from .seeds import centrality_scores, choose_seeds
 
 log = logging.getLogger("guildgraph")
 
-SCORES = ("accuracy", "baseline", "nmi", "ami", "nmi_with_seeds", "calibration_error")
+SCORES = ("accuracy", "baseline", "vote", "nmi", "ami", "nmi_with_seeds", "calibration_error")
 
 _SETTINGS = ["known", "centrality", "skills", "alpha"]
 _BINS = 10
@@ -77,17 +81,20 @@ def run_trial(trial: Trial) -> TrialResult:
     settings = trial.known, trial.centrality, trial.rules.skills, float(trial.rules.network_share)
     scores: dict[str, Any] = dict(zip(_SETTINGS, settings, strict=True))
     scores |= {"seeds": int((seeds != NONE).sum()), "hidden": int(hidden.sum()), "converged": True}
+    scores["method"] = None
     if not hidden.any():
         return TrialResult(scores | dict.fromkeys(SCORES, np.nan), pd.DataFrame())
     found = predict(trial.inputs, seeds, trial.rules, trial.seed)
     right, confidence = (found.guilds == roster)[hidden], found.confidence[hidden]
     scores |= {
-        "converged": found.converged,
+        "converged": found.guess.converged,
+        "method": found.choice.method,
         "accuracy": float(right.mean()),
         "baseline": float((commonest_among_contacts(graph, seeds) == roster)[hidden].mean()),
-        "nmi": nmi(roster[hidden], found.groups[hidden]),
-        "ami": ami(roster[hidden], found.groups[hidden]),
-        "nmi_with_seeds": nmi(roster[members], found.groups[members]),
+        "vote": float((plain_vote(trial.inputs, seeds) == roster)[hidden].mean()),
+        "nmi": nmi(roster[hidden], found.guess.groups[hidden]),
+        "ami": ami(roster[hidden], found.guess.groups[hidden]),
+        "nmi_with_seeds": nmi(roster[members], found.guess.groups[members]),
         "calibration_error": calibration_error(confidence, right),
     }
     return TrialResult(scores, pd.DataFrame({"confidence": confidence, "right": right}))
@@ -104,8 +111,10 @@ def summarise(results: Sequence[TrialResult]) -> pd.DataFrame:
         log.warning(
             "%d run(s) hit the cap on rounds before equilibrium. Raise --max-rounds.", capped
         )
-    groups = rows.astype({"skills": TEXT}).groupby(_SETTINGS, sort=False, dropna=False)
-    table = groups[["seeds", "hidden"]].first().join(groups[list(SCORES)].mean())
+    groups = rows.astype({"skills": TEXT, "method": TEXT}).groupby(
+        _SETTINGS, sort=False, dropna=False
+    )
+    table = groups[["seeds", "hidden", "method"]].first().join(groups[list(SCORES)].mean())
     if len(table) < len(rows):
         spread = groups[["accuracy", "nmi", "ami", "nmi_with_seeds"]].std()
         table = table.join(spread.add_suffix("_sd"))
@@ -122,6 +131,16 @@ def commonest_among_contacts(graph: Adjacency, seeds: Int32s) -> Int32s:
     guess = np.full(len(seeds), NONE, np.int32)
     guess[player[first]] = guild[first]
     return guess
+
+
+def plain_vote(inputs: GameInputs, seeds: Int32s) -> Int32s:
+    """The guild whose known members each player met most. A session of n counts 1/(n - 1)."""
+    known = pinned(seeds)
+    votes = [x @ known for name, x in inputs.discounted.items() if name not in inputs.sessions]
+    for attendance in inputs.sessions.values():
+        each = diags_array(1 / (attendance.sum(axis=0) - 1).clip(min=1))
+        votes.append(attendance @ (each @ (attendance.T @ known)))
+    return likeliest(csr_array(reduce(add, votes)), seeds)
 
 
 def calibration_error(confidence: Floats, right: ArrayLike) -> float:

@@ -95,7 +95,7 @@ class TieRequest(Options):
 class PredictRequest(TieRequest):
     known: int | None = None
     centrality: str | None = None
-    game: str = "weighted"
+    game: str = "auto"
     skills: str | None = None
     attributes: Names = None
     alpha: float | None = None
@@ -133,7 +133,8 @@ class PredictRequest(TieRequest):
         if len(found.weights) > 1:
             weights = (f"{name}={round(weight, 2):g}" for name, weight in found.weights.items())
             log.info("Activities' weights: %s.", ", ".join(weights))
-        if not found.converged:
+        log.info("%s", found.choice)
+        if not found.guess.converged:
             log.warning(
                 "The game hit its cap of %d round(s) before equilibrium. Raise --max-rounds.",
                 self.max_rounds,

@@ -40,7 +40,7 @@ def _store(writer: ResultWriter, tables: Tables, _: PredictRequest) -> None:
 PREDICTION = Analysis(
     name="prediction",
     command="predict",
-    version=1,
+    version=2,
     options=PredictRequest,
     needs=[need_members],
     period=covered,

@@ -103,13 +103,13 @@ def test_nobody_can_gain_at_the_end_and_seeds_stay(name, skills, alpha, known):
     inputs, levels, _ = example(7)
     seeds, rules = first_members(PLAYERS, SIZE, known), Rules(name, skills, alpha)
     found = predict(inputs, seeds, rules)
-    assert found.converged
+    assert found.guess.converged
     assert (found.guilds == seeds)[seeds >= 0].all()
-    groups, founding = found.groups, name == "paper" or not known
+    groups, founding = found.guess.groups, name == "paper" or not known
     options = {*groups[groups >= 0], *([groups.max() + 1] if founding else [])}
     formula = GAMES[name][1] if founding else partial(weighted_utility, resolution=0.2)
     for player in np.flatnonzero(seeds < 0):
-        worth = {g: formula(found.closeness, levels, rules, groups, player, g) for g in options}
+        worth = {g: formula(found.guess.graph, levels, rules, groups, player, g) for g in options}
         assert max(0, *worth.values()) <= worth.get(groups[player], 0) + 1e-8
 
 
@@ -126,7 +126,7 @@ def test_only_gains_above_the_threshold_are_taken(name):
 def test_a_run_that_hits_its_cap_says_so():
     inputs, _, _ = example(1)
     nobody = first_members(PLAYERS, SIZE, 0)
-    assert not predict(inputs, nobody, Rules(max_rounds=1)).converged
+    assert not predict(inputs, nobody, Rules(max_rounds=1)).guess.converged
 
 
 def test_shared_neighbours_agree_with_networkx():

@@ -87,6 +87,12 @@ def test_skills_place_the_unconnected_and_missing_ones_are_counted(town, caplog)
     assert "2 player(s) have no skills" in caplog.text
 
 
+def test_the_method_and_its_score_are_reported(town, caplog):
+    caplog.set_level(logging.INFO, "guildgraph")
+    january(town)
+    assert "Method: weighted. Too few known members to hide. Modularity" in caplog.text
+
+
 def test_hitting_the_cap_is_reported(town, caplog):
     january(town, game="paper", max_rounds=1)
     assert "--max-rounds" in caplog.text
@@ -139,7 +145,7 @@ def test_a_world_of_attacks_without_skills(world):
 def test_evaluation_hides_members_and_scores_them(town):
     table = gg.evaluate(world=town).set_index("known")
     assert table["hidden"].to_dict() == {1: 8, 4: 2, 10: 0}
-    assert table.loc[1, ["accuracy", "baseline", "nmi", "ami"]].tolist() == pytest.approx([1] * 4)
+    assert table.loc[1, ["accuracy", "baseline", "vote", "ami"]].tolist() == pytest.approx([1] * 4)
     assert pd.isna(table.loc[10, "accuracy"])
 
 
