@@ -11,7 +11,7 @@ from ..cypher import named
 from ..cypher.adhoc import run_cypher
 from ..cypher.database import Database
 from ..engine.connection import connect
-from ..engine.pseudonyms import IdMask, Pseudonyms
+from ..engine.pseudonyms import Pseudonyms, masked_in_any_world
 from ..engine.reading.world import World, existing_state
 from ..engine.staleness import made_by, statuses, warn_if_stale
 from ..model.errors import BusyError, NoDataError, UsageError
@@ -29,7 +29,7 @@ def query(
 ) -> pd.DataFrame:
     """Run Cypher, or the query of that name. It may use `$world`, and only reads unless `write`.
 
-    In your own Cypher, `pseudonyms` replaces every value that is a player's id, whatever it means.
+    In your own Cypher, `pseudonyms` replaces every value that is a player's id in any world.
     """
     given = {"world": world, **(parameters or {})}
     asked = _named(cypher) if re.fullmatch(r"[\w-]+", cypher) else None
@@ -48,8 +48,11 @@ def query(
         log.warning("%s", error)  # Users' own Cypher may count what a drop has left.
     if asked and asked.needs and frame.empty:
         log.info("The query found nothing. It needs `%s`.", asked.needs)
-    mask = Pseudonyms(database, world) if pseudonyms else IdMask()
-    return mask.table(frame, named.roles_in(cypher) if asked else {})
+    if not pseudonyms:
+        return frame
+    if asked:
+        return Pseudonyms(database, given["world"]).table(frame, named.roles_in(cypher))
+    return masked_in_any_world(database, Pseudonyms(database, world).table(frame, {}))
 
 
 def named_queries() -> pd.DataFrame:

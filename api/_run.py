@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, Unpack
@@ -14,6 +15,7 @@ from ..engine.ingest.sources import loader_for
 from ..engine.options import DetectOptions
 from ..engine.precompile import compiling_ahead
 from ..engine.project import Project
+from ..engine.pseudonyms import without_quoted_values
 from ..engine.reading.dataset import Dataset
 from ..engine.reading.world import World
 from ..engine.survey import survey
@@ -65,11 +67,14 @@ def run(
     period = DetectOptions(**tracking).period(
         end
     )  # A mistyped option should not wait for the load.
-    loaders = [
-        (loader_for(world, "nothing", **keys | asdict(how)), files)
-        for files, how in _placed(sources, keys)
-    ]
-    with compiling_ahead(tracking.get("method", "propagation")):
+    with (
+        without_quoted_values() if pseudonyms else nullcontext(),
+        compiling_ahead(tracking.get("method", "propagation")),
+    ):
+        loaders = [
+            (loader_for(world, "nothing", **keys | asdict(how)), files)
+            for files, how in _placed(sources, keys)
+        ]
         loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
         steps = Update(Project(world, detect=tracking), World(connect(), world))
         found = steps.detect(end)

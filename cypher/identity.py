@@ -3,9 +3,11 @@
 import secrets
 from collections.abc import Iterable
 
+import pandas as pd
+
 from ..model.errors import NoDataError
 from ..model.identity import Forgotten, WorldKey
-from .columns import BATCH
+from .columns import BATCH, batches
 from .database import Database
 from .jobs import Job
 
@@ -19,6 +21,12 @@ def read_key(database: Database, world: str) -> WorldKey:
     for (secret,) in database.read("identity.key", world=world):
         return WorldKey(secret)
     raise NoDataError(f"World {world!r} has no players. Run `guildgraph load` first.")
+
+
+def read_keys_of(database: Database, ids: Iterable[str]) -> dict[str, WorldKey]:
+    """For each id that is a player's, the key of the first world that has them."""
+    found = (database.read("identity.keys_of", **x) for x in batches(pd.DataFrame({"id": [*ids]})))
+    return {player: WorldKey(secret) for records in found for player, secret in records}
 
 
 def read_forgotten(database: Database, world: str) -> Forgotten | None:

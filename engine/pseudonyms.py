@@ -1,7 +1,9 @@
 """Results as other people see them: with pseudonyms for players, if those were asked for."""
 
+import logging
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,9 +12,10 @@ import numpy as np
 import pandas as pd
 
 from ..cypher.database import Database
-from ..cypher.identity import read_key
+from ..cypher.identity import read_key, read_keys_of
 from ..cypher.properties import read_properties
 from ..loaders.memberships import named_after
+from ..model.errors import InputError, LimitError
 from ..model.results import Result
 from ..model.roles import Columns, Role, columns, role_of
 
@@ -23,6 +26,11 @@ if TYPE_CHECKING:
 
 _AROUND = re.compile(r"((?:^|[,:] )around )(.*?)(?=; [^;]*: (?:guild|around) |\Z)", re.DOTALL)
 """The player in a community's name, also in a list of `activity: name`."""
+
+_QUOTED = re.compile(r"""(?<!\w)(['"])(?:\\.|(?!\1).)*\1""")
+"""Text as `repr` writes it."""
+
+log = logging.getLogger("guildgraph")
 
 _NODE = columns(guild="guild", community_name="community_name")
 
@@ -131,6 +139,57 @@ def _without_order_of_ids(table: pd.DataFrame, roles: Columns) -> pd.DataFrame:
     run = np.append(0, np.cumsum(~same))[: len(table)]
     order = np.lexsort((table[player].rank(method="dense"), run))
     return table.take(order).reset_index(drop=True)
+
+
+def masked_in_any_world(database: Database, table: pd.DataFrame) -> pd.DataFrame:
+    """Users' own Cypher may reach any world, and bytes that hold ids or a world's key."""
+    texts: set[str] = set()
+    aliases: dict[str, str] = {}
+
+    def masked(value: Any) -> Any:
+        match value:
+            case str():
+                date, member = named_after(value) or ("", value)
+                texts.update((value, member))
+                return aliases.get(value) or date + aliases.get(member, member)
+            case bytes() | bytearray():
+                return None
+            case list():
+                return list(map(masked, value))
+            case dict():
+                return {masked(key): masked(item) for key, item in value.items()}
+        return value
+
+    cells = {x: table[x].tolist() for x in table if pd.api.types.is_string_dtype(table[x].dtype)}
+    masked(list(cells.values()))  # The first pass only collects the texts.
+    aliases |= {x: key.pseudonym(x) for x, key in read_keys_of(database, texts).items()}
+    table = table.copy()
+    for name, column in cells.items():
+        table[name] = pd.Series(masked(column), table.index, table[name].dtype)
+    return table
+
+
+@contextmanager
+def without_quoted_values() -> Iterator[None]:
+    """Hide what warnings and errors quote from files, since any of it may be a player's id."""
+
+    def hidden(message: str) -> str:
+        text, count = _QUOTED.subn("'...'", message)
+        return f"{text} (--pseudonyms hides quoted values.)" if count else text
+
+    def hide(record: logging.LogRecord) -> bool:
+        if record.levelno > logging.INFO:
+            record.msg, record.args = hidden(record.getMessage()), ()
+        return True
+
+    log.addFilter(hide)
+    try:
+        yield
+    except (InputError, LimitError) as error:
+        error.args = (hidden(str(error)),)
+        raise error from None
+    finally:
+        log.removeFilter(hide)
 
 
 def id_mask(world: "World", pseudonyms: bool) -> IdMask:

@@ -1,6 +1,21 @@
 //: key
 MATCH (k:WorldKey {world: $world}) RETURN k.secret AS secret
 
+//: keys_of
+MATCH (k:WorldKey)
+WITH k ORDER BY k.world DESC
+UNWIND $id AS id
+MATCH (:Player {world: k.world, id: id})
+RETURN id, k.secret AS secret
+
+//: dated_names
+// Text that may hold the name of a guild without an id, as stored results quote it.
+MATCH (n:Player|Guild|Team|FormerTeam|Move {world: $world})
+UNWIND keys(n) AS key
+UNWIND n[key] AS text
+WITH DISTINCT text WHERE text =~ '(?s).*\\d{4}-\\d\\d-\\d\\d-.*'
+RETURN text
+
 //: create_key
 MERGE (k:WorldKey {world: $world}) ON CREATE SET k.secret = $secret
 

@@ -155,7 +155,9 @@ class EarlierLoads:
                 "earlier ones, or with --add if they are more."
             )
         if found.count and self._newer_holds:
-            log.info("%s %s", found, self._kind.on_contradiction)
+            log.info(
+                "%d row(s) differ from earlier ones. %s", found.count, self._kind.on_contradiction
+            )
         if hidden:
             ids = ", ".join(map(str, sorted({pack.load for pack in hidden})))
             log.info("Replaced %s row(s) of load %s.", f"{sum(p.count for p in hidden):,}", ids)

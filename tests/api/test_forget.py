@@ -4,27 +4,14 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.cypher import kept
-from guildgraph.cypher.database import connect
 from guildgraph.loaders.player_list import read_player_list
 from support.commands import call
-from support.graph import rows
+from support.graph import everything, rows
 from support.interruptions import cut_short
-from support.samples import clique, frame, presence
+from support.samples import clique, frame, presence, small_world
 
 ERASED = "Aaron Erased"
 TEAM = [ERASED, "bo", "cy", "di"]
-
-
-def everything(world):
-    """All that the world stores, kept rows included, as text."""
-    database = connect()
-    packs = kept.read_packs(database, kept.all_packs(database, world))
-    graph = """
-    MATCH (n {world: $world})
-    RETURN n {.*, rows: null, secret: null}, [(n)-[r]->() | properties(r)]
-    """
-    return repr(rows(world, graph)) + repr([table.to_pylist() for _, table in packs])
 
 
 def test_no_trace_is_left_and_the_same_files_do_not_bring_one_back(world, tmp_path):
@@ -56,6 +43,39 @@ def test_no_trace_is_left_and_the_same_files_do_not_bring_one_back(world, tmp_pa
     assert ERASED not in stored
     assert "stranger" not in stored
     assert gg.query("guilds", world=world)["guild"].tolist() == ["2024-01-01-bo"]
+
+
+def test_a_stale_result_does_not_keep_a_guild_s_former_name(world, tmp_path):
+    gg.load_interactions(clique(TEAM, 2), activity="mail", world=world)
+    for day, members in ((2, f"{ERASED}\tbo\tcy"), (1, "bo\tcy")):
+        (file := tmp_path / f"guilds-2024-01-0{day}.txt").write_text(members)
+        gg.load_roster(file, layout="groups", world=world)
+        if day == 2:
+            gg.predict(world=world)
+    predicted = "MATCH (p:Player {world: $world, id: 'di'}) RETURN p.predicted_guild"
+    assert rows(world, predicted) == [[f"2024-01-02-{ERASED}"]]
+    assert gg.query("guilds", world=world)["guild"].tolist() == ["2024-01-01-bo"]
+    gg.forget(ERASED, world=world)
+    assert ERASED not in everything(world)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("names_a_guild", [True, False])
+def test_no_result_keeps_a_trace(world, tmp_path, names_a_guild):
+    planted = small_world()
+    members = planted.presence[planted.presence["guild"] != ""]["player"]
+    renamed = {members.mode()[0]: "A-erased" if names_a_guild else "z-erased"}
+    seen = planted.presence.replace({"player": renamed})
+    gg.load_presence(seen.drop(columns="guild"), world=world)
+    gg.load_interactions(planted.messages.replace(renamed), activity="mail", world=world)
+    for day, of_day in seen[seen["guild"] != ""].groupby(seen["time"].dt.date):
+        guilds = of_day.drop_duplicates("player").groupby("guild")["player"].agg(" ".join)
+        (tmp_path / f"guilds-{day}.txt").write_text("\n".join(guilds))
+    gg.load_roster(tmp_path, layout="groups", world=world)
+    gg.update(world=world)
+    assert gg.query("guilds", world=world)["guild"].str.contains("erased").any() == names_a_guild
+    gg.forget(renamed.values(), world=world)
+    assert "-erased" not in everything(world)
 
 
 def test_other_players_keep_their_results(world):

@@ -81,3 +81,24 @@ def test_they_are_stable_keyed_and_reversible_but_not_by_their_order(realm, worl
 
     gg.load_players(behind[["player"]].assign(skill=1), world=world)
     assert gg.reveal(hidden["player"].tolist(), world=world)["player"].isna().all()
+
+
+def test_own_cypher_shows_no_id_of_another_world(realm, world):
+    gg.load_players(pd.DataFrame({"player": ["ann"], "skill": 1}), world=world)
+    cypher = "MATCH (n:Player|Guild|OnlineDay|WorldKey|TraceDay {world: $other}) RETURN n, n.id"
+    hidden = gg.query(cypher, {"other": realm}, world=world, pseudonyms=True)
+    named = gg.query("guilds", {"world": realm}, world=world, pseudonyms=True)
+    for table in (hidden, named):
+        text = repr(table.to_numpy().tolist())
+        assert ("secret-" in text, bool(PSEUDONYM.search(text))) == (False, True)
+    assert {node.get("secret") or node.get("rows") for node in hidden["n"]} == {None}
+
+
+@pytest.mark.parametrize("row", ["secret-o'a,b,5", '"secret-a\nb",b,1'])
+def test_run_names_nobody_when_it_refuses_a_file(world, tmp_path, capsys, row):
+    first = pd.DataFrame({"source": ["secret-o'a"], "target": "b", "count": 500})
+    gg.load_interactions(first, activity="mail", world=world)
+    (file := tmp_path / "mail.csv").write_text(f"source,target,count\n{row}\n")
+    done = call(capsys, "run", file, "--world", world, "--pseudonyms", "--out", tmp_path / "r.html")
+    assert (done.status, "secret" in done.out + done.err) == (1, False)
+    assert "hides quoted values" in done.err

@@ -3,6 +3,8 @@
 from collections import Counter
 
 import guildgraph.api as gg
+from guildgraph.cypher import kept
+from guildgraph.cypher.database import connect
 
 NODES = """
 MATCH (n:Player|Guild|Activity|Session|Community|Run|RunWindow|OnlineDay|Forecast {world: $world})
@@ -36,3 +38,17 @@ def rows(world, statement):
     for name in frame.select_dtypes("datetimetz"):
         frame[name] = frame[name].dt.strftime("%m-%d %H:%M")
     return frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+
+
+def everything(world):
+    """All that the world stores, kept rows included, as text."""
+    database = connect()
+    packs = kept.read_packs(database, kept.all_packs(database, world))
+    graph = """
+    MATCH (n {world: $world})
+    RETURN n {.*, rows: null, secret: null}, [(n)-[r]->() | properties(r)]
+    """
+    stored = rows(world, graph)
+    tables = rows(world, "MATCH (p:ResultPart {world: $world}) RETURN p.rows")
+    stored += [kept.from_parquet(parquet).to_pylist() for (parquet,) in tables]
+    return repr(stored) + repr([table.to_pylist() for _, table in packs])
