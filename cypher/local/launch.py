@@ -40,7 +40,8 @@ def launch(home: Home) -> Running:
 def _log_was_cut_by_full_disk(home: Home) -> bool:
     """Only then is a damaged end of the transaction log known to hold nothing committed."""
     output = home.debug_log.read_bytes() if home.debug_log.exists() else b""
-    return b"No space left on device" in output.rpartition(b"Recovery completed")[2]
+    since = output.rpartition(b"Recovery completed")[2]
+    return b"No space left on device" in since and b"Recovery required" in since
 
 
 def _launch(home: Home, more_settings: str) -> Running:
