@@ -176,6 +176,8 @@ class Contradictions:
                 cut |= ~shrank & (last_before == old.end - 1)
             if new.start < old.start:
                 cut |= ~shrank & (first == old.start)
+            if self.may_grow and new.start < old.start and new.end < old.end:
+                cut |= shrank  # An older export that comes late.
             # A few rows from the midst of an earlier load are a correction, though at an edge.
             if old.start < new.start < old.end < new.end:
                 cut |= ~grew & (first == new.start)

@@ -312,6 +312,8 @@ def test_a_new_version_spares_other_files_and_a_cut_first_second(world, tmp_path
     assert counts(world) == [1, 7, 3, 5, 2]
     load_versions(world, tmp_path / "next.csv", hourly(0, 3, 6, 2, 1))
     assert counts(world) == [1, 7, 3, 6, 2, 1]
+    load_versions(world, tmp_path / "older.csv", hourly(1, 2, 4))
+    assert counts(world) == [1, 7, 3, 6, 2, 1]
     with refused(world, "count 4 where it was 6"):
         load_versions(world, tmp_path / "mended.csv", hourly(0, 3, 4, 2, 1))
 
