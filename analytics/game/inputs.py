@@ -100,19 +100,13 @@ def _closeness(layer: Layer) -> Adjacency:
     edges = np.maximum([UNDATED, *bounds, FOREVER], UNDATED + 1).tolist()
     *older, newest = (layer.during(Period(start, end)).discounted for start, end in pairwise(edges))
     undated, slices = layer.during(Period(end=UNDATED + 1)).graph, []
-    half_life = _CO_PLAY_HALF_LIFE if layer.unit == "minutes" else _HALF_LIFE
+    # A long exchange says little more than one message does. Time together says somewhat more.
+    power, half_life = (0.5, _CO_PLAY_HALF_LIFE) if layer.unit == "minutes" else (0.25, _HALF_LIFE)
     for age, graph in enumerate([newest + undated, *reversed(older)]):
-        weight = dampen(graph, timed=layer.unit == "minutes") * 0.5 ** (age / half_life)
-        slices.append(reweigh(graph, weight))
+        slices.append(reweigh(graph, graph.data**power * 0.5 ** (age / half_life)))
     steady = reduce(add, slices)
     closeness = steady.data * (1 + shared_neighbours(steady))
     return reweigh(steady, closeness / closeness.mean())
-
-
-def dampen(graph: Adjacency, *, timed: bool) -> Floats:
-    """A long exchange says little more than one message does. Time together says somewhat more."""
-    root = np.sqrt(graph.data)
-    return root if timed else np.sqrt(root)
 
 
 def skill_levels(network: Network, attributes: pd.DataFrame, names: Sequence[str]) -> Floats:

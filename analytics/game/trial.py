@@ -17,7 +17,7 @@ from ...model.errors import NoDataError
 from ...model.frames import TEXT
 from ...model.ties import NONE
 from ..compiled import Floats, Int32s
-from ..network.adjacency import Adjacency, degrees, owners, rank_within
+from ..network.adjacency import Adjacency, degrees, reweigh
 from ..scores import ami, nmi
 from .diffusion import likeliest, pinned
 from .inputs import GameInputs
@@ -123,14 +123,8 @@ def summarise(results: Sequence[TrialResult]) -> pd.DataFrame:
 
 def commonest_among_contacts(graph: Adjacency, seeds: Int32s) -> Int32s:
     """The guild with most of each player's known contacts. A draw goes to the heavier ties."""
-    known = seeds[graph.indices] != NONE
-    pairs = np.stack([owners(graph)[known], seeds[graph.indices][known]])
-    (player, guild), pair, count = np.unique(pairs, axis=1, return_inverse=True, return_counts=True)
-    weight = np.bincount(pair.ravel(), graph.data[known]).astype(np.float64)
-    first = rank_within(player, -count, -weight) == 0
-    guess = np.full(len(seeds), NONE, np.int32)
-    guess[player[first]] = guild[first]
-    return guess
+    votes = reweigh(graph, 1 + graph.data / (2 * graph.data.sum()))
+    return likeliest(votes @ pinned(seeds), seeds)
 
 
 def plain_vote(inputs: GameInputs, seeds: Int32s) -> Int32s:

@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from guildgraph.analytics.game.attendance import by_attendance
 from guildgraph.analytics.game.explanation import candidates
@@ -113,3 +115,23 @@ def test_the_plain_vote_shares_a_session_among_its_crowd():
     inputs = inputs_of(sessions_layer([[0, 1, 3, 4, 5], [2, 3]], 7))
     seeds = np.array([0, 0, 1, -1, -1, -1, -1], np.int32)
     assert plain_vote(inputs, seeds)[3:].tolist() == [1, 0, 0, -1]
+
+
+few = st.integers(0, 5)
+
+
+@given(
+    st.lists(st.sets(few, min_size=2), min_size=1, max_size=4),
+    st.lists(st.sets(few, min_size=2, max_size=2), min_size=1, max_size=4),
+    st.lists(st.integers(-1, 2), min_size=8, max_size=8),
+    st.sampled_from(["auto", "attendance"]),
+)
+@settings(max_examples=60, deadline=None)
+@pytest.mark.filterwarnings("error")
+def test_any_tiny_world_gets_an_answer(groups, pairs, known, game):
+    layers = sessions_layer([*map(list, groups)], 9), layer_of([*map(list, pairs)], 9)
+    seeds = np.array([*known, 3], np.int32)
+    found = predict(inputs_of(*layers), seeds, Rules(game))
+    assert (found.guilds == seeds)[seeds >= 0].all()
+    assert np.isin(found.guilds, [-1, *seeds]).all()
+    assert ((found.confidence >= 0) & (found.confidence <= 1)).all()
