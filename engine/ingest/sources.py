@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ...cypher.loads import read_file_versions
+from ...loaders.files.exports import time_partitions
 from ...loaders.files.options import ReadOptions
 from ...loaders.files.sources import NoFilesError, list_inputs
 from ...model import progress
@@ -41,7 +42,7 @@ class Source:
 
 @dataclass(frozen=True)
 class Delivery:
-    """What becomes one load: a file or, so that they add up, the parts of an export in a folder."""
+    """What becomes one load: a file or, so that they add up, an export's parts for one time."""
 
     source: Source
     name: str
@@ -101,9 +102,14 @@ def _deliveries(world: str, source: Source) -> Iterator[Delivery]:
     except NoFilesError:
         return
     for each in inputs:
-        first = each.files[0].resolve()
-        whole = first.parent / each.export.name if each.export else first
-        groups[str(first.parent if isinstance(each.content, list) else whole)] += each.files
+        whole = each.files[0].resolve()
+        if isinstance(each.content, list):
+            whole = whole.parent
+        elif each.export:
+            whole = Path(
+                each.export.parent.resolve(), *time_partitions(each.partition), each.export.name
+            )
+        groups[str(whole)] += each.files
     zones = [Path(source.keys["zones"])] if source.keys.get("zones") else []
     for name, files in sorted(groups.items()):
         seen = [(x.name, x.stat().st_size, x.stat().st_mtime_ns) for x in [*files, *zones]]

@@ -22,6 +22,7 @@ DATE_IN_NAME = re.compile(
 )
 
 _PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
+_DAY = re.compile(r".*date|dt|ds|day")
 _CLOCK = (("hour", "hr", "hh", "h"), ("minute", "min"))
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
 
@@ -115,7 +116,7 @@ def partition_of(file: Path, named: Path) -> dict[str, str]:
     pairs = (folder.name.split("=", 1) for folder in reversed(_partition_folders(file, named)))
     columns = {unquote(key): unquote(value.replace(_HIVE_NULL, "")) for key, value in pairs}
     parts = {plain(key): value for key, value in columns.items()}
-    day = next((parts[key] for key in parts if re.fullmatch(r".*date|dt|ds|day", key)), "")
+    day = next((parts[key] for key in parts if _DAY.fullmatch(key)), "")
     hour, minute = (next((parts[x] for x in keys if x in parts), "") for keys in _CLOCK)
     if {"year", "month", "day"} <= parts.keys():
         day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
@@ -125,6 +126,13 @@ def partition_of(file: Path, named: Path) -> dict[str, str]:
     if day and hour.isdigit():
         columns.setdefault("datetime", f"{day} {hour:0>2}:{minute:0>2}")
     return columns
+
+
+def time_partitions(partition: Mapping[str, str]) -> list[str]:
+    """Those that say when. Parts that differ in one of them cannot hold the same row."""
+    units = {"year", "month", *_CLOCK[0], *_CLOCK[1]}
+    timed = [key for key in partition if plain(key) in units or _DAY.fullmatch(plain(key))]
+    return [f"{key}={partition[key]}" for key in timed]
 
 
 def with_partition(

@@ -173,6 +173,15 @@ def test_a_source_that_is_renamed_does_not_count_twice(project, world):
     assert gg.activities(world=world)["activity"].tolist() == ["mail"]
 
 
+def test_equal_rows_in_two_partitions_add_up_as_in_one_load(world):
+    for day, realm in [(1, "eu"), (1, "us"), (2, "eu")]:
+        write(f"mail/dt=2024-01-0{day}/realm={realm}/part-0.csv", clique("ab", day))
+    next(gg.watch("mail", activity="mail", world=world, settle="1s"))
+    counts = "MATCH (:Player {world: $world})-[r:INTERACTED]->() RETURN r.count ORDER BY r.at"
+    assert rows(world, counts) == [[2], [1]]
+    assert len(gg.loads(world=world)) == 2
+
+
 def test_run_takes_a_folder_of_several_kinds(project, world):
     write("exports/attacks/attacks-2024-01-01.csv", clique("ax", 1))
     loaded, _ = gg.run("exports", world=world)
