@@ -1,6 +1,5 @@
 """Sightings of players in guilds, and rosters, to membership intervals."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
@@ -8,6 +7,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from ..model.names import NAMELESS
 from ..model.tables import MEMBERSHIPS, NO_GUILD, table
 from ..model.time import FOREVER, HOUR, WEEK, to_datetime
 from .sorting import ranks
@@ -18,7 +18,6 @@ Many a blank is a player's last sighting before they log off."""
 
 _SHORT_BLANK = HOUR
 _PRESENCE = 0
-_NAMELESS = re.compile(r"(\d{4}-\d\d-\d\d-)(.+)", re.DOTALL)
 _SAME_GUILD_JACCARD = 1 / 3
 _RANK = {"departure": 1, "changes": 2}
 
@@ -118,7 +117,7 @@ class MembershipReplay:
 
 def named_after(guild: str) -> tuple[str, str] | None:
     """For a guild that came without an id, the two parts of ours: a date, and a member's id."""
-    match = _NAMELESS.fullmatch(guild)
+    match = NAMELESS.fullmatch(guild)
     return (match[1], match[2]) if match else None
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model import words
+from ..model.names import guild_label
 from ..model.time import Period
 from .blocks import Section
 from .commands import Options
@@ -42,5 +43,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"number": words.number, "span": words.span}
+    templates.filters |= {"number": words.number, "span": words.span, "guild": guild_label}
     return templates

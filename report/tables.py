@@ -1,11 +1,15 @@
 """A frame as a table on a page: which columns are shown, and how each value reads."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Literal, NamedTuple, cast
 
 import pandas as pd
 
+from ..model.errors import UsageError
+from ..model.names import folded, guild_label, with_guild_labels
 from ..model.words import UNKNOWN, moment, number, percent
 from .blocks import Link
 
@@ -18,24 +22,30 @@ _NARROW_COLUMNS = 3
 
 _NUMBERS: dict[str, Callable[[Any], str]] = {
     "count": number,
+    "number": lambda value: number(value, (abs(value) < 100) + (abs(value) < 10)),
     "tenths": lambda value: number(value, 1),
     "hundredths": lambda value: number(value, 2),
     "percent": percent,
     "small percent": lambda value: f"{value:.2%}",
 }
-_OTHERS: dict[str, Callable[[Any], str]] = {
+_WORDS: dict[str, Callable[[Any], str]] = {
+    **_NUMBERS,
     "bar": percent,
     "day": lambda value: moment(int(value.timestamp())),
+    "clock": lambda value: moment(int(value.timestamp()), "%b %Y %H:%M"),
     "flag": lambda value: "yes" if value else "no",
+    "guild": guild_label,
     "team": "Team {:.0f}".format,
     "community": "Community {:.0f}".format,
 }
 _PAGES = ("world", "guild", "player", "team", "community")
 
 Kind = Literal[
-    "text", "sentence", "count", "tenths", "hundredths", "percent", "small percent", "bar", "day",
-    "flag", "world", "guild", "player", "team", "community",
+    "text", "sentence", "count", "number", "tenths", "hundredths", "percent", "small percent",
+    "bar", "day", "clock", "flag", "world", "guild", "player", "team", "community",
 ]  # fmt: skip
+
+Row = Mapping[Any, Any]
 
 
 @dataclass(frozen=True)
@@ -44,6 +54,8 @@ class Column:
     kind: Kind = "text"
     mark: str | None = None
     """For a bar, the column with the share to compare it with."""
+    named_by: str | None = None
+    """The column whose text, where it has one, stands for this one's id."""
 
     @property
     def style(self) -> str:
@@ -59,6 +71,12 @@ class Cell(NamedTuple):
     share: float | None = None
     mark: float | None = None
 
+    @property
+    def heading(self) -> str:
+        """For a phone, which sets it before the value. `Team 32` needs none."""
+        own = self.column.heading
+        return "" if self.items[0][0].startswith(f"{own.removesuffix('s')} ") else own
+
 
 @dataclass(frozen=True)
 class Table:
@@ -70,20 +88,22 @@ class Table:
     columns: Mapping[str, Column]
     limit: int | None = ROWS
     first: int = 0
+    command: str = "explore"
+    """Where the report's reader finds the rows that it leaves out."""
 
-    @property
-    def shown(self) -> pd.DataFrame:
-        return self.rows.iloc[self.first :].iloc[: self.limit]
+    @cached_property
+    def shown(self) -> list[Row]:
+        """A table that is only a little over its limit is shown whole."""
+        whole = self.limit is None or (len(self.rows) <= 2 * self.limit <= 4 * ROWS)
+        return records(self.rows.iloc[self.first :].iloc[: None if whole else self.limit])
 
-    @property
+    @cached_property
     def filled(self) -> dict[str, Column]:
         """The columns that have a value in some row that is shown."""
-        shown = self.shown
         return {
             name: column
             for name, column in self.columns.items()
-            # pandas 2.2.2 fails to explode a column of Arrow strings.
-            if column.kind == "guild" or shown[name].astype(object).explode().notna().any()
+            if any(_values(row[name]) or row.get(column.named_by) for row in self.shown)
         }
 
     @property
@@ -92,24 +112,66 @@ class Table:
         return len(kinds) > _NARROW_COLUMNS or "sentence" in kinds
 
     def cells(self) -> Iterator[list[Cell]]:
-        rows, columns = self.shown, self.filled
-        for row in rows.astype(object).where(rows.notna(), None).to_dict("records"):
-            yield [_cell(column, row[name], row) for name, column in columns.items()]
+        for row in self.shown:
+            yield [self._cell(name, row) for name in self.filled]
+
+    def having(self, text: str) -> "Table":
+        """The rows that show this text in a column of words, whatever its case and accents."""
+        names = [x for x, column in self.columns.items() if column.style not in ("number", "bar")]
+        sought = folded(text.strip())
+        rows = [
+            any(sought in folded(words) for name in names for words in self._words(name, row))
+            for row in records(self.rows)
+        ]
+        return replace(self, rows=self.rows.loc[rows])
+
+    def sorted(self, by: str) -> "Table":
+        """By a column, or with `-` before it from the largest down. Blanks come last."""
+        if (name := by.removeprefix("-")) not in self.columns:
+            raise UsageError(f"sort must be one of {', '.join(self.columns)}, not {name!r}.")
+        key = self.rows[name].reset_index(drop=True)
+        if self.columns[name].style == "name" and self.columns[name].kind != "clock":
+            texts = (folded(" ".join(self._words(name, row))) for row in records(self.rows))
+            # Padded, so that Guild 9 comes before Guild 10.
+            key = pd.Series([re.sub(r"\d+", lambda x: x[0].zfill(20), x) or None for x in texts])
+        order = key.sort_values(ascending=by == name, kind="stable").index
+        return replace(self, rows=self.rows.take(order))
+
+    def _words(self, name: str, row: Row) -> list[str]:
+        column = self.columns[name]
+        if row.get(column.named_by):
+            return [row[column.named_by]]
+        words = [_WORDS.get(column.kind, str)(each) for each in _values(row[name])]
+        if column.kind not in ("text", "sentence"):
+            return words
+        ids = [x for x, each in self.columns.items() if each.kind == "guild"]
+        return [with_guild_labels(x, (y for z in ids for y in _values(row[z]))) for x in words]
+
+    def _cell(self, name: str, row: Row) -> Cell:
+        column, words = self.columns[name], self._words(name, row)
+        if not words:
+            return Cell(column, [("none" if name == "guild" else UNKNOWN, None)])
+        links = [_link(column.kind, x, row) for x in _values(row[name])[:_ITEMS]] or [None]
+        items = list(zip(words, links, strict=False))
+        if column.kind == "bar":
+            return Cell(column, items, share=row[name], mark=row.get(column.mark))
+        return Cell(column, items, more=len(words) - len(items))
 
 
-def _cell(column: Column, value: Any, row: Mapping[Any, Any]) -> Cell:
-    if value is None:
-        return Cell(column, [("none" if column.kind == "guild" else UNKNOWN, None)])
-    values = value if isinstance(value, list) else [value]
-    words = _NUMBERS.get(column.kind) or _OTHERS.get(column.kind, str)
-    items = [(words(each), _link(column.kind, each, row)) for each in values[:_ITEMS]]
-    if column.kind == "bar":
-        return Cell(column, items, share=value, mark=row.get(column.mark))
-    return Cell(column, items or [(UNKNOWN, None)], more=max(len(values) - _ITEMS, 0))
+def records(rows: pd.DataFrame) -> list[Row]:
+    """With None for what is missing."""
+    values = rows.to_numpy(object, copy=True)
+    values[pd.isna(values)] = None
+    names = rows.columns.tolist()
+    return [dict(zip(names, row, strict=True)) for row in values.tolist()]
 
 
-def _link(kind: str, value: Any, row: Mapping[Any, Any]) -> Link | None:
-    if kind not in _PAGES:
+def _values(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
+def _link(kind: str, value: Any, row: Row) -> Link | None:
+    if kind not in _PAGES or (kind == "community" and "activity" not in row):
         return None
     name = value if isinstance(value, str) else f"{value:.0f}"
     return Link(cast(Any, kind), name, row["activity"] if kind == "community" else None)

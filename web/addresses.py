@@ -35,16 +35,29 @@ class Site:
         activity = {} if link.activity is None else {"activity": link.activity}
         return _address(link.page, self.scope | activity | {"id": link.id})
 
+    def without(self, *names: str) -> dict[str, str]:
+        return {name: value for name, value in self.asked.items() if name not in names}
+
+    def order(self, column: str) -> str | None:
+        return {column: "ascending", f"-{column}": "descending"}.get(self.asked.get("sort", ""))
+
+    def sorting(self, table: Table, column: str) -> str:
+        """Words rise and numbers fall, unless the table is sorted so already."""
+        usual, other = column, f"-{column}"
+        if table.columns[column].style != "name":
+            usual, other = other, usual
+        key = other if self.asked.get("sort") == usual else usual
+        return _address(f"{self.page}/{table.name}", self.without("rows") | {"sort": key})
+
     def table_links(self, table: Table) -> Iterator[tuple[str, str]]:
-        asked = {name: value for name, value in self.asked.items() if name != "rows"}
-        path, total = f"{self.page}/{table.name}", len(table.rows)
+        asked, path, total = self.without("rows"), f"{self.page}/{table.name}", len(table.rows)
         if self.one_table:
             for words, way in (("Earlier rows", -1), ("Later rows", 1)):
-                if 0 <= (row := table.first + way * (table.limit or total)) < total:
+                if 0 <= (row := table.first + way * (table.limit or 1)) < total:
                     yield words, _address(path, asked | {"rows": str(row)})
-            yield "Back to the page", _address(self.page, asked)
-        elif len(table.shown) < total:
-            yield "Show all", _address(path, asked)
+            yield "Back to the page", _address(self.page, self.without("rows", "sort", "filter"))
+        elif total > 1:
+            yield "Show all" if len(table.shown) < total else "Filter", _address(path, asked)
         yield "CSV", _address(f"{path}.csv", asked)
 
     def _only(self, *names: str) -> dict[str, str]:

@@ -19,7 +19,7 @@ from ..report.page import TEMPLATES, render
 from .addresses import Site
 from .guard import guard
 
-_ASKED = ("world", "from", "to", "activity", "id", "q", "rows", "token")
+_ASKED = ("world", "from", "to", "activity", "id", "q", "sort", "filter", "rows", "token")
 _STATUS = {UsageError: 400, NoDataError: 404, BusyError: 503, DatabaseError: 503}
 
 
@@ -86,6 +86,8 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
             raise BusyError("This table is still being worked out.")
         if found is None:
             flask.abort(404)
+        found = found.having(asked["filter"]) if "filter" in asked else found
+        found = found.sorted(asked["sort"]) if "sort" in asked else found
         if table == found.name:
             one = page.only(found, asked.number("rows") if "rows" in asked else 0)
             return reply(one, Site(name, asked, one_table=True), period=asked.period)

@@ -1,5 +1,6 @@
 """Finding a world's guilds and players by the names that users see."""
 
+import re
 from difflib import get_close_matches
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import pandas as pd
 from ...cypher.properties import read_properties
 from ...model.errors import NoDataError
 from ...model.frames import TEXT
+from ...model.names import folded, guild_label
 from ..pseudonyms import IdMask
 from .world import World
 
@@ -27,7 +29,8 @@ class Directory:
 
     @cached_property
     def _folded(self) -> "pd.Series[str]":
-        return self._ids.index.to_series().str.lower()
+        names = self._ids.index.to_series()
+        return (names.map(guild_label) if self._kind == "guild" else names).map(folded).astype(TEXT)
 
     def find(self, name: str) -> str:
         """The id behind a name."""
@@ -43,12 +46,14 @@ class Directory:
         return self.containing(text) or self._near(text)
 
     def containing(self, text: str) -> list[str]:
-        """Whatever the letter case, the shortest first."""
-        found = self._folded[self._folded.str.contains(text.lower(), regex=False)]
+        """Whatever the letter case and accents, the shortest first. A whole id is found too."""
+        sought = re.sub(rf"^{self._kind} +(?=\S)", "", folded(text))
+        names = self._folded
+        found = names[names.str.contains(sought, regex=False) | (names.index == text)]
         return found.str.len().sort_values(kind="stable").index.tolist()
 
     def _near(self, text: str) -> list[str]:
-        text, names = text.lower(), self._folded
+        text, names = folded(text), self._folded
         if len(names) > _COMPARED:
             starts, ends = (names.str.startswith(text[:-2]), names.str.endswith(text[2:]))
             names = names[starts | ends].head(_COMPARED)

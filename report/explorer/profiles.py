@@ -6,6 +6,7 @@ from typing import Any, cast
 import pandas as pd
 
 from ...model.headlines import ACTIVE
+from ...model.names import guild_label
 from ...model.results import Statuses
 from ...model.time import DAY, Period
 from ...model.words import moment, number, percent
@@ -163,7 +164,7 @@ def guild(tables: Tables, stored: Statuses, period: Period) -> Page:
         "Other guilds": [*relations, table("contacts", "With whom its members deal most")],
         "History": [*history, *_state(stored, "moves")],
     }
-    return Page("Guild", summary["guild"], [Facts(facts)], _sections(sections))
+    return Page("Guild", guild_label(summary["guild"]), [Facts(facts)], _sections(sections))
 
 
 def player(tables: Tables, stored: Statuses) -> Page:
@@ -174,7 +175,7 @@ def player(tables: Tables, stored: Statuses) -> Page:
 
     last, hours = summary["last_active"], summary["hours_online"]
     facts = {
-        "Guild": summary["guild"] or "none",
+        "Guild": guild_label(summary["guild"] or "none"),
         "Last active": last and moment(int(last.timestamp())),
         "Hours online, ever": hours and number(hours, 1),
         **{name.capitalize(): summary[name] for name in ("level", "race", "class")},
@@ -273,7 +274,7 @@ def _network(tables: Tables, everyone: int) -> Iterator[Block]:
     title, kind, names, links = "Who plays with whom", groups.columns[1], {}, {}
     for player, group, activity in groups.itertuples(index=False):
         title = f"Who plays with whom in {activity}, by {kind}"
-        names[player] = name = group if kind == "guild" else f"{kind.capitalize()} {group}"
+        names[player] = name = guild_label(group) if kind == "guild" else f"{kind.capitalize()} {group}"
         links[name] = Link(cast(Any, kind), str(group), activity if kind == "community" else None)
     yield members_picture(title, pd.Series(names, dtype=object), links, ties, everyone)
 

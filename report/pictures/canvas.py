@@ -88,20 +88,25 @@ class Canvas:
         room: float = 170,
         anchor: Anchor = "middle",
         *,
+        rise: float = 0.5,
         strong: bool = False,
         link: Link | None = None,
     ) -> bool:
-        """Write a text cut to `room`, unless it would cover another. Says whether it did."""
-        text = _cut(text, room)
-        width = _width(text) * (1.08 if strong else 1)
+        """Write a text, broken between words to fit `room`, unless it would cover another or leave
+        the canvas. Says whether it did. `rise` is the share of further lines that go above `at`."""
+        lines = _wrap(text, room)
+        width, height = max(map(_width, lines)) * (1.08 if strong else 1), LINE * len(lines)
         left = at.real - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]
         shift = float(np.clip(left, 0, self.width - width)) - left
-        low = complex(left + shift, at.imag - LINE / 2)
-        high = low + complex(width, LINE)
-        if any(_overlap((low, high), other) for other in self._taken):
+        low = complex(left + shift, at.imag - LINE / 2 - rise * (height - LINE))
+        high = low + complex(width, height)
+        outside = width > self.width or low.imag < -2 or high.imag > self.height + 2
+        if outside or any(_overlap((low, high), other) for other in self._taken):
             return False
         self._taken.append((low, high))
-        self.labels.append(Label(at + shift, text, anchor, strong, link))
+        for row, words in enumerate(lines):
+            place = complex(at.real + shift, low.imag + LINE * (row + 0.5))
+            self.labels.append(Label(place, words, anchor, strong, link))
         return True
 
     def label_beside(
@@ -111,20 +116,19 @@ class Canvas:
         text: str,
         room: float = 170,
         *,
-        strong: bool = False,
         link: Link | None = None,
     ) -> bool:
         """Label a disc on the first side that is free."""
         upright, across = 1j * (radius + LINE / 2 + 1), radius + 3
-        sides: list[tuple[complex, Anchor]] = [
-            (upright, "middle"),
-            (-upright, "middle"),
-            (across, "start"),
-            (-across, "end"),
+        sides: list[tuple[complex, Anchor, float]] = [
+            (upright, "middle", 0),
+            (-upright, "middle", 1),
+            (across, "start", 0.5),
+            (-across, "end", 0.5),
         ]
         return any(
-            self.label(centre + offset, text, room, anchor, strong=strong, link=link)
-            for offset, anchor in sides
+            self.label(centre + offset, text, room, anchor, rise=rise, link=link)
+            for offset, anchor, rise in sides
         )
 
 
@@ -195,11 +199,11 @@ def _width(text: str) -> float:
     return _LETTER * sum(map(of, text))
 
 
-def _cut(text: str, room: float) -> str:
-    """In the middle, since generated names differ at their ends."""
-    if _width(text[:200]) <= room:
-        return text
-    shorter = (
-        f"{text[:x]}…{text[-x:]}" for x in range(min(len(text) // 2, int(room / _LETTER)), 0, -1)
-    )
-    return next((each for each in shorter if _width(each) <= room), "…")
+def _wrap(text: str, room: float) -> list[str]:
+    lines: list[str] = []
+    for word in text.split(" "):
+        if lines and _width(f"{lines[-1]} {word}") <= room:
+            lines[-1] += f" {word}"
+        else:
+            lines.append(word)
+    return lines

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.frames import TEXT
+from ...model.names import guild_label, with_guild_labels
 from ...model.words import counted
 from .canvas import (
     DARK,
@@ -42,8 +43,11 @@ def communities_picture(
     guild_colours: Mapping[str, str],
 ) -> Picture:
     """The largest communities, coloured by guild or, without any guilds, by community."""
+    names = communities["community_name"].map(with_guild_labels)
+    communities = communities.assign(community_name=names)
     draw = partial(_draw, members, communities, between, guild_colours)
-    return Picture.of(description, draw, {**guild_colours, **_GREYS} if guild_colours else None)
+    legend = {guild_label(guild): colour for guild, colour in guild_colours.items()}
+    return Picture.of(description, draw, legend and legend | _GREYS)
 
 
 def join(canvas: Canvas, centres: Points, weights: Floats) -> None:

@@ -5,12 +5,13 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ...model.names import guild_label
 from ...model.words import counted
 from ..blocks import Link
 from .canvas import DARK, LINE, NARROW, PALETTE, WIDE, Anchor, Canvas, Picture, Shape, box, ribbon
 
 _FLOWS = {WIDE: 16, NARROW: 10}
-_NAMES = {WIDE: 200, NARROW: 112}
+_NAMES = {WIDE: 200, NARROW: 124}
 _BAR, _GAP, _ALL_RIBBONS, _LARGEST_STEP = 7, 8, 260, 4
 
 
@@ -37,7 +38,7 @@ def _draw(flows: pd.DataFrame, width: int) -> Canvas:
     for guild, other, players in drawn.iloc[order].itertuples(index=False):
         start, end = complex(left + _BAR, leaving[guild]), complex(right - _BAR, arriving[other])
         colour = PALETTE[list(leaving).index(guild) % len(PALETTE)]
-        tip = f"{counted(players, 'player')} went from {guild} to {other}"
+        tip = f"{counted(players, 'player')} went from {guild_label(guild)} to {guild_label(other)}"
         ends = keys[guild], len(keys) + keys[other]
         canvas.add(
             Shape(ribbon(start, end, players * step), colour, opacity=0.5, tip=tip, keys=ends)
@@ -51,11 +52,12 @@ def _draw(flows: pd.DataFrame, width: int) -> Canvas:
     ]
     for column, x, text_x, anchor, verb, first_key in sides:
         for guild, players, top, _ in column.itertuples():
-            link, tip = Link("guild", guild), f"{guild} {verb} {counted(players, 'player')} here"
+            link, name = Link("guild", guild), guild_label(guild)
+            tip = f"{name} {verb} {counted(players, 'player')} here"
             path = box(complex(x, top), complex(_BAR, players * step))
             canvas.add(Shape(path, DARK, tip=tip, link=link, keys=[first_key + keys[guild]]))
             middle = complex(text_x, top + players * step / 2)
-            canvas.label(middle, f"{players:,} · {guild}", _NAMES[width] - 6, anchor, link=link)
+            canvas.label(middle, f"{players:,} · {name}", _NAMES[width] - 6, anchor, link=link)
     if len(drawn) < len(flows):
         canvas.omits = (
             f"The {len(drawn)} largest of {len(flows):,} flows are drawn, with "
@@ -67,7 +69,7 @@ def _draw(flows: pd.DataFrame, width: int) -> Canvas:
 def _column(flows: pd.DataFrame, end: str, step: float) -> pd.DataFrame:
     """By guild, its `players`, and the `top` of its bar and `bottom` of the room for its name."""
     players = flows.groupby(end, sort=False)["players"].sum()
-    room = (players * step).clip(lower=LINE) + _GAP
+    room = (players * step).clip(lower=2 * LINE - _GAP / 2) + _GAP
     bottom = LINE + room.cumsum()
     top = bottom - (room + players * step - _GAP) / 2
     return pd.DataFrame({"players": players, "top": top, "bottom": bottom})

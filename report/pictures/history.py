@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ...model.time import DAY
+from ...model.names import guild_label
 from ...model.words import counted, moment
 from .canvas import LINE, NARROW, PALETTE, WIDE, Canvas, Picture, Shape, box, ribbon
 
 _HEIGHT, _BAR, _GAP = 250, 8, 4
-_NAMES = {WIDE: 220, NARROW: 120}
+_NAMES = {WIDE: 240, NARROW: 150}
 """The room on the right."""
 
 
@@ -55,7 +56,7 @@ def _draw(labels: pd.DataFrame, guilds: "pd.Series[str]", width: int) -> Canvas:
         canvas.label(complex(left + _BAR / 2, _HEIGHT + LINE), date)
     for lane in np.flatnonzero(heights[-1] + _GAP >= LINE - 3):
         shares = guilds[lanes[-1] == lane].value_counts(normalize=True)
-        name = shares.index[0] if shares.max() > 0.5 else "players"
+        name = f"in {guild_label(shares.index[0])}" if shares.max() > 0.5 else "players"
         middle = corners[-1, lane] + complex(_BAR + 4, heights[-1, lane] / 2)
         canvas.label(middle, f"{sizes[-1, lane]:,} {name}", _NAMES[width] - 2 * _BAR, "start")
     if len(drawn) < len(ids):

@@ -78,7 +78,7 @@ def _draw(
             tip = f"{name}: {counted(int((groups == name).sum()), 'player')}"
             canvas.add(Shape(disc(centre, radius), PAPER, LIGHT, tip=tip, link=links[name]))
         title = name or ("Others" if len(names) else "")
-        canvas.label(centre - 1j * (radius + 9), title, 200, strong=True, link=links.get(name))
+        canvas.label(centre - 1j * (radius + 9), title, width, strong=True, link=links.get(name))
     for a, b in ends.tolist():
         canvas.add(Shape(line(points[a], points[b]), stroke=MID, opacity=0.7, keys=(a, b)))
     for key, (point, player, at) in enumerate(zip(points, players, place, strict=True)):

@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from ...model.names import with_guild_labels
 from ...model.words import counted
 from .canvas import NARROW, PALETTE, WIDE, Canvas, Picture, Shape, aspect, disc
 from .communities import join
@@ -57,4 +58,5 @@ def _nodes(communities: pd.DataFrame, links: pd.DataFrame, count: int) -> pd.Dat
     largest = communities.sort_values("community", kind="stable")[_KEY]
     chosen = pd.concat([largest.head(count // 3), linked, largest]).drop_duplicates()
     nodes = communities.merge(chosen.head(count))
+    nodes["community_name"] = nodes["community_name"].map(with_guild_labels)
     return nodes.sort_values("players", ascending=False, kind="stable")

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.headlines import HEADLINES
+from ...model.names import guild_label, with_guild_labels
 from ...model.words import counted
 from ..blocks import Link
 from .canvas import DARK, NARROW, PALETTE, WIDE, Canvas, Picture, Shape, aspect, disc, line
@@ -34,25 +35,30 @@ def _draw(relations: pd.DataFrame, width: int) -> Canvas:
     centres = place_discs(radii, ties, gap=0.2, aspect=aspect(width))
     canvas, centres, _ = Canvas.around(centres, 0.4 * radii, width, largest_scale=70)
 
+    arrowheads = []
     for a, b, row in zip(one.tolist(), other.tolist(), drawn.to_dict("records"), strict=True):
         path, way = line(centres[a], centres[b]), np.sign(centres[b] - centres[a])
         if row["relation"] == "farming":
             point = centres[b] - way * (_RADIUS + 3)
-            path = line(centres[a], point) + line(
-                point - way * (9 + 5j), point, point - way * (9 - 5j)
-            )
+            path = line(centres[a], point - 12 * way)
+            arrowheads.append(line(point - way * (15 + 8j), point, point - way * (15 - 8j)) + "z")
+            canvas.keep_clear(point - 8 * way, 7)
         tip = HEADLINES[row["relation"]].format(row["guild"], row["other"])
+        tip = with_guild_labels(tip, (row["guild"], row["other"]))
         tip += f": {counted(row['pairs'], 'pair')} of players"
         pixels = 2 + 4 * (row["pairs"] / drawn["pairs"].max()) ** 0.5
         colour = _COLOURS[row["relation"]]
         canvas.add(Shape(path, stroke=colour, width=pixels, opacity=0.8, tip=tip, keys=(a, b)))
     for key, (centre, guild) in enumerate(zip(centres, guilds, strict=True)):
-        link = Link("guild", guild)
-        canvas.add(Shape(disc(centre, _RADIUS), DARK, "#fff", 2, tip=guild, link=link, keys=[key]))
+        link, name = Link("guild", guild), guild_label(guild)
+        canvas.add(Shape(disc(centre, _RADIUS), DARK, "#fff", 2, tip=name, link=link, keys=[key]))
         canvas.keep_clear(centre, _RADIUS)
+    for path in arrowheads:
+        canvas.add(Shape(path, _COLOURS["farming"], "#fff"))
     for centre, guild in zip(centres, guilds, strict=True):
         for room in (130, 70):
-            if canvas.label_beside(centre, _RADIUS, guild, room, link=Link("guild", guild)):
+            name, link = guild_label(guild), Link("guild", guild)
+            if canvas.label_beside(centre, _RADIUS, name, room, link=link):
                 break
     if len(drawn) < len(relations):
         canvas.omits = f"The {len(drawn)} clearest of {len(relations):,} relations are drawn."

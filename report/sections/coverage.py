@@ -52,9 +52,10 @@ def coverage(
     spelled = [
         (moment(x.start, _CLOCK), moment(x.end, _CLOCK), duration(x.seconds)) for x in long_gaps
     ]
+    longest_gaps = pd.DataFrame(spelled[:10], columns=list(_GAPS))
     blocks += [
         Table("activities", "Activities", rows, _ACTIVITIES, None),
-        Table("gaps", "Gaps in the recording", pd.DataFrame(spelled, columns=list(_GAPS)), _GAPS),
+        Table("gaps", "The longest gaps in the recording", longest_gaps, _GAPS),
         note(
             "Each player counts with their guild at the end of the period. Hostile activities do "
             "not count as playing together."

@@ -80,8 +80,8 @@ def _blocks(
     title = f"Communities in {name}"
     yield communities_picture(title, members, communities, activity.between, colours)
     if members["guild"].notna().any():
-        yield Table("guilds", "Main guilds", _main_guilds(members), _GUILDS, 5)
-        yield Table("communities", "Largest communities", communities, _COMMUNITIES, 5)
+        yield Table("guilds", "Main guilds", _main_guilds(members).head(5), _GUILDS)
+        yield Table("communities", "Largest communities", communities.head(5), _COMMUNITIES)
 
 
 def _guild_colours(activities: Sequence[Activity]) -> Mapping[str, str]:

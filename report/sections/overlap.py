@@ -57,11 +57,11 @@ def overlap(
             "those that share most players. Lines join each to the one or two it overlaps most."
         ),
         overlap_picture(communities, links),
-        Table("shared", "Communities with most players in common", named, _LINKS),
+        Table("shared", "Communities with most players in common", named.head(10), _LINKS),
     ]
     if len(bridges):
         blocks += [
-            Table("bridges", "The players who join the activities", bridges, _BRIDGES),
+            Table("bridges", "The players who join the activities", bridges, _BRIDGES, command="analyze bridges"),
             Table("impact", "Without them", impact, _IMPACT),
             note(
                 "A sole link is a pair of communities that have only this player in common.",

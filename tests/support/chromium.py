@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import Page, sync_playwright
 
 NAMES = ["chromium", "chromium-browser", "google-chrome"]
-PHONE, LAPTOP = 390, 1280
+PHONE, LAPTOP = 360, 1280
 _PRINTED_WIDTH = 688
 """Between the margins of A4."""
 

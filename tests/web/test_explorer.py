@@ -17,6 +17,7 @@ import guildgraph.api as gg
 from guildgraph.api.explorer import Explorer
 from guildgraph.cli import explore
 from guildgraph.web import server as server_module
+from guildgraph.model.names import guild_label
 from guildgraph.web.app import create_app
 from support.chromium import PHONE, assert_readable, open_tab
 from support.commands import call, finish, spawn
@@ -95,15 +96,21 @@ def client(**options):
     return create_app(Explorer(**options), "key").test_client()
 
 
+def follows(path):
+    """Tables by themselves are all alike, so only those of a world and a guild are opened."""
+    return not re.match(r"/(player|team|community)/[\w-]+\?", path)
+
+
 def crawl(client, first):
-    """Every address that can be reached, with its reply."""
+    """Every address that can be reached, but for other orders and periods, with its reply."""
     replies, waiting = {}, [f"{first}&token=key"]
     while waiting:
         if (path := waiting.pop()) not in replies and not path.startswith("/worlds"):
             while "Retry-After" in (reply := client.get(path)).headers:
                 pass
             replies[path] = reply
-            waiting += map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', reply.text))
+            links = map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', reply.text))
+            waiting += [x for x in links if not re.search("sort=|from=", x) and follows(x)]
     return replies
 
 
@@ -166,7 +173,7 @@ def test_by_keyboard_from_search_to_a_guild_to_a_player_in_its_picture(tab, smal
     page.get_by_role("link", name=RED).first.press("Enter")
     expect(page.locator("h1")).to_have_text(RED)
     page.wait_for_load_state()
-    for _ in range(30):
+    for _ in range(40):
         page.keyboard.press("Tab")
         if page.locator("#tip").text_content() == PLAYER:
             break
@@ -196,6 +203,52 @@ def test_a_very_large_guild_says_what_it_leaves_out(tab, large):
     page.locator("#members").get_by_role("link", name="Show all").click()
     page.get_by_role("link", name="Later rows").click()
     expect(page.locator(".below")).to_contain_text("Rows 201 to 400 of 3,012")
+
+
+def test_a_table_sorts_and_filters_and_its_csv_follows(tab, large):
+    page = visit(tab, "world", world=large)
+    names = page.locator("[data-name=guilds] td:first-child")
+    page.locator("[data-name=guilds] th").get_by_role("link", name="Guild").first.click()
+    expect(names).to_have_text(["Few", "Horde", "North", "South"])
+    page.locator("th[aria-sort=ascending] a").click()
+    expect(names).to_have_text(["South", "North", "Horde", "Few"])
+    page.get_by_label("Rows with").fill("ÔR")
+    page.get_by_label("Sort by").select_option("-members")
+    page.get_by_role("button", name="Apply").click()
+    expect(names).to_have_text(["Horde", "North"])
+    assert_readable(tab)
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV").click()
+    rows = pd.read_csv(download.value.path())
+    assert rows[["guild", "members"]].to_numpy().tolist() == [["Horde", 3012], ["North", 20]]
+    page.get_by_label("Rows with").fill("nobody")
+    page.get_by_role("button", name="Apply").click()
+    expect(page.locator(".below")).to_contain_text("No row matches")
+
+
+def test_the_keyboard_reaches_every_linked_shape(tab, small):
+    page = visit(tab, "guild", world=small, id=RED)
+    shapes = page.locator(".for-wide a:has(path)")
+    names = shapes.evaluate_all("all => all.map(x => x.ariaLabel)")
+    assert len(names) >= 3
+    shapes.first.focus()
+    for name in names:
+        assert page.evaluate("document.activeElement.ariaLabel") == name
+        page.keyboard.press("Tab")
+
+
+def test_search_finds_names_as_people_type_them(world):
+    nameless = "2009-12-20-10063"
+    roster = {"player": ["Zoë", "zoltan", "10063"], "guild": ["103", "2103", nameless]}
+    gg.load_roster(pd.DataFrame(roster), world=world)
+
+    def found(kind, text):
+        query = {"world": world, "q": text, "token": "key"}
+        return client().get(f"/search/{kind}s.csv", query_string=query).text.split()[1:]
+
+    assert found("player", "zoe") == ["Zoë"]
+    assert found("guild", "guild 103") == ["103", "2103"]
+    assert found("guild", guild_label(nameless)) == found("guild", nameless) == [nameless]
 
 
 def test_worlds_and_periods_are_chosen_on_the_page(tab, small, large):
