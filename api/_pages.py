@@ -1,40 +1,69 @@
-"""What the report and the explorer both show."""
+"""The results that the report and the explorer both show."""
 
-import pandas as pd
+from collections.abc import Collection
+from dataclasses import fields, replace
 
-from ..cypher import forecasts
-from ..engine.analyses.guilds import MOVES, RELATIONS
-from ..engine.analyses.players import CHANGES, NEWCOMERS
+from ..cypher import kept, worlds
+from ..cypher.results import read_records
+from ..engine.analyses import ANALYSES
 from ..engine.pseudonyms import IdMask
 from ..engine.reading.dataset import Dataset
-from ..engine.reading.profiles import Profiles
+from ..engine.reading.line_ups import with_line_ups
 from ..engine.reading.world import World
-from ..engine.runner import current
-from ..model.time import WEEK, Period, to_datetime
-from ..report.sections.forecast import Stored
+from ..engine.runner import current, read_result
+from ..model.results import Result, Status
+from ..model.time import DAY, Period, to_datetime
+from ..report.answers import Answer
+from ..report.sections.results import VIEWS
+
+IN_ORDER = sorted(
+    ANALYSES, key=lambda name: list(VIEWS).index(name if name in VIEWS else "feeders")
+)
+
+ALWAYS = ("changes", "relations", "moves", "newcomers")
+"""Those that a page works out if they are not fresh. The others wait for `update`."""
 
 
-def overview(data: Dataset, mask: IdMask) -> tuple[dict[str, pd.DataFrame], Period]:
-    """The tables that a page opens with, as far as the world has them, and its last week."""
-    tables, period = {}, data.period
-    week = Period(period.end - WEEK, period.end) if data.world.is_dated else period
-    for analysis in (CHANGES, NEWCOMERS, MOVES, RELATIONS):
-        if found := current(analysis, data):
-            tables[analysis.name] = mask.result(found)[next(iter(analysis.tables))]
-    for name, column, start in (
-        ("moves", "at", period.start),
-        ("newcomers", "arrived", week.start - WEEK),
-    ):
-        if name in tables:
-            tables[name] = tables[name][tables[name][column] >= to_datetime(start)]
-    return tables, week
+def is_worked_out(status: Status, period: Period, always: Collection[str] = ALWAYS) -> bool:
+    """Whether a page needs more than what is stored."""
+    if status.state == "unavailable":
+        return False
+    wanted = status.result in always
+    if period == Period():
+        return wanted and status.state != "fresh"
+    return wanted or status.state != "missing"
 
 
-def stored_forecasts(world: World, period: Period, mask: IdMask) -> dict[str, Stored]:
-    """By kind, those that were made within the period."""
-    profiles = Profiles(world, period, mask)
-    return {
-        made.kind: Stored(**vars(made), rows=profiles.table(f"forecasts.{made.kind}"))
-        for made in forecasts.read_records(world.database, world.name)
-        if period.start < made.at <= period.end
-    }
+def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer:
+    """With the options of the stored result. Nothing is stored."""
+    analysis, world, result = ANALYSES[status.result], data.world, None
+    record = read_records(world.database, world.name).get(analysis.name)
+    if anew:
+        stored = record.provenance.options if record else {}
+        options = {x.name: stored[x.name] for x in fields(analysis.options) if x.name in stored}
+        found = current(analysis, data, **options)
+        result = found and _within(found, data.asked)
+        status = Status(analysis.name, "fresh" if result else "unavailable")
+    elif record and record.provenance.version == analysis.full_version:
+        result = read_result(world, analysis)
+    if result and analysis.name == "teams":
+        result = with_line_ups(result, world)
+    result = result and mask.result(result, ranked=analysis.ranked)
+    return Answer(status, analysis.command, analysis.caution, result)
+
+
+def has_inferred_groups(world: World) -> bool:
+    return worlds.read_extent(world.database, world.name, kept.PRESENCE) is not None
+
+
+def _within(result: Result, asked: Period) -> Result | None:
+    """Some analyses take no start. A last week cannot be cut, and events can."""
+    made = result.provenance
+    if result.name == "changes" and made.period.start <= asked.start - DAY:
+        return None
+    if result.name not in ("moves", "events"):
+        return result
+    start, end = to_datetime(asked.start), to_datetime(asked.end)
+    tables = {x: rows[rows["at"].between(start, end)] for x, rows in result.tables.items()}
+    made = replace(made, period=made.period.clip(asked))
+    return replace(result, tables=tables, provenance=made)

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,8 @@ from ..cypher import named
 from ..cypher.adhoc import run_cypher
 from ..cypher.database import Database
 from ..engine.connection import connect
-from ..engine.pseudonyms import Pseudonyms, masked_in_any_world
+from ..engine.pseudonyms import Pseudonyms, id_mask, masked_in_any_world
+from ..engine.reading.no_rows import why_no_rows
 from ..engine.reading.world import World, existing_state
 from ..engine.staleness import made_by, statuses, warn_if_stale
 from ..model.errors import BusyError, NoDataError, UsageError
@@ -46,8 +48,11 @@ def query(
         if asked and frame.empty:
             raise
         log.warning("%s", error)  # Users' own Cypher may count what a drop has left.
-    if asked and asked.needs and frame.empty:
-        log.info("The query found nothing. It needs `%s`.", asked.needs)
+    if asked and frame.empty:
+        with suppress(BusyError):
+            source = World(database, given["world"])
+            reason = why_no_rows(source, asked, given, id_mask(source, pseudonyms))
+            log.info("The query found nothing. %s", reason)
     if not pseudonyms:
         return frame
     if asked:

@@ -19,29 +19,26 @@ from ..cypher.worlds import is_simulated
 from ..engine.analyses.analysis import Analysis
 from ..engine.analyses.core import covered
 from ..engine.analyses.networks import BRIDGES, ENGAGEMENT, LAYERS, OVERLAP
-from ..engine.analyses.teams import CREWS, CrewOptions
 from ..engine.pseudonyms import IdMask, id_mask
 from ..engine.reading.dataset import Dataset, dataset
 from ..engine.reading.detections import read_history
 from ..engine.reading.profiles import Profiles
 from ..engine.runner import current
-from ..engine.staleness import statuses
+from ..engine.staleness import COMMUNITIES, statuses
 from ..model import progress
 from ..model.files import atomic_write
 from ..model.results import Result
 from ..model.roles import Role
 from ..model.tables import by_activity
 from ..model.time import Moment
+from ..report.answers import Answer, Answers, lay_out, teams_first
 from ..report.blocks import Section
 from ..report.commands import Options
 from ..report.page import render_report
 from ..report.sections import (
-    changes,
     coverage,
-    crews,
     engagement,
     flow,
-    forecast,
     guild_fit,
     guilds,
     measures,
@@ -49,10 +46,13 @@ from ..report.sections import (
     overlap,
     prediction,
 )
-from ._pages import overview, stored_forecasts
+from ._pages import ALWAYS, IN_ORDER, answer, has_inferred_groups, is_worked_out
 
 _KNOWN_MEMBERS = 4
-_MOST_SECTIONS = 14
+_MOST_SECTIONS = 20
+_ALWAYS = (*ALWAYS, "teams", "crews")
+_OF_THE_NETWORK = ("layers", "overlap", "bridges", "engagement", "events", "prediction")
+"""These have sections of their own, with pictures of the network."""
 
 
 def report(
@@ -74,26 +74,31 @@ def write_report(data: Dataset, out: Path, *, seed: int = 0, pseudonyms: bool = 
     world, sections = data.world, []
     mask, network = id_mask(world, pseudonyms), data.network(None, DetectionOptions(seed=seed))
     with progress.task("Writing the report", _MOST_SECTIONS) as advance:
-        for section in chain(_of_guilds(data, mask), _of_the_network(data, network, mask, seed)):
+        answers = _answers(data, mask)
+        largest = guilds.guilds(Profiles(world, data.asked, mask).table("guilds"))
+        found = [*teams_first(lay_out(answers)), largest]
+        for section in chain(found, _of_the_network(data, network, mask, seed)):
             sections.append(section)
             advance(1)
     options = Options(world.name, data.asked, seed, pseudonyms)
-    simulated = is_simulated(world.database, world.name)
-    page = render_report(options, covered(data), sections, simulated=simulated)
+    simulated, inferred = is_simulated(world.database, world.name), has_inferred_groups(world)
+    if answers[COMMUNITIES].status.state == "missing":
+        sections = [section for section in sections if section.name != flow.NAME]
+    page = render_report(
+        options, covered(data), sections, answers, simulated=simulated, inferred=inferred
+    )
     world.check_unchanged()
     with atomic_write(out) as part:
         part.write_text(page, "utf-8")
 
 
-def _of_guilds(data: Dataset, mask: IdMask) -> Iterator[Section]:
-    world, (found, week) = data.world, overview(data, mask)
-    yield changes.changes(found.get("changes"), week)
-    yield guilds.guilds(Profiles(world, data.asked, mask).table("guilds"))
-    if "relations" in found:
-        yield guilds.relations(found["relations"])
-    if "moves" in found:
-        yield guilds.moves(found["moves"])
-    yield forecast.forecast(stored_forecasts(world, data.asked, mask), statuses(world))
+def _answers(data: Dataset, mask: IdMask) -> Answers:
+    stored = statuses(data.world)
+    return {COMMUNITIES: Answer(stored[COMMUNITIES])} | {
+        x: answer(stored[x], data, mask, anew=is_worked_out(stored[x], data.asked, _ALWAYS))
+        for x in IN_ORDER
+        if x not in _OF_THE_NETWORK
+    }
 
 
 def _of_the_network(
@@ -128,10 +133,9 @@ def _of_the_network(
         named = zip(network.layers, pictured, strict=False)
         communities = by_activity({layer.activity: each.communities for layer, each in named})
         overlapping = overlap.overlap(communities, pairs, bridges["players"], bridges["impact"])
-    lasting, online = result(CREWS), result(ENGAGEMENT)
+    online = result(ENGAGEMENT)
     yield networks.networks(pictured, layers)
     yield guild_fit.guild_fit(layers.head(len(network.layers)))
-    yield crews.crews(lasting["crews"] if lasting else None, CrewOptions.min_days)
     yield _flow(data, network, mask)
     yield overlapping
     yield engagement.engagement(online["engagement"] if online else None)
@@ -149,8 +153,7 @@ def _flow(data: Dataset, network: Network, mask: IdMask) -> Section:
             if len(windows := history.within(data.asked)) > 1:
                 events = events_within(history.events(), data.asked)
                 flows.append(flow.Flow(activity.name, windows, history.stays, events))
-    stored = statuses(world, ["communities"])["communities"]
-    return flow.flow(flows, network.guilds.dropna().map(mask.text), stored)
+    return flow.flow(flows, network.guilds.dropna().map(mask.text))
 
 
 def _prediction(network: Network, seed: int) -> Section:

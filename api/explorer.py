@@ -1,9 +1,11 @@
 """What the explorer's pages show. It only reads, and is no part of the public interface."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -13,32 +15,37 @@ from ..cypher.adhoc import run_cypher
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
 from ..cypher.statements import statement
+from ..engine.analyses import ANALYSES
 from ..engine.background import Background
 from ..engine.connection import connect
 from ..engine.pseudonyms import IdMask, id_mask
 from ..engine.reading.dataset import Dataset
 from ..engine.reading.names import Directory
-from ..engine.reading.profiles import Profiles, Tables
+from ..engine.reading.profiles import Profiles, Tables, page_roles
+from ..engine.reading.weeks import steps
 from ..engine.reading.world import World, reading
-from ..engine.staleness import stamps, statuses
-from ..model.errors import ServerDownError
-from ..model.results import Statuses
+from ..engine.staleness import COMMUNITIES, stamps, statuses
+from ..model.errors import NoDataError, ServerDownError
+from ..model.names import folded
+from ..model.results import Status
 from ..model.time import Period
-from ..report.sections.forecast import Stored
-from ._pages import overview, stored_forecasts
+from ..report.answers import NAMING, Answer
+from ..report.explorer.page import Reading
+from ._pages import IN_ORDER, answer, has_inferred_groups, is_worked_out
 
 T = TypeVar("T")
-Profile = tuple[Tables, Statuses]
-_Stored = tuple[Tables, dict[str, Stored], Statuses]
 
-_PATIENCE = 0.8
-"""Seconds for which a world's page waits for what needs the whole world."""
+_UNSTORED = ("features", "communities")
+_PATIENCE = 1.0
+"""Seconds for which a page waits for what needs the whole world."""
 
 
 class Explorer:
     def __init__(self, *, pseudonyms: bool = False) -> None:
         self.pseudonyms = pseudonyms
-        self._names, self._stored, self._findings = Background(12), Background(8), Background(8)
+        self._names, self._lists = Background(12), Background(8)
+        # What is stored must not wait behind what is worked out for another period.
+        self._stored, self._worked_out = (Background(3 * len(ANALYSES)) for _ in range(2))
 
     def start(self, world: str | None) -> str | None:
         """Start the local server if need be. Returns the world to open: this or the only one."""
@@ -49,30 +56,24 @@ class Explorer:
         """Have the server plan the pages' queries, which takes longer than running them."""
         with _reading(world) as source:
             profiles = Profiles(source, Period(), IdMask())
-            profiles.guild("", pictured=True)
-            profiles.player("")
+            profiles.guild_page("")
+            profiles.player_page("")
+            self._directory(source, "player")
 
     def worlds(self) -> pd.DataFrame:
         _check_running()
         return run_cypher(connect(), statement("worlds.overview"), {}, write=False)
 
-    def world(
-        self, world: str, period: Period
-    ) -> tuple[Period, _Stored | None, tuple[Tables, Period] | None]:
-        """The period that has data, and what is stored and what is found, each once it is ready."""
-        covered, stored, found = self.prepare(world, period)
-        wait([stored, found], _PATIENCE)
-        return covered, _if_ready(stored), _if_ready(found)
-
-    def prepare(self, world: str, period: Period) -> tuple[Period, Future[Any], Future[Any]]:
-        """Start on a world's page."""
+    def world(self, world: str, period: Period) -> Reading:
         with _reading(world) as source:
-            key, results = (source.version, period), stamps(source)
-            return (
-                Dataset(source, period).period,
-                self._stored.result((key, results), self._later(world, _stored, period)),
-                self._findings.result(key, self._later(world, _findings, period)),
-            )
+            key = source.version, stamps(source), period
+            work = partial(_lists, self._profiles(source, period))
+            lists = self._lists.result(key, partial(_checked, source, work))
+            read = self._read(source, period, IN_ORDER, dict, also=[lists])
+        if tables := _if_ready(lists):
+            return replace(read, tables=tables)
+        waiting = replace(read.answers[COMMUNITIES], pending=True)
+        return replace(read, answers={**read.answers, COMMUNITIES: waiting})
 
     def search(self, world: str, text: str) -> Tables:
         with _reading(world) as source:
@@ -80,32 +81,97 @@ class Explorer:
                 kind: pd.DataFrame({kind: self._directory(source, kind).search(text)})
                 for kind in ("guild", "player")
             }
-            teams = self._profiles(source, Period()).table("teams")
-        if number := re.fullmatch(r"(?i)(?:team\s*)?(\d{1,15})", text):
+            result = self._teams(source, Period()).result
+        if not result:
+            return found
+        teams, sought = result["teams"], folded(text)
+        if number := re.fullmatch(r"(?:team\s*)?(\d{1,15})", sought):
             wanted = teams["team"] == int(number[1])
         else:
-            named = teams["guilds"].map(lambda guilds: "".join(guilds[:1])).astype(object)
-            wanted = named.isin(found["guild"]["guild"]) | (teams["activity"] == text.lower())
-        return found | {"team": teams[wanted | (text.lower() in ("team", "teams"))]}
+            guild = teams["guilds"].map(lambda guilds: "".join(guilds[:1])).astype(object)
+            named = teams["team_name"].fillna("").map(lambda name: sought in folded(name))
+            wanted = (
+                guild.isin(found["guild"]["guild"])
+                | (teams["activity"] == sought)
+                | named.astype(bool)
+            )
+        shown = ["team", "team_name", "activity", "line_up", "guilds", "sessions"]
+        return found | {"team": teams.loc[wanted | (sought in ("team", "teams")), shown]}
 
-    def guild(self, world: str, period: Period, name: str) -> tuple[Tables, Statuses, Period]:
+    def guild(self, world: str, period: Period, name: str) -> Reading:
+        return self._profile(world, period, "guild", name, Profiles.guild_page)
+
+    def player(self, world: str, period: Period, name: str) -> Reading:
+        return self._profile(world, period, "player", name, Profiles.player_page)
+
+    def team(self, world: str, period: Period, team: int) -> Reading:
+        def read() -> Tables:
+            result = self._teams(source, period).about("team", team).result
+            if not result or result["teams"].empty:
+                raise NoDataError(f"World {world!r} has no team {team} in this period.")
+            members, activity = result["members"], result["teams"]["activity"].iloc[0]
+            ids = members["player"].tolist()
+            ids = list(map(self._directory(source, "player").find, ids)) if self.pseudonyms else ids
+            tables = self._profiles(source, period).team_page(ids, activity)
+            members = members.merge(tables["groups"][["player", "guild"]], how="left")
+            members = members.sort_values("sessions", ascending=False, kind="stable")
+            return tables | {"summary": result["teams"], "members": members}
+
+        with _reading(world) as source:
+            return self._read(source, period, _naming("team"), read)
+
+    def community(self, world: str, period: Period, activity: str, community: int) -> Reading:
+        with _reading(world) as source:
+            read = partial(self._profiles(source, period).community, activity, community)
+            return self._read(source, period, [], read)
+
+    def _profile(
+        self, world: str, period: Period, kind: str, name: str, read: Callable[..., Tables]
+    ) -> Reading:
         with _reading(world) as source:
             profiles = self._profiles(source, period)
-            tables = profiles.guild(self._find(source, profiles, "guild", name), pictured=True)
-            return tables, statuses(source), period.clip(source.extent)
+            found = self._find(source, profiles, kind, name)
+            return self._read(source, period, _naming(kind), partial(read, profiles, found))
 
-    def player(self, world: str, period: Period, name: str) -> Profile:
-        with _reading(world) as source:
-            profiles = self._profiles(source, period)
-            return profiles.player(self._find(source, profiles, "player", name)), statuses(source)
+    def _read(
+        self,
+        world: World,
+        period: Period,
+        results: list[str],
+        own: Callable[[], Tables],
+        also: Iterable[Future[Any]] = (),
+    ) -> Reading:
+        """A page's `own` tables, and those of its results that are ready in time."""
+        weeks, stored = steps(world, period), statuses(world)
+        futures = self._answers(world, period, [stored[name] for name in results])
+        tables = own()
+        wait([*futures.values(), *also], _PATIENCE)
+        answers = {x: _if_ready(futures[x]) or Answer(stored[x], pending=True) for x in results}
+        return Reading(
+            tables,
+            page_roles(),
+            answers | {COMMUNITIES: Answer(stored[COMMUNITIES])},
+            period.clip(world.extent),
+            weeks,
+            list(world.activities),
+            has_inferred_groups(world),
+        )
 
-    def team(self, world: str, period: Period, team: int) -> Profile:
-        with _reading(world) as source:
-            return self._profiles(source, period).team(team), statuses(source)
+    def _answers(
+        self, world: World, period: Period, results: list[Status]
+    ) -> dict[str, Future[Answer]]:
+        key = world.version, stamps(world), period
+        data, mask, futures = Dataset(world, period), self._mask(world), {}
+        for status in results:
+            anew = is_worked_out(status, period)
+            work = partial(_checked, world, partial(answer, status, data, mask, anew=anew))
+            queue = self._worked_out if anew else self._stored
+            futures[status.result] = queue.result((key, status), work)
+        return futures
 
-    def community(self, world: str, period: Period, activity: str, community: int) -> Profile:
-        with _reading(world) as source:
-            return self._profiles(source, period).community(activity, community), statuses(source)
+    def _teams(self, world: World, period: Period) -> Answer:
+        stored = statuses(world, ["teams"])
+        return self._answers(world, period, [stored["teams"]])["teams"].result()
 
     def _profiles(self, world: World, period: Period) -> Profiles:
         return Profiles(world, period, self._mask(world))
@@ -124,16 +190,23 @@ class Explorer:
         key = world.version, kind
         return self._names.result(key, lambda: Directory(world, kind, mask)).result()
 
-    def _later(
-        self, world: str, work: Callable[[World, Period, IdMask], T], period: Period
-    ) -> Callable[[], T]:
-        def read() -> T:
-            with _reading(world) as source:
-                result = work(source, period, self._mask(source))
-                self._directory(source, "player")  # so that the first search need not wait
-                return result
 
-        return read
+def _checked(world: World, work: Callable[[], T]) -> T:
+    """For work that outlasts the request that began it."""
+    result = work()
+    world.check_unchanged()
+    return result
+
+
+def _naming(kind: str) -> list[str]:
+    """The analyses whose tables name such a thing."""
+
+    def names(analysis: str) -> bool:
+        tables = ANALYSES[analysis].tables.items()
+        roles = (x for key, own in tables if key not in _UNSTORED for x in own.values())
+        return any(role in NAMING[kind] for role in roles)
+
+    return list(filter(names, IN_ORDER))
 
 
 def _if_ready(future: Future[T]) -> T | None:
@@ -153,14 +226,6 @@ def _check_running() -> None:
         raise ServerDownError("The local Neo4j is not running. Run `guildgraph db start`.")
 
 
-def _stored(world: World, period: Period, mask: IdMask) -> _Stored:
-    profiles = Profiles(world, period, mask)
-    tables = {name: profiles.table(name) for name in ("guilds", "teams", "communities")}
-    tables["sizes"] = profiles.table("worlds.sizes")
-    activities = [(name, each.has_sessions) for name, each in world.activities.items()]
-    tables["activities"] = pd.DataFrame(activities, columns=["activity", "has_sessions"])
-    return tables, stored_forecasts(world, period, mask), statuses(world)
-
-
-def _findings(world: World, period: Period, mask: IdMask) -> tuple[Tables, Period]:
-    return overview(Dataset(world, period), mask)
+def _lists(profiles: Profiles) -> Tables:
+    sources = {"guilds": "guilds", "communities": "communities", "sizes": "worlds.sizes"}
+    return {name: profiles.table(source) for name, source in sources.items()}

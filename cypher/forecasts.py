@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from .database import Database, Transaction
+from .database import Transaction
 from .results import ResultWriter
 
 
@@ -18,10 +18,6 @@ class Record:
     summary: list[str]
     modelled: bool
     """Whether its first question was answered by a model, and not by a baseline."""
-
-
-def read_records(database: Database, world: str) -> list[Record]:
-    return [Record(*row) for row in database.read("forecasts.stored", world=world)]
 
 
 def replace_forecast(writer: ResultWriter, record: Record, wanted: pd.DataFrame) -> None:

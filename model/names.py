@@ -8,8 +8,8 @@ from hashlib import sha256
 NAMELESS = re.compile(r"(\d{4}-\d\d-\d\d-)(.+)", re.DOTALL)
 """Our id for a guild that came without one: a date, and a member's id."""
 
-_LETTERS = ("bdfghjklmnprstvz", "aeiou") * 3 + ("bdfghjklmnprstvz",)
-"""Eight million names, so two of 300 guilds share one in one world of 180."""
+_LETTERS = ("bdhjklmrstvz", "aeiou") * 4
+"""13 million names, so two of 300 guilds share one in one world of 290."""
 
 
 def guild_label(guild: str) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal, NamedTuple, Protocol
 
-from ..model.results import Status
+from ..model.names import guild_label
 
 
 class Link(NamedTuple):
@@ -16,6 +16,12 @@ class Link(NamedTuple):
     page: Literal["world", "guild", "player", "team", "community"]
     id: str
     activity: str | None = None
+    name: str | None = None
+
+    @property
+    def label(self) -> str:
+        usual = guild_label(self.id) if self.page == "guild" else f"{self.page.title()} {self.id}"
+        return self.name or usual
 
 
 class Block(Protocol):
@@ -28,7 +34,10 @@ class Text:
     text: str
     command: str | None = None
     """Shown after the text, with the page's world and other options added."""
-    style: Literal["plain", "note", "missing", "pending"] = "plain"
+    style: Literal[
+        "plain", "note", "missing", "trust", "pending", "stale", "uncomputed", "none"
+    ] = "plain"
+    """The template opens each of the last five with a word of its own."""
 
 
 @dataclass(frozen=True)
@@ -51,12 +60,11 @@ class Finding:
 
     claim: str
     evidence: str
-    guilds: Sequence[str] = ()
-    """Those that it names, for the explorer to link to."""
+    links: Sequence[Link] = ()
+    """To what it names."""
 
-    @property
-    def links(self) -> list[Link]:
-        return [Link("guild", guild) for guild in self.guilds]
+
+Part = Block | Finding
 
 
 @dataclass(frozen=True)
@@ -67,6 +75,8 @@ class Section:
     blocks: Sequence[Block]
     findings: Sequence[Finding] = ()
     """They open the section, and the report's summary repeats them."""
+    period: str = ""
+    """What its figures cover, where that is not the page's period."""
 
 
 def note(text: str, command: str | None = None) -> Text:
@@ -78,11 +88,7 @@ def missing(text: str, command: str | None = None) -> Text:
     return Text(text, command, "missing")
 
 
-def not_current(*results: Status) -> list[Text]:
-    """What to say of stored results that are stale or missing."""
-    words = {"stale": "What is stored of {} is stale. {} Run", "missing": "To add {}, run"}
-    return [
-        missing(words[each.state].format(each.result, each.reason), "update")
-        for each in results
-        if each.state in words
-    ]
+INFERRED = note(
+    "Groups in presence data are inferred from who stayed in one zone at the same time. The game "
+    "did not record them, so teams, contacts and communities that rest on them are estimates."
+)

@@ -10,12 +10,14 @@ _TAKES = {
     **{f"analyze {name}": _SCOPE for name in ("layers", "overlap", "bridges", "crews")},
     **{
         f"analyze {name}": "--from --to --pseudonyms"
-        for name in ("relations", "moves", "leaders", "teams")
+        for name in ("relations", "moves", "leaders", "teams", "feeders")
     },
     "analyze engagement": _SCOPE,
     "analyze newcomers": "--from --to --pseudonyms",
     "analyze changes": "--to --pseudonyms",
     "analyze events": "--from --to",
+    "analyze": "--pseudonyms",
+    "predict": "--from --to --pseudonyms",
     "evaluate": "--from --to --seed",
     "explore": "--pseudonyms",
     "forecast": "--to --seed --pseudonyms",

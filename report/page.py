@@ -7,9 +7,9 @@ from pathlib import Path
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ..model import words
-from ..model.names import guild_label
 from ..model.time import Period
-from .blocks import Section
+from .answers import Answers, left_out, not_current
+from .blocks import INFERRED, Section
 from .commands import Options
 
 TEMPLATES = Path(__file__).with_name("templates")
@@ -20,7 +20,13 @@ def render(template: str, **content: object) -> str:
 
 
 def render_report(
-    options: Options, period: Period, sections: Sequence[Section], *, simulated: bool
+    options: Options,
+    period: Period,
+    sections: Sequence[Section],
+    answers: Answers,
+    *,
+    simulated: bool,
+    inferred: bool,
 ) -> str:
     """One file that needs no network and runs no script."""
     return render(
@@ -28,7 +34,9 @@ def render_report(
         options=options,
         site=None,
         period=period,
-        sections=sections,
+        sections=[section for section in sections if section.blocks],
+        lead=[*not_current(answers), *[INFERRED] * inferred],
+        closing=list(left_out(answers, sections)),
         simulated=simulated,
     )
 
@@ -43,5 +51,5 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         auto_reload=False,
     )
-    templates.filters |= {"number": words.number, "span": words.span, "guild": guild_label}
+    templates.filters |= {"number": words.number, "span": words.span}
     return templates

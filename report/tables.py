@@ -14,7 +14,7 @@ from ..model.words import UNKNOWN, moment, number, percent
 from .blocks import Link
 
 ROWS = 10
-_ITEMS = 12
+_ITEMS = 8
 """Of a list in one cell."""
 
 _NARROW_COLUMNS = 3
@@ -22,7 +22,7 @@ _NARROW_COLUMNS = 3
 
 _NUMBERS: dict[str, Callable[[Any], str]] = {
     "count": number,
-    "number": lambda value: number(value, (abs(value) < 100) + (abs(value) < 10)),
+    "number": lambda x: number(x, 0 if x % 1 == 0 else (abs(x) < 100) + (abs(x) < 10)),
     "tenths": lambda value: number(value, 1),
     "hundredths": lambda value: number(value, 2),
     "percent": percent,
@@ -38,7 +38,7 @@ _WORDS: dict[str, Callable[[Any], str]] = {
     "team": "Team {:.0f}".format,
     "community": "Community {:.0f}".format,
 }
-_PAGES = ("world", "guild", "player", "team", "community")
+PAGES = ("world", "guild", "player", "team", "community")
 
 Kind = Literal[
     "text", "sentence", "count", "number", "tenths", "hundredths", "percent", "small percent",
@@ -59,7 +59,7 @@ class Column:
 
     @property
     def style(self) -> str:
-        if self.kind in _NUMBERS:
+        if self.kind in _NUMBERS and not self.named_by:
             return "number"
         return self.kind if self.kind in ("sentence", "bar", "day") else "name"
 
@@ -135,7 +135,7 @@ class Table:
             # Padded, so that Guild 9 comes before Guild 10.
             key = pd.Series([re.sub(r"\d+", lambda x: x[0].zfill(20), x) or None for x in texts])
         order = key.sort_values(ascending=by == name, kind="stable").index
-        return replace(self, rows=self.rows.take(order))
+        return replace(self, rows=self.rows.take(order.to_numpy()))
 
     def _words(self, name: str, row: Row) -> list[str]:
         column = self.columns[name]
@@ -150,7 +150,9 @@ class Table:
     def _cell(self, name: str, row: Row) -> Cell:
         column, words = self.columns[name], self._words(name, row)
         if not words:
-            return Cell(column, [("none" if name == "guild" else UNKNOWN, None)])
+            return Cell(
+                column, [("none" if name == "guild" and "player" in row else UNKNOWN, None)]
+            )
         links = [_link(column.kind, x, row) for x in _values(row[name])[:_ITEMS]] or [None]
         items = list(zip(words, links, strict=False))
         if column.kind == "bar":
@@ -171,7 +173,7 @@ def _values(value: Any) -> list[Any]:
 
 
 def _link(kind: str, value: Any, row: Row) -> Link | None:
-    if kind not in _PAGES or (kind == "community" and "activity" not in row):
+    if kind not in PAGES or (kind == "community" and "activity" not in row):
         return None
     name = value if isinstance(value, str) else f"{value:.0f}"
     return Link(cast(Any, kind), name, row["activity"] if kind == "community" else None)

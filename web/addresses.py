@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from urllib.parse import urlencode
 
+from ..model.time import Period, iso
 from ..report.blocks import Link
 from ..report.tables import Table
 
@@ -16,7 +18,7 @@ class Site:
     asked: Mapping[str, str]
     one_table: bool = False
 
-    @property
+    @cached_property
     def scope(self) -> dict[str, str]:
         """What carries over from page to page."""
         return self._only("world", "from", "to", "token")
@@ -37,6 +39,11 @@ class Site:
 
     def without(self, *names: str) -> dict[str, str]:
         return {name: value for name, value in self.asked.items() if name not in names}
+
+    def during(self, period: Period) -> str:
+        """This page or table for another period."""
+        times = {} if period == Period() else {"from": iso(period.start), "to": iso(period.end)}
+        return f"?{urlencode(self.without('from', 'to', 'rows') | times)}"
 
     def order(self, column: str) -> str | None:
         return {column: "ascending", f"-{column}": "descending"}.get(self.asked.get("sort", ""))

@@ -9,12 +9,13 @@ from werkzeug import Response
 from werkzeug.exceptions import HTTPException
 
 from ..api.explorer import Explorer
+from ..engine.reading.weeks import EmptyPeriodError
 from ..model.cells import write_csv
 from ..model.errors import BusyError, DatabaseError, GuildgraphError, NoDataError, UsageError
 from ..model.time import Period
 from ..report.commands import Options
 from ..report.explorer import profiles, worlds
-from ..report.explorer.page import Page, failure, refusal
+from ..report.explorer.page import Page, empty_period, failure, refusal
 from ..report.page import TEMPLATES, render
 from .addresses import Site
 from .guard import guard
@@ -46,13 +47,13 @@ class _Asked(dict[str, str]):
 
 _PAGES: Mapping[str, Callable[[Explorer, _Asked], Page]] = {
     "worlds": lambda read, _: worlds.worlds(read.worlds()),
-    "world": lambda read, x: worlds.world(x["world"], *read.world(x["world"], x.period)),
+    "world": lambda read, x: worlds.world(x["world"], read.world(x["world"], x.period)),
     "search": lambda read, x: worlds.search(x["q"], read.search(x["world"], x["q"].strip())),
-    "guild": lambda read, x: profiles.guild(*read.guild(x["world"], x.period, x["id"])),
-    "player": lambda read, x: profiles.player(*read.player(x["world"], x.period, x["id"])),
-    "team": lambda read, x: profiles.team(*read.team(x["world"], x.period, x.number("id"))),
+    "guild": lambda read, x: profiles.guild(read.guild(x["world"], x.period, x["id"])),
+    "player": lambda read, x: profiles.player(read.player(x["world"], x.period, x["id"])),
+    "team": lambda read, x: profiles.team(read.team(x["world"], x.period, x.number("id"))),
     "community": lambda read, x: profiles.community(
-        *read.community(x["world"], x.period, x["activity"], x.number("id"))
+        read.community(x["world"], x.period, x["activity"], x.number("id"))
     ),
 }
 
@@ -65,7 +66,8 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
     def reply(page: Page, site: Site, status: int = 200, period: Period | None = None) -> Response:
         options = Options(site.asked.get("world"), period or Period(), 0, explorer.pseudonyms)
         html = render("explorer.html", page=page, site=site, options=options)
-        return Response(html, status, {"Retry-After": "1"} if page.pending else {}, "text/html")
+        waiting = {"Retry-After": "1", "Pending": str(page.pending)}
+        return Response(html, status, waiting if page.pending else {}, "text/html")
 
     @app.get("/")
     def first() -> Response:
@@ -103,6 +105,10 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
     def explain(error: GuildgraphError) -> Response:
         status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
         return reply(failure(error), Site("", _Asked()), status)
+
+    @app.errorhandler(EmptyPeriodError)
+    def offer(error: EmptyPeriodError) -> Response:
+        return reply(empty_period(error, error.nearest), Site("", _Asked()), 404)
 
     @app.errorhandler(HTTPException)
     def refuse(error: HTTPException) -> Response:

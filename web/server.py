@@ -50,5 +50,5 @@ def serve(port: int, world: str | None, pseudonyms: bool, ready: Callable[[str],
 
 def _prepare(explorer: Explorer, world: str) -> None:
     with suppress(GuildgraphError):  # The page will say what is wrong.
-        explorer.prepare(world, Period())
+        explorer.world(world, Period())
         explorer.warm_up(world)

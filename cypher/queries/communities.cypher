@@ -1,6 +1,6 @@
 // Which communities are there at a date, and which guild has most members in each?
 // Needs `guildgraph detect`.
-// Roles: activity=activity community=community guild=main_guild
+// Roles: activity=activity community=community guild=main_guild share=main_share
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (a:Activity {world: $world}) WHERE a.name = coalesce($activity, a.name)
 MATCH (p)-[stay:IN_COMMUNITY {world: $world, activity: a.name}]->(c)

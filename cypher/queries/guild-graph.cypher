@@ -1,23 +1,30 @@
 // What does a guild look like at a date, with its members and their communities?
-// Needs `guildgraph detect`. Made for Browser, which draws the paths. It draws at most 40 members,
-// and the table's column `shows` says how many that leaves out.
+// Needs `guildgraph detect`. Made for Browser, which draws the paths. It draws 12 members, first four
+// from each of their three largest communities, in one activity: by default where they play together
+// most. In the table, `shows` says what is drawn and `left_out` who is not.
+// Roles: players=left_out text=shows
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
-MATCH membership = (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p)
+MATCH (g:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p)
 WHERE m.start <= at < m.until
-WITH at, membership, p, COLLECT {
-    MATCH community = (p)-[stay:IN_COMMUNITY]->(c)
+WITH at, g, p ORDER BY p.id
+WITH at, g, collect(p) AS members
+WITH at, g, members, head(COLLECT {
+    UNWIND members AS p
+    MATCH (p)-[stay:IN_COMMUNITY]->(c)
     WHERE stay.start <= at < stay.until AND c.activity = coalesce($activity, c.activity)
-    RETURN community ORDER BY c.activity
-} AS communities
-ORDER BY size(communities) DESC, p.id
-WITH count(*) AS members, collect({membership: membership, communities: communities})[..40] AS drawn
-WITH members, drawn, [path IN reduce(all = [], x IN drawn | all + x.communities) | nodes(path)[1]] AS places
-UNWIND drawn AS member
-// A community with one member in the picture would only crowd it.
-WITH members, drawn, member,
-     [path IN member.communities WHERE size([c IN places WHERE c = nodes(path)[1]]) > 1] AS shared
-UNWIND CASE shared WHEN [] THEN [null] ELSE shared END AS community
-RETURN member.membership AS membership, community,
-       toString(size(drawn)) + ' of ' + toString(members) + ' members, those in most communities first, '
-           + 'and the communities that two of them share' AS shows
-ORDER BY nodes(membership)[1].id, nodes(community)[1].activity
+    WITH c, collect(p) AS mates ORDER BY size(mates) DESC, c.id
+    WITH c.activity AS activity, sum(size(mates) ^ 2) AS together,
+         collect({place: c, first: mates[..4]})[..3] AS largest
+    RETURN {activity: activity, largest: largest} ORDER BY together DESC, activity
+}) AS chosen
+WITH at, g, members, chosen, reduce(all = [], x IN coalesce(chosen.largest, []) | all + x.first) AS first
+WITH at, g, members, chosen, (first + [p IN members WHERE NOT p IN first])[..12] AS drawn
+UNWIND drawn AS p
+MATCH membership = (g)<-[m:MEMBER_OF]-(p) WHERE m.start <= at < m.until
+OPTIONAL MATCH community = (p)-[stay:IN_COMMUNITY]->(c)
+WHERE stay.start <= at < stay.until AND c IN [x IN chosen.largest | x.place]
+RETURN membership, community,
+       toString(size(drawn)) + ' of ' + toString(size(members)) + ' members'
+           + coalesce(', and their largest communities in ' + chosen.activity, '') AS shows,
+       [x IN members WHERE NOT x IN drawn | x.id] AS left_out
+ORDER BY p.id

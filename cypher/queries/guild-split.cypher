@@ -1,7 +1,7 @@
 // How is a guild split across communities at a date?
 // Needs `guildgraph detect`.
 // A share is of all the guild's members, so what is missing from 1 took no part in the activity.
-// Roles: activity=activity community=community
+// Roles: activity=activity community=community share=share
 WITH datetime(coalesce($at, '9999-01-01T00:00Z')) AS at
 MATCH (:Guild {world: $world, id: toString($guild)})<-[m:MEMBER_OF]-(p)
 WHERE m.start <= at < m.until

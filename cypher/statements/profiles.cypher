@@ -56,13 +56,14 @@ RETURN g.id AS guild, p.id AS player, l.rank AS rank,
 ORDER BY rank
 
 //: player_moves
-// Roles: text=event,evidence guild=guild,other players=first_movers
+// Roles: text=event,evidence guild=guild,other players=first_movers guilds=destinations
 MATCH (:Player {world: $world, id: $player})-[:MOVED]->(m)-[:OUT_OF]->(g)
 WHERE datetime($from) <= m.at < datetime($to)
 OPTIONAL MATCH (m)-[:INTO]->(other)
 RETURN m.at AS at, m.event AS event, g.id AS guild, other.id AS other, m.players AS players,
        COLLECT { MATCH (p)-[:MOVED {first: true}]->(m) RETURN p.id ORDER BY p.id } AS first_movers,
-       m.evidence AS evidence
+       m.evidence AS evidence,
+       COLLECT { MATCH (m)-[w:WENT_TO]->(host) RETURN host.id ORDER BY w.rank } AS destinations
 ORDER BY at
 
 //: player_forecast
@@ -73,20 +74,56 @@ RETURN p.leave_probability AS leave_probability, p.forecast_leave_reasons AS lea
        p.quit_probability AS quit_probability, p.forecast_quit_reasons AS quit_reasons,
        p.recommended_guilds AS recommended_guilds
 
-//: team
-// Roles: team=team activity=activity texts=usual_days text=usual_hours
-MATCH (t:Team {world: $world, id: $team})
-RETURN t.id AS team, t.activity AS activity, t.core AS core, t.sessions AS sessions,
-       t.attendance AS attendance, t.usual_days AS usual_days, t.usual_hours AS usual_hours,
-       t.last_session AS last_session, t.fading AS fading
+//: player_week
+MATCH (p:Player {world: $world, id: $player})
+WITH p, datetime($from) AS from, datetime($to) AS to
+RETURN COUNT { MATCH (p)-[:PLAYED]->(s) WHERE from < s.end <= to RETURN DISTINCT s } AS sessions,
+       COUNT {
+           MATCH (p)-[r:INTERACTED]->(other) WHERE from <= r.at < to RETURN DISTINCT other
+       } AS players_contacted,
+       COUNT {
+           MATCH (d:OnlineDay {world: $world}) WHERE from <= d.day < to AND $player IN d.players
+       } AS days_online
 
-//: team_members
-// Roles: player=player guild=guild text=role
-MATCH (:Team {world: $world, id: $team})<-[r:IN_TEAM]-(p)
+//: outsiders
+// As the query `guild-contacts`, but a row for each player, with or without a guild.
+WITH datetime($from) AS from, datetime($to) AS to
+MATCH (g:Guild {world: $world, id: $guild})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until
+WITH g, from, to, collect(p) AS members
+CALL (members, from, to) {
+    UNWIND members AS p
+    MATCH (p)-[r:INTERACTED]-(contact) WHERE from <= r.at < to OR r.at.epochSeconds = 0
+    RETURN r.activity AS activity, contact, p
+    UNION
+    UNWIND members AS p
+    MATCH (p)-[mine:PLAYED]->(s)
+    WITH s, collect([p, mine.start.epochSeconds, mine.end.epochSeconds]) AS stays
+    WHERE from < s.end <= to
+    WITH s, stays, s.activity AS activity
+    MATCH (s)<-[theirs:PLAYED]-(contact)
+    WITH activity, contact, stays, theirs.start.epochSeconds AS start, theirs.end.epochSeconds AS end
+    UNWIND [stay IN stays WHERE stay[1] < end AND start < stay[2] | stay[0]] AS p
+    RETURN activity, contact, p
+}
+WITH g, to, activity, contact, count(*) AS members_met
+OPTIONAL MATCH (contact)-[m:MEMBER_OF]->(other) WHERE m.start < to <= m.until
+WITH contact, other, activity, members_met WHERE other IS NULL OR other <> g
+RETURN contact.id AS player, other.id AS guild, activity, members_met
+ORDER BY members_met DESC, player, activity
+
+//: guilds_of
+UNWIND $players AS id
+MATCH (p:Player {world: $world, id: id})
 OPTIONAL MATCH (p)-[m:MEMBER_OF]->(g) WHERE m.start <= datetime($at) < m.until
-RETURN p.id AS player, g.id AS guild, r.role AS role, r.sessions AS sessions,
-       r.attendance AS attendance
-ORDER BY sessions DESC, player
+RETURN id AS player, g.id AS guild
+
+//: sides
+MATCH (s:Session {world: $world, activity: $activity}) WHERE datetime($from) < s.end <= datetime($to)
+WITH s ORDER BY s.world DESC, s.activity DESC, s.end DESC LIMIT $most
+WITH s WHERE s.side IS NOT NULL
+RETURN s.id AS match, s.activity AS activity, s.side AS side, s.zone AS zone,
+       s.end.epochSeconds AS time, COLLECT { MATCH (s)<-[:PLAYED]-(p) RETURN DISTINCT p.id } AS players
+ORDER BY time, match, side
 
 //: community
 // Roles: community=community activity=activity

@@ -32,6 +32,9 @@ class Directory:
         names = self._ids.index.to_series()
         return (names.map(guild_label) if self._kind == "guild" else names).map(folded).astype(TEXT)
 
+    def __contains__(self, id: str) -> bool:
+        return bool((self._ids == id).any())
+
     def find(self, name: str) -> str:
         """The id behind a name."""
         if name in self._ids.index:

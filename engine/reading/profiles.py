@@ -4,9 +4,10 @@ Every table is a seek from that node, so the time does not depend on how many ot
 What takes the whole world to work out is shown as it was last stored.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from dataclasses import astuple
+from functools import cache, partial
 from typing import Any
 
 import pandas as pd
@@ -17,10 +18,12 @@ from ...cypher.combinations import read_parts
 from ...cypher.named import named_queries, roles_in
 from ...cypher.statements import statement
 from ...model.errors import NoDataError
-from ...model.roles import columns
+from ...model.roles import Columns, columns
 from ...model.tables import with_datetimes
-from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period, iso
+from ...model.time import DAY, FOREVER, HOUR, UNDATED, WEEK, Period, iso, to_datetime
 from ..pseudonyms import IdMask
+from .active import read_active_days
+from .dataset import Dataset
 from .world import World
 
 Tables = dict[str, pd.DataFrame]
@@ -48,13 +51,21 @@ _OF_A_PLAYER = {
     "moves": "profiles.player_moves",
     "forecast": "profiles.player_forecast",
 }
-_OF_A_TEAM = {"summary": "profiles.team", "members": "profiles.team_members"}
+_ON_A_GUILD_PAGE = {x: _OF_A_GUILD[x] for x in ("members", "communities", "flows", "history")}
+_ON_A_PLAYER_PAGE = {
+    **{x: _OF_A_PLAYER[x] for x in ("summary", "guilds", "communities", "teammates", "contacts")},
+    "opponents": "opponents",
+}
+"""Pages take the rest from whole results, which can be of any period."""
+
 _OF_A_COMMUNITY = {
     "summary": "profiles.community",
     "members": "profiles.community_members",
     "lineage": "lineage",
 }
-_DERIVED = columns(player="player contact", guild="guild", activity="activity", team="team")
+_DERIVED = columns(
+    player="player contact", guild="guild other", activity="activity", team="team", text="measure"
+)
 """Of the tables that are worked out here."""
 
 _READS_AT_ONCE = 3
@@ -80,33 +91,64 @@ class Profiles:
         """A statement or named query about the whole world."""
         return self._masked({name: self._read(name)}, {name: name})[name]
 
-    def guild(self, guild: str, *, pictured: bool = False) -> Tables:
-        tables = self._tables(_OF_A_GUILD, guild=guild)
-        members, history = tables["members"], tables["history"]
-        members.insert(2, "last_active", self._last_active(members["player"].tolist()))
-        end = min(self._period.end, self._world.extent.end)
-        week = pd.Timestamp(end - WEEK, unit="s", tz="UTC").ceil("D")
+    def guild(self, guild: str) -> Tables:
+        return self._masked(self._guild(guild, _OF_A_GUILD), _OF_A_GUILD)
+
+    def guild_page(self, guild: str) -> Tables:
+        def measures(week: Profiles) -> dict[str, float]:
+            same = week._period.end >= min(self._period.end, self._world.extent.end)
+            members = (
+                tables["members"]
+                if same
+                else week._with_last_active(week._read("profiles.members", guild=guild))
+            )
+            return {"Members": len(members), "Active members": week._active_last_week(members)}
+
+        tables = self._guild(guild, _ON_A_GUILD_PAGE | {"outsiders": "profiles.outsiders"})
+        if self._period.end < self._world.extent.end:  # The forecast knows what came later.
+            tables["members"] = tables["members"].filter(regex="^(?!.*probability)")
+            tables["members"] = tables["members"].sort_values("player", ignore_index=True)
+        met = tables["outsiders"]
+        by_guild = met.groupby(["guild", "activity"])["members_met"]
+        contacts = by_guild.agg(pairs="sum", their_players="size").reset_index()
+        tables["contacts"] = contacts.sort_values("pairs", ascending=False, kind="stable")
+        tables["outsiders"] = met[met["activity"].isin(self._friendly)]
+        tables |= self._network_by_team(tables["members"]) | self._weeks(measures)
+        return self._masked(tables, _ON_A_GUILD_PAGE)
+
+    def _guild(self, guild: str, sources: Mapping[str, str]) -> Tables:
+        tables = self._tables(sources, guild=guild)
+        members, history = self._with_last_active(tables["members"]), tables["history"]
         summary = {
             "guild": guild,
             "members": len(members),
-            "active_last_week": (members["last_active"] >= week).sum(),
+            "active_last_week": self._active_last_week(members),
             "joined": int(history["joined"].sum()),
             "left": int(history["left"].sum()),
+            "first_seen": int(history["first_seen"].sum()),
         }
-        tables |= self._network_by_team(members) if pictured else {}
-        return self._masked({"summary": pd.DataFrame([summary]), **tables}, _OF_A_GUILD)
+        return {"summary": pd.DataFrame([summary]), **tables}
 
-    def player(self, player: str) -> Tables:
-        tables = self._tables(_OF_A_PLAYER, player=player)
+    def player(self, player: str, sources: Mapping[str, str] = _OF_A_PLAYER) -> Tables:
+        tables = self._tables(sources, player=player)
         tables["summary"] = tables["summary"].assign(last_active=self._last_active([player]))
-        return self._masked(tables, _OF_A_PLAYER)
+        return self._masked(tables, sources)
 
-    def team(self, team: int) -> Tables:
-        tables = self._tables(_OF_A_TEAM, team=team)
-        if tables["summary"].empty:
-            raise NoDataError(f"World {self._world.name!r} has no team {team}.")
-        tables |= self._network_by_guild(tables["members"], tables["summary"]["activity"][0])
-        return self._masked(tables, _OF_A_TEAM)
+    def player_page(self, player: str) -> Tables:
+        def measures(week: Profiles) -> dict[str, float]:
+            row = week._read("profiles.player_week", player=player).iloc[0]
+            return {str(x).replace("_", " ").capitalize(): row[x] for x in row.index}
+
+        tables = self.player(player, _ON_A_PLAYER_PAGE)
+        for name in ("guilds", "communities"):
+            rows, (start, end) = tables[name], map(to_datetime, astuple(self._period))
+            begun, ended = (pd.to_datetime(rows[x], utc=True) for x in ("start", "end"))
+            tables[name] = rows[~((begun >= end) | (ended <= start))]
+        return tables | self._weeks(measures)
+
+    def team_page(self, players: list[str], activity: str) -> Tables:
+        members = self._read("profiles.guilds_of", players=players)
+        return self._masked(self._network_by_guild(members, activity), {})
 
     def community(self, activity: str, community: int) -> Tables:
         tables = self._tables(_OF_A_COMMUNITY, activity=activity, community=community)
@@ -121,6 +163,29 @@ class Profiles:
         tables["guilds"] = guilds.reset_index(name="players")
         return self._masked(tables | self._network_by_guild(pictured, activity), _OF_A_COMMUNITY)
 
+    @property
+    def _friendly(self) -> list[str]:
+        return [name for name, each in self._world.activities.items() if not each.hostile]
+
+    def _with_last_active(self, members: pd.DataFrame) -> pd.DataFrame:
+        members.insert(2, "last_active", self._last_active(members["player"].tolist()))
+        return members
+
+    def _weeks(self, measures: Callable[["Profiles"], dict[str, float]]) -> Tables:
+        """The period's last week beside the one before, if the data reaches back that far."""
+        world, end = self._world, min(self._period.end, self._world.extent.end)
+        if end - 2 * WEEK < world.extent.start // DAY * DAY:
+            return {}
+        weeks = {}
+        for name, last in (("week_before", end - WEEK), ("last_week", end)):
+            week = Period(last - WEEK, last)
+            seen = Dataset(world).observed(week)
+            watched = {"Hours recorded": (seen["end"] - seen["start"]).sum() / HOUR}
+            weeks[name] = measures(Profiles(world, week, self._mask)) | watched
+        rows = pd.DataFrame(weeks, dtype=float).round(1).rename_axis("measure")
+        rows = rows[rows.any(axis="columns")].assign(change=rows["last_week"] - rows["week_before"])
+        return {"weeks": rows.dropna().reset_index()}
+
     def _masked(self, tables: Tables, sources: Mapping[str, str]) -> Tables:
         roles = {name: roles_in(_text(source)) for name, source in sources.items()}
         return {x: self._mask.table(tables[x], roles.get(x, _DERIVED)) for x in tables}
@@ -129,8 +194,9 @@ class Profiles:
         """In the activity that holds most pairs of them. Without teams, by their communities."""
         latest = members.sort_values("last_active", ascending=False, kind="stable")
         players = latest["player"].head(_GROUPED).tolist()
-        friendly = [name for name, each in self._world.activities.items() if not each.hostile]
-        groups = self._read("profiles.teams", players=players)
+        # The stored teams are of all time.
+        friendly, whole = self._friendly, self._period == Period()
+        groups = self._read("profiles.teams", players=players if whole else [])
         if groups.empty:
             groups = self._read("profiles.communities", players=players, activities=friendly)
         if groups.empty:
@@ -164,6 +230,17 @@ class Profiles:
         ((meetings,),) = self._world.database.read("profiles.meetings", **self._given, **chosen)
         return closest_contacts(meetings)
 
+    def _active_last_week(self, members: pd.DataFrame) -> int:
+        """As `Dataset.active` has it. The graph knows days, so the first day's rows are read."""
+        end, last = min(self._period.end, self._world.extent.end), members["last_active"]
+        first_day = Period(end - WEEK, -((WEEK - end) // DAY) * DAY)
+        surely = int((last >= to_datetime(first_day.end)).sum())
+        perhaps = members["player"][last == to_datetime(first_day.end - DAY)]
+        if perhaps.empty or not first_day.seconds:
+            return surely
+        active = read_active_days(self._world, first_day).during(first_day)
+        return surely + int(active[self._world.numbers(perhaps)].sum())
+
     def _last_active(self, players: list[str]) -> "pd.Series[Any]":
         """The last UTC day of each, in their order."""
         seek = {"players": players, "start": UNDATED + 1, "end": self._period.end}
@@ -171,6 +248,14 @@ class Profiles:
         last = {player: at // DAY * DAY for player, at in found}
         days = pd.DataFrame({"day": [last.get(player, FOREVER) for player in players]})
         return with_datetimes(days, "day")["day"]
+
+
+@cache
+def page_roles() -> Columns:
+    """Of the columns in all tables of pages, among which a name has one meaning."""
+    tables = (_ON_A_GUILD_PAGE, _ON_A_PLAYER_PAGE, _OF_A_COMMUNITY, {"": "communities"})
+    declared = (roles_in(_text(source)) for each in tables for source in each.values())
+    return {name: role for each in (*declared, _DERIVED) for name, role in each.items()}
 
 
 def _text(name: str) -> str:

@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from ...model.time import DAY
 from ...model.names import guild_label
+from ...model.time import DAY
 from ...model.words import counted, moment
 from .canvas import LINE, NARROW, PALETTE, WIDE, Canvas, Picture, Shape, box, ribbon
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from ...model.headlines import HEADLINES
+from ...model.headlines import headline
 from ...model.names import guild_label, with_guild_labels
 from ...model.words import counted
 from ..blocks import Link
@@ -43,7 +43,7 @@ def _draw(relations: pd.DataFrame, width: int) -> Canvas:
             path = line(centres[a], point - 12 * way)
             arrowheads.append(line(point - way * (15 + 8j), point, point - way * (15 - 8j)) + "z")
             canvas.keep_clear(point - 8 * way, 7)
-        tip = HEADLINES[row["relation"]].format(row["guild"], row["other"])
+        tip = headline(row["relation"], row["guild"], row["other"])
         tip = with_guild_labels(tip, (row["guild"], row["other"]))
         tip += f": {counted(row['pairs'], 'pair')} of players"
         pixels = 2 + 4 * (row["pairs"] / drawn["pairs"].max()) ** 0.5

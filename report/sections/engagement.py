@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ...model.words import number
-from ..blocks import Block, Finding, Section, Text, missing, note
+from ..blocks import Block, Finding, Section, Text, note
 from ..tables import PLAYERS, Column, Table
 
 NAME, TITLE = "engagement", "Activities and time online"
@@ -19,7 +19,7 @@ _COLUMNS = {
 
 def engagement(table: pd.DataFrame | None) -> Section:
     if table is None:
-        return Section(NAME, TITLE, [missing("To add time online, run", "load presence FILE")])
+        return Section(NAME, TITLE, [])
     blocks: list[Block] = [
         Text(
             "Players by the number of activities in which they played with someone. More time "

@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ...model.results import Status
 from ...model.words import duration, listed, percent
-from ..blocks import Block, Finding, Heading, Section, Text, missing, not_current, note
+from ..blocks import Block, Finding, Heading, Section, Text, note
 from ..pictures.history import history_picture
 from ..tables import ACTIVITY, Column, Table
 
@@ -57,10 +56,9 @@ class Flow:
         return pd.DataFrame(columns, players)
 
 
-def flow(histories: Sequence[Flow], guilds: "pd.Series[str]", stored: Status) -> Section:
+def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
     if not histories:
-        lack = "Following communities takes two windows or more. If the data is long enough, run"
-        return Section(NAME, TITLE, [missing(lack, "detect --window 1d")])
+        return Section(NAME, TITLE, [])
     blocks: list[Block] = [
         Text(
             "Each column is a window, dated by its end. Each colour is a community, and ribbons "
@@ -68,7 +66,6 @@ def flow(histories: Sequence[Flow], guilds: "pd.Series[str]", stored: Status) ->
             "last size, and its guild where one has the majority."
         )
     ]
-    blocks += not_current(stored)
     for history in histories:
         windows = f"{len(history.ends):,} windows of {duration(history.window)}"
         blocks.append(Heading(history.activity, windows))

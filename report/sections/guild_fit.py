@@ -3,10 +3,10 @@
 import pandas as pd
 
 from ...model.words import percent
-from ..blocks import Block, Finding, Section, Text, missing, note
+from ..blocks import Block, Finding, Section, Text, note
 from ..tables import ACTIVITY, Column, Table
 
-NAME, TITLE = "guild_fit", "Do guild-mates play together?"
+NAME, TITLE = "guild_fit", "Guild-mates playing together"
 
 _COLUMNS = {
     "activity": ACTIVITY,
@@ -22,8 +22,7 @@ def guild_fit(layers: pd.DataFrame) -> Section:
     """`layers` has a row for each activity."""
     layers = layers.dropna(subset="main_guild_share")
     if layers.empty:
-        lack = "No community holds two players with a known guild. To add guilds, run"
-        return Section(NAME, TITLE, [missing(lack, "load roster FILE")])
+        return Section(NAME, TITLE, [])
     blocks: list[Block] = [
         Text(
             "Where guilds organise an activity, its communities are made of one guild each. By "

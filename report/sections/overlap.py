@@ -3,11 +3,11 @@
 import pandas as pd
 
 from ...model.words import percent
-from ..blocks import Block, Finding, Section, Text, missing, note
+from ..blocks import Block, Finding, Section, Text, note
 from ..pictures.overlap import overlap_picture
 from ..tables import GUILD, PLAYER, PLAYERS, Column, Table
 
-NAME, TITLE = "overlap", "Do the same people share several activities?"
+NAME, TITLE = "overlap", "Overlap between activities"
 
 _LINKS = {
     "one": Column("One"),
@@ -32,7 +32,7 @@ _IMPACT = {
 _REMOVED = {
     "nobody": "as it is",
     "bridges": "without players of several activities",
-    "random": "without as many at random",
+    "random": "without as many others, with as many contacts",
 }
 
 
@@ -61,7 +61,13 @@ def overlap(
     ]
     if len(bridges):
         blocks += [
-            Table("bridges", "The players who join the activities", bridges, _BRIDGES, command="analyze bridges"),
+            Table(
+                "bridges",
+                "The players who join the activities",
+                bridges,
+                _BRIDGES,
+                command="analyze bridges",
+            ),
             Table("impact", "Without them", impact, _IMPACT),
             note(
                 "A sole link is a pair of communities that have only this player in common.",
@@ -72,7 +78,7 @@ def overlap(
 
 
 def no_overlap() -> Section:
-    return Section(NAME, TITLE, [missing("This period has only one friendly activity.")])
+    return Section(NAME, TITLE, [])
 
 
 def _finding(impact: pd.DataFrame) -> Finding:
@@ -87,8 +93,9 @@ def _finding(impact: pd.DataFrame) -> Finding:
     return Finding(
         "Without players of several activities the network breaks up."
         if connected["bridges"] < 0.8 * connected["random"]
-        else "The network does not depend on players of several activities.",
+        else "Players of several activities hold the network together no more than others as busy.",
         f"Of the {everyone:,} players who played with someone, {percent(bridges / everyone)} did "
         f"so in two or more. Without them, {percent(connected['bridges'])} of the rest stay in one "
-        f"network, against {percent(connected['random'])} when as many leave at random.",
+        f"network, against {percent(connected['random'])} when as many players with "
+        "as many contacts leave at random.",
     )

@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 
 from ...model.words import percent
-from ..blocks import Block, Finding, Section, Text, missing, note
+from ..blocks import Block, Finding, Section, Text, note
 from ..tables import PLAYERS, Column, Table
 
-NAME, TITLE = "prediction", "Can a guild be told from play alone?"
+NAME, TITLE = "prediction", "Guilds told from play alone"
 _BANDS = {"under 50%": 0.0, "50% to 90%": 0.5, "90% or more": 0.9}
 _METHODS = {
     "accuracy": "guildgraph's prediction",
     "baseline": "most common guild of known contacts",
+    "vote": "vote of known fellow players",
 }
 
 _RIGHT = Column("Right", "bar")
@@ -29,8 +30,7 @@ def prediction(scores: Mapping[str, Any], hidden: pd.DataFrame) -> Section:
     """`scores` are a row of `evaluate`, and `hidden` has a row for each player that it scored."""
     known = scores["known"]
     if hidden.empty:
-        lack = f"Testing this takes a guild with more than {known} members who have friendly ties."
-        return Section(NAME, TITLE, [missing(lack)])
+        return Section(NAME, TITLE, [])
     band = pd.cut(hidden["confidence"], [*_BANDS.values(), 2], right=False, labels=list(_BANDS))
     bands = hidden.groupby(band.rename("band"), observed=True).agg(
         players=("right", "size"), right=("right", "mean"), confidence=("confidence", "mean")

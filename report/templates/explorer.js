@@ -74,12 +74,14 @@ addEventListener("keydown", (event) => {
   }
 });
 
-async function reloadWhenComplete() {
+const pending = document.body.dataset.pending;
+
+async function reloadWhenFurther() {
   const reply = await fetch(location, { method: "HEAD" }).catch(() => null);
   if (!reply) return;
-  const busy = document.activeElement.matches("input");
-  if (reply.headers.has("Retry-After") || busy) setTimeout(reloadWhenComplete, 1000);
+  const busy = document.activeElement.matches("input, select");
+  if (reply.headers.get("Pending") === pending || busy) setTimeout(reloadWhenFurther, 1500);
   else location.reload();
 }
 
-if (document.querySelector(".pending")) reloadWhenComplete();
+if (pending) setTimeout(reloadWhenFurther, 1500);

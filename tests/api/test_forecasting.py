@@ -95,7 +95,7 @@ def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tm
 
     with open_tab() as tab:
         tab.page.goto(gg.report(tmp_path / "report.html", world=realm).as_uri())
-        section = tab.page.inner_text("#forecast")
+        section = " ".join(tab.page.locator("#guilds, #leavers, #recommend").all_inner_texts())
         assert tab.page.locator("script").count() == 0
     for text in (leavers.table["leave_reasons"].iloc[0], NAME, *records["summary"]):
         assert text in section
@@ -134,7 +134,7 @@ def test_logged_sessions_and_a_roster_without_times(world, tmp_path):
     sessions = {"session": "run", "player": list("abc") * 3, "activity": "raid", "start": start}
     gg.load_sessions(pd.DataFrame(sessions).assign(end=start + pd.Timedelta(hours=1)), world=world)
     gg.load_roster(pd.DataFrame({"player": list("abxy"), "guild": list("AABB")}), world=world)
-    assert "guildgraph forecast leavers" in gg.report(tmp_path / "1.html", world=world).read_text()
+    assert "Not computed" in gg.report(tmp_path / "1.html", world=world).read_text()
 
     found = gg.recommend_guilds(world=world)
     assert found.table[["player", "guild", "reasons"]].to_numpy().tolist() == [

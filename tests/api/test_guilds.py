@@ -9,7 +9,9 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
+from guildgraph.engine.reading.dataset import dataset
 from guildgraph.loaders.simulate.events import EventfulWorld
+from guildgraph.model.time import WEEK, Period
 from support.commands import call
 
 LEFT_OVER = """
@@ -117,7 +119,11 @@ def test_a_guild_is_shown(planted, eventful, stored):
     assert shown["relations"]["relation"].tolist() == ["partners"]
     assert shown["contacts"]["other"][0] == planted.leaders["guild"][1]
     summary = shown["summary"].iloc[0]
-    assert summary["joined"] - summary["left"] == summary["members"] >= summary["active_last_week"]
+    assert summary["first_seen"] + summary["joined"] - summary["left"] == summary["members"]
+    assert summary["first_seen"] > summary["joined"]
+    with dataset(eventful) as data:
+        week = Period(data.period.end - WEEK, data.period.end)
+        assert summary["active_last_week"] == (data.guilds[data.active.during(week)] == guild).sum()
 
 
 def test_a_player_is_shown(eventful, stored):

@@ -10,7 +10,8 @@ import pytest
 import guildgraph.api as gg
 from guildgraph.analytics.communities.options import METHODS
 from guildgraph.loaders.simulate import simulate
-from guildgraph.model.words import number, percent
+from guildgraph.model.names import with_guild_labels
+from guildgraph.model.words import UNKNOWN, number, percent
 
 PERIOD = {"start": "2024-01-02T07:30", "end": "2024-01-06"}
 
@@ -84,10 +85,12 @@ def cells(rows, *columns):
     def cell(row, column):
         name, _, decimals = column.rstrip("%").partition(".")
         if isinstance(value := row[name], str | list):
-            more = f" and {len(value) - 12} more" if len(value) > 12 else ""
-            return value if isinstance(value, str) else ", ".join(value[:12]) + more
+            more = f" and {len(value) - 8} more" if len(value) > 8 else ""
+            return (
+                with_guild_labels(value) if isinstance(value, str) else ", ".join(value[:8]) + more
+            )
         if "guild" in name and pd.isna(value) and "%" not in column:
-            return "none"
+            return "none" if "player" in row else UNKNOWN
         return percent(value) if "%" in column else number(value, int(decimals or 0))
 
     return [[cell(row, column) for column in columns] for row in rows.to_dict("records")]
@@ -137,16 +140,15 @@ def test_the_report_s_overlaps_and_bridges_are_those_of_their_commands(realm, pa
     assert [row[:2] for row in pairs] == cells(each, "pair", "maximum%")
     assert [row[2] for row in pairs] == [f"{mean:.2%}" for mean in each["mean"]]
     columns = ("player", "guild", "community_names", "contacts", "sole_links", "cut_off")
-    assert players == cells(bridges.players.head(10), *columns)
+    assert players[:10] == cells(bridges.players.head(10), *columns)
     shares = bridges.impact.eval("share = largest_component / players")
     assert [row[1:] for row in impact] == cells(shares, "players", "components", "share%")
 
 
 def test_the_report_s_crews_time_online_and_events_are_those_of_their_commands(realm, page):
-    crews = gg.crews(world=realm, seed=5).head(10)
-    assert page["crews"][1]["crews"] == cells(
-        crews, "activity", "days", "players", "members", "guilds"
-    )
+    crews = gg.crews(world=realm, seed=5).head(5)
+    shown = [[*row[:4], row[-1]] for row in page["crews"][1]["crews"][:5]]
+    assert shown == cells(crews, "guilds", "activity", "players", "days", "members")
     hours = gg.engagement(world=realm)
     hours = hours.assign(**hours.filter(like="minutes") / 60)
     columns = ("players", "minutes", "median_minutes.1", "minutes_per_player.1")
@@ -160,7 +162,7 @@ def test_the_report_s_crews_time_online_and_events_are_those_of_their_commands(r
 def test_the_report_s_prediction_is_that_of_evaluate_and_predict(realm, page):
     text, (accuracy, bands) = page["prediction"][0], page["prediction"][1].values()
     scores = gg.evaluate(world=realm, known=4, seed=5)
-    assert [[row[1] for row in accuracy]] == cells(scores, "accuracy%", "baseline%")
+    assert [[row[1] for row in accuracy]] == cells(scores, "accuracy%", "baseline%", "vote%")
     assert f"the other {scores['hidden'].item()} were predicted" in text
     roster = pd.Series(dict(gg.graph(world=realm).nodes(data="guild"))).dropna()
     found = gg.predict(world=realm, known=4, seed=5).set_index("player").loc[roster.index]
@@ -173,29 +175,24 @@ def test_the_report_s_prediction_is_that_of_evaluate_and_predict(realm, page):
 
 
 def test_the_report_s_forecasts_are_those_of_their_commands(realm, page):
-    failing, leaving, quitting, recommended = page["forecast"][1].values()
     players = gg.forecast_leavers(world=realm, store=False).table
-    for shown, question in ((leaving, "leave"), (quitting, "quit")):
+    for question in ("leave", "quit"):
         rows = cells(players, "player", "guild", f"{question}_probability%", f"{question}_reasons")
-        assert shown
-        assert all(row in rows for row in shown)
-    guilds = gg.forecast_guilds(world=realm, store=False).table
-    columns = (
-        "guild",
-        "members",
-        "active_members",
-        "members_at_stake.1",
-        "fail_probability%",
-        "reasons",
+        assert (shown := page["leavers"][1][question])
+        assert all([*row[:3], row[-1]] in rows for row in shown)
+    guilds = gg.forecast_guilds(world=realm, store=False).table.query("members >= 5").head(5)
+    assert [row[:4] for row in page["guilds"][1]["failing"][:5]] == cells(
+        guilds, "guild", "fail_probability%", "members", "active_members"
     )
-    assert failing == cells(guilds.query("members >= 5").head(8), *columns)
-    first = gg.recommend_guilds(world=realm, store=False).table.query("rank == 1")["guild"]
-    assert [row[1] for row in recommended] == [str((first == row[0]).sum()) for row in recommended]
+    best = gg.recommend_guilds(world=realm, store=False).table.nlargest(5, "probability")
+    assert [row[:3] for row in page["recommend"][1]["recommended"]] == cells(
+        best, "player", "guild", "probability%"
+    )
 
 
 def test_the_report_s_guilds_are_those_of_their_commands(realm, page):
     largest = gg.query("guilds", world=realm).head(10)
-    assert [row[:2] for row in page["guilds"][1]["guilds"]] == cells(largest, "guild", "members")
+    assert page["largest"][1]["guilds"][:10] == cells(largest, "guild", "members")
     for row in gg.changes(world=realm).drop_duplicates("topic").itertuples():
         assert f"{row.finding} {row.evidence}" in page["changes"][0]
     relations = gg.relations(world=realm, store=False).head(5)
@@ -203,4 +200,5 @@ def test_the_report_s_guilds_are_those_of_their_commands(realm, page):
         "players", ascending=False, kind="stable"
     )
     for name, table in {"relations": relations, "moves": moves.head(5)}.items():
-        assert [row[-1] for row in page[name][1].get(name, [])] == table["evidence"].tolist()
+        shown = page[name][1][name][:5] if name in page else []
+        assert [row[-1] for row in shown] == table["evidence"].tolist()

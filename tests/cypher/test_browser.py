@@ -11,6 +11,9 @@ from support.samples import clique
 from support.village import load_village
 
 PATIENCE = 30_000
+_LETTER_HEIGHTS = (
+    "all => all.map(x => x.getScreenCTM().a * parseFloat(getComputedStyle(x).fontSize))"
+)
 
 pytestmark = pytest.mark.local_server
 
@@ -79,12 +82,15 @@ def test_choose_worlds_and_draw_guilds_from_a_guide_that_stays(server, world):
         browser.run(":param guild => 103")
         browser.wait_for_parameter('"guild": 103')
         browser.run_from_guide("guild-graph")
-        expect(nodes).to_have_count(41, timeout=PATIENCE)
+        expect(nodes).to_have_count(13, timeout=PATIENCE)
         # Neither the members' ended spells nor their mail is drawn.
         page.wait_for_timeout(1_000)
-        assert lines.count() == 40
+        assert lines.count() == 12
+        captions = nodes.locator("text").evaluate_all(_LETTER_HEIGHTS)
+        assert min(captions) >= 8
         frame.get_by_test_id("cypherFrameSidebarTable").click()
-        expect(frame).to_contain_text("40 of 357 members")
+        expect(frame).to_contain_text("12 of 357 members")
+        expect(frame).to_contain_text("p356")
 
         for number in range(16):
             browser.run(f":param step => {number}")

@@ -7,6 +7,7 @@ import pytest
 
 import guildgraph.api as gg
 from guildgraph.cypher.named import named_queries
+from support.samples import clique
 from support.server import cypher
 from support.village import load_village
 
@@ -147,10 +148,39 @@ def test_predicted_members(village):
 
 def test_guild_graph(village, teams):
     paths = ask(village, "guild-graph", guild="Wolves")
-    assert [[node["id"] for node in left + right] for left, right, _ in paths] == [
+    assert [[node["id"] for node in left + right] for left, right, *_ in paths] == [
         ["Wolves", "ann", "ann", teams[0]],
         ["Wolves", "bob", "bob", teams[0]],
     ]
+
+
+def test_guild_graph_names_its_activity_and_whom_it_leaves_out(world):
+    members = [f"p{number:02}" for number in range(15)]
+    gg.load_roster(pd.DataFrame({"player": members, "guild": "G"}), world=world)
+    gg.load_interactions(clique(members[9:], 1), activity="mail", world=world)
+    gg.load_interactions(clique(members[:2], 1), activity="gifts", world=world)
+    gg.detect(world=world, window="all")
+    rows = gg.query("guild-graph", {"guild": "G"}, world=world)
+    assert set(rows["shows"]) == {"12 of 15 members, and their largest communities in mail"}
+    assert rows["left_out"][0] == ["p08", "p13", "p14"]
+    assert {path[1]["activity"] for path in rows["community"].dropna()} == {"mail"}
+
+
+@pytest.mark.parametrize(
+    ("name", "given", "reason"),
+    [
+        ("guild-members", {"guild": "Wolfes"}, "Did you mean 'Wolves'?"),
+        ("communities", {"activity": "rade"}, "has no activity 'rade'"),
+        ("guild-leaders", {"guild": "Wolves"}, "It needs `guildgraph analyze leaders`."),
+        ("communities", {"at": "2020-01-01"}, "The data runs from"),
+        ("contacts", {"player": "ann", "activity": "raid"}, "nothing in it matches"),
+        ("contacts", {"player": "ann", "from": "2030-01-01"}, "The data runs from"),
+    ],
+)
+def test_a_query_without_rows_says_why(village, caplog, name, given, reason):
+    with caplog.at_level("INFO", "guildgraph"):
+        assert gg.query(name, given, world=village).empty
+    assert reason in caplog.text
 
 
 def test_player_graph(village):

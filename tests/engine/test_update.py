@@ -137,7 +137,7 @@ def test_what_is_read_says_when_it_is_stale(project, world, caplog):
         assert ("is stale" in caplog.text) == (name in needing)
     gg.guild("R", world=world)
     assert "is stale" in caplog.text
-    assert "is stale" in gg.report("old.html", world=world).read_text()
+    assert "Stale:" in gg.report("old.html", world=world).read_text()
 
     assert cut_short(lambda: gg.load_interactions(clique("ab", 4), activity="mail", world=world), 5)
     gg.query("guilds", world=world)

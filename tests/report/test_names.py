@@ -9,7 +9,7 @@ NAMELESS = "2009-12-20-Sir Bob"
 
 def test_a_guild_is_never_a_bare_number_or_a_date():
     assert [guild_label(x) for x in ("103", "Owls")] == ["Guild 103", "Owls"]
-    assert guild_label(NAMELESS) == "Guild Gamamib"
+    assert guild_label(NAMELESS) == "Guild Zakakibe"
     said = with_guild_labels(f"guild 7 farms {NAMELESS}.", [NAMELESS])
     assert said == f"Guild 7 farms {guild_label(NAMELESS)}."
     assert with_guild_labels("guild 2009-12-20-5, around 5").startswith(guild_label("2009-12-20-5"))

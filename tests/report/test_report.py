@@ -1,6 +1,7 @@
 import re
 import shlex
 import uuid
+from itertools import combinations
 
 import pandas as pd
 import pytest
@@ -8,7 +9,7 @@ import pytest
 import guildgraph.api as gg
 from support.chromium import assert_readable, open_tab
 from support.commands import call
-from support.small_world import BLUE, RED, chats, presence
+from support.small_world import BLUE, DAYS, RED, chats, presence
 
 pytestmark = pytest.mark.filterwarnings("error::UserWarning", "error::RuntimeWarning")
 
@@ -41,7 +42,7 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
     assert call(capsys, "report", "--out", out, "--world", small).status == 0
     page = shown(tab, out)
     assert page.locator("section").first.get_attribute("id") == "findings"
-    claims = page.locator(".findings a").all_inner_texts()
+    claims = page.locator(".findings .claim").all_inner_texts()
     assert {
         "7 players played with someone.",
         "Most community-mates stay together from one window to the next.",
@@ -53,7 +54,7 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
     assert page.locator("#networks figure").count() == 3
     assert page.locator("#overlap figure").count() == 1
     assert page.locator("#flow figure").count() == 2
-    raid_guilds = page.locator("#networks h3:has-text('raid') ~ table").first
+    raid_guilds = page.locator("#networks h3:has-text('raid') ~ .scroll").first
     assert raid_guilds.locator("td.name").all_inner_texts()[:2] == [RED, BLUE]
     assert "c, d, e" in page.inner_text("#crews")
 
@@ -61,10 +62,11 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
 def test_each_finding_s_numbers_are_in_its_section_and_jargon_is_in_the_last(small, tab, tmp_path):
     page = shown(tab, gg.report(tmp_path / "report.html", world=small))
     for finding in page.locator(".findings li").all():
-        section = page.inner_text(finding.locator("a").get_attribute("href"))
-        assert [
-            x for x in re.findall(r"\d[\d,.]*%?", finding.inner_text()) if x not in section
-        ] == []
+        section = page.inner_text(finding.locator(".claim").get_attribute("href"))
+        period = finding.locator("small").inner_text()
+        assert "Mar 2024" in period
+        said = finding.inner_text().removesuffix(period)
+        assert [x for x in re.findall(r"\d[\d,.]*%?", said) if x not in section] == []
     assert page.locator(".contents a").all_inner_texts() == page.locator("h2").all_inner_texts()[1:]
     plain, measures = page.inner_text("main").lower().rsplit("for researchers", 1)
     for word in ("modularity", "coefficient", "clustering"):
@@ -77,9 +79,37 @@ def test_each_finding_s_numbers_are_in_its_section_and_jargon_is_in_the_last(sma
 def test_a_forecast_without_a_backtest_is_not_said_to_be_tested(world, tab, tmp_path):
     gg.load_presence(presence(), world=world)
     gg.forecast_leavers(world=world)
-    text = shown(tab, gg.report(tmp_path / "report.html", world=world)).inner_text("#forecast")
+    text = shown(tab, gg.report(tmp_path / "report.html", world=world)).inner_text("#leavers")
     assert "It has no backtest" in text
     assert not re.search("tested|AUC", text)
+
+
+def test_a_world_of_matches_leads_with_line_ups_and_who_played_whom(world, tab, tmp_path):
+    sides = {"Owls": "abc", "Foxes": "def", "Moths": "ghi", "Newts": "jkl", "Wrens": "mno"}
+    games = [*combinations(sides, 2), ("Owls", "Foxes")] * 4
+    rows = [
+        (n, DAYS[0] + pd.Timedelta(hours=3 * n), 600, side, "z" if (n, x) == (0, "c") else x)
+        for n, game in enumerate(games)
+        for side in game
+        for x in sides[side]
+    ]
+    matches = pd.DataFrame(rows, columns=["session", "end", "duration", "side", "player"])
+    gg.load_sessions(matches, activity="league", world=world)
+    page = shown(tab, gg.report(tmp_path / "report.html", world=world))
+    assert page.locator(".findings .claim").all_inner_texts()[:2] == [
+        "Found 5 standing line-ups.",
+        "Foxes and Owls met most often.",
+    ]
+    assert "They played 8 of the 44 matches" in page.inner_text("#teams")
+    owls = page.locator("[data-name=teams] tr", has_text="Owls").locator("td").all_inner_texts()
+    assert owls[:4] == ["Owls", "league", "a, b, c", "z"]
+    assert "inferred" not in page.inner_text("main")
+
+
+def test_a_report_from_a_late_day_has_no_figure_from_before(small, tab, tmp_path):
+    page = shown(tab, gg.report(tmp_path / "report.html", world=small, start="2024-03-03"))
+    assert set(page.locator(".findings small").all_inner_texts()) == {"3 Mar 2024"}
+    assert "inferred" in page.inner_text("#findings")
 
 
 def test_its_commands_work_as_pasted(small, tab, capsys, tmp_path):
@@ -112,8 +142,9 @@ def test_three_players_without_guilds_or_history(world, tab, tmp_path, dated):
     gg.load_interactions(rows, activity="chat", world=world)
     page = shown(tab, gg.report(tmp_path / "report.html", world=world))
     assert "3 players in 1 community" in page.inner_text("#networks")
-    assert "guildgraph detect" in page.inner_text("#flow")
-    assert "guildgraph load roster" in page.inner_text("#guild_fit")
+    assert "communities" in page.inner_text(".uncomputed")
+    assert page.locator("#flow, #guild_fit, #overlap, #teams").count() == 0
+    assert re.search("cannot support .*guild-mates playing together", page.inner_text("footer"))
     assert "1970" not in page.inner_text("body")
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page, expect, sync_playwright
 
 NAMES = ["chromium", "chromium-browser", "google-chrome"]
 PHONE, LAPTOP = 360, 1280
@@ -44,6 +44,7 @@ def open_tab(width=LAPTOP, height=900, touch=False):
     executable = next(filter(None, map(shutil.which, NAMES)), None)
     if executable is None:
         pytest.skip("needs chromium on PATH")
+    expect.set_options(timeout=30_000)  # as long as actions wait
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable)
         tab = Tab(browser.new_page(viewport={"width": width, "height": height}, has_touch=touch))

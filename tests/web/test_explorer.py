@@ -16,8 +16,8 @@ from playwright.sync_api import expect
 import guildgraph.api as gg
 from guildgraph.api.explorer import Explorer
 from guildgraph.cli import explore
-from guildgraph.web import server as server_module
 from guildgraph.model.names import guild_label
+from guildgraph.web import server as server_module
 from guildgraph.web.app import create_app
 from support.chromium import PHONE, assert_readable, open_tab
 from support.commands import call, finish, spawn
@@ -102,7 +102,7 @@ def follows(path):
 
 
 def crawl(client, first):
-    """Every address that can be reached, but for other orders and periods, with its reply."""
+    """Every address that can be reached, but for other orders, with its reply."""
     replies, waiting = {}, [f"{first}&token=key"]
     while waiting:
         if (path := waiting.pop()) not in replies and not path.startswith("/worlds"):
@@ -110,7 +110,7 @@ def crawl(client, first):
                 pass
             replies[path] = reply
             links = map(unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', reply.text))
-            waiting += [x for x in links if not re.search("sort=|from=", x) and follows(x)]
+            waiting += [x for x in links if not re.search("sort=", x) and follows(x)]
     return replies
 
 
@@ -237,6 +237,42 @@ def test_the_keyboard_reaches_every_linked_shape(tab, small):
         page.keyboard.press("Tab")
 
 
+def test_stepping_by_week_holds_for_every_section(tab, world):
+    """A trio raids for two weeks, nobody plays for two, and then another trio raids for two."""
+    rows = [
+        (f"{day}{trio}", pd.Timestamp("2024-01-01 20:00") + pd.Timedelta(days=day), 3600, player)
+        for day in [*range(14), *range(28, 42)]
+        for trio in ("abc" if day < 14 else "ade", "fgh", "ijk", "lmn")
+        for player in trio
+    ]
+    sessions = pd.DataFrame(rows, columns=["session", "start", "duration", "player"])
+    gg.load_sessions(sessions, activity="raid", world=world)
+    gg.teams(world=world)
+    page = visit(tab, "player", world=world, id="a")
+    line_ups = page.locator("[data-name=teams] [data-heading=Line-up]")
+    expect(line_ups).to_have_count(2)
+    assert "players who may leave" in page.inner_text(".uncomputed")
+
+    def step(words):
+        with page.expect_navigation():
+            page.get_by_role("link", name=words).click()
+        expect(page.locator(".pending")).to_have_count(0, timeout=60_000)
+
+    step("The last week")
+    expect(line_ups).to_have_text(["a, d, e"])
+    expect(page.locator("[data-name=weeks] tbody td")).to_have_text(["Sessions", "7", "7", "0"])
+    page = visit(tab, "player", world=world, id="a", **{"from": "2024-01-15", "to": "2024-01-22"})
+    expect(page.locator("h1")).to_have_text("No data in this period")
+    step("The nearest week with data: 8 Jan 2024 to 14 Jan 2024")
+    expect(line_ups).to_have_text(["a, b, c"])
+    step("Week before")
+    expect(page.locator(".title .kicker")).to_contain_text("1 Jan 2024 to 7 Jan 2024")
+
+    gg.load_sessions(sessions.head(3).assign(session="late"), activity="arena", world=world)
+    page = visit(tab, "player", world=world, id="a")
+    assert "standing teams" in page.inner_text(".stale")
+
+
 def test_search_finds_names_as_people_type_them(world):
     nameless = "2009-12-20-10063"
     roster = {"player": ["Zoë", "zoltan", "10063"], "guild": ["103", "2103", nameless]}
@@ -255,7 +291,7 @@ def test_worlds_and_periods_are_chosen_on_the_page(tab, small, large):
     page = visit(tab, "worlds")
     assert page.get_by_role("link", name=small).count() == 1
     page.get_by_role("link", name=large).click()
-    page.locator("#guilds").get_by_role("link", name="Few").click(timeout=60_000)
+    page.locator("#largest").get_by_role("link", name="Few").click(timeout=60_000)
     expect(page.locator(".facts dd").first).to_have_text("8")
     page.get_by_label("Until before").fill("2024-01-02")
     page.get_by_role("button", name="Show").click()
