@@ -17,10 +17,10 @@ from guildgraph.model.results import Shuffle
 from guildgraph.model.time import DAY, HOUR, WEEK
 
 from . import travian
-from .communities import _MATCH_COLUMNS
 from .worlds import scratch_worlds, wowah, wowah_world
 
 _START = 20_000 * DAY
+_MATCH_COLUMNS = {"match id": "session", "team": "side", "end time": "end"}
 
 
 def chance() -> pd.DataFrame:
@@ -150,7 +150,10 @@ def line_ups() -> pd.DataFrame:
                 (f"trios, {stand_ins:.0%} stand-ins, up to {matches} a night", *_exact(world, true))
             )
         for file in sorted(Path(os.environ["GUILDGRAPH_DATA"], "cwl").glob("*.csv.gz")):
-            played = pd.read_csv(file).rename(columns=_MATCH_COLUMNS)[list(_MATCH_COLUMNS.values())]
+            played = pd.read_csv(file).rename(columns=_MATCH_COLUMNS)
+            played = played[["player", *_MATCH_COLUMNS.values()]].assign(
+                duration=played["duration (s)"]
+            )
             gg.load_sessions(played, activity="match", world=(world := new_world()))
             played["day"] = (pd.to_datetime(played["end"]) - pd.Timedelta(hours=9)).dt.date
             sides = played.groupby(["session", "side", "day"])["player"].agg(frozenset)

@@ -68,7 +68,7 @@ def in_players(active: ActiveDays, week: Period) -> Iterator[Change]:
         evidence += (
             f" The data has gaps, so only those hours are compared: {before:,} became {after:,}."
         )
-    kept = percent((earlier & later).sum() / before)
+    kept = percent((earlier & active.during(week)).sum() / before)
     evidence += f" Of the {before:,} active the week before, {kept} came back."
     yield Change("players", finding, None, None, before, after, evidence)
 
@@ -114,10 +114,13 @@ def in_relations(relations: Relations) -> Iterator[Change]:
 
 
 def in_guilds(active: ActiveDays, memberships: pd.DataFrame, week: Period) -> Iterator[Change]:
-    """Guilds whose lasting members stopped playing more often than other guilds' did."""
+    """Guilds whose lasting members stopped playing more often than other guilds' did.
+
+    Those who play only at hours that this week did not record had no chance to be seen again.
+    """
     lasting = memberships[(memberships["start"] < week.start) & (memberships["end"] >= week.end)]
     player = active.players.get_indexer(pd.Index(lasting["player"]))
-    before, after = (each[player] for each in active.in_both_weeks(week))
+    before, after = active.in_both_weeks(week)[0][player], active.during(week)[player]
     flags = pd.DataFrame({"before": before, "after": before & after})
     guilds = flags.groupby(lasting["guild"].to_numpy()).sum()
     guilds = guilds[guilds["before"] > 0]

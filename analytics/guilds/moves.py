@@ -92,9 +92,13 @@ def _one_row_each(
 ) -> Iterator[dict[str, Any]]:
     """The end of a guild takes in the other moves out of it in those days."""
     ends: dict[str, list[_Event]] = {}
+    collapses = {each.guild: each for each in events if each.event == "collapsed"}
     for each in sorted(events, key=lambda x: (_PRECEDENCE.get(x.event, 2), -len(x.movers))):
         if any(_during(each, end) for end in ends.get(each.guild, [])):
             continue
+        whole = collapses.get(each.guild, each)
+        if _during(each, whole) and 2 * len(each.movers) <= len(whole.before) > len(each.before):
+            continue  # These were only the last of a guild that was scattering.
         went = each.movers
         if each.event in _PRECEDENCE:
             ends.setdefault(each.guild, []).append(each)

@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from ...model.frames import TEXT
-from ...model.ties import NONE
+from ...model.ties import NONE, UNIT
 from ...model.time import DAY, Period
 from ..compiled import Int64s
 from ..network.network import Layer
@@ -115,11 +115,14 @@ def _sessions(layer: Layer, max_size: int | None) -> tuple[Counts, pd.DataFrame]
         end=("end", "max"),
         first=("player", "min"),
         size=("player", "nunique"),
+        certainty=("certainty", "min"),
     ).reset_index(drop=True)
     ends = by_session.ngroup().to_numpy(), stays["player"].to_numpy()
     sessions = csr_array((np.ones(len(stays), np.int64), ends), (len(times), len(layer.players)))
     sessions.data[:] = 1
-    times = times[times["size"] <= (max_size or np.inf)].sort_values(list(times.columns))
+    # A crowd that could not be divided into its groups says nothing of who is in a team.
+    kept = (times["size"] <= (max_size or np.inf)) & (2 * times["certainty"] > UNIT)
+    times = times[kept].sort_values(list(times.columns))
     return sessions[times.index.to_numpy()], times.reset_index(drop=True)
 
 

@@ -84,7 +84,7 @@ def _crews(data: Dataset, options: CrewOptions) -> Computed:
 TEAMS = Analysis(
     name="teams",
     command="analyze teams",
-    version=2,
+    version=3,
     options=TeamOptions,
     needs=[_with_sessions],
     compute=_teams,
@@ -115,7 +115,7 @@ TEAMS = Analysis(
 CREWS = Analysis(
     name="crews",
     command="analyze crews",
-    version=2,
+    version=3,
     options=CrewOptions,
     needs=[needs.activities, needs.guilds],
     period=covered,

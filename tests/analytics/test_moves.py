@@ -64,6 +64,11 @@ def test_a_break_up_is_one_row_with_its_destinations():
     assert "8 to X, 7 to Y and 6 to Old" in row["evidence"]
 
 
+def test_the_last_to_leave_a_scattering_guild_make_no_merger():
+    groups = (7, {1: "A", 10: "Old"}), (2, {1: "A", 10: None}), (6, {1: "A", 12: "New"})
+    assert moves(*groups) == [["collapsed", "A", "", 15]]
+
+
 def test_a_first_sighting_is_no_join():
     """Most of A is first seen after the move, and all of B after its first recruits."""
     groups = (8, {1: "A", 3: "B"}), (2, {1: "A"}), (30, {9: "A"}), (5, {2: "B"}), (200, {1: "Rest"})

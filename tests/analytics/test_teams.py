@@ -13,10 +13,10 @@ from guildgraph.analytics.teams.habits import is_fading
 from guildgraph.model.time import DAY, HOUR, Period
 
 
-def cores(groups, starts, **options):
+def cores(groups, starts, certainty=1.0, **options):
     run = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
     start = np.asarray(starts)[run]
-    met = Encounters.of_sessions(run, np.concatenate(groups), start, start + HOUR)
+    met = Encounters.of_sessions(run, np.concatenate(groups), start, start + HOUR, certainty)
     layer = Layer("raid", pd.Index([f"{n:03}" for n in range(300)]), [met], "minutes")
     found = find_teams(layer, pd.Series(None, layer.players), start.max(), **options).members
     core = found[found["role"] == "core"]
@@ -80,6 +80,7 @@ def test_one_evening_across_midnight_is_one_meeting_and_a_crowd_can_be_left_out(
     assert cores([range(5)] * 4, DAY + HOUR * np.arange(22, 26)) == []
     assert cores([range(50)] * 2, [DAY, 2 * DAY]) == [list(range(50))]
     assert cores([range(50)] * 2, [DAY, 2 * DAY], max_size=40) == []
+    assert cores([range(50)] * 2, [DAY, 2 * DAY], certainty=0.49) == []
 
 
 def test_fading_is_a_fall_in_meetings_that_no_outage_explains():
