@@ -19,7 +19,7 @@ from guildgraph.engine.reading.dataset import RECENT, dataset
 from guildgraph.model.time import DAY, WEEK, Period
 
 from . import travian
-from .worlds import scratch_worlds, wowah, wowah_world
+from .worlds import scratch_worlds, wowah
 
 _ANALYSES = ("relations", "moves", "leaders", "feeders", "newcomers", "changes")
 
@@ -85,12 +85,9 @@ def large_days(found: pd.DataFrame, memberships: pd.DataFrame) -> pd.DataFrame:
 
 def leaders() -> pd.DataFrame:
     """Who follows a leader who leaves, and who follows another leaver with as many contacts."""
-    tables = {}
-    for name, world in ("Travian", travian.world()), ("2008-06-07", wowah_world("2008-06-07")):
-        with dataset(world) as data:
-            network = data.network(with_hostile=False)
-            tables[name] = following(leavers(network, data.memberships, data.period))
-    return pd.concat(tables, names=["trace"]).reset_index(level="trace")
+    with dataset(travian.world()) as data:
+        network = data.network(with_hostile=False)
+        return following(leavers(network, data.memberships, data.period))
 
 
 def leavers(network: Network, memberships: pd.DataFrame, data: Period) -> pd.DataFrame:
@@ -170,7 +167,7 @@ def speed() -> pd.DataFrame:
             if analysis != "feeders" or name == "Travian":
                 row[analysis] = _seconds("analyze", analysis, "--world", world)
         guild = gg.query("guilds", world=world).guild[0]
-        player = gg.guild(guild, world=world)["leaders"].player[0]
+        player = gg.guild(guild, world=world)["members"].player[0]
         for kind, name in (("guild", guild), ("player", player)):
             row[f"show {kind}"] = _seconds("show", kind, name, "--world", world)
         rows.append(row)

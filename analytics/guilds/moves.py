@@ -97,7 +97,7 @@ def _one_row_each(
         if any(_during(each, end) for end in ends.get(each.guild, [])):
             continue
         whole = collapses.get(each.guild, each)
-        if _during(each, whole) and 2 * len(each.movers) <= len(whole.before) > len(each.before):
+        if _during(each, whole) and 2 * len(each.before) <= len(whole.before):
             continue  # These were only the last of a guild that was scattering.
         went = each.movers
         if each.event in _PRECEDENCE:

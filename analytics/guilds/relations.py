@@ -120,6 +120,9 @@ class Relations:
             against=hostile.of(guild, other)["pairs"] + hostile.of(other, guild)["pairs"],
         )
         wide = found[["players", "targets"]].min(axis=1) >= _LEAST_PLAYERS
+        # One player who keeps up with their former guild does not make the two partners.
+        rest = found["pairs"] - np.maximum(found["busiest"], friendly.of(other, guild)["busiest"])
+        wide &= discoveries(p_at_least(rest, found["expected"]))
         return self._described(found[wide & _stands_out(found)], period, "friendly")
 
     def _described(self, found: pd.DataFrame, period: Period, stance: Stance) -> pd.DataFrame:
@@ -188,6 +191,7 @@ class _Tally:
         self._counts = pairs.groupby(_GUILDS).agg(
             pairs=("source", "size"), players=("source", "nunique"), targets=("target", "nunique")
         )
+        self._counts["busiest"] = pairs.groupby([*_GUILDS, "source"]).size().groupby(_GUILDS).max()
 
     def guild_pairs(self) -> tuple[Int64s, Int64s]:
         ends = np.sort(self._counts.index.to_frame().to_numpy(np.int64), axis=1)
@@ -197,6 +201,7 @@ class _Tally:
     def of(self, guild: Int64s, other: Int64s) -> pd.DataFrame:
         """The `pairs` from each guild to the other, their `players` and `targets`, and `expected`.
 
+        `busiest` is the most pairs that one of the players is in.
         By chance a guild would spread its ties as everyone else does. Each player counts as one
         tie received, so that where others have few ties, they are spread by the guilds' sizes.
         """

@@ -85,7 +85,7 @@ def _leaders(data: Dataset, options: LeaderOptions) -> Computed:
 RELATIONS = Analysis(
     name="relations",
     command="analyze relations",
-    version=2,
+    version=3,
     options=OfActivities,
     needs=[needs.guilds, needs.activities],
     period=_recent,

@@ -98,6 +98,14 @@ def test_neither_trade_nor_circulars_hide_a_war():
     assert "war" not in relations(attacks, talks)["relation"].tolist()
 
 
+def test_one_player_makes_no_partners():
+    strangers = between(EVERYONE, EVERYONE, 200)
+    few, one = [[1, 1, 21], [1, 2, 22], [1, 3, 23]], between([0], members(1), 100)
+    assert relations(layer("messages", strangers, few, one)).empty
+    many = layer("messages", strangers, between(members(0), members(1), 30))
+    assert relations(many)["relation"].tolist() == ["partners"]
+
+
 def test_farming_says_how_many_targets_did_not_play():
     attacks = layer("attacks", SKIRMISHES, between(members(0), range(20, 26), 60), hostile=True)
     (evidence,) = relations(attacks, playing=np.delete(EVERYONE, range(20, 24)))["evidence"]
