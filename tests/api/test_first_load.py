@@ -43,8 +43,8 @@ def messages(count=300):
     )
 
 
-def load(table, world=WORLD):
-    return gg.load_interactions(table, activity=ACTIVITY, world=world)
+def load(table, world=WORLD, **options):
+    return gg.load_interactions(table, activity=ACTIVITY, world=world, **options)
 
 
 def test_an_imported_world_equals_one_written_by_transactions(own_server, imports):
@@ -62,7 +62,7 @@ def test_an_imported_world_equals_one_written_by_transactions(own_server, import
     assert {"user": "analyst"} in cypher(own_server, "SHOW USERS YIELD user")
 
     for world in (WORLD, "other"):
-        load(messages(40), world)
+        load(messages(40), world, add=True)
         gg.detect(world=world, window="1d")
         gg.drop_load(1, world=world)
     assert_same(snapshot(WORLD), snapshot("other"))
