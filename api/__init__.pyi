@@ -14,6 +14,13 @@ from ._db import db_restore as db_restore
 from ._db import db_start as db_start
 from ._db import db_status as db_status
 from ._db import db_stop as db_stop
+from ._decisions import Measurement as Measurement
+from ._decisions import alts as alts
+from ._decisions import assign_experiment as assign_experiment
+from ._decisions import compare as compare
+from ._decisions import measure_experiment as measure_experiment
+from ._decisions import players as players
+from ._decisions import retention as retention
 from ._demo import Demo as Demo
 from ._demo import demo as demo
 from ._detect import detect as detect

@@ -22,7 +22,7 @@ log = logging.getLogger("guildgraph")
 
 def relations(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Wars, farming and partnerships between guilds, by default in the last four weeks."""
-    return _dated(answer(RELATIONS, **question), "relations")
+    return dated(answer(RELATIONS, **question), "relations")
 
 
 def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.DataFrame:
@@ -31,13 +31,13 @@ def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.Da
     All moves up to the period's end are stored. Those within it are returned.
     """
     since = Period.parse(start, question.get("end")).start
-    found = _dated(answer(MOVES, **question), "moves", since)
+    found = dated(answer(MOVES, **question), "moves", since)
     return found[found["at"] >= to_datetime(since)].reset_index(drop=True)
 
 
 def leaders(*, top: int = 3, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Who holds each guild together and who might follow, by default in the last four weeks."""
-    return _dated(answer(LEADERS, top=top, **question), "leaders")
+    return dated(answer(LEADERS, top=top, **question), "leaders")
 
 
 def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
 
     These are leads for a person to review, not verdicts, and no player's node is marked.
     """
-    return _dated(answer(FEEDERS, **question), "feeders")
+    return dated(answer(FEEDERS, **question), "feeders")
 
 
 def newcomers(**question: Unpack[PeriodQuestion]) -> Newcomers:
@@ -53,18 +53,16 @@ def newcomers(**question: Unpack[PeriodQuestion]) -> Newcomers:
     found = answer(NEWCOMERS, **question)
     since = found["warm_up"]["counted_from"][0]
     log.info("Players known before %s were already there, and are not counted.", since.date())
-    players, by_company, by_guild = (
-        _dated(found, x) for x in ("players", "by_company", "by_guild")
-    )
+    players, by_company, by_guild = (dated(found, x) for x in ("players", "by_company", "by_guild"))
     return Newcomers(players, by_company, by_guild, since)
 
 
 def changes(*, activities: Names = None, **question: Unpack[Question]) -> pd.DataFrame:
     """What changed in the last week of the data, or in the week before `end`."""
-    return _dated(answer(CHANGES, activities=activities, **question), "changes")
+    return dated(answer(CHANGES, activities=activities, **question), "changes")
 
 
-def _dated(result: Result, name: str, since: int = UNDATED) -> pd.DataFrame:
+def dated(result: Result, name: str, since: int = UNDATED) -> pd.DataFrame:
     table, period = result[name], result.provenance.period.clip(Period(since))
     if period.start > UNDATED:
         table.attrs = {"start": iso(period.start), "end": iso(period.end)}

@@ -17,6 +17,7 @@ from . import (
     activities,
     analyze,
     db,
+    decisions,
     detect,
     explore,
     export,
@@ -50,12 +51,14 @@ app.command()(detect.detect)
 app.command()(predict.predict)
 app.add_typer(predict.evaluate, name="evaluate")
 analyze.app.add_typer(guilds.app)
+analyze.app.add_typer(decisions.analyze)
 app.add_typer(analyze.app, name="analyze")
 app.add_typer(show.app, name="show")
 app.command()(report.report)
 app.command()(explore.explore)
 export.app.command()(report.graph)
 app.add_typer(forecast.app, name="forecast")
+app.add_typer(decisions.experiment, name="experiment")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
 app.command()(watch.watch)

@@ -48,7 +48,7 @@ def answer(
     may_store = given.get("end") is None if store is None else store
     with asking(analysis.options, writes=may_store, **given) as (data, options):
         result = run(analysis, data, options, store=data.reaches_end if store is None else store)
-    if (period := result.provenance.period).start > UNDATED:
+    if (period := result.provenance.period).start > UNDATED and period.seconds:
         past = store is None and not data.reaches_end
         log.info(
             "This covers %s.%s", span(period), past * " The data goes on, so it is not stored."

@@ -11,7 +11,7 @@ from ..model import RESULTS_VERSION
 from ..model.results import Provenance, Status, Statuses
 from ..model.time import UNDATED, Period, iso
 from ..model.words import listed
-from .analyses import ANALYSES
+from .analyses import ANALYSES, analyses_of
 from .analyses.analysis import Analysis
 from .reading.world import World
 
@@ -39,7 +39,8 @@ def statuses(world: World, names: Collection[str] = (COMMUNITIES, *ANALYSES)) ->
 def stamps(world: World) -> str:
     """It changes whenever an analysis or a detection is stored."""
     records, runs = read_records(world.database, world.name), read_runs(world.database, world.name)
-    stored = [f"{records[x].stamp} {records[x].finished}" for x in ANALYSES if x in records]
+    names = (name for name in analyses_of(records) if name in records)
+    stored = [f"{records[x].stamp} {records[x].finished}" for x in names]
     return " ".join([*stored, *(f"{run.revision} {run.finished}" for run in runs.values())])
 
 

@@ -17,7 +17,7 @@ from ..model.errors import BusyError, GuildgraphError, NoDataError, ServerDownEr
 from ..model.progress import without_notices
 from ..model.results import Provenance, Status
 from ..model.time import Moment
-from .analyses import ANALYSES
+from .analyses import analyses_of
 from .analyses.analysis import Analysis
 from .options import DetectOptions
 from .parallel import in_threads, stop_if_interrupted
@@ -54,7 +54,7 @@ class Update:
     def statuses(self) -> list[Status]:
         records = read_records(self.world.database, self.world.name)
         found = [self._of_communities()]
-        found += [self._of_analysis(each, records.get(name)) for name, each in ANALYSES.items()]
+        found += [self._of_analysis(x, records.get(x.name)) for x in analyses_of(records).values()]
         found += [self._of_report(records.get(REPORT))] if self.project.output.report else []
         return [replace(x, reason=self.failures.get(x.result, x.reason)) for x in found]
 
@@ -77,17 +77,18 @@ class Update:
         """The forecasts read their own history, so they run beside the others."""
         world = self.world
         records = read_records(world.database, world.name)
+        analyses = analyses_of(records).values()
 
-        def in_turn(analyses: list[Analysis[Any]]) -> None:
-            for analysis in analyses:
+        def in_turn(some: list[Analysis[Any]]) -> None:
+            for analysis in some:
                 stop_if_interrupted()
                 with self._step(analysis.name):
                     self._refresh(analysis, records.get(analysis.name))
                 advance(1)
 
-        forecasts = [each for each in ANALYSES.values() if each.command.startswith("forecast")]
-        others = [each for each in ANALYSES.values() if each not in forecasts]
-        with without_notices(), progress.task(f"Updating {world.name}", len(ANALYSES)) as advance:
+        forecasts = [each for each in analyses if each.command.startswith("forecast")]
+        others = [each for each in analyses if each not in forecasts]
+        with without_notices(), progress.task(f"Updating {world.name}", len(analyses)) as advance:
             in_threads(in_turn, [others, forecasts], 2)
 
     def refresh_report(self, write: Callable[..., None]) -> None:

@@ -64,3 +64,5 @@ class Shuffle(Flag):
     """When each interaction happens."""
     GUILDS = auto()
     """Which guild each membership is of."""
+    DAYS = auto()
+    """On which days each player is online."""

@@ -79,6 +79,9 @@ LINKS: Shape = {"source": TEXT, "target": TEXT, "start": "int64", "end": "int64"
 ONLINE: Shape = {"day": "int64", "player": TEXT, "seconds": "int64"}
 """`day` is the second at which a UTC day starts."""
 
+SPELLS: Shape = {"player": TEXT, "start": "int64", "end": "int64"}
+"""Unbroken stretches online."""
+
 OBSERVED: Shape = {"start": "int64", "end": "int64"}
 """Stretches in which the game was being watched. Between them, absence is no evidence."""
 

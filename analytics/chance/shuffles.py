@@ -44,3 +44,13 @@ def shuffle_guilds(memberships: pd.DataFrame, random: Generator) -> pd.DataFrame
     return memberships.assign(
         guild=memberships["guild"].array[random.permutation(len(memberships))]
     )
+
+
+def shift_days(spells: pd.DataFrame, random: Generator) -> pd.DataFrame:
+    """Each player keeps their hours, but moves by whole days in a circle of the days recorded."""
+    days, day = np.unique(spells["start"] // DAY, return_inverse=True)
+    player, ids = pd.factorize(spells["player"])
+    moved = days[(day + random.integers(max(len(days), 1), size=len(ids))[player]) % len(days)]
+    shift = (moved - days[day]) * DAY
+    shifted = spells.assign(start=spells["start"] + shift, end=spells["end"] + shift)
+    return shifted.sort_values(["player", "start"], ignore_index=True)

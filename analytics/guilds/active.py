@@ -57,17 +57,32 @@ class ActiveDays:
         found = np.zeros((2, len(self.players)), np.bool_)
         for _, rows in self.rows[self.rows["day"].between(start, week.end - 1)].groupby("source"):
             day, bits = (rows["day"].to_numpy() - start) // DAY, rows["hours"].to_numpy()
-            counts = [np.bincount(day[bits & bit > 0], minlength=len(hours) // 24) for bit in _BITS]
-            lost = _outages(np.column_stack(counts), inside[0] | inside[1])
+            lost = _outages(_by_hour(day, bits, len(hours) // 24), inside[0] | inside[1])
             lost |= np.roll(lost, WEEK // HOUR) | np.roll(lost, -WEEK // HOUR)
             for place, period in enumerate((before, week)):
                 compared = (inside[place] & ~lost).reshape(-1, 24) @ _BITS
                 found[place] |= self._among(rows[bits & compared[day] > 0], period)
         return found[0], found[1]
 
+    def outages(self, period: Period, moment: int) -> Int64s:
+        """The start of each hour that a source lost, of those kept daily around the moment."""
+        start = period.start // DAY * DAY
+        hours = start + HOUR * np.arange(-((start - period.end) // DAY) * 24)
+        lost = np.zeros(len(hours), np.bool_)
+        for _, rows in self.rows[self.rows["day"].between(start, period.end - 1)].groupby("source"):
+            weeks = (rows["day"].unique() - moment) // WEEK
+            if min(np.sum(weeks == -1), np.sum(weeks == 0)) > 2:
+                day, bits = (rows["day"].to_numpy() - start) // DAY, rows["hours"].to_numpy()
+                lost |= _outages(_by_hour(day, bits, len(hours) // 24), hours < period.end)
+        return hours[lost]
+
     def _among(self, rows: pd.DataFrame, period: Period) -> Flags:
         inside = (rows["last"] >= period.start) & (rows["first"] < period.end)
         return np.bincount(rows["player"][inside], minlength=len(self.players)) > 0
+
+
+def _by_hour(day: Int64s, bits: Int64s, days: int) -> Int64s:
+    return np.column_stack([np.bincount(day[bits & bit > 0], minlength=days) for bit in _BITS])
 
 
 def _outages(players: Int64s, asked: Flags) -> Flags:

@@ -59,6 +59,10 @@ WITH n, count(*) AS parts DETACH DELETE n RETURN sum(parts) AS done
 MATCH (n:ResultPart {world: $world}) WHERE n.stamp IS NOT NULL
 WITH n LIMIT 1 DELETE n RETURN count(*) * $limit AS done
 
+//: assignments
+MATCH (n:Assignment {world: $world}) WHERE n.experiment IS NOT NULL AND n.player IS NOT NULL
+WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done
+
 //: the_rest
-MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Move|Result|Load|Forgotten|WorldKey {world: $world})
+MATCH (n:Guild|Activity|Run|Forecast|FormerCommunity|Move|Result|Experiment|Load|Forgotten|WorldKey {world: $world})
 WITH n LIMIT $limit DETACH DELETE n RETURN count(*) AS done

@@ -40,6 +40,14 @@ FOR (n:Result) REQUIRE (n.world, n.kind) IS UNIQUE
 CREATE INDEX guildgraph_result_part IF NOT EXISTS
 FOR (n:ResultPart) ON (n.world, n.stamp)
 
+//: experiment
+CREATE CONSTRAINT guildgraph_experiment IF NOT EXISTS
+FOR (n:Experiment) REQUIRE (n.world, n.name) IS UNIQUE
+
+//: assignment
+CREATE INDEX guildgraph_assignment IF NOT EXISTS
+FOR (n:Assignment) ON (n.world, n.experiment, n.player)
+
 //: world_key
 CREATE CONSTRAINT guildgraph_world_key IF NOT EXISTS
 FOR (n:WorldKey) REQUIRE n.world IS UNIQUE

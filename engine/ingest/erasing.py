@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from ...cypher import identity, kept, players, results, saved
+from ...cypher import experiments, identity, kept, players, results, saved
 from ...cypher.jobs import Job
 from ...cypher.kept import Pack
 from ...loaders.kinds import KINDS
@@ -50,6 +50,7 @@ def delete_forgotten(job: Job, forgotten: Forgotten) -> None:
     ids = players.read_nodes(job.database, job.world).index
     players.delete_players(job, ids[forgotten.among(ids)])
     identity.delete_outdated_checkpoints(job)
+    experiments.erase_players(job, forgotten)
 
 
 def delete_unnamed(job: Job, removed: list[Pack], everyone: bool) -> None:

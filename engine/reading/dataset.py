@@ -103,6 +103,12 @@ class Dataset:
         place = self.world.database, self.world.name
         return self.once(("online", self.asked), lambda: read_online(*place, self.asked))
 
+    def spells(self, period: Period) -> pd.DataFrame:
+        """The `SPELLS` of presence."""
+        from .play import read_spells
+
+        return read_spells(self.world, period)
+
     def observed(self, period: Period) -> pd.DataFrame:
         """The `OBSERVED` stretches of presence."""
         return read_coverage(self.world.database, self.world.name, period).observed

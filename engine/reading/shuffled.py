@@ -8,6 +8,7 @@ from ...analytics.guilds.active import ActiveDays
 from ...analytics.network.encounters import Encounters
 from ...cypher.worlds import Activity
 from ...model.results import Shuffle
+from ...model.time import Period
 from .dataset import Dataset
 
 
@@ -26,6 +27,12 @@ class ShuffledDataset(Dataset):
     @property
     def active(self) -> ActiveDays:
         return self._real.active
+
+    def spells(self, period: Period) -> pd.DataFrame:
+        rows = self._real.spells(period)
+        if Shuffle.DAYS not in self._shuffle:
+            return rows
+        return shuffles.shift_days(rows, np.random.default_rng(self._seed))
 
     def _encounters(self, activity: Activity, start: int) -> list[Encounters]:
         found = self._real._encounters(activity, start)

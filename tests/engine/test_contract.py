@@ -22,7 +22,7 @@ from support.samples import clique
 every_analysis = pytest.mark.parametrize("analysis", ANALYSES.values(), ids=ANALYSES)
 
 WITHOUT_FINDINGS = {
-    *("layers", "overlap", "bridges", "engagement", "events"),
+    *("layers", "overlap", "bridges", "engagement", "events", "retention"),
     *("prediction", "leavers", "guilds", "recommend"),
 }
 """These describe the data, or are judged on held-out cases."""
