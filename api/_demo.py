@@ -18,10 +18,11 @@ from ..engine.reading.world import World
 from ..engine.runner import read_result
 from ..engine.update import Update
 from ..loaders.simulate import SimulatedWorld
-from ..loaders.simulate.events import EventfulWorld
+from ..loaders.simulate.decisions import StudioWorld
 from ..model import VERSION
 from ..model.errors import InputError
 from ..model.progress import without_notices
+from ._demo_decisions import decisions
 from ._demo_scores import scores
 from ._load import load_interactions, load_players, load_presence, load_sessions
 from ._report import write_report
@@ -51,7 +52,7 @@ def demo(
 
     The world is called `demo` or, if that holds other data, is named after the options.
     """
-    planted = EventfulWorld(players, days, seed)
+    planted = StudioWorld(players, days, seed)
     recipe = f"{players}-players-{days}-days-seed-{seed}-v{VERSION}"
     with compiling_ahead(), without_notices():
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
@@ -60,12 +61,14 @@ def demo(
         with_teams = [x for x in source.activities if x not in ("trades", "attacks")]
         analyses: dict[str, Keys] = {x: {"seed": seed} for x in ("leavers", "guilds", "recommend")}
         analyses["prediction"] = {"activities": with_teams, "known": _KNOWN, "seed": seed}
+        analyses["retention"] = {"by": "device"}
         steps = Update(Project(name, activities=with_teams, analyses=analyses), source)
         found = steps.detect()
         steps.refresh_analyses()
+        decided = list(decisions(planted, steps.data, seed))
         write_report(steps.data, Path(out), seed=seed)
     results = {x: result for x, each in ANALYSES.items() if (result := read_result(source, each))}
-    findings = [_sides_finding(planted), *scores(planted, results, _KNOWN)]
+    findings = [_sides_finding(planted), *scores(planted, results, _KNOWN), *decided]
     return Demo(name, _compare(found, planted, source), findings, Path(out))
 
 
@@ -78,7 +81,7 @@ def _claim(names: list[str], recipe: str) -> str:
     raise InputError(f"World {names[-1]!r} holds other data. Give the demo another --world.")
 
 
-def _load(planted: EventfulWorld, world: str) -> None:
+def _load(planted: StudioWorld, world: str) -> None:
     days: list[pd.DataFrame] = []
     for day in planted.presence_days():
         if sum(map(len, days)) >= _ROWS_A_LOAD:

@@ -31,15 +31,23 @@ class Forecast:
     summary: list[str]
     """For each question, how it was answered and how well that did in the backtest."""
     _features: Callable[[], pd.DataFrame] = field(repr=False)
+    _dictionary: Callable[[], pd.DataFrame] = field(repr=False)
 
     def features(self) -> pd.DataFrame:
         """The models' inputs at `at` and at earlier times, with the outcomes that are known."""
         return self._features()
 
+    def dictionary(self) -> pd.DataFrame:
+        """The unit and meaning of each column of `features`."""
+        return self._dictionary()
 
-def forecast_leavers(**question: Unpack[ForecastQuestion]) -> Forecast:
-    """Each member's chance of leaving their guild, and each active player's of quitting."""
-    return _forecast(LEAVERS, **question)
+
+def forecast_leavers(*, value: str | None = None, **question: Unpack[ForecastQuestion]) -> Forecast:
+    """Each member's chance of leaving their guild, and each active player's of quitting.
+
+    Rows are in order of the chance of quitting times the attribute `value`, or last week's play.
+    """
+    return _forecast(LEAVERS, value=value, **question)
 
 
 def forecast_guilds(**question: Unpack[ForecastQuestion]) -> Forecast:
@@ -53,17 +61,25 @@ def recommend_guilds(
     everyone: bool = False,
     top: int = 3,
     max_size: int | None = None,
+    seats: int | None = None,
     **question: Unpack[ForecastQuestion],
 ) -> Forecast:
     """The `top` guilds, of at most `max_size` members, that each player is likeliest to join.
 
     By default it covers the active players who have no guild, or are more closely tied to another
-    than to their own. An answer for named `players` is not stored.
+    than to their own. An answer for named `players` is not stored. Guilds with all their `seats`
+    taken are left out. By default that limit is observed.
     """
     if named := listed(players):
         question["store"] = False
     return _forecast(
-        RECOMMEND, players=named, everyone=everyone, top=top, max_size=max_size, **question
+        RECOMMEND,
+        players=named,
+        everyone=everyone,
+        top=top,
+        max_size=max_size,
+        seats=seats,
+        **question,
     )
 
 
@@ -71,4 +87,8 @@ def _forecast(analysis: Analysis[Any], *, world: str = "default", **given: Any) 
     found = answer(analysis, world=world, **given)
     at, summary = to_datetime(found.provenance.period.end), found["summary"]["summary"].tolist()
     table, backtest = (found[x].assign(world=world, at=at) for x in ("forecast", "backtest"))
-    return Forecast(at, table, backtest, summary, lambda: found["features"].assign(world=world))
+
+    def features() -> pd.DataFrame:
+        return found["features"].assign(world=world)
+
+    return Forecast(at, table, backtest, summary, features, found.on_demand["dictionary"])

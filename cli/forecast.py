@@ -29,6 +29,9 @@ Backtest = Annotated[
 Features = Annotated[
     bool, typer.Option("--features", help="Print the models' inputs and labels. Stores nothing.")
 ]
+Dictionary = Annotated[
+    bool, typer.Option("--dictionary", help="Print what each column of --features holds.")
+]
 AllRows = Annotated[
     bool, typer.Option("--all", help=f"Do not cut a table at {_TABLE_ROWS} rows, as CSV never is.")
 ]
@@ -41,12 +44,14 @@ class _Options:
         end: Moment = None,
         backtest: Backtest = False,
         features: Features = False,
+        dictionary: Dictionary = False,
         world: World = "default",
         seed: Seed = 0,
         store: Store = None,
         pseudonyms: Pseudonyms = False,
         output: Output = Format.TABLE,
     ) -> None:
+        self.dictionary, features = dictionary, features or dictionary
         if backtest and features:
             raise typer.BadParameter("Give either --backtest or --features.")
         self.backtest, self.features, self.output = backtest, features, output
@@ -62,12 +67,19 @@ _takes_options = option_set("asked", _Options)
 
 @app.command()
 @_takes_options
-def leavers(asked: _Options, all_rows: AllRows = False) -> None:
+def leavers(
+    asked: _Options,
+    value: Annotated[
+        str | None,
+        typer.Option(metavar="ATTRIBUTE", help="What is at stake. [default: last week's play]"),
+    ] = None,
+    all_rows: AllRows = False,
+) -> None:
     """Give each player's chances of leaving their guild and of no longer playing.
 
     Example: guildgraph forecast leavers --horizon 14d --format csv > leavers.csv
     """
-    _print(api.forecast_leavers(**asked.shared), asked, cut=not all_rows)
+    _print(api.forecast_leavers(value=value, **asked.shared), asked, cut=not all_rows)
 
 
 @app.command()
@@ -95,25 +107,32 @@ def recommend(
     max_size: Annotated[
         int | None, typer.Option(metavar="N", help="Only guilds with at most so many members.")
     ] = None,
+    seats: Annotated[
+        int | None, typer.Option(metavar="N", help="A full guild's size. [default: as observed]")
+    ] = None,
 ) -> None:
     """Rank guilds for the active players who have none, or are closer to another than their own.
 
     Example: guildgraph forecast recommend --max-size 50 --format csv > matches.csv
     """
     found = api.recommend_guilds(
-        players=players, everyone=everyone, top=top, max_size=max_size, **asked.shared
+        players=players, everyone=everyone, top=top, max_size=max_size, seats=seats, **asked.shared
     )
     _print(found, asked, cut=False)
 
 
 def _print(found: "Forecast", asked: _Options, *, cut: bool) -> None:
     backtest, features, output = asked.backtest, asked.features, asked.output
-    if backtest or features:
+    if asked.dictionary:
+        show(found.dictionary(), output)
+    elif backtest or features:
         show(found.backtest if backtest else found.features(), output)
     elif output is Format.TABLE:
         # The summary below names the model, and one column of reasons is all that a line holds.
-        wordy = ["model", "leave_model", "quit_model", "quit_reasons", "world", "at"]
+        wordy = ["model", "leave_model", "quit_model", "leave_reasons", "world", "at"]
         rows = found.table.drop(columns=wordy, errors="ignore")
+        last = rows.columns.intersection(["quit_reasons"])
+        rows = rows[[*rows.columns.drop(last), *last]]
         show(rows.head(_TABLE_ROWS) if cut else rows)
         if cut and len(rows) > _TABLE_ROWS:
             notice(f"These are the first {_TABLE_ROWS} of {len(rows):,} rows. See all with --all.")

@@ -53,7 +53,8 @@ def find_alts(spells: pd.DataFrame) -> pd.DataFrame:
         )
     ]
     columns = ["player", "other", "handoffs", "together", "expected", "evidence"]
-    return found.assign(evidence=evidence).loc[together <= _MOST_TOGETHER * hours, columns]
+    apart = np.flatnonzero(together <= _MOST_TOGETHER * hours)
+    return pd.DataFrame(found.assign(evidence=evidence), columns=columns).take(apart)
 
 
 def _frequent_pairs(logouts: csr_array, logins: csr_array) -> Int64s:

@@ -102,7 +102,7 @@ def _returns(risk: RiskModel) -> str:
         absent, since = cohort.rows[cohort.outcome(then.end)], Period(then.end, timeline.moment)
         judged = timeline.has_seen_through(then.origin) and timeline.has_seen_through(then.end)
         if judged and len(absent) and timeline.watched(then.week) >= WEEK / 2:
-            back = timeline.seen_in(Period(then.origin, since.end))[absent].mean()
+            back = timeline.account_seen_in(Period(then.origin, since.end))[absent].mean()
             return (
                 f" Absence is not always for good: of {counted(len(absent), 'player')} who were "
                 f"absent for as long, {percent(back)} came back within {duration(since.seconds)}."

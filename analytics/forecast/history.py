@@ -30,6 +30,8 @@ class History:
     """Of some activities in `interactions`."""
     hostile: frozenset[str] = frozenset()
     """Activities whose ties are no friendship."""
+    accounts: "pd.Series[str] | None" = None
+    """That of each player who has one."""
 
 
 def reach(horizon: int) -> int:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from ...model import progress
 from ...model.errors import NoDataError
 from ...model.ties import NONE
 from ...model.time import iso
+from ...model.words import counted
 from ..compiled import Flags, Int64s
 from .choice import JoinModel
 from .estimates import halved, of_guilds, of_players
@@ -24,6 +25,7 @@ from .snapshot import Snapshot
 from .splits import TrainingSplits, Validation
 
 _DECIMALS = 5
+_GUILDS_AT_A_LIMIT = 3
 _BATCH = 4_000
 """Players whose candidate guilds are held in memory at once."""
 
@@ -44,8 +46,14 @@ class Result:
 
 
 @_one_thread()
-def leavers(splits: TrainingSplits) -> Result:
-    """A row for each guild member and active player."""
+def leavers(splits: TrainingSplits, values: "pd.Series[float] | None" = None) -> Result:
+    """A row for each guild member and active player, by their chance of quitting times their value.
+
+    By default that is their play in the last week.
+    """
+    unit, value = splits.present.stake
+    if values is not None:
+        unit, value = str(values.name), values.reindex(splits.timeline.players).to_numpy(float)
     *earlier, present = everything = _cases(splits)
     leave, stop = (of_players(RiskModel(splits, each, earlier), present) for each in (LEAVE, QUIT))
     rows = _players(splits.present).assign(
@@ -56,10 +64,13 @@ def leavers(splits: TrainingSplits) -> Result:
         leave_model=leave.validation.model,
         quit_model=stop.validation.model,
         established=splits.present.established,
+        value=value,
+        at_stake=stop.chance * value,
+        value_unit=unit,
     )
     asked = LEAVE.asked(splits.present) | QUIT.asked(splits.present)
     return Result(
-        _riskiest_first(rows[asked], ["established", "leave_probability", "quit_probability"]),
+        _riskiest_first(rows[asked], ["at_stake", "leave_probability", "quit_probability"]),
         [leave.validation, stop.validation],
         lambda: pd.concat(map(_player_features, everything), ignore_index=True),
     )
@@ -99,19 +110,28 @@ def recommend(
     named: Sequence[str] = (),
     top: int = 3,
     max_size: int | None = None,
+    seats: int | None = None,
 ) -> Result:
-    """The best guilds for the named players, everyone, or else those who need one."""
+    """The best guilds for the named players, everyone, or else those who need one.
+
+    A guild with as many members as `seats`, or else as the limit that was observed, is full.
+    """
     snapshot = _with_guilds(splits)
     open_guilds = (snapshot.size > 0) & (snapshot.size <= (max_size or np.inf))
+    if seats := seats or _observed_seats(splits):
+        open_guilds &= snapshot.size < seats
     if not open_guilds.any():
         raise NoDataError(
             f"The smallest guild has {snapshot.size[snapshot.size > 0].min():.0f} members. "
-            "Raise --max-size."
+            "Raise --max-size or --seats."
         )
     players = _players_to_advise(snapshot, everyone, named)
     batches = np.array_split(players, 1 + len(players) // _BATCH)
     model = JoinModel(splits)
     validation = model.validation()
+    if full := np.count_nonzero(snapshot.size >= (seats or np.inf)):
+        said = f" It leaves out {counted(full, 'guild')} with all {seats} seats taken."
+        validation = replace(validation, summary=validation.summary + said)
 
     chosen = (model.choose(snapshot, batch, open_guilds, top) for batch in batches)
     rows = pd.concat(chosen, ignore_index=True).round(_DECIMALS).assign(model=validation.model)
@@ -128,6 +148,14 @@ def recommend(
         )
 
     return Result(rows, [validation], features)
+
+
+def _observed_seats(splits: TrainingSplits) -> int | None:
+    """The size that several guilds have reached and none has passed, if others are below it."""
+    peaks = np.max([each.size for each in [*splits.snapshots, splits.present]], axis=0)
+    limit, sizes = peaks.max(), splits.present.size
+    piled_up = np.count_nonzero(peaks == limit) >= _GUILDS_AT_A_LIMIT
+    return int(limit) if piled_up and ((sizes > 0) & (sizes < limit)).any() else None
 
 
 def _with_guilds(splits: TrainingSplits) -> Snapshot:

@@ -28,6 +28,7 @@ _OF_PLAYERS = {
     "days_played": Meaning(EITHER, "plays {:.0f} of 7 days", "plays {:.0f} of 7 days"),
     "play": Meaning(EITHER, "plays a lot", "plays little"),
     "play_trend": Meaning(EITHER, "playing more of late", "playing less of late"),
+    "account_play": Meaning(LOWERS, "plays other characters of the account"),
     "days_before": Meaning(LOWERS, "a long-time regular", "little play in earlier weeks"),
     "newcomer": Meaning(RAISES, "first seen {:.1f} days ago"),
     "level": Meaning(EITHER, "level {:.0f}", "only level {:.0f}"),

@@ -35,6 +35,10 @@ def _play(snapshot: Snapshot) -> Iterator[Signal]:
     yield Signal("days_before", np.log1p(np.bincount(before.player, minlength=len(idle))))
     known = (timeline.watched_by(snapshot.origin) - timeline.watched_by(snapshot.arrived)) / DAY
     yield Signal("newcomer", np.exp(-known / 3) * (snapshot.arrived < snapshot.origin), known)
+    if timeline.account.max() + 1 < len(play):
+        own = np.expm1(play)
+        others = np.bincount(timeline.account, own)[timeline.account] - own
+        yield Signal("account_play", np.log1p(others.clip(min=0)))
     if timeline.days.level.any():
         days, level = timeline.days_in(Period(end=snapshot.origin)), np.zeros(len(idle))
         np.maximum.at(level, days.player, days.level)

@@ -66,7 +66,9 @@ QUIT = Question(
     subject="No longer playing",
     events="players who stopped",
     asked=lambda snapshot: snapshot.active,
-    outcome=lambda snapshot, until: ~snapshot.timeline.seen_in(Period(snapshot.origin, until)),
+    outcome=lambda snapshot, until: (
+        ~snapshot.timeline.account_seen_in(Period(snapshot.origin, until))
+    ),
     fallback=RECENT_ACTIVITY,
     of_rosters=False,
 )

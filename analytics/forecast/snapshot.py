@@ -105,6 +105,14 @@ class Snapshot:
     def guild_contacts(self) -> Floats:
         return self.with_mates(unweighted(self.friendly))
 
+    @cached_property
+    def stake(self) -> tuple[str, Floats]:
+        """Each player's play in the last week, and its unit: `hours`, or else `interactions`."""
+        days = self.timeline.days_in(self.week)
+        if days.seconds.any():
+            return "hours", np.bincount(days.player, days.seconds / HOUR, len(self.guild))
+        return "interactions", np.bincount(days.player, days.interactions, len(self.guild))
+
     def play(self, period: Period) -> Floats:
         """The log of each player's interactions plus quarter-hours online, per watched day."""
         days = self.timeline.days_in(period)

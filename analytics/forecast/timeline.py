@@ -12,6 +12,7 @@ import pandas as pd
 from ...model.errors import NoDataError
 from ...model.ties import NONE, Ties, Unit
 from ...model.time import DAY, Period
+from ..accounts import account_numbers, with_accounts
 from ..communities.options import DetectionOptions
 from ..compiled import Flags, Floats, Int64s
 from ..network.encounters import Encounters, Links
@@ -43,6 +44,7 @@ class Timeline:
         ids += [rows[end] for rows in pairs for end in ("source", "target")]
         self.players = pd.Index(pd.concat([each.drop_duplicates() for each in ids]).unique())
         self.players = self.players.sort_values()
+        self.account = account_numbers(self.players, history.accounts)
         self.guilds = pd.Index(members["guild"].unique()).sort_values()
 
         spells = members.sort_values(["start", "player"])
@@ -107,6 +109,9 @@ class Timeline:
         seen = np.zeros(len(self.players), np.bool_)
         seen[days.player[days.first < period.end]] = True
         return seen
+
+    def account_seen_in(self, period: Period) -> Flags:
+        return with_accounts(self.seen_in(period), self.account)
 
     def watched_by(self, time: int | Int64s) -> Floats:
         """Seconds for which the game had been watched by then. It stands still in an outage."""

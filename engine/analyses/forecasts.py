@@ -11,6 +11,7 @@ from ...cypher.forecasts import Record, replace_forecast
 from ...cypher.results import ResultWriter
 from ...model import limits, progress
 from ...model.errors import LimitError, NoDataError, UsageError
+from ...model.frames import TEXT
 from ...model.results import Tables
 from ...model.roles import OTHERS, Columns, columns
 from ...model.time import DAY, FOREVER, WEEK, Duration, Period, iso, parse_duration
@@ -19,6 +20,7 @@ from ..reading.dataset import Dataset
 from ..reading.world import Names, listed
 from . import needs
 from .analysis import Analysis, Computed
+from .decisions import accounts, likely_alts
 
 if TYPE_CHECKING:
     from ...analytics.forecast.jobs import Result
@@ -45,11 +47,17 @@ class ForecastOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class LeaverOptions(ForecastOptions):
+    value: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
 class RecommendOptions(ForecastOptions):
     players: Names = None
     everyone: bool = False
     top: int = 3
     max_size: int | None = None
+    seats: int | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -58,6 +66,7 @@ class RecommendOptions(ForecastOptions):
         if not 1 <= self.top <= _MOST_RANKS:
             raise UsageError(f"--top must be from 1 to {_MOST_RANKS}, not {self.top}.")
         at_least(1, self.max_size, "--max-size")
+        at_least(2, self.seats, "--seats")
 
 
 def _known(data: Dataset, _: object = None) -> Period:
@@ -71,12 +80,14 @@ def _known(data: Dataset, _: object = None) -> Period:
 def _forecast(
     data: Dataset, options: ForecastOptions, work: Callable[["TrainingSplits"], "Result"]
 ) -> Computed:
+    from ...analytics.forecast.dictionary import describe_features
     from ...analytics.forecast.splits import TrainingSplits
     from ..reading.forecast_history import read_history
 
     def read() -> TrainingSplits:
         with progress.task("Reading the history"):
             history = read_history(data.world, moment, options.seconds)
+            history = replace(history, accounts=accounts(data))
             return TrainingSplits(history, options.seconds, options.seed)
 
     moment, end = _known(data).end, data.world.extent.end
@@ -91,13 +102,33 @@ def _forecast(
         "backtest": pd.concat([each.backtest for each in result.validations]),
         "summary": pd.DataFrame(summary, columns=["summary", "modelled"]),
         "features": result.features,
+        "dictionary": lambda: describe_features(result.features().columns),
     }
 
 
-def _leavers(data: Dataset, options: ForecastOptions) -> Computed:
+def _values(data: Dataset, options: LeaverOptions) -> "pd.Series[float] | None":
+    if options.value is None:
+        return None
+    if options.value not in (numbers := data.attributes.select_dtypes("number")):
+        raise NoDataError(
+            f"--value needs a numeric attribute, and {options.value!r} is none. There are: "
+            f"{', '.join(numbers) or 'none'}. `guildgraph load players` adds them."
+        )
+    return numbers[options.value].astype(float)
+
+
+def _leavers(data: Dataset, options: LeaverOptions) -> Computed:
     from ...analytics.forecast import jobs
 
-    return _forecast(data, options, jobs.leavers)
+    def work(splits: "TrainingSplits") -> "Result":
+        result, pairs = jobs.leavers(splits, _values(data, options)), likely_alts(data)
+        ends = pairs[["player", "other"]].to_numpy(object)
+        alt = pd.Series(ends[:, ::-1].ravel(), ends.ravel(), TEXT)
+        alt = alt[~alt.index.duplicated() & ~alt.index.isin(accounts(data).index)]
+        named = alt.reindex(result.table["player"]).array
+        return replace(result, table=result.table.assign(likely_alt=named))
+
+    return _forecast(data, options, work)
 
 
 def _guilds(data: Dataset, options: ForecastOptions) -> Computed:
@@ -117,9 +148,13 @@ def _recommend(data: Dataset, options: RecommendOptions) -> Computed:
     from ...analytics.forecast import jobs
 
     def work(splits: "TrainingSplits") -> "Result":
-        named, everyone = listed(options.players), options.everyone
         return jobs.recommend(
-            splits, everyone=everyone, named=named, top=options.top, max_size=options.max_size
+            splits,
+            everyone=options.everyone,
+            named=listed(options.players),
+            top=options.top,
+            max_size=options.max_size,
+            seats=options.seats,
         )
 
     return _forecast(data, options, work)
@@ -172,23 +207,25 @@ def _tables(forecast: Columns, outcomes: str) -> dict[str, Columns]:
             flag=outcomes,
             number=OTHERS,
         ),
+        "dictionary": columns(text="column unit meaning"),
     }
 
 
 LEAVERS = Analysis(
     name="leavers",
     command="forecast leavers",
-    version=2,
-    options=ForecastOptions,
-    needs=[needs.times],
+    version=3,
+    options=LeaverOptions,
+    needs=[needs.times, _values],
     period=_known,
     compute=_leavers,
     tables=_tables(
         columns(
-            player="player",
+            player="player likely_alt",
             guild="guild",
             share="leave_probability quit_probability",
-            text="leave_reasons quit_reasons leave_model quit_model",
+            number="value at_stake",
+            text="leave_reasons quit_reasons leave_model quit_model value_unit",
             flag="established",
         ),
         outcomes="left quit",
@@ -218,7 +255,7 @@ GUILDS = Analysis(
 RECOMMEND = Analysis(
     name="recommend",
     command="forecast recommend",
-    version=2,
+    version=3,
     options=RecommendOptions,
     needs=[needs.times, _known, needs.guilds],
     period=_known,

@@ -105,7 +105,7 @@ class Dataset:
 
     def spells(self, period: Period) -> pd.DataFrame:
         """The `SPELLS` of presence."""
-        from .play import read_spells
+        from .spells import read_spells
 
         return read_spells(self.world, period)
 

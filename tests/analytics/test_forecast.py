@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -8,7 +10,9 @@ from threadpoolctl import threadpool_limits
 
 from guildgraph.analytics.forecast import jobs
 from guildgraph.analytics.forecast.backtest import Resamples, ranking_scores, score_chances
+from guildgraph.analytics.forecast.dictionary import DEFINITIONS, describe_features
 from guildgraph.analytics.forecast.history import SIGHTINGS, History
+from guildgraph.analytics.forecast.meanings import MEANINGS
 from guildgraph.analytics.forecast.signals import Signal, reasons
 from guildgraph.analytics.forecast.splits import TrainingSplits
 from guildgraph.model.errors import NoDataError
@@ -123,7 +127,8 @@ def test_a_short_history_gives_the_labelled_baseline(courtship):
     assert set(result.table["leave_model"]) == {"baseline: contacts in the guild"}
     assert "needs 5.5 watched days" in result.validations[0].summary
     assert "only 4.0 days" in result.validations[0].summary
-    contacts = result.table["leave_reasons"].str.removeprefix("contacts in the guild: ").astype(int)
+    ranked = result.table.sort_values("leave_probability", ascending=False)
+    contacts = ranked["leave_reasons"].str.removeprefix("contacts in the guild: ").astype(int)
     assert contacts.is_monotonic_increasing
     assert set(jobs.recommend(splits, everyone=True).table["model"]) == {
         result.validations[0].model
@@ -135,12 +140,41 @@ def test_what_an_operator_can_act_on_comes_first(courtship):
     spells = [*spells, ("visitor", "solo", 0, None)]
     splits = TrainingSplits(history(24, spells, [*chats, (23.5, "visitor", "7")]), WEEK)
     players, guilds = jobs.leavers(splits).table, jobs.guilds(splits).table
-    assert players["established"].tolist() == [True] * 200 + [False]
+    assert players["at_stake"].is_monotonic_decreasing
+    visitor = players.set_index("player").loc["visitor"]
+    assert (players["established"].sum(), visitor["established"]) == (200, False)
+    assert (visitor["value"], visitor["at_stake"]) == (1, visitor["quit_probability"])
     assert guilds["members_at_stake"].is_monotonic_decreasing
     solo = guilds.set_index("guild").loc["solo"]
-    assert solo["fail_probability"] == pytest.approx(
-        players["leave_probability"].iloc[-1], abs=2e-5
+    assert solo["fail_probability"] == pytest.approx(visitor["leave_probability"], abs=2e-5)
+    by_value = jobs.leavers(splits, pd.Series({"7": 50.0}, name="spent")).table.iloc[0]
+    assert by_value[["player", "value", "value_unit"]].tolist() == ["7", 50, "spent"]
+
+
+def test_a_character_whose_account_plays_on_has_not_quit(courtship):
+    spells, chats, _ = courtship
+    early = [(day + 0.5, player, "7") for day in range(10) for player in ("alt", "other")]
+    known = replace(
+        history(24, spells, [*chats, *early]), accounts=pd.Series({"alt": "x", "7": "x"})
     )
+    features = jobs.leavers(TrainingSplits(known, WEEK)).features()
+    assert features.groupby("player")["quit"].any()[["alt", "other"]].tolist() == [False, True]
+    assert set(features.query("account_play > 0")["player"]) == {"alt", "7"}
+    described = describe_features(features.columns).set_index("column")
+    assert described["unit"]["days_played"] == "days of seven"
+    assert set(MEANINGS) <= set(DEFINITIONS)
+
+
+def test_full_guilds_are_not_recommended():
+    sizes = {"a": 6, "b": 6, "c": 6, "d": 5, "e": 2}
+    spells = [(f"{x}{n}", x, 0, None) for x, size in sizes.items() for n in range(size)]
+    chats = [(day + 0.5, "new", player) for day in range(4) for player, *_ in spells]
+    splits = TrainingSplits(history(4, spells, chats), WEEK)
+
+    def offered(**options):
+        return set(jobs.recommend(splits, named=["new"], top=5, **options).table["guild"])
+
+    assert (offered(), offered(seats=5), offered(seats=7)) == ({"d", "e"}, {"e"}, set(sizes))
 
 
 def test_a_row_gives_one_reason_for_each_topic():
