@@ -10,7 +10,7 @@ from ..engine.analyses import experiments
 from ..engine.analyses.decisions import ALTS, COMPARE, RETENTION
 from ..engine.ingest.loading import check_name
 from ..engine.options import OfActivities
-from ..engine.player_table import ROLES, describe_columns, player_table
+from ..engine.player_table import describe_columns, player_table, roles
 from ..engine.pseudonyms import id_mask
 from ..engine.reading.world import Names
 from ..engine.runner import answer, asking
@@ -53,7 +53,7 @@ def players(
         data, table = asked[0], player_table(*asked, None if dictionary else every)
         if dictionary:
             return describe_columns(table, data.attributes.shape[1])
-        return id_mask(data.world, pseudonyms).table(table, ROLES)
+        return id_mask(data.world, pseudonyms).table(table, roles(table))
 
 
 def retention(*, by: str | None = None, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
@@ -93,16 +93,17 @@ def assign_experiment(
     given: dict[str, Any] = {"world": world, "activities": activities, "start": start, "end": end}
     given |= {"seed": seed, "max_size": max_size}
     with asking(experiments.AssignOptions, writes=True, **given) as (data, options):
-        made, roles = experiments.assign(data, name, options), experiments.ASSIGNMENT
-        arms = id_mask(data.world, pseudonyms).table(with_role_types(made.arms, roles), roles)
+        made = experiments.assign(data, name, options)
+        arms = with_role_types(made.arms, experiments.ASSIGNMENT)
+        arms = id_mask(data.world, pseudonyms).table(arms, experiments.ASSIGNMENT)
     sizes = [f"{percent(size)} in {metric}" for metric, size in made.smallest_effects.items()]
     log.info(
         "The experiment runs from %s. The smallest effect that a week of it could find is %s.",
         iso(made.period.end),
         listed(sizes or ["unknown, since it has too few clusters"]),
     )
-    period = {"start": iso(made.period.start), "end": iso(made.period.end)}
-    arms.attrs = {**period, "smallest_effects": dict(made.smallest_effects)}
+    arms.attrs = {"start": iso(made.period.start), "end": iso(made.period.end)}
+    arms.attrs["smallest_effects"] = dict(made.smallest_effects)
     return arms
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from ..analytics.decisions.measures import GROUPS, TEAM_HISTORY
 from ..model.errors import UsageError
 from ..model.frames import TEXT
-from ..model.roles import columns
+from ..model.roles import Columns, Role
 from ..model.tables import with_datetimes
 from ..model.time import DAY, Duration, Period, parse_duration
 from .analyses import needs
@@ -13,8 +13,6 @@ from .analyses.decisions import ACCOUNT
 from .options import OfActivities
 from .reading.dataset import Dataset
 from .reading.play import read_play
-
-ROLES = columns(player=f"player {ACCOUNT}", guild="guild")
 
 _MEANINGS = {
     "player": ("id", "Anyone who was active, had a contact or was in a guild in the period."),
@@ -55,6 +53,13 @@ def player_table(data: Dataset, options: OfActivities, every: Duration | None) -
     attributes = data.attributes.astype({ACCOUNT: TEXT} if ACCOUNT in data.attributes else {})
     attributes = attributes.rename(columns={name: f"{name}_attribute" for name in table.columns})
     return table.join(attributes, on="player")
+
+
+def roles(table: pd.DataFrame) -> Columns:
+    """Text that differs for most players, as a name or an address does, identifies them too."""
+    texts = table.drop_duplicates("player").select_dtypes(exclude=["number", "datetimetz"])
+    ids = [x for x, own in texts.items() if x == ACCOUNT or 2 * own.nunique() > own.count()]
+    return dict.fromkeys(map(str, ids), Role.PLAYER) | {"guild": Role.GUILD}
 
 
 def describe_columns(table: pd.DataFrame, attributes: int) -> pd.DataFrame:

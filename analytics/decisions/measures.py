@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,7 +49,7 @@ class Play:
         size, seen = len(self.players), self.active.rows
         seen = seen[(seen["last"] >= period.start) & (seen["first"] < period.end)]
         days = seen.drop_duplicates(["player", "day"])["player"]
-        found = {"days_active": np.bincount(days, minlength=size)}
+        found: dict[str, Any] = {"days_active": np.bincount(days, minlength=size)}
         if self.online is not None:
             online = self.online[self.online["time"].between(period.start, period.end - 1)]
             found["hours_online"] = np.bincount(online["player"], online["seconds"], size) / HOUR
@@ -71,10 +72,11 @@ class Play:
                 found["guild_contacts"] = np.bincount(player[mates], minlength=size)
         return pd.DataFrame(found, self.players)
 
-    def group(self, kind: str, period: Period) -> "pd.Series[str] | pd.Series[int]":
+    def group(self, kind: str, period: Period) -> "pd.Series[Any]":
         """Each player's, of one of the `GROUPS`, or a missing value."""
-        find = {"guild": self.guilds, "team": self.teams, "community": self.communities}
-        return find[kind](period)
+        if kind == "guild":
+            return self.guilds(period)
+        return self.teams(period) if kind == "team" else self.communities(period)
 
     def guilds(self, period: Period) -> "pd.Series[str]":
         rows = self.memberships

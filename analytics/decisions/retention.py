@@ -105,7 +105,7 @@ def retention(followed: pd.DataFrame, earlier: pd.DataFrame) -> pd.DataFrame:
             own, others = (_curve(stayed[x], watched[x], days) for x in (column, ~column))
             gaps = {"adjusted_gap": gap, "adjusted_low": gap - reach, "adjusted_high": gap + reach}
             raw = own["retained"] - others["retained"]
-            curves.append(own.assign(segment=name, gap=raw, **gaps))
+            curves.append(own.assign(segment=str(name), gap=raw, **gaps))
     columns = "segment day players retained low high gap adjusted_gap adjusted_low adjusted_high"
     return pd.concat(curves).query("players > 0").reindex(columns=columns.split())
 
@@ -132,7 +132,7 @@ def _predictors(earlier: pd.DataFrame) -> Floats:
     """Counts of days are categories. Amounts count by their logarithm and its square."""
     days = earlier.columns.intersection(["days_active", "idle", "arrived", "week"])
     amounts = np.log1p(earlier.drop(columns=days).to_numpy(float))
-    categories = pd.get_dummies(earlier[days], columns=days).to_numpy(float)
+    categories = pd.get_dummies(earlier[days].astype("category")).to_numpy(float)
     return np.column_stack([categories, amounts, amounts**2])
 
 

@@ -53,7 +53,7 @@ def leavers(splits: TrainingSplits, values: "pd.Series[float] | None" = None) ->
     """
     unit, value = splits.present.stake
     if values is not None:
-        unit, value = str(values.name), values.reindex(splits.timeline.players).to_numpy(float)
+        unit, value = str(values.name), np.asarray(values.reindex(splits.timeline.players))
     *earlier, present = everything = _cases(splits)
     leave, stop = (of_players(RiskModel(splits, each, earlier), present) for each in (LEAVE, QUIT))
     rows = _players(splits.present).assign(
@@ -129,7 +129,7 @@ def recommend(
     batches = np.array_split(players, 1 + len(players) // _BATCH)
     model = JoinModel(splits)
     validation = model.validation()
-    if full := np.count_nonzero(snapshot.size >= (seats or np.inf)):
+    if full := int(np.sum(snapshot.size >= (seats or np.inf))):
         said = f" It leaves out {counted(full, 'guild')} with all {seats} seats taken."
         validation = replace(validation, summary=validation.summary + said)
 

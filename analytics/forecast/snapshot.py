@@ -109,9 +109,11 @@ class Snapshot:
     def stake(self) -> tuple[str, Floats]:
         """Each player's play in the last week, and its unit: `hours`, or else `interactions`."""
         days = self.timeline.days_in(self.week)
-        if days.seconds.any():
-            return "hours", np.bincount(days.player, days.seconds / HOUR, len(self.guild))
-        return "interactions", np.bincount(days.player, days.interactions, len(self.guild))
+        timed = days.seconds.any()
+        unit, play = (
+            ("hours", days.seconds / HOUR) if timed else ("interactions", days.interactions)
+        )
+        return unit, np.bincount(days.player, play, len(self.guild)).astype(np.float64)
 
     def play(self, period: Period) -> Floats:
         """The log of each player's interactions plus quarter-hours online, per watched day."""

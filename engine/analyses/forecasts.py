@@ -112,7 +112,7 @@ def _values(data: Dataset, options: LeaverOptions) -> "pd.Series[float] | None":
     if options.value not in (numbers := data.attributes.select_dtypes("number")):
         raise NoDataError(
             f"--value needs a numeric attribute, and {options.value!r} is none. There are: "
-            f"{', '.join(numbers) or 'none'}. `guildgraph load players` adds them."
+            f"{', '.join(numbers.columns) or 'none'}. `guildgraph load players` adds them."
         )
     return numbers[options.value].astype(float)
 

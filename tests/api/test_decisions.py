@@ -55,7 +55,7 @@ def test_a_row_a_player_a_week(town):
     pd.testing.assert_frame_equal(earlier, table[: len(PLAYERS)])
     assert gg.players(world=town, dictionary=True)["column"].tolist() == list(table)
     hidden = gg.players(world=town, pseudonyms=True)
-    assert not hidden.isin([*PLAYERS, "mail@x"]).any(axis=None)
+    assert not hidden.isin([*PLAYERS, "mail@x", "NZ"]).any(axis=None)
     with pytest.raises(gg.UsageError, match="whole days"):
         gg.players(world=town, every="12h")
 
@@ -82,7 +82,9 @@ def test_an_outcome_file(town, tmp_path, caplog):
     arms = gg.assign_experiment("gifts", world=town).set_index("player")
     spent = arms["arm"].map({"control": 10, "treatment": 15}) + arms["cluster"] / 100
     spent = spent.drop("a0").reindex([*PLAYERS[1:], "x", "y"], fill_value=1)
-    spent.to_frame("spent").assign(note="hi").to_csv(file := tmp_path / "spent.csv")
+    spent.to_frame("spent").assign(note="hi", world=town, cluster=1).to_csv(
+        file := tmp_path / "spent.csv"
+    )
     found = gg.measure_experiment("gifts", world=town, outcome=file).effects
     assert found["metric"].tolist() == ["spent"]
     assert 0 < found["low"][0] < 0.5 < found["high"][0]

@@ -97,7 +97,8 @@ def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tm
         tab.page.goto(gg.report(tmp_path / "report.html", world=realm).as_uri())
         section = " ".join(tab.page.locator("#guilds, #leavers, #recommend").all_inner_texts())
         assert tab.page.locator("script").count() == 0
-    for text in (leavers.table["leave_reasons"].iloc[0], NAME, *records["summary"]):
+    likeliest = members[members["established"]].nlargest(1, "leave_probability")
+    for text in (likeliest["leave_reasons"].item(), NAME, *records["summary"]):
         assert text in section
 
 

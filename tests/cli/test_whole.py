@@ -24,6 +24,7 @@ def test_the_demo_finds_what_was_planted(capsys, world, tmp_path):
     right, hidden = map(int, re.search(r"guild of (\d+) of the other (\d+)", demo.out).groups())
     assert right > 0.8 * hidden
     assert "db browser" in demo.out
+    assert "`experiment measure` finds" in demo.out
     assert demo.err.count("This covers") == 1
     assert "simulated" in (tmp_path / "demo.html").read_text(encoding="utf-8").lower()
 
