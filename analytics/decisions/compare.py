@@ -14,12 +14,22 @@ TOO_FEW, NOT_WATCHED = "too few ordinary weeks", "not watched"
 LEAST_WEEKS = 3
 """Ordinary weeks in a row, which make one change less."""
 
-LEAST_DAYS = 4
-"""Of a week's days, those that must have been watched in both weeks."""
+_LEAST_DAYS = 4
+"""Of an ordinary week's days, those that must have been watched in both weeks."""
 _LEAST_SPREAD = 0.005
 _FALSE_ALARM = 0.05
 """The chance that any metric of an ordinary week is called a change."""
-_COLUMNS = ["metric", "before", "after", "change", "low", "high", "verdict", "ordinary_weeks"]
+_COLUMNS = [
+    "metric",
+    "before",
+    "after",
+    "change",
+    "low",
+    "high",
+    "verdict",
+    "ordinary_weeks",
+    "days",
+]
 
 
 def daily_metrics(play: Play, period: Period, at: int) -> pd.DataFrame:
@@ -46,10 +56,10 @@ def compare(daily: pd.DataFrame) -> pd.DataFrame:
         pairs = np.stack([column.to_numpy()[:-7], column.to_numpy()[7:]])
         pairs[:, np.isnan(pairs).any(axis=0)] = np.nan
         usual = np.where(ordinary, pairs, np.nan)
-        low, high, weeks = _ordinary_range(usual, days[7:-6] % 7 == 0, daily.shape[1])
-        if np.isfinite(pairs[0, first]).sum() < LEAST_DAYS:
-            rows.append((metric, np.nan, np.nan, np.nan, low, high, NOT_WATCHED, weeks))
+        if not (matched := int(np.isfinite(pairs[0, first]).sum())):
+            rows.append((metric, *[np.nan] * 5, NOT_WATCHED, 0, 0))
             continue
+        low, high, weeks = _ordinary_range(usual, days[7:-6] % 7 == 0, matched, daily.shape[1])
         before, after = np.nanmean(pairs[:, first], axis=1)
         verdict = TOO_FEW if np.isnan(low) else "ordinary"
         if after > before * (1 + high):
@@ -57,12 +67,14 @@ def compare(daily: pd.DataFrame) -> pd.DataFrame:
         elif after < before * (1 + low):
             verdict = "below ordinary"
         change = after / before - 1 if before else np.nan
-        rows.append((metric, before, after, change, low, high, verdict, weeks))
+        rows.append((metric, before, after, change, low, high, verdict, weeks, matched))
     return pd.DataFrame(rows, columns=_COLUMNS)
 
 
-def _ordinary_range(pairs: Floats, aligned: Flags, metrics: int) -> tuple[float, float, int]:
-    """A prediction interval for a week's relative change, and the weeks that it rests on.
+def _ordinary_range(
+    pairs: Floats, aligned: Flags, days: int, metrics: int
+) -> tuple[float, float, int]:
+    """A prediction interval for the change over so many days, and the weeks that it rests on.
 
     A week may start on any day. Such weeks overlap, so they count by the days that they cover.
     Those `aligned` with the week in question may differ more, as when patches have a weekday.
@@ -71,13 +83,13 @@ def _ordinary_range(pairs: Floats, aligned: Flags, metrics: int) -> tuple[float,
     changes = known.sum() / 7
     weeks = int(changes) + 1 if changes >= 1 else 0
     sums = np.nansum(sliding_window_view(pairs, 7, axis=1), axis=2)
-    usable = (sliding_window_view(known, 7).sum(axis=1) >= LEAST_DAYS) & (sums > 0).all(axis=0)
+    usable = (sliding_window_view(known, 7).sum(axis=1) >= _LEAST_DAYS) & (sums > 0).all(axis=0)
     if weeks < LEAST_WEEKS or usable.sum() < 7:
         return np.nan, np.nan, weeks
     logs = np.log(sums[1, usable] / sums[0, usable])
     by_day = np.diff(pairs[:, known], axis=0).var(ddof=1) / pairs[:, known].mean() ** 2 / 7
     squares = (logs - logs.mean()) ** 2
     by_week = max(squares.mean(), squares[aligned[usable]].sum() / changes)
-    variance = max(by_week * changes / (changes - 1), by_day, _LEAST_SPREAD**2)
+    variance = max(by_week * changes / (changes - 1), by_day, _LEAST_SPREAD**2) * 7 / days
     reach = stdtrit(changes, 1 - _FALSE_ALARM / 2 / metrics) * np.sqrt(variance * (1 + 1 / changes))
     return np.expm1(logs.mean() - reach), np.expm1(logs.mean() + reach), weeks

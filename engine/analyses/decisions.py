@@ -102,8 +102,8 @@ def _compare(data: Dataset, options: CompareOptions) -> Computed:
     found = compare.compare(daily)
     if (found["verdict"] == compare.NOT_WATCHED).all():
         raise NoDataError(
-            f"Comparing needs {compare.LEAST_DAYS} weekdays that were recorded whole both in the "
-            f"week before {iso(at)} and in the week after it. Load more days, or change --at."
+            f"No weekday was recorded whole both in the week before {iso(at)} and in the week "
+            "after it. Load more days, or change --at."
         )
     if (found["verdict"] == compare.TOO_FEW).any():
         log.warning(
@@ -151,7 +151,7 @@ RETENTION = Analysis(
 COMPARE = Analysis(
     name="compare",
     command="analyze compare",
-    version=1,
+    version=2,
     options=CompareOptions,
     needs=[needs.times],
     period=_around,
@@ -161,7 +161,7 @@ COMPARE = Analysis(
             text="metric verdict",
             number="before after",
             share="change low high",
-            count="ordinary_weeks",
+            count="ordinary_weeks days",
         )
     },
     caution=(

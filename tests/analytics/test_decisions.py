@@ -85,10 +85,17 @@ def test_a_lost_weekend_is_no_change():
     assert found["before"].max() < 110
 
 
+def test_the_first_day_alone_has_a_wider_range():
+    daily = weeks(6, np.random.default_rng(0))
+    day, week = compare(daily.loc[:0]), compare(daily)
+    assert set(day["days"]) == {1}
+    assert (day["high"] - day["low"] > 2 * (week["high"] - week["low"])).all()
+
+
 def test_compare_says_when_it_cannot_tell():
     daily = weeks(2, np.random.default_rng(0))
     assert set(compare(daily)["verdict"]) == {"too few ordinary weeks"}
-    assert set(compare(daily.loc[:2])["verdict"]) == {"not watched"}
+    assert set(compare(daily.loc[:-1])["verdict"]) == {"not watched"}
 
 
 def play_of(played):
