@@ -66,7 +66,7 @@ def profile_one_more_day(world, history):
 @pytest.mark.slow
 def test_a_night_s_work_seeks_by_index_and_touches_no_more_with_more_history(world):
     hits = []
-    for history in (8, 28):
+    for history in (19, 30):  # Groups are recovered with the two weeks before in view.
         plans = profile_one_more_day(f"{world}-{history}", history)
         steps = [(name, step) for name, plan in plans for step in operators(plan)]
         scans = {name for name, step in steps if any(s in step["operatorType"] for s in SCANS)}
