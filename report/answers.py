@@ -68,11 +68,7 @@ def lay_out(answers: Answers, *, whole_world: bool = True) -> list[Section]:
         tables = [x for x in parts if isinstance(x, Table) and len(x.rows)]
         if not tables:
             continue
-        blocks: list[Block] = [
-            replace(x, command=answer.command) if isinstance(x, Table) else x
-            for x in parts
-            if not isinstance(x, Finding)
-        ]
+        blocks: list[Block] = [x for x in parts if not isinstance(x, Finding)]
         given = result.provenance.options
         options = ", ".join(f"{x} = {given[x]}" for x in given if x not in ("start", "at"))
         said = [answer.caution, options and f"With {options}."]

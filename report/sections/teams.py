@@ -91,8 +91,8 @@ def _matches(result: Result) -> Iterator[Part]:
     pairs = pairs.sort_values("matches", ascending=False, kind="stable", ignore_index=True)
     for first in records(pairs.head(1)):
         yield Finding(
-            f"{_name(first)} and {_name(first, 'other')} met most often.",
-            f"They played {first['matches']:,} of the {len(rows):,} matches between known sides.",
+            f"{_name(first)} and {_name(first, 'other')} met {counted(first['matches'], 'time')}.",
+            f"No two met more often, in the {len(rows):,} latest matches between known sides.",
             _links(first, "team", "other"),
         )
     yield table_of("pairings", "Who played whom", pairs, roles, headings=_HEADINGS, limit=ROWS)

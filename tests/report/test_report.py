@@ -98,9 +98,9 @@ def test_a_world_of_matches_leads_with_line_ups_and_who_played_whom(world, tab, 
     page = shown(tab, gg.report(tmp_path / "report.html", world=world))
     assert page.locator(".findings .claim").all_inner_texts()[:2] == [
         "Found 5 standing line-ups.",
-        "Foxes and Owls met most often.",
+        "Foxes and Owls met 8 times.",
     ]
-    assert "They played 8 of the 44 matches" in page.inner_text("#teams")
+    assert "in the 44 latest matches" in page.inner_text("#teams")
     owls = page.locator("[data-name=teams] tr", has_text="Owls").locator("td").all_inner_texts()
     assert owls[:4] == ["Owls", "league", "a, b, c", "z"]
     assert "inferred" not in page.inner_text("main")
