@@ -1,27 +1,33 @@
 """The results that the report and the explorer both show."""
 
+import shlex
 from collections.abc import Collection
 from dataclasses import fields, replace
 
 from ..cypher import kept, worlds
 from ..cypher.results import read_records
-from ..engine.analyses import ANALYSES
+from ..engine.analyses import analyses_of
 from ..engine.pseudonyms import IdMask
 from ..engine.reading.dataset import Dataset
 from ..engine.reading.line_ups import with_line_ups
 from ..engine.reading.world import World
 from ..engine.runner import current, read_result
-from ..model.results import Result, Status
+from ..engine.staleness import result_status
+from ..model.results import Result, Status, Statuses
 from ..model.time import DAY, Period, to_datetime
 from ..report.answers import Answer
 from ..report.sections.results import VIEWS
 
-IN_ORDER = sorted(
-    ANALYSES, key=lambda name: list(VIEWS).index(name if name in VIEWS else "feeders")
-)
-
 ALWAYS = ("changes", "relations", "moves", "newcomers")
 """Those that a page works out if they are not fresh. The others wait for `update`."""
+
+
+def page_statuses(world: World, period: Period) -> Statuses:
+    """In the page's order. Comparisons and experiments have periods of their own."""
+    records, order = read_records(world.database, world.name), list(VIEWS)
+    analyses = analyses_of(records if period == Period() else ())
+    names = sorted(analyses, key=lambda name: order.index(name if name in VIEWS else "compare"))
+    return {name: result_status(analyses[name], world, records.get(name)) for name in names}
 
 
 def is_worked_out(status: Status, period: Period, always: Collection[str] = ALWAYS) -> bool:
@@ -36,7 +42,7 @@ def is_worked_out(status: Status, period: Period, always: Collection[str] = ALWA
 
 def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer:
     """With the options of the stored result. Nothing is stored."""
-    analysis, world, result = ANALYSES[status.result], data.world, None
+    analysis, world, result = analyses_of([status.result])[status.result], data.world, None
     record = read_records(world.database, world.name).get(analysis.name)
     if anew:
         stored = record.provenance.options if record else {}
@@ -49,7 +55,11 @@ def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer
     if result and analysis.name == "teams":
         result = with_line_ups(result, world)
     result = result and mask.result(result, ranked=analysis.ranked)
-    return Answer(status, analysis.command, analysis.caution, result)
+    words = analysis.name.split(" ", 1)[1:]  # an experiment's name
+    if result and "at" in result.provenance.options:
+        words += ["--at", result.provenance.options["at"]]
+    command = " ".join([analysis.command, *map(shlex.quote, words)])
+    return Answer(status, command, analysis.caution, result)
 
 
 def has_inferred_groups(world: World) -> bool:

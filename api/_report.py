@@ -24,7 +24,7 @@ from ..engine.reading.dataset import Dataset, dataset
 from ..engine.reading.detections import read_history
 from ..engine.reading.profiles import Profiles
 from ..engine.runner import current
-from ..engine.staleness import COMMUNITIES, statuses
+from ..engine.staleness import COMMUNITIES, communities_status
 from ..model import progress
 from ..model.files import atomic_write
 from ..model.results import Result
@@ -46,7 +46,7 @@ from ..report.sections import (
     overlap,
     prediction,
 )
-from ._pages import ALWAYS, IN_ORDER, answer, has_inferred_groups, is_worked_out
+from ._pages import ALWAYS, answer, has_inferred_groups, is_worked_out, page_statuses
 
 _KNOWN_MEMBERS = 4
 _MOST_SECTIONS = 20
@@ -93,11 +93,10 @@ def write_report(data: Dataset, out: Path, *, seed: int = 0, pseudonyms: bool = 
 
 
 def _answers(data: Dataset, mask: IdMask) -> Answers:
-    stored = statuses(data.world)
-    return {COMMUNITIES: Answer(stored[COMMUNITIES])} | {
-        x: answer(stored[x], data, mask, anew=is_worked_out(stored[x], data.asked, _ALWAYS))
-        for x in IN_ORDER
-        if x not in _OF_THE_NETWORK
+    return {COMMUNITIES: Answer(communities_status(data.world))} | {
+        name: answer(status, data, mask, anew=is_worked_out(status, data.asked, _ALWAYS))
+        for name, status in page_statuses(data.world, data.asked).items()
+        if name not in _OF_THE_NETWORK
     }
 
 

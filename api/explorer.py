@@ -15,7 +15,7 @@ from ..cypher.adhoc import run_cypher
 from ..cypher.local.server import LocalServer
 from ..cypher.settings import from_environment
 from ..cypher.statements import statement
-from ..engine.analyses import ANALYSES
+from ..engine.analyses import ANALYSES, analyses_of
 from ..engine.background import Background
 from ..engine.connection import connect
 from ..engine.pseudonyms import IdMask, id_mask
@@ -24,14 +24,14 @@ from ..engine.reading.names import Directory
 from ..engine.reading.profiles import Profiles, Tables, page_roles
 from ..engine.reading.weeks import steps
 from ..engine.reading.world import World, reading
-from ..engine.staleness import COMMUNITIES, stamps, statuses
+from ..engine.staleness import COMMUNITIES, communities_status, stamps, statuses
 from ..model.errors import NoDataError, ServerDownError
 from ..model.names import folded
 from ..model.results import Status
 from ..model.time import Period
 from ..report.answers import NAMING, Answer
 from ..report.explorer.page import Reading
-from ._pages import IN_ORDER, answer, has_inferred_groups, is_worked_out
+from ._pages import answer, has_inferred_groups, is_worked_out, page_statuses
 
 T = TypeVar("T")
 
@@ -69,7 +69,7 @@ class Explorer:
             key = source.version, stamps(source), period
             work = partial(_lists, self._profiles(source, period))
             lists = self._lists.result(key, partial(_checked, source, work))
-            read = self._read(source, period, IN_ORDER, dict, also=[lists])
+            read = self._read(source, period, "world", dict, also=[lists])
         if tables := _if_ready(lists):
             return replace(read, tables=tables)
         waiting = replace(read.answers[COMMUNITIES], pending=True)
@@ -118,12 +118,12 @@ class Explorer:
             return tables | {"summary": result["teams"], "members": members}
 
         with _reading(world) as source:
-            return self._read(source, period, _naming("team"), read)
+            return self._read(source, period, "team", read)
 
     def community(self, world: str, period: Period, activity: str, community: int) -> Reading:
         with _reading(world) as source:
             read = partial(self._profiles(source, period).community, activity, community)
-            return self._read(source, period, [], read)
+            return self._read(source, period, "community", read)
 
     def _profile(
         self, world: str, period: Period, kind: str, name: str, read: Callable[..., Tables]
@@ -131,18 +131,19 @@ class Explorer:
         with _reading(world) as source:
             profiles = self._profiles(source, period)
             found = self._find(source, profiles, kind, name)
-            return self._read(source, period, _naming(kind), partial(read, profiles, found))
+            return self._read(source, period, kind, partial(read, profiles, found))
 
     def _read(
         self,
         world: World,
         period: Period,
-        results: list[str],
+        kind: str,
         own: Callable[[], Tables],
         also: Iterable[Future[Any]] = (),
     ) -> Reading:
         """A page's `own` tables, and those of its results that are ready in time."""
-        weeks, stored = steps(world, period), statuses(world)
+        weeks, stored = steps(world, period), page_statuses(world, period)
+        results = [name for name in stored if kind == "world" or _can_name(name, kind)]
         futures = self._answers(world, period, [stored[name] for name in results])
         tables = own()
         wait([*futures.values(), *also], _PATIENCE)
@@ -150,7 +151,7 @@ class Explorer:
         return Reading(
             tables,
             page_roles(),
-            answers | {COMMUNITIES: Answer(stored[COMMUNITIES])},
+            answers | {COMMUNITIES: Answer(communities_status(world))},
             period.clip(world.extent),
             weeks,
             list(world.activities),
@@ -198,15 +199,10 @@ def _checked(world: World, work: Callable[[], T]) -> T:
     return result
 
 
-def _naming(kind: str) -> list[str]:
-    """The analyses whose tables name such a thing."""
-
-    def names(analysis: str) -> bool:
-        tables = ANALYSES[analysis].tables.items()
-        roles = (x for key, own in tables if key not in _UNSTORED for x in own.values())
-        return any(role in NAMING[kind] for role in roles)
-
-    return list(filter(names, IN_ORDER))
+def _can_name(analysis: str, kind: str) -> bool:
+    tables = analyses_of([analysis])[analysis].tables
+    roles = (role for name in tables if name not in _UNSTORED for role in tables[name].values())
+    return any(role in NAMING.get(kind, ()) for role in roles)
 
 
 def _if_ready(future: Future[T]) -> T | None:

@@ -36,12 +36,14 @@ def _spell(value: float, is_share: bool) -> str:
 def _rows(rows: pd.DataFrame, is_share: bool, width: int) -> Canvas:
     drawn, step = rows.head(_ROWS), 3 * LINE
     least, most = min(*drawn["low"], *drawn["value"], 0), max(*drawn["high"], *drawn["value"], 0)
+    # One very wide interval would flatten the rest, so it runs off the edge.
+    most = min(most, max(*drawn["value"], 0) + 2 * (drawn["high"] - drawn["low"]).median())
     canvas = Canvas(width, step * len(drawn) + LINE)
 
     def across(value: float) -> float:
         return float(np.interp(value, [least, most], [8, width - 8]))
 
-    canvas.add(Shape(line(across(0), across(0) + 1j * step * len(drawn)), stroke=LIGHT))
+    canvas.add(Shape(line(across(0), across(0) + 1j * step * len(drawn)), stroke=MID))
     canvas.label(complex(across(0), canvas.height - LINE / 2), "0")
     for place, row in enumerate(drawn.to_dict("records")):
         y, (value, low, high) = (
@@ -66,7 +68,7 @@ def _curves(
     steps, peak = [rows[step].min(), rows[step].max()], rows["high"].max()
 
     def points(own: pd.DataFrame, column: str) -> list[complex]:
-        x = np.interp(own[step].astype(float), steps, [_LEFT, width - 8])
+        x = np.interp(own[step].astype(float), steps, [_LEFT, width - 24])
         y = np.interp(own[column], [0, peak], [_HEIGHT + 8, 8])
         return list(np.asarray(x + 1j * y))
 

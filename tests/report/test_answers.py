@@ -49,3 +49,9 @@ def test_estimates_are_drawn_with_their_intervals():
     rows = pd.DataFrame(rows).drop(columns="day")
     lines = lay_out({"x": answer("x", rows, roles)})[0].blocks[0]
     assert "a: 50% (40% to 70%)" in [label.text for label in lines.narrow.labels]
+
+
+def test_an_experiment_s_name_makes_a_plain_address():
+    name = "experiment é/1"
+    (section,) = lay_out({name: answer(name, {"arm": ["a"]}, columns(text="arm"))})
+    assert (section.title, section.blocks[0].name) == ("Experiment é/1", "experiment--e9-2f1")
