@@ -44,7 +44,7 @@ def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer
     """With the options of the stored result. Nothing is stored."""
     analysis, world, result = analyses_of([status.result])[status.result], data.world, None
     record = read_records(world.database, world.name).get(analysis.name)
-    if anew:
+    if anew and analysis.name not in data.failed:
         stored = record.provenance.options if record else {}
         options = {x.name: stored[x.name] for x in fields(analysis.options) if x.name in stored}
         found = current(analysis, data, **options)

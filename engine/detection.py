@@ -4,7 +4,7 @@ import logging
 from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import chain, islice
 from typing import Any
 
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ..analytics.communities.notices import notices
+from ..analytics.communities.options import DetectionOptions
 from ..analytics.communities.scale import Scale
 from ..analytics.communities.tracking import Step, Summary, Tracker
 from ..analytics.network.encounters import Encounters
@@ -51,6 +52,11 @@ class Request:
     options: DetectOptions
     end: Moment | None = None
 
+    @property
+    def asked(self) -> dict[str, Any]:
+        """The options that later detections keep. A period with an end is for this one alone."""
+        return (self.options if self.end is None else replace(self.options, start=None)).changed()
+
 
 def detect_all(
     requests: Sequence[Request], *, jobs: int | None = None, scheduler: str | None = None
@@ -89,9 +95,11 @@ def plan(
                     f"{activity.extent}."
                 )
                 continue
-            if run and run.asked != options.changed():
+            request = Request(world.database.settings, world.name, activity.name, options, end)
+            moved = run and "start" in given and run.options.start != period.start
+            if run and (run.asked != request.asked or (moved and not activity.undated)):
                 log.warning("These options replace the communities of %s, and their history.", what)
-            chosen.append(Request(world.database.settings, world.name, activity.name, options, end))
+            chosen.append(request)
     if empty and (names or not chosen):
         raise NoDataError(empty[0])
     for message in empty:
@@ -119,11 +127,11 @@ def detect_activity(request: Request) -> tuple[dict[str, Any], list[str]]:
             valid_to = run.reached if run.outdated_from is None else run.outdated_from
             done = windows.ended_by(min(valid_to, run.reached))
         scale = None
-        if why_stale(run, request.options.changed(), windows.covered.end) or (
+        if why_stale(run, request.asked, windows.covered.end) or (
             run and (done, run.reached) != (windows.count, windows.covered.end)
         ):
-            detection = _Detection(world, job, activity, windows, request.options)
-            scale = detection.continue_after(done, options)
+            detection = _Detection(world, job, activity, windows, request.options.detection)
+            scale = detection.continue_after(done, options, request.asked)
 
         # Warnings concern the new windows, or else the last, so a quiet night reads little.
         first_new, last = windows[min(done, windows.count - 1)], windows[windows.count - 1]
@@ -155,7 +163,7 @@ class _Detection:
         job: Job,
         activity: Activity,
         windows: Windows,
-        options: DetectOptions,
+        options: DetectionOptions,
     ) -> None:
         self._world = world
         self._ties = TieReader(world)
@@ -168,19 +176,19 @@ class _Detection:
     def _start_over(self) -> None:
         activity, players = self._activity, self._world.players.tolist()
         self._sliding = SlidingWindow(len(activity.sources), len(players), activity.unit)
-        self._tracker = Tracker(players, activity.unit, self._options.detection)
+        self._tracker = Tracker(players, activity.unit, self._options)
         self._stored = 0
 
-    def continue_after(self, done: int, run: runs.RunOptions) -> Scale:
+    def continue_after(self, done: int, run: runs.RunOptions, asked: Mapping[str, Any]) -> Scale:
         last = self._windows[done - 1] if done else None
-        self._writer.begin(run, self._options.changed(), reached=last.end if last else UNDATED)
+        self._writer.begin(run, asked, reached=last.end if last else UNDATED)
         if last and not self._restore(last):
             log.warning(
                 "The graph of %r was edited, so detection starts over.", self._activity.name
             )
             done = 0
             self._start_over()
-            self._writer.begin(run, self._options.changed(), reached=UNDATED)
+            self._writer.begin(run, asked, reached=UNDATED)
         title = f"Detecting {self._activity.name} in {self._world.name}"
         with progress.task(title, self._windows.count - done) as advance:
             for batch in self._pulled_batches(done):

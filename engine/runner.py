@@ -121,6 +121,6 @@ def current(analysis: Analysis[Any], data: Dataset, **given: Any) -> Result | No
         if state == "fresh" and (stored := read_result(world, analysis)):
             return stored
     try:
-        return run(analysis, data, options, store=False)
+        return None if analysis.name in data.failed else run(analysis, data, options, store=False)
     except NoDataError:
         return None

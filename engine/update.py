@@ -180,6 +180,7 @@ class Update:
         except Exception as error:
             expected = isinstance(error, GuildgraphError | OSError)
             said = str(error) if expected else repr(error)
+            self.data.failed.add(name)
             self.failures[name] = f"It failed: {said}"
             log.error("The update of %s failed: %s", name, said, exc_info=not expected)
 

@@ -41,6 +41,8 @@ class Dataset:
 
     def __init__(self, world: World, asked: Period = Period()) -> None:  # noqa: B008
         self.world, self.asked = world, asked
+        self.failed: set[str] = set()
+        """Analyses that have failed on it, and that the report need not try again."""
         self._read: dict[Hashable, Any] = {}
 
     def since(self, start: int) -> "Dataset":
