@@ -14,7 +14,7 @@ import pandas as pd
 from ..cypher.database import Database
 from ..cypher.identity import read_key, read_keys_of
 from ..cypher.properties import read_properties
-from ..loaders.memberships import named_after
+from ..loaders.memberships import named_after, possible_members
 from ..model.errors import InputError, LimitError
 from ..model.results import Result
 from ..model.roles import Columns, Role, columns, role_of
@@ -149,9 +149,11 @@ def masked_in_any_world(database: Database, table: pd.DataFrame) -> pd.DataFrame
     def masked(value: Any) -> Any:
         match value:
             case str():
-                date, member = named_after(value) or ("", value)
-                texts.update((value, member))
-                return aliases.get(value) or date + aliases.get(member, member)
+                texts.update((value, *(members := possible_members(value))))
+                for member in sorted(members & aliases.keys(), key=len, reverse=True):
+                    dated = rf"(?<=\d\d-\d\d-){re.escape(member)}(?!\w)"
+                    value = re.sub(dated, aliases[member], value)
+                return aliases.get(value, value)
             case bytes() | bytearray():
                 return None
             case list():

@@ -1,5 +1,6 @@
 """Sightings of players in guilds, and rosters, to membership intervals."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from itertools import groupby
@@ -113,6 +114,12 @@ class MembershipReplay:
                 self._ended.append(spell)
         if guild != NO_GUILD:
             self._guild[player], self._start[player] = guild, time
+
+
+def possible_members(text: str) -> set[str]:
+    """Whatever may be the player in the name of a guild without an id, also in a sentence."""
+    rests = re.findall(r"(?s)(?<=\d{4}-\d\d-\d\d-)(?=(.+))", text)
+    return {rest[: end.start()] for rest in rests for end in re.finditer(r"\W|\Z", rest)}
 
 
 def named_after(guild: str) -> tuple[str, str] | None:

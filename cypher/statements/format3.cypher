@@ -27,6 +27,11 @@ RETURN r.kind AS kind, f.horizon.seconds AS horizon
 MATCH (r:Result {world: $world, kind: $kind})
 OPTIONAL MATCH (f:Forecast {world: $world, kind: $kind})
 SET r.stamp = randomUUID(), r.version = '', r.options = $options, r.inputs = '',
+    r.properties = r.properties + [name IN CASE $kind
+        WHEN 'leavers' THEN ['forecast_established']
+        WHEN 'guilds' THEN ['forecast_members_at_stake']
+        ELSE []
+    END WHERE NOT name IN r.properties],
     r.reaches_end = true, r.lasting = $kind IN ['teams', 'events'],
     r.start = coalesce(r.start.epochSeconds, 0),
     r.end = coalesce(r.end.epochSeconds, f.at.epochSeconds, 1)

@@ -1,6 +1,5 @@
 """Taking players out of a world: forgotten ones, and those whose last rows are gone."""
 
-import re
 from dataclasses import replace
 
 import numpy as np
@@ -10,7 +9,7 @@ from ...cypher import experiments, identity, kept, players, results, saved
 from ...cypher.jobs import Job
 from ...cypher.kept import Pack
 from ...loaders.kinds import KINDS
-from ...loaders.memberships import named_after
+from ...loaders.memberships import named_after, possible_members
 from ...model import progress
 from ...model.frames import TEXT
 from ...model.identity import Forgotten
@@ -19,7 +18,8 @@ from ..reading.kept_rows import KeptRows
 
 def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
     """Rewrite every pack that names a forgotten player, replaced ones too."""
-    if forgotten.among(pd.Series([*_naming_members(job)], dtype=TEXT)).any():
+    named = {x for (text,) in job.read("identity.dated_names") for x in possible_members(text)}
+    if forgotten.among(pd.Series([*named], dtype=TEXT)).any():
         # Such a guild gets another name, or has got one, and stored results quote the old one.
         results.discard_results(job)
     results.delete_tables(job)
@@ -34,16 +34,6 @@ def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
                 job.write_later(kept.swapping(job, pack, new or [pack.emptied(left)]))
             advance(1)
         job.wait()
-
-
-def _naming_members(job: Job) -> set[str]:
-    """Whatever may be the player in a stored name of a guild without an id, also in a sentence."""
-    return {
-        rest[: end.start()]
-        for (text,) in job.read("identity.dated_names")
-        for rest in re.findall(r"(?s)(?<=\d{4}-\d\d-\d\d-)(?=(.+))", text)
-        for end in re.finditer(r"\W|\Z", rest)
-    }
 
 
 def delete_forgotten(job: Job, forgotten: Forgotten) -> None:

@@ -200,7 +200,9 @@ def test_stored_results_follow_forget_and_drops(world):
         )
     chat = pd.DataFrame({"time": "2024-01-02", "source": "a", "target": red[1:] + blue})
     replies = chat.rename(columns={"source": "target", "target": "source"})
-    gg.load_interactions([chat, replies], activity="chat", world=world)
+    others = [(f"p{one}", f"p{other}") for one in range(15) for other in range(15) if one != other]
+    others = pd.DataFrame(others, columns=["source", "target"]).assign(time="2024-01-02")
+    gg.load_interactions([chat, replies, others], activity="chat", world=world)
     assert gg.relations(world=world).empty
     assert gg.moves(world=world)["event"].tolist() == ["merged"]
     assert gg.leaders(world=world)["player"].tolist() == ["a"]

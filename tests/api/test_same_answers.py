@@ -179,7 +179,8 @@ def test_the_report_s_forecasts_are_those_of_their_commands(realm, page):
     for question in ("leave", "quit"):
         rows = cells(players, "player", "guild", f"{question}_probability%", f"{question}_reasons")
         assert (shown := page["leavers"][1][question])
-        assert all([*row[:3], row[-1]] in rows for row in shown)
+        reasons = {tuple(row[:3]): row[3] for row in rows}
+        assert all(reasons[tuple(row[:3])] in row for row in shown)
     guilds = gg.forecast_guilds(world=realm, store=False).table.query("members >= 5").head(5)
     assert [row[:4] for row in page["guilds"][1]["failing"][:5]] == cells(
         guilds, "guild", "fail_probability%", "members", "active_members"

@@ -176,6 +176,7 @@ def test_the_command_takes_a_query(tmp_path, capsys):
     ],
 )
 def test_ctrl_c_ends_a_query(tmp_path, sql):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     main = threading.main_thread().ident
     timer = threading.Timer(1, signal.pthread_kill, [main, signal.SIGINT])
     ties(path := write(tmp_path, VOTES), LIKES)  # So that the signal finds DuckDB imported.
