@@ -43,6 +43,7 @@ def test_commands_flags_and_python_names_stay():
     assert_kept("declared", surface.declared())
 
 
+@pytest.mark.slow
 def test_columns_queries_and_graph_names_stay(world, tmp_path, monkeypatch):
     # Listing the other tests' hundreds of worlds would take a minute.
     monkeypatch.setattr("guildgraph.cypher.worlds.read_states", lambda _: {world: "ready"})

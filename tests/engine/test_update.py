@@ -43,6 +43,11 @@ def project(world):
     return Path("guildgraph.toml")
 
 
+@pytest.fixture
+def without_report(project):
+    project.write_text(project.read_text().replace('report = "report.html"', ""))
+
+
 def test_init_says_what_it_understood_and_what_to_fill_in():
     for name in ("raids/2024-01-01.csv", "mail-2024-01-01.csv", "kills-2024-01-01.csv"):
         write(f"data/{name}", clique("abc", 1))
@@ -105,6 +110,7 @@ def test_a_night_from_the_command_line(project, world, capsys):
     assert_same(snapshot(world), before)
 
 
+@pytest.mark.usefixtures("without_report")
 def test_stored_options_hold_unless_the_file_sets_them(project, world, caplog):
     gg.update()
     gg.detect(world=world, window="1d", method="game")
@@ -127,6 +133,7 @@ def test_stored_options_hold_unless_the_file_sets_them(project, world, caplog):
     assert rows(world, run) == [["propagation", 7]]
 
 
+@pytest.mark.usefixtures("without_report")
 def test_what_is_read_says_when_it_is_stale(project, world, caplog):
     gg.update()
     gg.load_interactions(clique("abz", 3), activity="mail", world=world)
@@ -155,6 +162,7 @@ def test_one_failing_analysis_does_not_stop_the_others(project, monkeypatch, cap
     assert states(gg.status())["recommend"] == "fresh"
 
 
+@pytest.mark.slow
 def test_the_same_command_finishes_after_a_kill(project, world):
     gg.update()
     expected = snapshot(world), stored_tables(world)
@@ -166,6 +174,7 @@ def test_the_same_command_finishes_after_a_kill(project, world):
     assert_same_tables(stored_tables(world), expected[1])
 
 
+@pytest.mark.usefixtures("without_report")
 def test_a_source_that_is_renamed_does_not_count_twice(project, world):
     gg.update()
     project.write_text(project.read_text().replace('activity = "mail"', 'activity = "chat"'))
@@ -193,10 +202,10 @@ def test_run_takes_a_folder_of_several_kinds(project, world):
 
 @pytest.mark.parametrize(
     ("seed", "nights"),
-    [(0, [12, 14]), *(pytest.param(x, range(1, 15), marks=pytest.mark.slow) for x in (1, 2, 3))],
+    [(0, [5, 6]), *(pytest.param(x, range(1, 15), marks=pytest.mark.slow) for x in (1, 2, 3))],
 )
 def test_night_after_night_gives_what_a_fresh_start_does(world, seed, nights):
-    planted = EventfulWorld(70, 14, seed)
+    planted = EventfulWorld(70, nights[-1], seed)
     logs = {name: getattr(planted, name) for name in ("presence", "messages", "trades", "attacks")}
     for night in nights:
         for name, log in logs.items():

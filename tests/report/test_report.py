@@ -112,6 +112,7 @@ def test_a_report_from_a_late_day_has_no_figure_from_before(small, tab, tmp_path
     assert "inferred" in page.inner_text("#findings")
 
 
+@pytest.mark.slow
 def test_its_commands_work_as_pasted(small, tab, capsys, tmp_path):
     period = {"start": "2024-03-01", "end": "2024-03-04"}
     page = shown(tab, gg.report(tmp_path / "report.html", world=small, seed=3, **period))

@@ -195,6 +195,7 @@ def test_a_picture_answers_the_pointer_and_two_taps_open_a_link(tab, large):
     assert_readable(tab)
 
 
+@pytest.mark.slow
 def test_a_very_large_guild_says_what_it_leaves_out(tab, large):
     page = visit(tab, "guild", world=large, id="Horde")
     assert_readable(tab)
@@ -299,6 +300,7 @@ def test_worlds_and_periods_are_chosen_on_the_page(tab, small, large):
     assert "to=2024-01-02" in page.locator("#members td a").first.get_attribute("href")
 
 
+@pytest.mark.slow
 def test_every_link_works_and_a_table_s_csv_is_that_of_its_command(small, capsys):
     replies = crawl(client(), f"/world?{urlencode({'world': small})}")
     assert [path for path, reply in replies.items() if reply.status_code != 200] == []
