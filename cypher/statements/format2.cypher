@@ -36,7 +36,7 @@ SET w.state = 'loading'
 //: record_result
 MATCH (w:World {world: $world})
 MERGE (r:Result {world: $world, kind: $kind})
-SET r.of = $of, r.properties = $properties, r.finished = true, r.revision = w.revision
+ON CREATE SET r.of = $of, r.properties = $properties, r.finished = true, r.revision = w.revision
 
 //: mark_worlds
 // Only a migration gives a world a format. Those that format 2 made must not pass for format 1.
