@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Collection
-from dataclasses import fields, replace
+from dataclasses import replace
 
 from ..cypher import kept, worlds
 from ..cypher.results import read_records
@@ -45,9 +45,7 @@ def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer
     analysis, world, result = analyses_of([status.result])[status.result], data.world, None
     record = read_records(world.database, world.name).get(analysis.name)
     if anew and analysis.name not in data.failed:
-        stored = record.provenance.options if record else {}
-        options = {x.name: stored[x.name] for x in fields(analysis.options) if x.name in stored}
-        found = current(analysis, data, **options)
+        found = current(analysis, data, **analysis.stored_options(record))
         result = found and _within(found, data.asked)
         status = Status(analysis.name, "fresh" if result else "unavailable")
     elif record and record.provenance.version == analysis.full_version:

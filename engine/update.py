@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -115,9 +115,8 @@ class Update:
 
     def _options(self, analysis: Analysis[Any], record: Record | None) -> Any:
         """The stored ones, unless the project sets them."""
-        stored = record.provenance.options if record else {}
-        known = {x.name: stored[x.name] for x in fields(analysis.options) if x.name in stored}
-        return analysis.options(**known | dict(self.project.analyses.get(analysis.name, {})))
+        own = self.project.analyses.get(analysis.name, {})
+        return analysis.options(**{**analysis.stored_options(record), **own})
 
     def _detected(self) -> list[str]:
         """The activities that the project names, with its combinations. None stand for all."""

@@ -1,12 +1,12 @@
 """What an analysis declares. The runner does all else."""
 
 from collections.abc import Callable, Mapping, Sequence, Sized
-from dataclasses import dataclass
-from typing import Generic, TypeVar
+from dataclasses import dataclass, fields
+from typing import Any, Generic, TypeVar
 
 import pandas as pd
 
-from ...cypher.results import ResultWriter
+from ...cypher.results import Record, ResultWriter
 from ...model import RESULTS_VERSION
 from ...model.results import Shuffle, Tables
 from ...model.roles import Columns
@@ -56,3 +56,8 @@ class Analysis(Generic[O]):
     def full_version(self) -> str:
         """Nearly all rest on ties or communities, so a change to those counts too."""
         return f"{self.version}.{RESULTS_VERSION}"
+
+    def stored_options(self, record: Record | None) -> dict[str, Any]:
+        """Those of its stored result that this version still takes."""
+        stored = record.provenance.options if record else {}
+        return {x.name: stored[x.name] for x in fields(self.options) if x.name in stored}
