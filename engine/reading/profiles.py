@@ -136,7 +136,8 @@ class Profiles:
 
     def player_page(self, player: str) -> Tables:
         def measures(week: Profiles) -> dict[str, float]:
-            row = week._read("profiles.player_week", player=player).iloc[0]
+            # The explorer's warm-up asks for nobody, and gets no row.
+            row = week._read("profiles.player_week", player=player).sum()
             return {str(x).replace("_", " ").capitalize(): row[x] for x in row.index}
 
         tables = self.player(player, _ON_A_PLAYER_PAGE)

@@ -16,7 +16,11 @@ from playwright.sync_api import expect
 import guildgraph.api as gg
 from guildgraph.api.explorer import Explorer
 from guildgraph.cli import explore
+from guildgraph.engine.pseudonyms import IdMask
+from guildgraph.engine.reading.profiles import Profiles
+from guildgraph.engine.reading.world import reading
 from guildgraph.model.names import guild_label
+from guildgraph.model.time import Period
 from guildgraph.web import server as server_module
 from guildgraph.web.app import create_app
 from support.chromium import PHONE, assert_readable, open_tab
@@ -366,3 +370,12 @@ def test_a_stopped_server_is_not_started_and_the_page_says_how(small, monkeypatc
     reply = client().get("/world", query_string={"world": small, "token": "key"})
     assert (reply.status_code, "guildgraph db start" in reply.text) == (503, True)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_a_world_of_over_two_weeks_is_warmed_up_and_compares_a_player_s_weeks(world):
+    days = [clique("ab", 1), clique("ab", 10), clique("abc", 20)]
+    gg.load_interactions(pd.concat(days), activity="mail", world=world)
+    Explorer().warm_up(world)
+    with reading(world) as source:
+        weeks = Profiles(source, Period(), IdMask()).player_page("a")["weeks"]
+    assert weeks.to_numpy().tolist() == [["Players contacted", 1, 2, 1]]
