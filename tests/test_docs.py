@@ -9,10 +9,14 @@ from typer.main import get_command
 
 import guildgraph.api as gg
 from guildgraph.cli.main import app
+from guildgraph.engine.analyses import analyses_of
+from guildgraph.model.roles import Role
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 OTHER_TOOLS = {"--wait"}
+# Bookkeeping, and the forecasts' features, which `--dictionary` describes.
+UNLISTED_TABLES = {"lineage", "warm_up", "summary", "features", "dictionary"}
 
 
 def text(name):
@@ -31,9 +35,37 @@ def anchors(page):
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-def test_every_command_and_public_name_is_listed():
+def column_rows():
+    """A row for each declared table. One that several commands share is listed once."""
+    rows = {}
+    for analysis in analyses_of(["compare", "experiment NAME"]).values():
+        for table, columns in analysis.tables.items():
+            named = {role: " ".join(x for x in columns if columns[x] == role) for role in Role}
+            roles = (
+                f"`{named[role]}`" + f" ({role})" * (named[role] != role)
+                for role in dict.fromkeys(columns.values())
+            )
+            if table not in UNLISTED_TABLES:
+                rows.setdefault(f"{table} | {', '.join(roles)}", []).append(f"`{analysis.command}`")
+    return [f"| {', '.join(commands)} | {row} |" for row, commands in rows.items()]
+
+
+def test_the_listed_columns_are_the_declared_ones():
+    listed = text("results.md").partition("| Columns (role) |\n|---|---|---|\n")[2]
+    rows = column_rows()
+    assert listed.splitlines() == rows, "\n".join(["docs/results.md should end with:", *rows])
+
+
+def test_each_command_and_call_is_listed_unless_their_names_follow_the_rule():
     leaves = [name for name, command in commands() if not hasattr(command, "commands")]
-    assert [name for name in [*leaves, *gg.__all__] if f"`{name}`" not in text("python.md")] == []
+    calls = {
+        name: name.replace(" ", "_") if name.startswith(("load ", "db ")) else name.split()[-1]
+        for name in [*leaves, "evaluate"]
+    }
+    others = {name for name, call in calls.items() if call not in gg.__all__}
+    others |= set(gg.__all__) - set(calls.values())
+    assert "forecast_leavers" in others
+    assert [name for name in others if not re.search(rf"[`.]{name}[`(]", text("python.md"))] == []
 
 
 def test_every_named_query_is_listed():

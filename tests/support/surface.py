@@ -4,6 +4,8 @@ It imports only public names, so it runs on any release. To record one, with tha
 
     PYTHONPATH=tests python -m support.surface > tests/released/VERSION.json
 
+Then remove what CHANGELOG.md lists as a break, or make its default unknown.
+
 The result maps each part of the surface to its names. A name's value is its default, `REQUIRED`, or
 `UNKNOWN` where it has none that can be seen.
 """
@@ -32,7 +34,7 @@ from guildgraph.cli.main import app
 REQUIRED, UNKNOWN = "required", "?"
 
 # The manual calls these bookkeeping, or leaves them out of the graph's stable names.
-PRIVATE_LABELS = {"World", "TraceDay"}
+PRIVATE_LABELS = {"World", "Load", "TraceDay", "Result", "WorldKey", "Forgotten"}
 PRIVATE_PROPERTIES = {"checkpoint", "modelled", "revision"}
 
 FILES = {
@@ -61,6 +63,16 @@ TABLES = [
     ("analyze engagement", "engagement", {}, []),
     ("analyze crews", "crews", {}, []),
     ("analyze events", "events", {}, []),
+    ("analyze teams", "teams", {}, []),
+    ("analyze teams --by-team", "teams", {"by_team": True}, []),
+    ("analyze changes", "changes", {}, []),
+    ("analyze relations", "relations", {}, []),
+    ("analyze moves", "moves", {}, []),
+    ("analyze leaders", "leaders", {}, []),
+    ("analyze feeders", "feeders", {}, []),
+    ("analyze newcomers", "newcomers", {}, ["--by company", "--by guild"]),
+    ("activities list", "activities", {}, []),
+    ("loads list", "loads", {}, []),
     ("predict", "predict", {}, []),
     ("evaluate", "evaluate", {}, []),
     ("evaluate communities", "evaluate_communities", {}, []),
@@ -163,7 +175,10 @@ def frames(path, result):
     elif isinstance(result, tuple) and not hasattr(result, "_fields"):
         for place, part in enumerate(result):
             yield from frames(f"{path}[{place}]", part)
-    elif isinstance(result, gg.Bridges | gg.Demo | gg.Forecast):
+    elif isinstance(result, dict):
+        for name, part in result.items():
+            yield from frames(f"{path}[{name}]", part)
+    elif isinstance(result, gg.Bridges | gg.Demo | gg.Forecast | gg.Newcomers):
         for field in _fields(type(result)):
             part = getattr(result, field)
             yield from frames(f"{path}.{field}", part() if field == "features" else part)
@@ -198,7 +213,9 @@ def loading(world, folder):
 
 def results(world, folder):
     """Every table of results, on a simulated world."""
-    yield from frames("gg.demo()", gg.demo(world=world, players=80, days=15, out=folder / "d.html"))
+    # A smaller one has no relation, move or leader that beats chance.
+    demo = gg.demo(world=world, players=300, days=15, out=folder / "d.html")
+    yield from frames("gg.demo()", demo)
     for command, call, options, flags in TABLES:
         result = getattr(gg, call)(world=world, **options)
         yield from frames(f"gg.{call}({', '.join(options)})", result)
@@ -213,6 +230,11 @@ def results(world, folder):
     player = max(graph, key=graph.degree)
     yield header("predict --explain", player, "--world", world)
     yield from frames("gg.explain()", gg.explain(player, world=world))
+    yield from frames("gg.player()", gg.player(player, world=world))
+    guild = gg.query("guilds", world=world)["guild"][0]
+    yield from frames("gg.guild()", gg.guild(guild, world=world))
+    yield from frames("gg.reveal()", gg.reveal("player-0", world=world))
+    yield from frames("gg.forget()", gg.forget("nobody", world=f"{world}-files"))
 
     listings = {"worlds list": gg.worlds, "query": gg.named_queries}
     for command, function in (
