@@ -35,6 +35,7 @@ class JoinModel:
                 timeline.member[soon & (timeline.guild != snapshot.guild[timeline.member])]
             )
             self.earlier.append(find_matches(snapshot, movers, snapshot.size > 0))
+            snapshot.free_large_ties()
         self._weights = self._fit(timeline.moment)
 
     def choose(

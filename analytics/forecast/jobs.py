@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from ...model import progress
 from ...model.errors import NoDataError
 from ...model.ties import NONE
 from ...model.time import iso
@@ -18,7 +17,7 @@ from .choice import JoinModel
 from .estimates import halved, of_guilds, of_players
 from .guild_signals import division, guild_signals, health
 from .matches import Matches, find_matches
-from .questions import LEAVE, QUIT, Cases, player_cases
+from .questions import LEAVE, QUIT, Cases
 from .risk import RiskModel
 from .signals import Signal
 from .snapshot import Snapshot
@@ -54,7 +53,7 @@ def leavers(splits: TrainingSplits, values: "pd.Series[float] | None" = None) ->
     unit, value = splits.present.stake
     if values is not None:
         unit, value = str(values.name), np.asarray(values.reindex(splits.timeline.players))
-    *earlier, present = everything = _cases(splits)
+    *earlier, present = splits.cases
     leave, stop = (of_players(RiskModel(splits, each, earlier), present) for each in (LEAVE, QUIT))
     rows = _players(splits.present).assign(
         leave_probability=np.nan_to_num(leave.chance),
@@ -72,7 +71,7 @@ def leavers(splits: TrainingSplits, values: "pd.Series[float] | None" = None) ->
     return Result(
         _riskiest_first(rows[asked], ["at_stake", "leave_probability", "quit_probability"]),
         [leave.validation, stop.validation],
-        lambda: pd.concat(map(_player_features, everything), ignore_index=True),
+        lambda: pd.concat(map(_player_features, splits.cases), ignore_index=True),
     )
 
 
@@ -80,7 +79,7 @@ def leavers(splits: TrainingSplits, values: "pd.Series[float] | None" = None) ->
 def guilds(splits: TrainingSplits) -> Result:
     """A row for each guild that has members."""
     snapshot = _with_guilds(splits)
-    *earlier, present = _cases(splits)
+    *earlier, present = splits.cases
     fail, at_stake = of_guilds(RiskModel(splits, LEAVE, earlier), present)
     rows = pd.DataFrame({"guild": splits.timeline.guilds}).assign(
         fail_probability=fail.chance,
@@ -181,16 +180,6 @@ def _players_to_advise(snapshot: Snapshot, everyone: bool, named: Sequence[str])
     own = snapshot.with_mates(snapshot.friendly)
     rival, _ = snapshot.strongest_rival(snapshot.friendly @ snapshot.members)
     return np.flatnonzero(snapshot.active & ((snapshot.guild == NONE) | (rival > own)))
-
-
-def _cases(splits: TrainingSplits) -> list[Cases]:
-    cases = []
-    with progress.task("Working out the signals", len(splits.snapshots) + 1) as advance:
-        for snapshot in splits.snapshots:
-            cases.append(player_cases(snapshot))
-            snapshot.free_ties()
-            advance(1)
-        return [*cases, player_cases(splits.present)]
 
 
 def _players(snapshot: Snapshot) -> pd.DataFrame:

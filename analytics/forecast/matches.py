@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 
 from ..compiled import Flags, Floats, Int64s
-from ..network.adjacency import rank_within, unweighted
+from ..network.adjacency import look_up, rank_within, unweighted
 from .questions import CONTACTS, GUILD_SIZE
 from .signals import Signal
 from .snapshot import RecentTies, Snapshot
@@ -72,9 +72,7 @@ class _Pairs:
         self.contacts = self.look_up(unweighted(snapshot.friendly)[players] @ snapshot.members)
 
     def look_up(self, table: csr_array) -> Floats:
-        if not len(self.row):
-            return np.zeros(0)
-        return np.asarray(csr_array(table).sorted_indices()[self.row, self.guild])
+        return look_up(table, self.row, self.guild)
 
     def root(self, shares: csr_array) -> Floats:
         """The square roots of shares, since the first small share says the most."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
 
 from ..compiled import Flags, Floats
 from .signals import Signal
@@ -16,6 +15,11 @@ _ROWS = 6_000
 
 _FREE = 30.0
 """Scaling a column by this much frees its weight from the penalty."""
+
+_FLAT = 1e-9
+"""The precision of the intercept's prior."""
+_CLOSE_ENOUGH = 0.1
+"""The squared length of a last step, in standard errors."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,13 +55,14 @@ def fit_weights(examples: Examples, signals: Sequence[Signal], variance: float) 
     scale[-1] = _FREE
     values = (examples.values - examples.values.mean(axis=0)) * scale
     effects = np.array([*(signal.meaning.effect for signal in signals), 0])
+    weights = np.zeros(len(used))
     while True:
-        weights = np.zeros(len(used))
-        weights[used] = _fit(values[:, used], examples, variance).coef_[0]
+        weights[used], _ = fit_logistic(values[:, used], examples, variance, weights[used])
         backwards = weights * effects < 0
         if not backwards.any():
             return np.asarray((weights * scale)[:-1])
         used &= ~backwards
+        weights[backwards] = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,9 +75,9 @@ class Calibration:
     @classmethod
     def fit(cls, examples: Examples) -> "Calibration":
         """The first column is the score. The others are what ranking gets wrong."""
-        model = _fit(examples.values, examples, variance=4.0)
-        slope, *others = model.coef_[0].tolist()
-        return cls(np.array([max(slope, 0.1), *others]), float(model.intercept_[0]))
+        flat = np.zeros(examples.values.shape[1])
+        (slope, *others), intercept = fit_logistic(examples.values, examples, 4.0, flat)
+        return cls(np.array([max(slope, 0.1), *others]), intercept)
 
     def log_odds(self, values: Floats) -> Floats:
         return np.asarray(self.intercept + values @ self.slopes)
@@ -94,7 +99,31 @@ def fit_shift(forecasts: Sequence[tuple[Floats, Flags, float]], prior_events: fl
     return float(brentq(excess, -limit, limit))
 
 
-def _fit(values: Floats, examples: Examples, variance: float) -> LogisticRegression:
-    """Weighing every row by the prior's variance is the same as weakening the penalty by it."""
-    model = LogisticRegression(solver="newton-cholesky", tol=1e-3)
-    return model.fit(values, examples.happened, sample_weight=examples.weight * variance)
+def fit_logistic(
+    values: Floats, examples: Examples, variance: float, start: Floats
+) -> tuple[Floats, float]:
+    """The slopes, which have a normal prior of this variance, and the intercept.
+
+    This is Newton's method. A forecast makes a hundred small fits, most of them from the last one's
+    slopes, and scikit-learn's takes longer to import than all of these take.
+    """
+    values, weight = np.column_stack([values, np.ones(len(values))]), examples.weight
+    precision = np.append(np.full(len(start), 1 / variance), _FLAT)
+
+    def loss(slopes: Floats) -> float:
+        odds = values @ slopes
+        errors = np.logaddexp(0, odds) - examples.happened * odds
+        return float(weight @ errors + precision @ slopes**2 / 2)
+
+    slopes = np.append(start, logit(np.average(examples.happened, weights=weight)))
+    least = loss(slopes)
+    while True:
+        chance = expit(values @ slopes)
+        gradient = (weight * (chance - examples.happened)) @ values + precision * slopes
+        scaled = values * np.sqrt(weight * chance * (1 - chance))[:, None]
+        step = np.linalg.solve(scaled.T @ scaled + np.diag(precision), gradient)
+        if not gradient @ step > _CLOSE_ENOUGH:
+            return (slopes - step)[:-1], float((slopes - step)[-1])
+        while (reached := loss(slopes - step)) > least:
+            step /= 2
+        slopes, least = slopes - step, reached

@@ -16,6 +16,8 @@ from ..network.adjacency import owners, unweighted
 from ..network.network import Layer, Network
 from .timeline import Timeline
 
+_KEPT_TIES = 250_000
+
 
 @dataclass(frozen=True, slots=True)
 class RecentTies:
@@ -65,10 +67,11 @@ class Snapshot:
         roots = (x.either_way(x.week).sqrt() for x in self.ties if not x.layer.hostile)
         return sum(roots, csr_array((len(self.guild), len(self.guild))))
 
-    def free_ties(self) -> None:
+    def free_large_ties(self) -> None:
         """They take most of a forecast's memory, and are worked out again if they are needed."""
-        for name in ("_weeks", "network", "ties", "friendly"):
-            vars(self).pop(name, None)
+        if sum(each.week.nnz for each in self.ties) > _KEPT_TIES:
+            for name in ("_weeks", "network", "ties", "friendly"):
+                vars(self).pop(name, None)
 
     @cached_property
     def idle_days(self) -> Floats:

@@ -2,13 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from ...model import progress
 from ...model.time import DAY, Period, spell_duration
 from .backtest import in_a_sentence
 from .history import History
+from .questions import Cases, player_cases
 from .snapshot import Snapshot
 from .timeline import Timeline
 
@@ -60,6 +63,17 @@ class TrainingSplits:
         self.tests = [index for index, origin in enumerate(origins) if origin in tests]
         """The snapshots to test on. Their horizons do not overlap, and were mostly watched."""
         self.present = Snapshot(timeline, moment)
+
+    @cached_property
+    def cases(self) -> list[Cases]:
+        """Of each snapshot, and last of the present."""
+        cases = []
+        with progress.task("Working out the signals", len(self.snapshots) + 1) as advance:
+            for snapshot in self.snapshots:
+                cases.append(player_cases(snapshot))
+                snapshot.free_large_ties()
+                advance(1)
+            return [*cases, player_cases(self.present)]
 
     @property
     def needed(self) -> float:

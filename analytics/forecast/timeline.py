@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...model.errors import NoDataError
 from ...model.ties import NONE, Ties, Unit
-from ...model.time import DAY, Period
+from ...model.time import DAY, FOREVER, Period
 from ..accounts import account_numbers, with_accounts
 from ..communities.options import DetectionOptions
 from ..compiled import Flags, Floats, Int64s
@@ -58,13 +58,14 @@ class Timeline:
 
         dated: list[tuple[str, str, Unit, Encounters]] = []
         sessions = played.assign(time=played["end"] - 1, seconds=played["end"] - played["start"])
-        acts = [sessions if seen.empty else seen]
+        own = sessions if seen.empty else seen
+        acts = [own.assign(player=self._number(own["player"]))]
         for name, rows in sorted(history.interactions.items()):
-            rows = rows.sort_values("time", kind="stable")
-            acts.append(rows.rename(columns={"source": "player"}))
+            rows = rows if rows["time"].is_monotonic_increasing else rows.sort_values("time")
             ties = Ties.counted(
                 self._number(rows["source"]), self._number(rows["target"]), rows["count"]
             )
+            acts.append(rows[["time", "count"]].assign(player=ties.source))
             links = (
                 Links.of(history.links[name], self._number) if name in history.links else Links()
             )
@@ -136,19 +137,21 @@ class Timeline:
         return np.asarray(self.players.get_indexer(distinct)[codes])
 
     def _by_day(self, parts: list[pd.DataFrame]) -> Days:
-        types = {"time": "int64", "seconds": "int64", "count": "float64", "level": "int64"}
-        acts = pd.concat(x.reindex(columns=list(types)).fillna(0).astype(types) for x in parts)
-        time = acts["time"].to_numpy()
-        player = np.concatenate([self._number(part["player"]) for part in parts])
-        days = acts.groupby([time - (time - self.moment) % DAY, player]).agg(
-            first=("time", "min"),
-            last=("time", "max"),
-            seconds=("seconds", "sum"),
-            interactions=("count", "sum"),
-            level=("level", "max"),
-        )
-        days = days.rename_axis(["day", "player"]).reset_index()
-        return Days._make(days[column].to_numpy() for column in Days._fields)
+        """Each part has `time`, `player` as a number, and any of `seconds`, `count` and `level`."""
+
+        def column(name: str) -> Floats:
+            own = (x[name].fillna(0) if name in x else np.zeros(len(x)) for x in parts)
+            return np.concatenate([np.asarray(each, np.float64) for each in own])
+
+        time, players = column("time").astype(np.int64), len(self.players)
+        day = time - (time - self.moment) % DAY
+        row, cells = pd.factorize(day * players + column("player").astype(np.int64), sort=True)
+        first, (last, level) = np.full(len(cells), FOREVER), np.zeros((2, len(cells)), np.int64)
+        np.minimum.at(first, row, time)
+        np.maximum.at(last, row, time)
+        np.maximum.at(level, row, column("level").astype(np.int64))
+        seconds, count = (np.bincount(row, column(x), len(cells)) for x in ("seconds", "count"))
+        return Days(*np.divmod(cells, players), first, last, seconds.astype(np.int64), count, level)
 
     def _watch(self, observed: pd.DataFrame) -> None:
         if observed.empty:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from ...model.tables import Shape, stack, table
-from ...model.time import DAY, UNDATED, Period
+from ...model.tables import Shape, table
+from ...model.time import UNDATED, Period
 from ..network.adjacency import owners
 from ..network.network import Layer
 
@@ -13,14 +13,14 @@ DAILY_TIES: Shape = {"day": "int64", "source": "int32", "target": "int32", "weig
 
 def daily_ties(layer: Layer, period: Period) -> pd.DataFrame:
     """Time together has a row each way. Undated ties are in every period, on day `UNDATED`."""
-    parts = [(UNDATED, layer)]
-    if layer.times.any():
-        layer = layer.during(period)
-        days = np.unique(layer.times // DAY * DAY).tolist()
-        parts = [(day, layer.during(Period(day, day + DAY))) for day in days]
-    graphs = ((day, part.outgoing) for day, part in parts)
-    columns = (
-        {"day": day, "source": owners(graph), "target": graph.indices, "weight": graph.data}
-        for day, graph in graphs
-    )
-    return stack(DAILY_TIES, (table(DAILY_TIES, each) for each in columns))
+    parts = [*layer.during(period).days()] if layer.times.any() else [(UNDATED, layer)]
+    if not parts:
+        return table(DAILY_TIES)
+    graphs = [part.outgoing for _, part in parts]
+    columns = {
+        "day": np.repeat([day for day, _ in parts], [graph.nnz for graph in graphs]),
+        "source": np.concatenate([owners(graph) for graph in graphs]),
+        "target": np.concatenate([graph.indices for graph in graphs]),
+        "weight": np.concatenate([graph.data for graph in graphs]),
+    }
+    return table(DAILY_TIES, columns)

@@ -12,16 +12,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ...model.frames import TEXT
-from ...model.tables import Shape, stack, table
+from ...model.tables import Shape, table
 from ...model.ties import NONE
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period
 from ...model.words import counted, listed, span
 from ..chance.significance import by_chance, discoveries, p_at_least, p_at_most, surprise
-from ..compiled import Flags, Floats, Int64s
+from ..compiled import Flags, Int64s
 from ..network.network import Network
 from .active import ActiveDays
 from .daily_ties import daily_ties
 from .feeders import is_giving
+from .tally import Tally
 
 RELATIONS: Shape = {
     "guild": TEXT,
@@ -57,7 +58,6 @@ Stance = Literal["hostile", "friendly", "conversing"]
 """Two players converse if they play together, or if each turns to the other but not to trade."""
 
 _GUILDS = ["guild", "other"]
-_TIES: Shape = {"day": "int64", **dict.fromkeys(["source", "target", *_GUILDS], "int32")}
 
 
 class Relations:
@@ -68,7 +68,7 @@ class Relations:
         self.last_week = Period(end - WEEK, end)
         self.week_before = Period(end - 2 * WEEK, end - WEEK)
         self._tally = cache(self._count)
-        self._daily = cache(lambda place, period: daily_ties(network.layers[place], period))
+        self._outside = cache(self._read_outside)
 
     def current(self, period: Period) -> pd.DataFrame:
         """Those of the period, and of its last week where the period as a whole hides them."""
@@ -121,7 +121,8 @@ class Relations:
         )
         wide = found[["players", "targets"]].min(axis=1) >= _LEAST_PLAYERS
         # One player who keeps up with their former guild does not make the two partners.
-        rest = found["pairs"] - np.maximum(found["busiest"], friendly.of(other, guild)["busiest"])
+        busiest = np.maximum(friendly.busiest(guild, other), friendly.busiest(other, guild))
+        rest = found["pairs"] - busiest
         wide &= discoveries(p_at_least(rest, found["expected"]))
         return self._described(found[wide & _stands_out(found)], period, "friendly")
 
@@ -129,7 +130,7 @@ class Relations:
         guild, other = found["guild"].to_numpy(), found["other"].to_numpy()
         hostile, weeks = stance == "hostile", (self.last_week, self.week_before)
 
-        def pairs(tally: _Tally) -> Int64s:
+        def pairs(tally: Tally) -> Int64s:
             back = tally.of(other, guild)["pairs"] if hostile else 0
             return (tally.of(guild, other)["pairs"] + back).to_numpy()
 
@@ -148,95 +149,34 @@ class Relations:
             evidence=[_evidence(row, names, period, opposed) for row in found.to_dict("records")],
         )
 
-    def _count(self, period: Period, stance: Stance, joined_by: int = FOREVER) -> "_Tally":
-        codes, parts = self._network.guild_codes, []
+    def _count(self, period: Period, stance: Stance, joined_by: int = FOREVER) -> Tally:
+        codes, parts = self._network.guild_codes, [np.empty((3, 0), np.int64)]
         present = np.zeros(len(codes), np.bool_)
         for place, layer in enumerate(self._network.layers):
             present[layer.members] = True
             trade = layer.directed and is_giving(layer.activity)
             if layer.hostile != (stance == "hostile") or (trade and stance == "conversing"):
                 continue
-            ties = self._daily(place, period).drop(columns="weight")
-            source, target = ties["source"].to_numpy(), ties["target"].to_numpy()
+            day, source, target = ties = self._outside(place, period)
             joined = np.maximum(self._joined[source], self._joined[target])
-            outside = (codes[source] != codes[target]) | (codes[source] == NONE)
-            members = (ties["day"] + DAY > joined) & (joined <= joined_by)
-            ties = ties.assign(guild=codes[source], other=codes[target])
-            ties = ties[outside & (members | (ties["day"] == UNDATED))]
-            back = ties.set_axis(["day", "target", "source", "other", "guild"], axis=1)
+            ties = ties[:, ((day + DAY > joined) & (joined <= joined_by)) | (day == UNDATED)]
+            day, source, target = ties
+            pairs = pd.Series(source * len(codes) + target)
             if not layer.directed:
                 # Matchmaking puts strangers together once.
-                again = ties.duplicated(["source", "target"], keep=False)
-                ties = ties[again | (ties["day"] == UNDATED)]
+                ties = ties[:, pairs.duplicated(keep=False) | (day == UNDATED)]
             elif stance == "conversing":
-                ties = ties.merge(back[["source", "target"]].drop_duplicates())
+                ties = ties[:, pairs.isin(target * len(codes) + source)]
             elif stance == "friendly":
-                parts.append(back)
+                parts.append(ties[[0, 2, 1]])
             parts.append(ties)
-        sizes = np.bincount(codes[present] + 1, minlength=len(self._network.guild_ids) + 1)
-        return _Tally(stack(_TIES, parts).drop_duplicates(), sizes)
+        return Tally(np.hstack(parts), codes, present)
 
-
-class _Tally:
-    """A period's ties of one stance, between players who are not guild-mates."""
-
-    def __init__(self, ties: pd.DataFrame, sizes: Int64s) -> None:
-        """`sizes` counts the players of no guild, and then of each."""
-        pairs = ties.drop_duplicates(["source", "target"])
-        self.total, self.dated = len(pairs), bool(ties["day"].any())
-        self._ties, self._sizes = ties, sizes
-        self._sent, self._received = (
-            np.bincount(pairs[end] + 1, minlength=len(sizes)) for end in _GUILDS
-        )
-        self._counts = pairs.groupby(_GUILDS).agg(
-            pairs=("source", "size"), players=("source", "nunique"), targets=("target", "nunique")
-        )
-        self._counts["busiest"] = pairs.groupby([*_GUILDS, "source"]).size().groupby(_GUILDS).max()
-
-    def guild_pairs(self) -> tuple[Int64s, Int64s]:
-        ends = np.sort(self._counts.index.to_frame().to_numpy(np.int64), axis=1)
-        guild, other = np.unique(ends[ends[:, 0] != NONE], axis=0).T
-        return guild, other
-
-    def of(self, guild: Int64s, other: Int64s) -> pd.DataFrame:
-        """The `pairs` from each guild to the other, their `players` and `targets`, and `expected`.
-
-        `busiest` is the most pairs that one of the players is in.
-        By chance a guild would spread its ties as everyone else does. Each player counts as one
-        tie received, so that where others have few ties, they are spread by the guilds' sizes.
-        """
-        asked = pd.MultiIndex.from_arrays([guild, other], names=_GUILDS)
-        found = self._counts.reindex(asked, fill_value=0).reset_index()
-        own, theirs = guild + 1, other + 1
-        to_other = self._received[theirs] - found["pairs"] + self._sizes[theirs]
-        elsewhere = self.total - self._sent[own] - self._received[own]
-        to_anyone = elsewhere + self._sizes.sum() - self._sizes[own]
-        return found.assign(expected=self._sent[own] * to_other / to_anyone)
-
-    def targets_among(self, chosen: Flags, guild: Int64s, other: Int64s) -> Int64s:
-        """How many of each guild's targets in the other are chosen players."""
-        ties = self._ties[chosen[self._ties["target"]]]
-        asked = pd.MultiIndex.from_arrays([guild, other], names=_GUILDS)
-        counts = ties.groupby(_GUILDS)["target"].nunique().reindex(asked, fill_value=0)
-        return np.asarray(counts, np.int64)
-
-    def since(self, guild: Int64s, other: Int64s) -> Int64s:
-        """The day from which two guilds' ties run furthest ahead of half their average rate.
-
-        That leaves out stray earlier ties. It is `FOREVER` if the ties are undated.
-        """
-        dated = self._ties[self._ties["day"] != UNDATED]
-        days, place = np.unique(dated["day"].to_numpy(), return_inverse=True)
-        keys = self._key(dated["guild"].to_numpy(np.int64), dated["other"].to_numpy(np.int64))
-        row = pd.Index(self._key(guild, other)).get_indexer(pd.Index(keys))
-        daily: Floats = np.zeros((len(guild), len(days) + 1))
-        np.add.at(daily, (row[row != NONE], place[row != NONE]), 1)
-        ahead = np.cumsum((daily - daily.mean(axis=1, keepdims=True) / 2)[:, ::-1], axis=1)[:, ::-1]
-        best = np.where(daily > 0, ahead, -np.inf).argmax(axis=1)
-        return np.where(daily.any(axis=1), np.append(days, FOREVER)[best], FOREVER)
-
-    def _key(self, guild: Int64s, other: Int64s) -> Int64s:
-        return np.asarray(np.minimum(guild, other) * len(self._sizes) + np.maximum(guild, other))
+    def _read_outside(self, place: int, period: Period) -> Int64s:
+        """Three rows: the day, source and target of a layer's ties between guilds."""
+        codes, daily = self._network.guild_codes, daily_ties(self._network.layers[place], period)
+        _, source, target = ties = daily[["day", "source", "target"]].to_numpy(np.int64).T
+        return ties[:, (codes[source] != codes[target]) | (codes[source] == NONE)]
 
 
 def _guild_pairs(relations: pd.DataFrame) -> pd.DataFrame:

@@ -57,6 +57,15 @@ def rows(graph: Adjacency) -> tuple[Int64s, Int32s]:
     return graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False)
 
 
+def look_up(table: csr_array, rows: NDArray[np.integer], columns: NDArray[np.integer]) -> Floats:
+    """The entry of each row and column, or zero."""
+    if not len(rows):
+        return np.zeros(0)
+    table = csr_array(table)
+    table.sort_indices()
+    return np.asarray(table[rows, columns])
+
+
 def rank_within(groups: NDArray[np.integer], *keys: Floats | Int64s) -> Int64s:
     """Each item's place in its group, from zero, ascending by the first key and then the next."""
     order = np.lexsort((*reversed(keys), groups))

@@ -80,7 +80,8 @@ class Layer:
 
     def days(self) -> Iterator[tuple[int, "Layer"]]:
         """The start of each UTC day with an encounter, and that day's layer."""
-        for day in np.unique(self.times[self.times != UNDATED] // DAY * DAY).tolist():
+        days = self.times[self.times != UNDATED] // DAY * DAY
+        for day in days[np.diff(days, prepend=-1) > 0].tolist():
             yield day, self.during(Period(day, day + DAY))
 
     def among(self, chosen: Flags) -> "Layer":

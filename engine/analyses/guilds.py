@@ -13,12 +13,12 @@ from ...model.roles import columns
 from ...model.time import DAY, UNDATED, Period
 from ..options import OfActivities, Options, at_least
 from ..reading.dataset import RECENT, Dataset
+from ..reading.world import Names, listed
 from . import needs
 from .analysis import Analysis, Computed, Null
 
 if TYPE_CHECKING:
     from ...analytics.guilds.relations import Relations
-    from ...analytics.network.network import Network
 
 log = logging.getLogger("guildgraph")
 
@@ -35,25 +35,30 @@ def _recent(data: Dataset, options: OfActivities) -> Period:
     return data.recent(options.activities)
 
 
-def relations_in(data: Dataset, network: "Network", end: int) -> "Relations":
+def relations_in(data: Dataset, names: Names, period: Period) -> "Relations":
+    """They can be asked about the period, and about the two weeks before its end."""
     from ...analytics.guilds.relations import Relations
 
-    spells = data.memberships
-    joined = spells.groupby("player")["start"].max().reindex(network.players, fill_value=UNDATED)
-    # The first roster does not say since when its members have been there.
-    since = np.where(joined > spells["start"].min(), joined, UNDATED)
-    return Relations(network, since, data.active, end)
+    def prepare() -> Relations:
+        network, spells = data.since(start).network(names), data.memberships
+        joined = spells.groupby("player")["start"].max()
+        joined = joined.reindex(network.players, fill_value=UNDATED)
+        # The first roster does not say since when its members have been there.
+        since = np.where(joined > spells["start"].min(), joined, UNDATED)
+        return Relations(network, since, data.active, period.end)
+
+    start = min(period.start, period.end - RECENT)
+    return data.once(("relations", start, period.end, *listed(names)), prepare)
 
 
 def _relations(data: Dataset, options: OfActivities) -> Computed:
     period = _recent(data, options)
-    network = data.since(min(period.start, period.end - RECENT)).network(options.activities)
-    if not any(layer.hostile for layer in network.layers):
+    if not any(each.hostile for each in data.world.choose(options.activities)):
         log.info(
             "Wars and farming need a hostile activity, so only partners are sought. "
             "Run `guildgraph load interactions --stance hostile` to add one."
         )
-    return {"relations": relations_in(data, network, period.end).current(period)}
+    return {"relations": relations_in(data, options.activities, period).current(period)}
 
 
 def all_moves(data: Dataset) -> pd.DataFrame:

@@ -116,8 +116,8 @@ def _changes(data: Dataset, options: ChangeOptions) -> Computed:
         )
     if len(data.memberships):
         found += changes.in_moves(all_moves(data), week)
-        if network:
-            found += changes.in_relations(relations_in(data, network, week.end))
+        with suppress(NoDataError):
+            found += changes.in_relations(relations_in(data, options.activities, week))
         found += changes.in_guilds(data.active, data.memberships, week)
     return {"changes": changes.as_table(found)}
 

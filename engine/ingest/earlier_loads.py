@@ -30,7 +30,7 @@ from ...loaders.files.trace import Times
 from ...loaders.kinds import KINDS
 from ...model.errors import InputError
 from ...model.time import DAY, UNDATED, Period, iso
-from ..reading.kept_rows import KeptRows
+from ..reading.kept_rows import KeptRows, are_apart
 
 log = logging.getLogger("guildgraph")
 
@@ -130,6 +130,9 @@ class EarlierLoads:
         for day in sorted(before.keys() & {*added, *(pack.day for pack in self.replaced)}):
             old, new = before[day], added.get(day, [])
             staying = [p for x in old for p in self.replaced.get(x, [x]) if not p.hidden_by]
+            if new and staying == old and are_apart(old + new):
+                changed.add(day)
+                continue
             old_rows, new_rows = self._rows.merged(staying), self._rows.merged(new)
             if old_rows is not None and new_rows is not None:
                 self._kind.check_against(old_rows, new_rows)

@@ -1,8 +1,8 @@
 """The steps of a load: read and check the files, keep their rows, build the graph and sum up."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import pandas as pd
@@ -83,33 +83,18 @@ class Loader:
         return [str(value) for value in values or ()]
 
     def load(self, sources: Sources, dry_run: bool) -> pd.DataFrame:
-        with self._read(sources) as new:
+        with self.read(sources) as new, Loading(self.world) as loading:
             if dry_run:
                 return self._try(new)
-            with self._stored(new) as (job, done):
-                build_pending(job)
-                world = World(job.database, self.world)
-                recovered = [a.name for a in world.activities.values() if a.has_sessions]
-                _log_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
-                others = world.activities.keys() - set(done.activities)
-                for warning in case_warnings(done.activities, others):
-                    log.warning(warning)
-                return _summary(world, self.stream, new.trace, done)
-
-    def store_raw_rows(self, sources: Sources, version: Mapping[str, str]) -> None:
-        """The first half of a load. One `finish_loads` then does the second half of any number."""
-        with self._read(sources, brief=True) as new, self._stored(new) as (job, done):
-            job.run("loads.set_file_version", load=done.load, **version)
-
-    @contextmanager
-    def _stored(self, new: NewLoad) -> Iterator[tuple[Job, Kept]]:
-        database = connect(writes=True)
-        new = imported_if_first(database, self.world, new)
-        with ingest_job(database, self.world, new.imported.mark if new.imported else None) as job:
-            done = store_raw_rows(job, new)
-            if done.load == 1:
-                renew_guide(job.database)
-            yield job, done
+            job, done = loading.store(new)
+            build_pending(job)
+            world = World(job.database, self.world)
+            recovered = [a.name for a in world.activities.values() if a.has_sessions]
+            _log_stances(world, recovered if self.stream == kept.PRESENCE else done.activities)
+            others = world.activities.keys() - set(done.activities)
+            for warning in case_warnings(done.activities, others):
+                log.warning(warning)
+            return _summary(world, self.stream, new.trace, done)
 
     def _try(self, new: NewLoad) -> pd.DataFrame:
         """Check what needs no earlier load, and say how each file was understood."""
@@ -128,7 +113,7 @@ class Loader:
         return pd.DataFrame(map(_understood, new.trace.files))
 
     @contextmanager
-    def _read(self, sources: Sources, *, brief: bool = False) -> Iterator[NewLoad]:
+    def read(self, sources: Sources, *, brief: bool = False) -> Iterator[NewLoad]:
         """With `brief`, how the files were read is said only if something was left out."""
         zones = None if self.zones is None else read_zones(self.zones, self.options.encoding)
         kind = KINDS[self.kind]
@@ -146,11 +131,31 @@ class Loader:
             )
 
 
-def finish_loads(world: str) -> None:
-    """Those whose rows are kept, and any that was cut short."""
-    state = read_state(database := connect(writes=True), world)
-    if state and (state.state != "ready" or kept.pending_packs(database, world)):
-        with ingest_job(database, world) as job:
+class Loading(ExitStack):
+    """One job for any number of loads. It starts with the first, which may restart the server."""
+
+    def __init__(self, world: str) -> None:
+        super().__init__()
+        self._world = world
+        self._job: Job | None = None
+
+    def store(self, new: NewLoad) -> tuple[Job, Kept]:
+        """The first half of a load. One `finish` does the second half of them all."""
+        if self._job is None:
+            database = connect(writes=True)
+            new = imported_if_first(database, self._world, new)
+            mark = new.imported.mark if new.imported else None
+            self._job = self.enter_context(ingest_job(database, self._world, mark))
+        done = store_raw_rows(self._job, new)
+        if done.load == 1:
+            renew_guide(self._job.database)
+        return self._job, done
+
+    def finish(self) -> None:
+        """Also any earlier load that was cut short."""
+        state = read_state(database := connect(), self._world)
+        if state and (state.state != "ready" or kept.pending_packs(database, self._world)):
+            job = self._job or self.enter_context(ingest_job(database, self._world))
             job.run("loads.reopen")
             build_pending(job)
 

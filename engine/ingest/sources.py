@@ -17,7 +17,7 @@ from ...model import progress
 from ...model.errors import BusyError, DatabaseError, GuildgraphError, InputError, UsageError
 from ..connection import connect
 from .earlier_loads import Replacing
-from .loading import Loader, finish_loads
+from .loading import Loader, Loading
 
 log = logging.getLogger("guildgraph")
 
@@ -79,19 +79,26 @@ def not_loaded(
 def load_each(world: str, deliveries: Sequence[Delivery]) -> dict[str, str]:
     """Load those that are good. Returns why the others are not, by name."""
     failures = {}
-    with progress.task("Loading files", len(deliveries)) as advance:
-        for each in deliveries:
-            version = {"source": each.name, "stream": _stream(each.source), "version": each.version}
-            try:
-                each.source.loader(world).store_raw_rows(each.files, version)
-            except (BusyError, DatabaseError, UsageError):
-                raise
-            except GuildgraphError as error:
-                log.error("Left out %s until it changes. %s", each.name, error)
-                failures[each.name] = str(error)
-            advance(1)
-    finish_loads(world)
+    with Loading(world) as loading:
+        with progress.task("Loading files", len(deliveries)) as advance:
+            for each in deliveries:
+                try:
+                    _store(loading, world, each)
+                except (BusyError, DatabaseError, UsageError):
+                    raise
+                except GuildgraphError as error:
+                    log.error("Left out %s until it changes. %s", each.name, error)
+                    failures[each.name] = str(error)
+                advance(1)
+        loading.finish()
     return failures
+
+
+def _store(loading: Loading, world: str, delivery: Delivery) -> None:
+    with delivery.source.loader(world).read(delivery.files, brief=True) as new:
+        job, done = loading.store(new)
+    file = {"source": delivery.name, "stream": _stream(delivery.source)}
+    job.run("loads.set_file_version", load=done.load, version=delivery.version, **file)
 
 
 def _deliveries(world: str, source: Source) -> Iterator[Delivery]:

@@ -1,12 +1,15 @@
 """Reading who was active when."""
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from ...analytics.guilds.active import ACTIVE_DAYS, FIRST_SIGHTINGS, ActiveDays
 from ...cypher import kept
 from ...loaders.kinds import KINDS
-from ...model.tables import NO_GUILD, stack, table, with_types
-from ...model.time import DAY, HOUR, UNDATED, Period
+from ...model.tables import NO_GUILD, stack, table
+from ...model.ties import NONE
+from ...model.time import DAY, FOREVER, HOUR, UNDATED, Period
 from .world import World
 
 
@@ -16,23 +19,29 @@ def read_active_days(world: World, period: Period) -> ActiveDays:
     streams = [kept.PRESENCE, kept.SESSIONS, *map(kept.interactions, interactions)]
     parts, sightings = [], []
     for source, stream in enumerate(streams):
-        kind = KINDS[stream.source]
-        for day, rows in world.kept.days(stream, period.clip(Period(UNDATED + DAY))):
-            rows = rows.assign(time=kind.time(rows), player=world.numbers(rows[kind.players[0]]))
-            rows = rows[rows["time"].between(period.start, period.end - 1) & (rows["player"] >= 0)]
-            parts.append(_by_player(rows).assign(source=source, day=day))
+        kind, days = KINDS[stream.source], world.kept.counts(stream, period.clip(Period(UNDATED + DAY)))
+        for chunk in world.kept.chunks(sorted(days), stream):
+            rows = world.kept.rows(stream, kind.shape, chunk)
+            time, player = kind.time(rows), world.numbers(rows[kind.players[0]])
+            (places,) = np.nonzero((period.start <= time) & (time < period.end) & (player != NONE))
+            parts.append(_by_player(time[places], player[places]).assign(source=source))
             if stream == kept.PRESENCE:
-                sightings.append(_first_sightings(rows))
-    first = stack(FIRST_SIGHTINGS, sightings).drop_duplicates("player")
-    return ActiveDays(world.players, with_types(ACTIVE_DAYS, stack(ACTIVE_DAYS, parts)), first)
+                first = places[~pd.Series(player[places]).duplicated()]  # Rows are in order of time.
+                sightings.append(_first_sightings(rows.take(first).assign(player=player[first])))
+    first_sightings = stack(FIRST_SIGHTINGS, sightings).drop_duplicates("player")
+    return ActiveDays(world.players, stack(ACTIVE_DAYS, parts), first_sightings)
 
 
-def _by_player(rows: pd.DataFrame) -> pd.DataFrame:
-    hourly = rows[["player"]].assign(hours=2 ** (rows["time"] % DAY // HOUR)).drop_duplicates()
-    times = rows.groupby("player")["time"].agg(first="min", last="max")
-    return pd.concat([times, hourly.groupby("player").sum()], axis=1).reset_index()
+def _by_player(time: NDArray[np.int64], player: NDArray[np.int32]) -> pd.DataFrame:
+    players = int(player.max(initial=0)) + 1
+    row, cells = pd.factorize(time // DAY * players + player, sort=True)
+    first, (last, hours) = np.full(len(cells), FOREVER), np.zeros((2, len(cells)), np.int64)
+    np.minimum.at(first, row, time)
+    np.maximum.at(last, row, time)
+    np.bitwise_or.at(hours, row, 1 << time % DAY // HOUR)
+    who = {"day": cells // players * DAY, "player": cells % players}
+    return pd.DataFrame({**who, "first": first, "last": last, "hours": hours})
 
 
 def _first_sightings(rows: pd.DataFrame) -> pd.DataFrame:
-    first = rows.sort_values("time", kind="stable").drop_duplicates("player")
-    return table(FIRST_SIGHTINGS, {**first, "guilded": first["guild"].fillna(NO_GUILD) != NO_GUILD})
+    return table(FIRST_SIGHTINGS, {**rows, "guilded": rows["guild"].fillna(NO_GUILD) != NO_GUILD})

@@ -92,4 +92,5 @@ def _rows(world: World, stream: kept.Stream, shape: tables.Shape, period: Period
         time = rows["end"] - 1 if stream == kept.SESSIONS else rows["time"]
         return rows.loc[time.between(period.start, period.end - 1), list(shape)]
 
-    return tables.stack(shape, (cut(rows) for _, rows in world.kept.days(stream, period)))
+    chunks = world.kept.chunks(sorted(world.kept.counts(stream, period)), stream)
+    return tables.stack(shape, (cut(world.kept.rows(stream, shape, each)) for each in chunks))

@@ -39,10 +39,7 @@ class KeptRows:
 
     def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
         """The same days as one frame."""
-        days = [
-            packs[0][1] if len(packs) == 1 else pa.table(_merged(packs))
-            for _, packs in self._by_day(self.packs(stream, period))
-        ]
+        days = [x for _, packs in self._by_day(self.packs(stream, period)) for x in _parts(packs)]
         return _frame(stream, days) if days else table(shape)
 
     def events(self, stream: Stream, period: Period) -> pd.DataFrame:
@@ -96,12 +93,28 @@ class KeptRows:
             yield day, list(of_day)
 
 
+def are_apart(packs: Sequence[Pack]) -> bool:
+    """Whether a day's packs follow one another in time, so that no row can meet another's."""
+    covers = sorted((pack.covers.start, pack.covers.end) for pack in packs)
+    by_time = KINDS[packs[0].stream.source].key[0] == "time"
+    return all(by_time and end <= start for (_, end), (start, _) in pairwise(covers))
+
+
+def _parts(packs: list[tuple[Pack, pa.Table]]) -> list[pa.Table]:
+    """A day's rows, in order."""
+    if are_apart([pack for pack, _ in packs]):
+        return [rows for _, rows in sorted(packs, key=lambda pair: pair[0].covers.start)]
+    return [pa.table(_merged(packs))]
+
+
 def _merged(packs: list[tuple[Pack, pa.Table]]) -> pd.DataFrame:
     (first, first_rows), later = packs[0], packs[1:]
     stream, kind = first.stream, KINDS[first.stream.source]
+    if are_apart([pack for pack, _ in packs]):
+        return _frame(stream, _parts(packs))
     rows = _frame(stream, [first_rows])
     # Only undated and added rows depend on the order of loads. The others take one step.
-    in_order = first.day == UNDATED or any(pack.added for pack, _ in later) or not later
+    in_order = first.day == UNDATED or any(pack.added for pack, _ in later)
     for step in [[each] for each in later] if in_order else [later]:
         new = _frame(stream, [each for _, each in step])
         rows = with_added_counts(kind, rows, new) if step[0][0].added else kind.merge(rows, new)
