@@ -1,5 +1,3 @@
-from ._activities import activities as activities
-from ._activities import set_stance as set_stance
 from ._analyze import Bridges as Bridges
 from ._analyze import bridges as bridges
 from ._analyze import crews as crews
@@ -8,6 +6,9 @@ from ._analyze import events as events
 from ._analyze import layers as layers
 from ._analyze import overlap as overlap
 from ._analyze import teams as teams
+from ._corrections import drop_load as drop_load
+from ._corrections import forget as forget
+from ._corrections import loads as loads
 from ._db import db_backup as db_backup
 from ._db import db_browser as db_browser
 from ._db import db_restore as db_restore
@@ -35,7 +36,6 @@ from ._forecast import Forecast as Forecast
 from ._forecast import forecast_guilds as forecast_guilds
 from ._forecast import forecast_leavers as forecast_leavers
 from ._forecast import recommend_guilds as recommend_guilds
-from ._forget import forget as forget
 from ._guilds import Newcomers as Newcomers
 from ._guilds import changes as changes
 from ._guilds import feeders as feeders
@@ -48,8 +48,6 @@ from ._load import load_players as load_players
 from ._load import load_presence as load_presence
 from ._load import load_roster as load_roster
 from ._load import load_sessions as load_sessions
-from ._loads import drop_load as drop_load
-from ._loads import loads as loads
 from ._predict import explain as explain
 from ._predict import predict as predict
 from ._query import named_queries as named_queries
@@ -63,7 +61,9 @@ from ._update import init as init
 from ._update import status as status
 from ._update import update as update
 from ._watch import watch as watch
+from ._worlds import activities as activities
 from ._worlds import drop_world as drop_world
+from ._worlds import set_stance as set_stance
 from ._worlds import worlds as worlds
 from .errors import BusyError as BusyError
 from .errors import DatabaseError as DatabaseError

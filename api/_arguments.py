@@ -39,7 +39,7 @@ class Tracking(Detection, total=False):
 
 
 class CoreScope(Detection, total=False):
-    """A period and its core players. docs/analysis.md describes each key under its flag."""
+    """A period and its core players. `guildgraph analyze layers --help` describes each key."""
 
     world: str
     activities: Names

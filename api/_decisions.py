@@ -20,7 +20,7 @@ from ..model.roles import with_role_types
 from ..model.time import Duration, Moment, iso
 from ..model.words import listed, percent
 from ._arguments import PeriodQuestion, Question
-from ._guilds import dated
+from ._guilds import table_with_period
 
 log = logging.getLogger("guildgraph")
 
@@ -61,17 +61,17 @@ def retention(*, by: str | None = None, **question: Unpack[PeriodQuestion]) -> p
 
     `by` is `guild`, `team`, `community`, or any measure or attribute that `players` gives.
     """
-    return dated(answer(RETENTION, by=by, **question), "retention")
+    return table_with_period(answer(RETENTION, by=by, **question), "retention")
 
 
 def compare(*, at: Moment, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Each metric in the weeks before and after `at`, and the range of ordinary weeks' changes."""
-    return dated(answer(COMPARE, at=at, **question), "compare")
+    return table_with_period(answer(COMPARE, at=at, **question), "compare")
 
 
 def alts(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.DataFrame:
     """Pairs of characters that may be one person, the likeliest first. Nothing is merged."""
-    return dated(answer(ALTS, start=start, **question), "alts")
+    return table_with_period(answer(ALTS, start=start, **question), "alts")
 
 
 def assign_experiment(
@@ -125,4 +125,4 @@ def measure_experiment(
         outcomes = read_outcomes(outcome, ReadOptions(mapping=mapping or {}, encoding=encoding))
         question["store"] = False
     found = answer(experiments.measurement(name, outcomes), **question)
-    return Measurement(*(dated(found, table) for table in found.tables))
+    return Measurement(*(table_with_period(found, table) for table in found.tables))

@@ -30,16 +30,10 @@ class Forecast:
     """How the same method did on earlier days, beside plain baselines."""
     summary: list[str]
     """For each question, how it was answered and how well that did in the backtest."""
-    _features: Callable[[], pd.DataFrame] = field(repr=False)
-    _dictionary: Callable[[], pd.DataFrame] = field(repr=False)
-
-    def features(self) -> pd.DataFrame:
-        """The models' inputs at `at` and at earlier times, with the outcomes that are known."""
-        return self._features()
-
-    def dictionary(self) -> pd.DataFrame:
-        """The unit and meaning of each column of `features`."""
-        return self._dictionary()
+    features: Callable[[], pd.DataFrame] = field(repr=False)
+    """Gives the models' inputs at `at` and at earlier times, with the outcomes that are known."""
+    dictionary: Callable[[], pd.DataFrame] = field(repr=False)
+    """Gives the unit and meaning of each column of `features`."""
 
 
 def forecast_leavers(*, value: str | None = None, **question: Unpack[ForecastQuestion]) -> Forecast:

@@ -22,7 +22,7 @@ log = logging.getLogger("guildgraph")
 
 def relations(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Wars, farming and partnerships between guilds, by default in the last four weeks."""
-    return dated(answer(RELATIONS, **question), "relations")
+    return table_with_period(answer(RELATIONS, **question), "relations")
 
 
 def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.DataFrame:
@@ -31,13 +31,13 @@ def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.Da
     All moves up to the period's end are stored. Those within it are returned.
     """
     since = Period.parse(start, question.get("end")).start
-    found = dated(answer(MOVES, **question), "moves", since)
+    found = table_with_period(answer(MOVES, **question), "moves", since)
     return found[found["at"] >= to_datetime(since)].reset_index(drop=True)
 
 
 def leaders(*, top: int = 3, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Who holds each guild together and who might follow, by default in the last four weeks."""
-    return dated(answer(LEADERS, top=top, **question), "leaders")
+    return table_with_period(answer(LEADERS, top=top, **question), "leaders")
 
 
 def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
@@ -45,7 +45,7 @@ def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
 
     These are leads for a person to review, not verdicts, and no player's node is marked.
     """
-    return dated(answer(FEEDERS, **question), "feeders")
+    return table_with_period(answer(FEEDERS, **question), "feeders")
 
 
 def newcomers(**question: Unpack[PeriodQuestion]) -> Newcomers:
@@ -53,16 +53,18 @@ def newcomers(**question: Unpack[PeriodQuestion]) -> Newcomers:
     found = answer(NEWCOMERS, **question)
     since = found["warm_up"]["counted_from"][0]
     log.info("Players known before %s were already there, and are not counted.", since.date())
-    players, by_company, by_guild = (dated(found, x) for x in ("players", "by_company", "by_guild"))
+    players, by_company, by_guild = (
+        table_with_period(found, x) for x in ("players", "by_company", "by_guild")
+    )
     return Newcomers(players, by_company, by_guild, since)
 
 
 def changes(*, activities: Names = None, **question: Unpack[Question]) -> pd.DataFrame:
     """What changed in the last week of the data, or in the week before `end`."""
-    return dated(answer(CHANGES, activities=activities, **question), "changes")
+    return table_with_period(answer(CHANGES, activities=activities, **question), "changes")
 
 
-def dated(result: Result, name: str, since: int = UNDATED) -> pd.DataFrame:
+def table_with_period(result: Result, name: str, since: int = UNDATED) -> pd.DataFrame:
     table, period = result[name], result.provenance.period.clip(Period(since))
     if period.start > UNDATED:
         table.attrs = {"start": iso(period.start), "end": iso(period.end)}

@@ -17,7 +17,7 @@ DatedLayout = Literal["rows", "changes"]
 
 
 class Reading(TypedDict, total=False):
-    """How to read files. Each key is described in docs/input.md under the flag of its name."""
+    """How to read files. `guildgraph load presence --help` describes each key."""
 
     columns: str | Sequence[str] | None
     mapping: Mapping[str, str]

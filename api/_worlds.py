@@ -1,4 +1,4 @@
-"""Listing and dropping worlds."""
+"""Worlds, and their activities."""
 
 import pandas as pd
 
@@ -8,10 +8,11 @@ from ..cypher.jobs import world_job
 from ..cypher.results import read_records
 from ..cypher.runs import read_runs
 from ..engine.connection import connect, renew_guide
-from ..engine.reading.world import World, existing_state
+from ..engine.reading.world import World, existing_state, reading
 from ..engine.staleness import communities_status
 from ..model.errors import BusyError, NoDataError
 from ..model.frames import TEXT
+from ..model.stance import Stance, check_stance
 from ..model.tables import table, with_datetimes
 from ..model.time import FOREVER, UNDATED
 
@@ -46,6 +47,29 @@ def drop_world(world: str) -> None:
         existing_state(database, world)
         stored.drop(job)
     renew_guide(database)
+
+
+def activities(*, world: str = "default") -> pd.DataFrame:
+    """Each activity, whether it ties friends or enemies, and the period that its data covers."""
+    with reading(world) as source:
+        rows = [
+            (
+                each.name,
+                "hostile" if each.hostile else "friendly",
+                *((FOREVER, FOREVER) if each.undated else (each.extent.start, each.extent.end)),
+            )
+            for each in (source.activities | source.combinations).values()
+        ]
+    table = pd.DataFrame(rows, columns=["activity", "stance", "start", "end"])
+    return with_datetimes(table, "start", "end")
+
+
+def set_stance(activity: str, stance: Stance, *, world: str = "default") -> None:
+    """Say whether an activity is `friendly` or `hostile`. Nothing needs to be loaded again."""
+    check_stance(stance)
+    with world_job(connect(writes=True), world) as job:
+        World(job.database, world).choose(activity)
+        stored.choose_stance(job, activity, stance)
 
 
 def _describe(database: Database, name: str, state: str) -> dict[str, object]:

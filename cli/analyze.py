@@ -1,20 +1,19 @@
-"""`guildgraph analyze`."""
+"""The `guildgraph analyze` commands that measure a period's networks."""
 
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from .. import api
-from .options import Format, Output, Store, group
-from .output import say, show
-from .scope import Scope, asks_of_a_period, asks_of_the_core, takes_period
+from .option_sets import CORE, PERIOD, QUESTION, Arguments, takes
+from .options import Format, Output, group
+from .output import ROWS, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("Measure a period: its networks, overlaps, crews and changes.")
+app = group("Ask about a period: its networks, teams, guilds and players.")
 
-_BRIDGES_IN_A_TABLE = 20
 _NAMES = {
     "community": "community_name",
     "other_community": "other_community_name",
@@ -23,9 +22,9 @@ _NAMES = {
 
 
 @app.command()
-@asks_of_the_core
+@takes(QUESTION, CORE)
 def layers(
-    question: Scope,
+    shared: Arguments,
     by_community: Annotated[
         bool, typer.Option("--by-community", help="Print a row for each community instead.")
     ] = False,
@@ -35,7 +34,7 @@ def layers(
 
     Example: guildgraph analyze layers --min-level 60 --min-minutes 240 --top-guilds 5
     """
-    table = api.layers(by_community=by_community, **question)
+    table = api.layers(by_community=by_community, **shared)
     if output is Format.TABLE and not by_community:
         # With a column for each measure, it would be wider than a terminal.
         table = table.set_index("activity").astype(object).T.reset_index(names="")
@@ -43,9 +42,9 @@ def layers(
 
 
 @app.command()
-@asks_of_the_core
+@takes(QUESTION, CORE)
 def overlap(
-    question: Scope,
+    shared: Arguments,
     top: Annotated[
         int, typer.Option(metavar="N", help="Pairs of communities for each two activities.")
     ] = 3,
@@ -55,13 +54,13 @@ def overlap(
 
     Example: guildgraph analyze overlap --activity raid --activity battleground --top 10
     """
-    _show_named(api.overlap(top=top, **question), output)
+    _show_named(api.overlap(top=top, **shared), output)
 
 
 @app.command()
-@asks_of_the_core
+@takes(QUESTION, CORE)
 def bridges(
-    question: Scope,
+    shared: Arguments,
     impact: Annotated[
         bool, typer.Option("--impact", help="Print only what comes apart without them.")
     ] = False,
@@ -71,31 +70,29 @@ def bridges(
 
     Example: guildgraph analyze bridges --from 2008-04-01 --format csv
     """
-    found = api.bridges(**question)
+    found = api.bridges(**shared)
     if impact or output is not Format.TABLE:
         show(found.impact if impact else found.players, output)
         return
-    _show_named(found.players.head(_BRIDGES_IN_A_TABLE), output)
-    if len(found.players) > _BRIDGES_IN_A_TABLE:
-        say(f"... of {len(found.players):,}. With --format csv, all are listed.")
-    say("")
+    _show_named(found.players.head(ROWS), output)
+    say_if_cut(len(found.players))
     show(found.impact)
 
 
 @app.command()
-@asks_of_the_core
-def engagement(question: Scope, output: Output = Format.TABLE) -> None:
+@takes(QUESTION, CORE)
+def engagement(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Players and their time online, by their number of activities.
 
     Example: guildgraph analyze engagement --min-minutes 30
     """
-    show(api.engagement(**question), output)
+    show(api.engagement(**shared), output)
 
 
 @app.command()
-@asks_of_the_core
+@takes(QUESTION, CORE)
 def crews(
-    question: Scope,
+    shared: Arguments,
     min_days: Annotated[
         int, typer.Option(metavar="N", help="Days on which a crew must have met.")
     ] = 3,
@@ -105,13 +102,13 @@ def crews(
 
     Example: guildgraph analyze crews --activity battleground
     """
-    show(api.crews(min_days=min_days, **question), output)
+    show(api.crews(min_days=min_days, **shared), output)
 
 
 @app.command()
-@asks_of_a_period
+@takes(QUESTION)
 def teams(
-    question: Scope,
+    shared: Arguments,
     by_team: Annotated[
         bool, typer.Option("--by-team", help="Print a row for each team instead.")
     ] = False,
@@ -129,19 +126,19 @@ def teams(
 
     Example: guildgraph analyze teams --activity raid --by-team
     """
-    show(api.teams(by_team=by_team, min_days=min_days, max_size=max_size, **question), output)
+    show(api.teams(by_team=by_team, min_days=min_days, max_size=max_size, **shared), output)
 
 
 @app.command()
-@takes_period
-def events(period: Scope, store: Store = None, output: Output = Format.TABLE) -> None:
+@takes(PERIOD, "store")
+def events(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Communities that are born, grow, shrink, merge, split and end.
 
     It reads the latest detection, and stores the events so that Cypher can follow a lineage.
 
     Example: guildgraph analyze events --activity raid
     """
-    show(api.events(store=store, **period), output)
+    show(api.events(**shared), output)
 
 
 def _show_named(table: "pd.DataFrame", output: Format) -> None:

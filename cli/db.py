@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .options import Format, OpenIt, Output, group
+from .options import Format, OpenIt, Output, Yes, group
 from .output import say, show
 from .status import confirm, notice, open_in_browser
 
@@ -58,10 +58,7 @@ def backup(
 
 
 @app.command()
-def restore(
-    file: Annotated[Path, typer.Argument(metavar="FILE")],
-    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")] = False,
-) -> None:
+def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], yes: Yes = False) -> None:
     """Replace every world with those of a backup.
 
     Example: guildgraph db restore monday.dump

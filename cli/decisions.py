@@ -7,10 +7,10 @@ import typer
 
 from .. import api
 from ..model.words import counted, percent
-from .guilds import explain
-from .options import End, Format, Output, Pseudonyms, Start, Store, World, group, pairs
+from .guilds import show_findings
+from .option_sets import PERIOD, QUESTION, Arguments, takes
+from .options import Format, Output, group, pairs
 from .output import show
-from .scope import Scope, asks_of_a_period, takes_period
 from .status import notice
 
 analyze = group("Retention, before and after, and alts.")
@@ -22,9 +22,9 @@ _DAYS_IN_A_TABLE = (1, 7, 14, 28, 56)
 
 
 @analyze.command()
-@asks_of_a_period
+@takes(QUESTION)
 def retention(
-    question: Scope,
+    shared: Arguments,
     by: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="guild, team, or a column of `export players`."),
@@ -37,7 +37,7 @@ def retention(
 
     Example: guildgraph analyze retention --by guild
     """
-    found = api.retention(by=by, **question)
+    found = api.retention(by=by, **shared)
     if output is Format.TABLE:
         found = found[found["day"].isin([*_DAYS_IN_A_TABLE, found["day"].max()])]
         found = found.dropna(axis="columns", how="all")
@@ -45,9 +45,9 @@ def retention(
 
 
 @analyze.command()
-@asks_of_a_period
+@takes(QUESTION)
 def compare(
-    question: Scope,
+    shared: Arguments,
     at: Annotated[str, typer.Option(metavar="TIME", help="When it happened, in ISO 8601.")],
     output: Output = Format.TABLE,
 ) -> None:
@@ -55,41 +55,31 @@ def compare(
 
     Example: guildgraph analyze compare --at 2024-03-05T10:00
     """
-    show(api.compare(at=at, **question), output)
+    show(api.compare(at=at, **shared), output)
 
 
 @analyze.command()
-def alts(
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
-    store: Store = None,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@takes("world start end store pseudonyms")
+def alts(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Characters that may be one person, since one logs in as the other logs out.
 
     Example: guildgraph analyze alts --out alts.csv
     """
-    found = api.alts(world=world, start=start, end=end, store=store, pseudonyms=pseudonyms)
-    if output is Format.TABLE:
-        explain(found, lambda row: f"{row['player']} and {row['other']} may be one person")
-    else:
-        show(found, output)
+    found = api.alts(**shared)
+    show_findings(found, lambda x: f"{x['player']} and {x['other']} may be one person", output)
 
 
 @experiment.command()
-@takes_period
+@takes(PERIOD, "pseudonyms")
 def assign(
     name: Name,
-    period: Scope,
+    shared: Arguments,
     seed: Annotated[
         int | None, typer.Option(metavar="N", help="Fixes the draw. [default: from the name]")
     ] = None,
     max_size: Annotated[
         int | None, typer.Option(metavar="N", help="Divide communities of more players.")
     ] = None,
-    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Put whole communities into a control and a treatment arm. An assignment never changes.
@@ -98,19 +88,17 @@ def assign(
 
     Example: guildgraph experiment assign gifts --out arms.csv
     """
-    arms = api.assign_experiment(
-        name, seed=seed, max_size=max_size, pseudonyms=pseudonyms, **period
-    )
+    arms = api.assign_experiment(name, seed=seed, max_size=max_size, **shared)
     for arm, own in arms.groupby("arm"):
         notice(_size(str(arm), len(own), own["cluster"].nunique()))
     show(arms, output)
 
 
 @experiment.command()
-@asks_of_a_period
+@takes(QUESTION)
 def measure(
     name: Name,
-    question: Scope,
+    shared: Arguments,
     outcome: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Your metrics: player, and a column each.")
     ] = None,
@@ -126,7 +114,7 @@ def measure(
     Example: guildgraph experiment measure gifts --outcome revenue.csv
     """
     found = api.measure_experiment(
-        name, outcome=outcome, mapping=pairs(mapping, "--map"), encoding=encoding, **question
+        name, outcome=outcome, mapping=pairs(mapping, "--map"), encoding=encoding, **shared
     )
     for arm, players, clusters in found.arms.itertuples(index=False):
         notice(_size(arm, players, clusters))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .options import OpenIt, Pseudonyms
+from .options import OpenIt, Pseudonyms, project_world
 from .status import notice, open_in_browser
 
 
@@ -18,7 +18,8 @@ def explore(
         ),
     ] = 0,
     world: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The world to open first.")
+        str | None,
+        typer.Option(metavar="NAME", help="The world to open first. [default: the project's]"),
     ] = None,
     pseudonyms: Pseudonyms = False,
     open_it: OpenIt = True,
@@ -39,4 +40,4 @@ def explore(
             open_in_browser(page.as_uri())
 
     with TemporaryDirectory(prefix="guildgraph-") as folder:
-        serve(port, world, pseudonyms, ready)
+        serve(port, world or project_world(), pseudonyms, ready)

@@ -1,14 +1,15 @@
 """`guildgraph forecast`."""
 
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .. import api
-from .option_sets import option_set
-from .options import Format, Output, Pseudonyms, Seed, Store, World, group
-from .output import show
-from .scope import Scope
+from .option_sets import Arguments, Command, option_set, takes
+from .options import Format, Output, group
+from .output import ROWS, show
 from .status import notice
 
 if TYPE_CHECKING:
@@ -16,59 +17,63 @@ if TYPE_CHECKING:
 
 app = group("Look ahead, with models learnt from the world's own history.")
 
-_TABLE_ROWS = 20
-
-Horizon = Annotated[str, typer.Option(metavar="LENGTH", help="How far ahead, such as 3d or 2w.")]
-Moment = Annotated[
-    str | None,
-    typer.Option("--to", metavar="TIME", help="Forecast from here, using only earlier data."),
-]
-Backtest = Annotated[
-    bool, typer.Option("--backtest", help="Print how it did on earlier days. Stores nothing.")
-]
-Features = Annotated[
-    bool, typer.Option("--features", help="Print the models' inputs and labels. Stores nothing.")
-]
-Dictionary = Annotated[
-    bool, typer.Option("--dictionary", help="Print what each column of --features holds.")
-]
 AllRows = Annotated[
-    bool, typer.Option("--all", help=f"Do not cut a table at {_TABLE_ROWS} rows, as CSV never is.")
+    bool, typer.Option("--all", help=f"Do not cut a table at {ROWS} rows, as CSV never is.")
 ]
 
 
-class _Options:
-    def __init__(
-        self,
-        horizon: Horizon = "7d",
-        end: Moment = None,
-        backtest: Backtest = False,
-        features: Features = False,
-        dictionary: Dictionary = False,
-        world: World = "default",
-        seed: Seed = 0,
-        store: Store = None,
-        pseudonyms: Pseudonyms = False,
-        output: Output = Format.TABLE,
-    ) -> None:
-        self.dictionary, features = dictionary, features or dictionary
-        if backtest and features:
-            raise typer.BadParameter("Give either --backtest or --features.")
-        self.backtest, self.features, self.output = backtest, features, output
-        self.shared: Scope = {"world": world, "horizon": horizon, "end": end, "seed": seed}
-        self.shared |= {
-            "store": bool(store) if backtest or features else store,
-            "pseudonyms": pseudonyms,
-        }
+def _forecasting(
+    horizon: Annotated[
+        str, typer.Option(metavar="LENGTH", help="How far ahead, such as 3d or 2w.")
+    ] = "7d",
+    end: Annotated[
+        str | None,
+        typer.Option("--to", metavar="TIME", help="Forecast from here, using only earlier data."),
+    ] = None,
+    backtest: Annotated[
+        bool, typer.Option("--backtest", help="Print how it did on earlier days. Stores nothing.")
+    ] = False,
+    features: Annotated[
+        bool,
+        typer.Option("--features", help="Print the models' inputs and labels. Stores nothing."),
+    ] = False,
+    dictionary: Annotated[
+        bool, typer.Option("--dictionary", help="Print what each column of --features holds.")
+    ] = False,
+    output: Output = Format.TABLE,
+) -> Command:
+    """A function that makes a forecast with these options, and prints the table that they pick."""
+    if backtest and (features or dictionary):
+        raise typer.BadParameter("Give either --backtest or --features.")
+
+    def forecast(call: Callable[..., "Forecast"], cut: bool, **given: Any) -> None:
+        if backtest or features or dictionary:
+            given["store"] = bool(given["store"])
+        found = call(horizon=horizon, end=end, **given)
+        if backtest:
+            show(found.backtest, output)
+        elif features or dictionary:
+            show(found.dictionary() if dictionary else found.features(), output)
+        elif output is Format.TABLE:
+            _show_briefly(found, cut)
+        else:
+            show(found.table, output)
+        notice(f"Forecast from {found.at:%Y-%m-%dT%H:%M:%SZ}.")
+        for sentence in found.summary:
+            notice(sentence)
+
+    return forecast
 
 
-_takes_options = option_set("asked", _Options)
+def _command(command: Command) -> Command:
+    shared = takes("world seed store pseudonyms")
+    return app.command()(shared(option_set("forecast", _forecasting)(command)))
 
 
-@app.command()
-@_takes_options
+@_command
 def leavers(
-    asked: _Options,
+    forecast: Command,
+    shared: Arguments,
     value: Annotated[
         str | None,
         typer.Option(metavar="ATTRIBUTE", help="What is at stake. [default: last week's play]"),
@@ -79,23 +84,22 @@ def leavers(
 
     Example: guildgraph forecast leavers --horizon 14d --format csv > leavers.csv
     """
-    _print(api.forecast_leavers(value=value, **asked.shared), asked, cut=not all_rows)
+    forecast(api.forecast_leavers, cut=not all_rows, value=value, **shared)
 
 
-@app.command()
-@_takes_options
-def guilds(asked: _Options, all_rows: AllRows = False) -> None:
+@_command
+def guilds(forecast: Command, shared: Arguments, all_rows: AllRows = False) -> None:
     """Give each guild's health, and its chance of losing half its members.
 
     Example: guildgraph forecast guilds --backtest
     """
-    _print(api.forecast_guilds(**asked.shared), asked, cut=not all_rows)
+    forecast(api.forecast_guilds, cut=not all_rows, **shared)
 
 
-@app.command()
-@_takes_options
+@_command
 def recommend(
-    asked: _Options,
+    forecast: Command,
+    shared: Arguments,
     players: Annotated[
         list[str] | None,
         typer.Option("--player", metavar="ID", help="Only this player. Repeat for several."),
@@ -115,29 +119,16 @@ def recommend(
 
     Example: guildgraph forecast recommend --max-size 50 --format csv > matches.csv
     """
-    found = api.recommend_guilds(
-        players=players, everyone=everyone, top=top, max_size=max_size, seats=seats, **asked.shared
-    )
-    _print(found, asked, cut=False)
+    call = partial(api.recommend_guilds, players=players, everyone=everyone, top=top)
+    forecast(call, cut=False, max_size=max_size, seats=seats, **shared)
 
 
-def _print(found: "Forecast", asked: _Options, *, cut: bool) -> None:
-    backtest, features, output = asked.backtest, asked.features, asked.output
-    if asked.dictionary:
-        show(found.dictionary(), output)
-    elif backtest or features:
-        show(found.backtest if backtest else found.features(), output)
-    elif output is Format.TABLE:
-        # The summary below names the model, and one column of reasons is all that a line holds.
-        wordy = ["model", "leave_model", "quit_model", "leave_reasons", "world", "at"]
-        rows = found.table.drop(columns=wordy, errors="ignore")
-        last = rows.columns.intersection(["quit_reasons"])
-        rows = rows[[*rows.columns.drop(last), *last]]
-        show(rows.head(_TABLE_ROWS) if cut else rows)
-        if cut and len(rows) > _TABLE_ROWS:
-            notice(f"These are the first {_TABLE_ROWS} of {len(rows):,} rows. See all with --all.")
-    else:
-        show(found.table, output)
-    notice(f"Forecast from {found.at:%Y-%m-%dT%H:%M:%SZ}.")
-    for sentence in found.summary:
-        notice(sentence)
+def _show_briefly(found: "Forecast", cut: bool) -> None:
+    """The summary names the model, and one column of reasons is all that a line holds."""
+    wordy = ["model", "leave_model", "quit_model", "leave_reasons", "world", "at"]
+    rows = found.table.drop(columns=wordy, errors="ignore")
+    last = rows.columns.intersection(["quit_reasons"])
+    rows = rows[[*rows.columns.drop(last), *last]]
+    show(rows.head(ROWS) if cut else rows)
+    if cut and len(rows) > ROWS:
+        notice(f"These are the first {ROWS} of {len(rows):,} rows. See all with --all.")

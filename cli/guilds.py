@@ -2,17 +2,16 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from .. import api
 from ..model.headlines import FIRST_SEEN, NOTHING, guild_name, headline
 from ..model.words import counted, percent
-from .options import Activities, End, Format, Output, Pseudonyms, Start, Store, World, group
-from .output import printable, say, show
-from .scope import Scope, asks_of_a_period
+from .option_sets import QUESTION, Arguments, takes
+from .options import Format, Output, group
+from .output import ROWS, printable, say, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -21,80 +20,59 @@ app = group("Questions about named guilds and players.")
 
 Row = Mapping[Any, Any]
 
-ROWS = 20
 _NAMES = 8
 _WIDTH = 100
 
 
-class By(StrEnum):
-    PLAYER = "player"
-    COMPANY = "company"
-    GUILD = "guild"
-
-
 @app.command()
-def changes(
-    activities: Activities = None,
-    world: World = "default",
-    end: End = None,
-    store: Store = None,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@takes("activities world end store pseudonyms")
+def changes(shared: Arguments, output: Output = Format.TABLE) -> None:
     """What changed in the last week: players, newcomers, moves, relations and guilds.
 
     Example: guildgraph analyze changes --to 2009-12-15
     """
-    found = api.changes(
-        activities=activities, world=world, end=end, store=store, pseudonyms=pseudonyms
-    )
+    found = api.changes(**shared)
     if output is Format.TABLE:
         for _, topic in found.groupby("topic", sort=False):
-            explain(topic, lambda row: str(row["finding"]), rows=5)
+            show_findings(topic, lambda row: str(row["finding"]), rows=5)
     else:
         show(found, output)
 
 
 @app.command()
-@asks_of_a_period
-def relations(question: Scope, output: Output = Format.TABLE) -> None:
+@takes(QUESTION)
+def relations(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Which guilds are at war, which farms which, and which are partners.
 
     Without --from it covers the last four weeks.
 
     Example: guildgraph analyze relations --from 2009-12-08 --to 2009-12-15
     """
-    found = api.relations(**question)
+    found = api.relations(**shared)
     if output is Format.TABLE and len(found):
         for _, kind in found.groupby("relation", sort=False):
-            explain(kind, relation_heading, rows=ROWS // 2)
+            show_findings(kind, relation_heading, rows=ROWS // 2)
     else:
-        explain(found, relation_heading, output)
+        show_findings(found, relation_heading, output)
 
 
 @app.command()
-def moves(
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
-    store: Store = None,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@takes("world start end store pseudonyms")
+def moves(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Guilds that merged, split, were poached from, were renamed or collapsed, and who went.
 
     Example: guildgraph analyze moves --format csv
     """
-    found = api.moves(world=world, start=start, end=end, store=store, pseudonyms=pseudonyms)
+    found = api.moves(**shared)
     if output is Format.TABLE:
         found = found.sort_values("players", ascending=False, kind="stable")
-    explain(found, move_heading, output)
+    show_findings(found, move_heading, output)
 
 
 @app.command()
-@asks_of_a_period
+@takes(QUESTION)
 def leaders(
-    question: Scope,
+    shared: Arguments,
     top: Annotated[int, typer.Option(metavar="N", help="Members of each guild.")] = 3,
     output: Output = Format.TABLE,
 ) -> None:
@@ -104,12 +82,12 @@ def leaders(
 
     Example: guildgraph analyze leaders --top 1
     """
-    explain(api.leaders(top=top, **question), leader_heading, output)
+    show_findings(api.leaders(top=top, **shared), leader_heading, output)
 
 
 @app.command()
-@asks_of_a_period
-def feeders(question: Scope, output: Output = Format.TABLE) -> None:
+@takes(QUESTION)
+def feeders(shared: Arguments, output: Output = Format.TABLE) -> None:
     """Accounts that mostly give to one other account: leads to review, not verdicts.
 
     Without --from it covers the last four weeks.
@@ -121,15 +99,16 @@ def feeders(question: Scope, output: Output = Format.TABLE) -> None:
         ring = f" (ring {row['ring']}, of {row['ring_size']} accounts)" if row["ring"] else ""
         return f"{row['player']} gives mostly to {row['recipient']}{ring}."
 
-    explain(api.feeders(**question), heading, output)
+    show_findings(api.feeders(**shared), heading, output)
 
 
 @app.command()
-@asks_of_a_period
+@takes(QUESTION)
 def newcomers(
-    question: Scope,
+    shared: Arguments,
     by: Annotated[
-        By | None, typer.Option(help="Print only this table. [default for CSV and JSON: player]")
+        Literal["player", "company", "guild"] | None,
+        typer.Option(help="Print only this table. [default for CSV and JSON: player]"),
     ] = None,
     output: Output = Format.TABLE,
 ) -> None:
@@ -137,10 +116,10 @@ def newcomers(
 
     Example: guildgraph analyze newcomers --by guild
     """
-    found = api.newcomers(**question)
-    tables = {By.PLAYER: found.players, By.COMPANY: found.by_company, By.GUILD: found.by_guild}
+    found = api.newcomers(**shared)
+    tables = {"player": found.players, "company": found.by_company, "guild": found.by_guild}
     if by or output is not Format.TABLE:
-        show(tables[by or By.PLAYER], output)
+        show(tables[by or "player"], output)
         return
     unsure = found.players["basis"] == FIRST_SEEN
     if unsure.any():
@@ -152,16 +131,16 @@ def newcomers(
     if not (len(unsure) and unsure.all()):
         say(f"Of {counted((~unsure).sum(), 'newcomer')}, {len(alone):,} found nobody so far.")
     if len(alone):
-        explain(alone, lambda row: str(row["player"]), rows=5)
+        show_findings(alone, lambda row: str(row["player"]), rows=5)
     if found.by_company.empty:
         say("None arrived early enough to tell whether they stayed, which takes ten days.")
-    for name in (By.COMPANY, By.GUILD):
+    for name in ("company", "guild"):
         if len(tables[name]):
             say(f"Staying, by {name}:")
-            explain(tables[name].rename(columns={name: "who"}), _stayed, rows=5)
+            show_findings(tables[name].rename(columns={name: "who"}), _stayed, rows=5)
 
 
-def explain(
+def show_findings(
     table: "pd.DataFrame",
     heading: Callable[[Row], str],
     output: Format = Format.TABLE,
@@ -178,9 +157,7 @@ def explain(
         print(textwrap.fill(evidence, _WIDTH, initial_indent="  ", subsequent_indent="  "))
     if table.empty:
         say(NOTHING)
-    if len(table) > rows:
-        say(f"... of {len(table):,}. With --format csv, all are listed.")
-    say("")
+    say_if_cut(len(table), rows)
 
 
 def relation_heading(row: Row) -> str:

@@ -16,25 +16,21 @@ from ..model.errors import GuildgraphError, UsageError
 from . import (
     activities,
     analyze,
+    corrections,
     db,
     decisions,
     detect,
     explore,
     export,
     forecast,
-    forget,
     guilds,
     load,
-    loads,
     predict,
     query,
-    report,
-    reveal,
     run,
     show,
     status,
     update,
-    watch,
     worlds,
 )
 from .options import group
@@ -54,17 +50,16 @@ analyze.app.add_typer(guilds.app)
 analyze.app.add_typer(decisions.analyze)
 app.add_typer(analyze.app, name="analyze")
 app.add_typer(show.app, name="show")
-app.command()(report.report)
+app.command()(export.report)
 app.command()(explore.explore)
-export.app.command()(report.graph)
 app.add_typer(forecast.app, name="forecast")
 app.add_typer(decisions.experiment, name="experiment")
 app.add_typer(export.app, name="export")
 app.command()(query.query)
-app.command()(watch.watch)
-app.add_typer(loads.app, name="loads")
-app.command()(forget.forget)
-app.command()(reveal.reveal)
+app.command()(run.watch)
+app.add_typer(corrections.loads, name="loads")
+app.command()(corrections.forget)
+app.command()(corrections.reveal)
 app.add_typer(activities.app, name="activities")
 app.add_typer(worlds.app, name="worlds")
 app.add_typer(db.app, name="db")

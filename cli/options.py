@@ -1,4 +1,4 @@
-"""Options that mean the same in every command."""
+"""Single options that mean the same in every command."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -21,17 +21,17 @@ def is_given(context: typer.Context, option: str) -> bool:
     return source is not None and source.name != "DEFAULT"
 
 
-def project_world() -> str:
-    """That of the project file in the current folder, or else `default`."""
+def project_world() -> str | None:
+    """That of the project file in the current folder, if there is one."""
     if not Path("guildgraph.toml").exists():
-        return "default"
+        return None
     from ..api._update import find_project
 
     return find_project().world
 
 
 def _or_the_projects(context: typer.Context, world: str) -> str:
-    return world if is_given(context, "world") else project_world()
+    return world if is_given(context, "world") else project_world() or world
 
 
 World = Annotated[
@@ -44,28 +44,12 @@ World = Annotated[
         callback=_or_the_projects,
     ),
 ]
+Worlds = Annotated[
+    list[str] | None,
+    typer.Option("--world", metavar="NAME", help="Repeat for several. [default: the project's]"),
+]
 AnyWorld = Annotated[
     str | None, typer.Option("--world", metavar="NAME", help="[default: the project's, or default]")
-]
-Store = Annotated[
-    bool | None,
-    typer.Option(
-        "--store/--no-store",
-        help="Replace the stored result. [default: if the period reaches the data's end]",
-    ),
-]
-Activities = Annotated[
-    list[str] | None,
-    typer.Option("--activity", metavar="NAME", help="Repeat for several. [default: all]"),
-]
-Start = Annotated[
-    str | None, typer.Option("--from", metavar="TIME", help="Start of the period, in ISO 8601.")
-]
-End = Annotated[
-    str | None, typer.Option("--to", metavar="TIME", help="End of the period, which it excludes.")
-]
-Seed = Annotated[
-    int, typer.Option("--seed", min=0, max=2**32 - 1, metavar="N", help="Fixes all random choices.")
 ]
 Output = Annotated[Format, typer.Option("--format", help="How to print the result.")]
 Pseudonyms = Annotated[
@@ -74,11 +58,10 @@ Pseudonyms = Annotated[
 OpenIt = Annotated[
     bool, typer.Option("--open/--no-open", help="At a terminal, open the address too.")
 ]
-Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
-Jobs = Annotated[
-    int | None,
-    typer.Option("--jobs", min=1, metavar="N", help="Tasks to run at once. [default: one a core]"),
+ReportFile = Annotated[
+    Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to put the report.")
 ]
+Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask.")]
 Scheduler = Annotated[
     str | None,
     typer.Option("--scheduler", metavar="ADDRESS", help="Run the tasks on this Dask cluster."),

@@ -15,6 +15,9 @@ from .options import Format
 if TYPE_CHECKING:
     import pandas as pd
 
+ROWS = 20
+"""Those that are printed for people, of a long table."""
+
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_COLUMNS_FOR_ONE_ROW = 6
 
@@ -44,6 +47,13 @@ def show(
 def say(text: str) -> None:
     """Print a sentence for people to standard output."""
     print(printable(text))
+
+
+def say_if_cut(rows: int, shown: int = ROWS, flag: str = "--format csv") -> None:
+    """End a table for people."""
+    if rows > shown:
+        say(f"... of {rows:,}. With {flag}, all are listed.")
+    say("")
 
 
 def printable(text: str) -> str:

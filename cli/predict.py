@@ -8,86 +8,71 @@ import typer
 
 from .. import api
 from ..model.errors import UsageError
-from .option_sets import option_set
-from .options import (
-    End,
-    Format,
-    Jobs,
-    Output,
-    Pseudonyms,
-    Scheduler,
-    Seed,
-    Start,
-    Store,
-    World,
-    group,
-)
+from ..model.limits import MAX_ROUNDS
+from .option_sets import PERIOD, Arguments, option_set, takes
+from .options import Format, Output, group
 from .output import show
-from .scope import Scope, takes_period
 
 _CENTRALITIES = "degree|betweenness|eigenvector|random"
 _SKILLS = "diversity|homophily"
 
-Activities = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--activity",
-        metavar="NAME[=WEIGHT]",
-        help="Repeat for several. [default: all but hostile ones, with learned weights]",
-    ),
-]
-MinMessages = Annotated[
-    float, typer.Option(metavar="N", help="Ignore pairs with fewer interactions in an activity.")
-]
 GuildedOnly = Annotated[
     bool, typer.Option("--guilded-only", help="Drop players without a guild, as the paper does.")
 ]
-Game = Annotated[
-    str,
-    typer.Option(
-        metavar="auto|weighted|attendance|paper",
-        help="The method. auto plays the weighted game unless attendance clearly beats it.",
-    ),
-]
-Attributes = Annotated[
-    list[str] | None,
-    typer.Option("--attribute", metavar="NAME", help="A skill to use. [default: all numeric]"),
-]
-Threshold = Annotated[float, typer.Option(metavar="GAIN", help="Move only to gain more than this.")]
-MaxRounds = Annotated[int, typer.Option(metavar="N", help="Stop and warn after this many rounds.")]
 Plot = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
 ]
 
 
 def _ties(
-    world: World = "default",
-    activities: Activities = None,
-    start: Start = None,
-    end: End = None,
-    min_messages: MinMessages = 0,
-) -> Scope:
-    return locals() | {"activities": _weighted(activities)}
+    activities: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--activity",
+            metavar="NAME[=WEIGHT]",
+            help="Repeat for several. [default: all but hostile ones, with learned weights]",
+        ),
+    ] = None,
+    min_messages: Annotated[
+        float,
+        typer.Option(metavar="N", help="Ignore pairs with fewer interactions in an activity."),
+    ] = 0,
+) -> Arguments:
+    return {"activities": _weighted(activities), "min_messages": min_messages}
 
 
 def _rules(
-    game: Game = "auto",
-    attributes: Attributes = None,
-    threshold: Threshold = 0.0,
-    max_rounds: MaxRounds = 200,
-    seed: Seed = 0,
-) -> Scope:
+    game: Annotated[
+        str,
+        typer.Option(
+            metavar="auto|weighted|attendance|paper",
+            help="The method. auto plays the weighted game unless attendance clearly beats it.",
+        ),
+    ] = "auto",
+    attributes: Annotated[
+        list[str] | None,
+        typer.Option("--attribute", metavar="NAME", help="A skill to use. [default: all numeric]"),
+    ] = None,
+    threshold: Annotated[
+        float, typer.Option(metavar="GAIN", help="Move only to gain more than this.")
+    ] = 0.0,
+    max_rounds: Annotated[
+        int, typer.Option(metavar="N", help="Stop and warn after this many rounds.")
+    ] = MAX_ROUNDS,
+) -> Arguments:
     return locals()
 
 
 takes_ties, takes_rules = option_set("ties", _ties), option_set("rules", _rules)
 
 
+@takes("world start end seed store pseudonyms")
 @takes_ties
 @takes_rules
 def predict(
-    ties: Scope,
-    rules: Scope,
+    shared: Arguments,
+    ties: Arguments,
+    rules: Arguments,
     explain: Annotated[
         str | None,
         typer.Option(metavar="PLAYER", help="Show one player's candidate guilds. Stores nothing."),
@@ -106,23 +91,16 @@ def predict(
         float | None,
         typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
     ] = None,
-    store: Store = None,
-    pseudonyms: Pseudonyms = False,
     output: Output = Format.TABLE,
 ) -> None:
     """Name every player's guild from the members that the roster knows.
 
     Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
     """
+    store = shared.pop("store")
     job = partial(api.predict, store=store) if explain is None else partial(api.explain, explain)
     table = job(
-        known=known,
-        centrality=centrality,
-        skills=skills,
-        alpha=alpha,
-        pseudonyms=pseudonyms,
-        **ties,
-        **rules,
+        known=known, centrality=centrality, skills=skills, alpha=alpha, **shared, **ties, **rules
     )
     show(table, output)
 
@@ -132,12 +110,14 @@ evaluate.info.no_args_is_help = False
 
 
 @evaluate.callback(invoke_without_command=True)
+@takes("world start end seed jobs scheduler")
 @takes_ties
 @takes_rules
 def _predictions(
     context: typer.Context,
-    ties: Scope,
-    rules: Scope,
+    shared: Arguments,
+    ties: Arguments,
+    rules: Arguments,
     guilded_only: GuildedOnly = False,
     experiment: Annotated[
         str | None, typer.Option(metavar="seeds|alpha", help="Run one of the paper's experiments.")
@@ -162,8 +142,6 @@ def _predictions(
         typer.Option(metavar="N", help="Runs of each setting. [default: 1; 5 in an experiment]"),
     ] = None,
     plot: Plot = None,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
     output: Output = Format.TABLE,
 ) -> None:
     """Hide part of the roster, predict it and score the result.
@@ -186,8 +164,7 @@ def _predictions(
         alpha=alpha,
         runs=runs,
         plot=plot,
-        jobs=jobs,
-        scheduler=scheduler,
+        **shared,
         **ties,
         **rules,
     )
@@ -195,9 +172,9 @@ def _predictions(
 
 
 @evaluate.command()
-@takes_period
+@takes(PERIOD)
 def communities(
-    period: Scope,
+    shared: Arguments,
     by_window: Annotated[bool, typer.Option("--by-window", help="A row for each window.")] = False,
     output: Output = Format.TABLE,
 ) -> None:
@@ -205,13 +182,15 @@ def communities(
 
     Example: guildgraph evaluate communities --activity messages --by-window
     """
-    show(api.evaluate_communities(by_window=by_window, **period), output)
+    show(api.evaluate_communities(by_window=by_window, **shared), output)
 
 
 @evaluate.command()
+@takes("world start end")
 @takes_ties
 def network(
-    ties: Scope,
+    shared: Arguments,
+    ties: Arguments,
     guilded_only: GuildedOnly = False,
     plot: Plot = None,
     output: Output = Format.TABLE,
@@ -220,7 +199,7 @@ def network(
 
     Example: guildgraph evaluate network --guilded-only --min-messages 25 --plot network.png
     """
-    show(api.evaluate_network(guilded_only=guilded_only, plot=plot, **ties), output)
+    show(api.evaluate_network(guilded_only=guilded_only, plot=plot, **shared, **ties), output)
 
 
 def _weighted(activities: list[str] | None) -> dict[str, float | None]:

@@ -1,40 +1,40 @@
-"""`guildgraph demo` and `guildgraph run`: the whole job in one command."""
+"""`guildgraph demo`, `run` and `watch`: the whole job in one command."""
 
 import shlex
 import sys
 from pathlib import Path
 from shutil import which
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
 from .. import api
 from .activities import StanceOption
-from .detect import show_detection, tracks
+from .detect import show_detection
 from .load import NoGuild, describe_loads
-from .option_sets import option_set
-from .options import End, Format, Output, Pseudonyms, Seed, Start, World
+from .option_sets import Arguments, option_set, takes, takes_tracking
+from .options import AnyWorld, Format, Output, ReportFile, project_world
 from .output import say, show
 from .reading import Files, Reading, Zones, reads_files
 from .status import notice
+from .update import summarise
 
-Out = Annotated[Path, typer.Option(metavar="FILE", dir_okay=False, help="Where to put the report.")]
 
-
+@takes("seed")
 def demo(
+    shared: Arguments,
     players: Annotated[int, typer.Option(metavar="N", help="Players to simulate.")] = 600,
     days: Annotated[int, typer.Option(metavar="N", help="Days to simulate.")] = 21,
     world: Annotated[
         str | None, typer.Option(metavar="NAME", help="Where to load it. [default: demo]")
     ] = None,
-    seed: Seed = 0,
-    out: Out = Path("demo.html"),
+    out: ReportFile = Path("demo.html"),
 ) -> None:
     """Try everything on a simulated world.
 
     Example: guildgraph demo --players 2000 --days 28
     """
-    result = api.demo(world=world, players=players, days=days, seed=seed, out=out)
+    result = api.demo(world=world, players=players, days=days, out=out, **shared)
     say("")
     say(f"Simulated world {result.world!r}: {players:,} players over {days} days.")
     say("Its last week's communities beside the planted teams (AMI 1 is a perfect match):")
@@ -65,47 +65,62 @@ def _meaning(
     zones: Zones = None,
     no_guild: NoGuild = None,
     stance: StanceOption = None,
-) -> dict[str, Any]:
+) -> Arguments:
     return locals()
 
 
 loads_any_kind = option_set("meaning", _meaning)
 
 
+@takes("world start end pseudonyms")
 @reads_files
 @loads_any_kind
-@tracks
+@takes_tracking
 def run(
     files: Files,
     reading: Reading,
-    meaning: dict[str, Any],
-    tracking: dict[str, Any],
-    world: World = "default",
-    out: Out = Path("report.html"),
-    start: Start = None,
-    end: End = None,
-    pseudonyms: Pseudonyms = False,
+    meaning: Arguments,
+    tracking: Arguments,
+    shared: Arguments,
+    out: ReportFile = Path("report.html"),
     output: Output = Format.TABLE,
 ) -> None:
     """Load files or a folder of exports, make every result fresh, and write the report.
 
     Example: guildgraph run trace.csv --world my-realm
     """
-    loaded, found = api.run(
-        files,
-        world=world,
-        out=out,
-        start=start,
-        end=end,
-        pseudonyms=pseudonyms,
-        **meaning,
-        **tracking,
-        **reading,
-    )
+    loaded, found = api.run(files, out=out, **shared, **meaning, **tracking, **reading)
     if output is Format.TABLE:
         describe_loads(loaded)
     show_detection(found, output)
     notice(f"Wrote {out}")
+
+
+@reads_files
+@loads_any_kind
+@takes_tracking
+def watch(
+    reading: Reading,
+    meaning: Arguments,
+    tracking: Arguments,
+    folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]")] = None,
+    world: AnyWorld = None,
+    settle: Annotated[
+        str, typer.Option(metavar="LENGTH", help="How long a file must stand unchanged.")
+    ] = "5s",
+    once: Annotated[bool, typer.Option("--once", help="Stop when nothing new is left.")] = False,
+) -> None:
+    """Repeat `update` as the project's files arrive.
+
+    Given a folder, it loads that folder's files and advances only the communities. They are
+    presence, unless --kind, --activity or --layout says otherwise.
+
+    Example: guildgraph watch --settle 1m
+    """
+    options, world = meaning | tracking | reading, world or project_world()
+    for found in api.watch(folder, world=world, settle=settle, once=once, **options):
+        show_detection(found, Format.TABLE) if folder else summarise(found)
+        sys.stdout.flush()
 
 
 def _program() -> str:

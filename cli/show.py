@@ -6,9 +6,10 @@ import typer
 
 from .. import api
 from ..model.errors import UsageError
-from .guilds import ROWS, explain, leader_heading, move_heading, relation_heading
-from .options import End, Format, Output, Pseudonyms, Start, World, group
-from .output import say, show
+from .guilds import leader_heading, move_heading, relation_heading, show_findings
+from .option_sets import Arguments, takes
+from .options import Format, Output, group
+from .output import ROWS, say, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,37 +25,23 @@ _HEADINGS = {"relations": relation_heading, "moves": move_heading, "leaders": le
 
 
 @app.command()
-def guild(
-    name: Id,
-    part: Part = None,
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@takes("world start end pseudonyms")
+def guild(name: Id, shared: Arguments, part: Part = None, output: Output = Format.TABLE) -> None:
     """A guild's members, leaders, teams, contacts, relations, history and forecast.
 
     Example: guildgraph show guild "Ashen Moths" --part members --out members.csv
     """
-    _print(api.guild(name, world=world, start=start, end=end, pseudonyms=pseudonyms), part, output)
+    _print(api.guild(name, **shared), part, output)
 
 
 @app.command()
-def player(
-    name: Id,
-    part: Part = None,
-    world: World = "default",
-    start: Start = None,
-    end: End = None,
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
-) -> None:
+@takes("world start end pseudonyms")
+def player(name: Id, shared: Arguments, part: Part = None, output: Output = Format.TABLE) -> None:
     """A player's guilds, teams, contacts, moves and forecasts.
 
     Example: guildgraph show player p017
     """
-    _print(api.player(name, world=world, start=start, end=end, pseudonyms=pseudonyms), part, output)
+    _print(api.player(name, **shared), part, output)
 
 
 def _print(tables: dict[str, "pd.DataFrame"], part: str | None, output: Format) -> None:
@@ -74,9 +61,7 @@ def _print(tables: dict[str, "pd.DataFrame"], part: str | None, output: Format) 
     for name, table in filled.items():
         say(name.capitalize())
         if name in _HEADINGS:
-            explain(table, _HEADINGS[name])
+            show_findings(table, _HEADINGS[name])
             continue
         show(table.head(ROWS).dropna(axis="columns", how="all"))
-        if len(table) > ROWS:
-            say(f"... of {len(table):,}. With --part {name}, all are listed.")
-        say("")
+        say_if_cut(len(table), flag=f"--part {name}")

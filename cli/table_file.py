@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import wraps
-from inspect import Parameter, Signature, signature
+from inspect import Parameter, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -15,6 +15,7 @@ from .. import api
 from ..model.errors import UsageError
 from ..model.files import atomic_write
 from ..model.time import FOREVER, UNDATED, Period, parse_moment, to_datetime
+from .option_sets import with_parameters
 from .options import Format
 from .output import show
 from .status import notice
@@ -58,13 +59,7 @@ class TableFile:
             return {}
         given: dict[Any, Any] = {**self.options, **table.attrs}
         period = Period.parse(given.get("start"), given.get("end"))
-        data = (
-            api.worlds(world=world)
-            .set_index("world")
-            .reindex([world])
-            .loc[:, ["start", "end"]]
-            .iloc[0]
-        )
+        data = api.worlds(world=world).reindex(index=[0], columns=["start", "end"]).iloc[0]
         if data.notna().all() and not table.attrs:
             period = period.clip(Period(*(parse_moment(edge, "") for edge in data)))
         edges = {"period_start": period.start, "period_end": period.end}
@@ -121,7 +116,5 @@ def _with_out(command: Any) -> Any:
     def with_out(*, out: Path | None, **given: Any) -> None:
         command(**(given | {"output": _destination(out, given)} if out else given))
 
-    both = [*own.values(), Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=Out)]
-    with_out.__signature__ = Signature(both)  # type: ignore[attr-defined]
-    with_out.__annotations__ = {each.name: each.annotation for each in both}
-    return with_out
+    out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=Out)
+    return with_parameters(with_out, [*own.values(), out])

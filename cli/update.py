@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from .. import api
-from .options import AnyWorld, Format, Output, Scheduler
+from .options import AnyWorld, Format, Output, Scheduler, Worlds
 from .output import say, show
 from .status import notice
 
@@ -44,12 +44,7 @@ def update(
             metavar="[PROJECT]...", help="Project files or their folders. [default: here]"
         ),
     ] = None,
-    worlds: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--world", metavar="NAME", help="Repeat for several. [default: the project's]"
-        ),
-    ] = None,
+    worlds: Worlds = None,
     scheduler: Scheduler = None,
     output: Output = Format.TABLE,
 ) -> None:

@@ -68,9 +68,23 @@ def test_each_command_and_call_is_listed_unless_their_names_follow_the_rule():
     assert [name for name in others if not re.search(rf"[`.]{name}[`(]", text("python.md"))] == []
 
 
-def test_every_named_query_is_listed():
-    for name, parameters, question in gg.named_queries().itertuples(index=False):
-        assert f"| `{name}` | {parameters} | {question} |" in text("queries.md")
+def test_the_listed_queries_are_the_named_ones():
+    named = gg.named_queries().itertuples(index=False)
+    rows = [f"| `{name}` | {parameters} | {question} |" for name, parameters, question in named]
+    assert len(rows) > 30
+    assert re.findall(r"^\| `.*", text("queries.md"), re.MULTILINE) == rows
+
+
+def test_each_example_gives_a_command_its_own_flags():
+    known = dict(commands())
+    sources = [page.read_text(encoding="utf-8") for page in PAGES]
+    sources += [command.help or "" for command in known.values()]
+    names = "|".join(sorted(filter(None, known), key=len, reverse=True))
+    examples = re.findall(rf"(?:`|guildgraph )({names}) ([^`\n]*)", "\n".join(sources))
+    assert len(examples) > 100
+    for name, rest in examples:
+        own = {flag for x in known[name].params for flag in (*x.opts, *x.secondary_opts)}
+        assert set(re.findall(r"--[a-z][a-z-]+", rest)) <= own, f"{name} {rest}"
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -135,3 +135,14 @@ def test_watching_tells_of_each_file_even_in_the_same_words(capsys, world, tmp_p
         clique("abc", day).to_csv(tmp_path / f"{day}.csv", index=False)
     options = ["--activity", "mail", "--world", world, "--settle", "1s", "--once"]
     assert call(capsys, "watch", tmp_path, *options).err.count("Left out 2 row(s)") == 2
+
+
+def test_the_explorer_opens_the_projects_world(capsys, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr("guildgraph.web.server.serve", lambda port, world, *_: opened.append(world))
+    monkeypatch.chdir(tmp_path)
+    call(capsys, "explore")
+    (tmp_path / "guildgraph.toml").write_text('world = "eu-1"')
+    call(capsys, "explore")
+    call(capsys, "explore", "--world", "eu-2")
+    assert opened == [None, "eu-1", "eu-2"]

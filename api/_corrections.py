@@ -1,15 +1,24 @@
-"""Listing and dropping a world's loads."""
+"""Listing and dropping a world's loads, and erasing players."""
+
+import logging
+from collections.abc import Iterable
 
 import pandas as pd
 
+from ..cypher import identity
 from ..cypher import loads as stored
+from ..cypher.players import read_nodes
 from ..engine.connection import connect
 from ..engine.ingest.building import build_pending, ingest_job
 from ..engine.reading.world import existing_state
+from ..loaders.files.options import Source
 from ..loaders.groups.zones import wow_zones
+from ..loaders.player_list import read_player_list
 from ..model.errors import NoDataError
 from ..model.tables import with_datetimes
 from ..model.time import FOREVER
+
+log = logging.getLogger("guildgraph")
 
 _COLUMNS = ["load", "kind", "activity", "files", "rows", "start", "end", "loaded_at"]
 
@@ -35,8 +44,8 @@ def loads(*, world: str = "default") -> pd.DataFrame:
 def drop_load(load: int, *, world: str = "default") -> None:
     """Make the world as it would be had this load never happened. This does not ask.
 
-    Rows that it replaced come back. Predictions and forecasts made since the load are erased, and
-    the next `detect` redoes the windows that change.
+    Rows that it replaced come back. Results that were stored since the load are erased or stale,
+    until the next `update`.
     """
     database = connect(writes=True)
     before = existing_state(database, world)
@@ -50,3 +59,29 @@ def drop_load(load: int, *, world: str = "default") -> None:
         raise NoDataError(
             f"World {world!r} has no load {load}. `guildgraph loads list` shows them."
         )
+
+
+def forget(
+    players: str | Iterable[str] = (),
+    *,
+    world: str = "default",
+    file: Source | None = None,
+    encoding: str = "utf-8",
+) -> pd.DataFrame:
+    """Erase these players, and those that `file` lists, and keep them out of later loads.
+
+    This does not ask, and cannot be undone. Returns each `player`, and whether they were `found`.
+    """
+    database = connect(writes=True)
+    existing_state(database, world)
+    known = read_nodes(database, world).index
+    named = players if isinstance(players, Iterable) and not isinstance(players, str) else [players]
+    ids = read_player_list(named, file, encoding, known)
+    with ingest_job(database, world) as job:
+        identity.add_forgotten(job, ids)
+        build_pending(job)
+    log.info(
+        "This cannot reach backups, your source files, earlier reports and exports, or Neo4j's "
+        "transaction logs and freed pages. Other worlds need a `forget` of their own."
+    )
+    return pd.DataFrame({"player": ids, "found": ids.isin(known)})
