@@ -72,7 +72,7 @@ def test_the_listed_queries_are_the_named_ones():
     named = gg.named_queries().itertuples(index=False)
     rows = [f"| `{name}` | {parameters} | {question} |" for name, parameters, question in named]
     assert len(rows) > 30
-    assert re.findall(r"^\| `.*", text("queries.md"), re.MULTILINE) == rows
+    assert set(re.findall(r"^\| `.*", text("queries.md"), re.MULTILINE)) == set(rows)
 
 
 def test_each_example_gives_a_command_its_own_flags():

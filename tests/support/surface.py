@@ -214,7 +214,7 @@ def loading(world, folder):
 def results(world, folder):
     """Every table of results, on a simulated world."""
     # A smaller one has no relation, move or leader that beats chance.
-    demo = gg.demo(world=world, players=300, days=15, out=folder / "d.html")
+    demo = gg.demo(world=world, players=300, days=24, out=folder / "d.html")
     yield from frames("gg.demo()", demo)
     for command, call, options, flags in TABLES:
         result = getattr(gg, call)(world=world, **options)
