@@ -43,11 +43,17 @@ def replace_leaders(writer: ResultWriter, leaders: pd.DataFrame) -> None:
 
 
 def replace_events(writer: ResultWriter, events: pd.DataFrame, links: pd.DataFrame) -> None:
-    """`CHANGED` for each event, and `BECAME` between two communities."""
-    writer.job.lock("activity", sorted(set(events["activity"])))
-    with writer.replacing_graph(lasting=True):
-        _add(writer.job, "events.add", events.drop(columns=["other", "moved"]))
-        _add(writer.job, "events.add_links", links)
+    """`CHANGED` for each event, and `BECAME` between two communities.
+
+    A window's events go when it is redone, so those that are there still hold.
+    """
+    job, activities = writer.job, sorted(set(events["activity"]))
+    job.lock("activity", activities)
+    with writer.replacing_graph(lasting=True, extending=True):
+        for activity, at in job.read("events.latest", activities=activities):
+            events, links = (x[x["activity"].ne(activity) | x["at"].gt(at)] for x in (events, links))
+        _add(job, "events.add", events.drop(columns=["other", "moved"]))
+        _add(job, "events.add_links", links)
 
 
 def read_cores(database: Database, world: str) -> pd.DataFrame:

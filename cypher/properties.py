@@ -1,6 +1,6 @@
 """Properties of players and guilds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +20,24 @@ class Changes:
     """`player` or `guild`."""
     rows: list[tuple[str, dict[str, Any]]]
     """Each id with the values to set. None removes a property."""
+
+    @classmethod
+    def between(
+        cls, of: str, stored: Mapping[str, list[Any] | None], wanted: pd.DataFrame
+    ) -> "Changes":
+        """From each id's stored values, if it has any, to a table with a column a property.
+
+        Players or guilds that it lacks, and values that are missing, lose the property.
+        """
+        keys = [str(key) for key in wanted.columns]
+        values = wanted.astype(object).where(wanted.notna(), None).to_numpy().tolist()
+        new, absent = dict(zip(wanted.index.tolist(), values, strict=True)), [None] * len(keys)
+        rows = [
+            (name, dict(zip(keys, new.get(name, absent), strict=True)))
+            for name, old in stored.items()
+            if new.get(name, absent) != (old or absent)
+        ]
+        return cls(of, rows)
 
     def batches(self) -> list[list[tuple[str, dict[str, Any]]]]:
         widest = max((len(values) for _, values in self.rows), default=1)
@@ -52,17 +70,6 @@ def read_properties(
 
 
 def differences(job: Job, wanted: pd.DataFrame, of: str = "player") -> Changes:
-    """What makes the world show exactly this table, which has a column a property.
-
-    Players or guilds that it lacks, and values that are missing, lose the property.
-    """
-    keys = [str(key) for key in wanted.columns]
-    values = wanted.astype(object).where(wanted.notna(), None).to_numpy().tolist()
-    new = dict(zip(wanted.index, values, strict=True))
-    absent = [None] * len(keys)
-    rows = [
-        (name, dict(zip(keys, new.get(name, absent), strict=True)))
-        for name, old in read_properties(job.database, job.world, keys, of).items()
-        if new.get(name, absent) != old
-    ]
-    return Changes(of, rows)
+    """What makes the world show exactly this table."""
+    stored = read_properties(job.database, job.world, list(wanted.columns), of)
+    return Changes.between(of, stored, wanted)

@@ -19,7 +19,7 @@ from ..model.time import Period
 from . import kept
 from .database import Database, Transaction
 from .jobs import Job
-from .properties import differences
+from .properties import Changes, differences, read_properties
 from .statements import statements
 
 GRAPH = "graph"
@@ -83,17 +83,27 @@ class ResultWriter:
             then(transaction)
 
         with self._with_tables():
-            changes = differences(self.job, wanted, of)
+            stored = read_properties(self.job.database, self.job.world, properties, of)
+            changes = Changes.between(of, stored, wanted)
             if len(changes.batches()) > 1:
                 self._begin(of=of, properties=properties)
-                changes = differences(self.job, wanted, of)
+                self.job.run("forecasts.delete", kind=self.kind)
+                Changes.between(of, stored, wanted.head(0)).write(self.job)
+                changes = Changes.between(of, dict.fromkeys(stored), wanted)
             changes.write(self.job, finish)
 
     @contextmanager
-    def replacing_graph(self, *, lasting: bool = False) -> Iterator[None]:
-        """Write nodes and relationships within. A `lasting` result outlives a dropped load."""
+    def replacing_graph(self, *, lasting: bool = False, extending: bool = False) -> Iterator[None]:
+        """Write nodes and relationships within. A `lasting` result outlives a dropped load.
+
+        With `extending`, the last result stays if it is whole and of this version.
+        """
+        last = read_records(self.job.database, self.job.world).get(self.kind) if extending else None
+        stays = last and last.finished and last.provenance.version == self.provenance.version
         with self._with_tables():
             self._begin(of=GRAPH, lasting=lasting)
+            if not stays:
+                _erase(self.job, self.kind, GRAPH, ())
             yield
             self.job.write(self._record)
 
@@ -116,7 +126,6 @@ class ResultWriter:
     def _begin(self, *, of: str, properties: Sequence[str] = (), lasting: bool = False) -> None:
         shape = {"of": of, "properties": list(properties), "lasting": lasting}
         self.job.write(lambda first: self._record(first, finished=False, **shape))
-        _erase(self.job, self.kind, of, properties)
 
     def _record(self, transaction: Transaction, **more: object) -> None:
         made = self.provenance

@@ -4,6 +4,7 @@ Numba keeps what it compiles on disk, so the job finds them ready. A thread woul
 holds the interpreter, and cannot be stopped if the job fails.
 """
 
+import os
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -13,8 +14,8 @@ from pathlib import Path
 
 @contextmanager
 def compiling_ahead(method: str = "propagation") -> Iterator[None]:
-    if any(Path(__file__).parents[1].glob("analytics/game/__pycache__/*.nbi")):
-        yield  # An earlier run has compiled them.
+    if _is_compiled():
+        yield
         return
     command = [sys.executable, "-P", "-m", __name__, method]
     quiet = subprocess.DEVNULL
@@ -23,6 +24,13 @@ def compiling_ahead(method: str = "propagation") -> Iterator[None]:
             yield
         finally:
             process.terminate()
+
+
+def _is_compiled() -> bool:
+    """The game's kernels come last."""
+    if folder := os.environ.get("NUMBA_CACHE_DIR"):
+        return any(Path(folder).glob("game_*/*.nbi"))
+    return any(Path(__file__).parents[1].glob("analytics/game/__pycache__/*.nbi"))
 
 
 if __name__ == "__main__":

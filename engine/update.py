@@ -38,6 +38,7 @@ from .together import check_together, define
 log = logging.getLogger("guildgraph")
 
 REPORT = "report"
+_DUE = ("stale", "missing")
 
 
 class Update:
@@ -61,50 +62,60 @@ class Update:
     def detect(self, end: Moment | None = None) -> pd.DataFrame:
         from .detection import detect_all, plan
 
-        together = check_together(self.project.together)
-        self.data = Dataset(define(self.world, together))
+        self._define_combinations()
         return detect_all(plan([self.world], self._detected(), self.project.detect, end))
 
     def refresh(self) -> None:
-        """The communities, and then every analysis."""
-        with without_notices():
-            if self._of_communities().state in ("stale", "missing"):
-                with self._step(COMMUNITIES):
-                    self.detect()
-        self.refresh_analyses()
+        """The communities, and every analysis."""
+        with without_notices(), self._step(COMMUNITIES):
+            self._define_combinations()
+        self.refresh_analyses(self._refresh_communities)
 
-    def refresh_analyses(self) -> None:
-        """The forecasts read their own history, so they run beside the others."""
+    def refresh_analyses(self, detect: Callable[[], None] = lambda: None) -> None:
+        """In three threads: detection mostly waits for Neo4j, and forecasts read a history of
+        their own."""
         world = self.world
         records = read_records(world.database, world.name)
         analyses = analyses_of(records).values()
+        of_detections = [each for each in analyses if each.reads_detections]
+        forecasts = [each for each in analyses if each.command.startswith("forecast")]
+        others = [each for each in analyses if each not in of_detections + forecasts]
 
         def in_turn(some: list[Analysis[Any]]) -> None:
+            if some is of_detections:
+                detect()
             for analysis in some:
                 stop_if_interrupted()
                 with self._step(analysis.name):
                     self._refresh(analysis, records.get(analysis.name))
                 advance(1)
 
-        forecasts = [each for each in analyses if each.command.startswith("forecast")]
-        others = [each for each in analyses if each not in forecasts]
         with without_notices(), progress.task(f"Updating {world.name}", len(analyses)) as advance:
-            in_threads(in_turn, [others, forecasts], 2)
+            in_threads(in_turn, [of_detections, forecasts, others], 3)
 
     def refresh_report(self, write: Callable[..., None]) -> None:
         world, output = self.world, self.project.output
         record = read_records(world.database, world.name).get(REPORT)
-        if output.report and self._of_report(record).state in ("stale", "missing"):
+        if output.report and self._of_report(record).state in _DUE:
             with without_notices(), self._step(REPORT):
                 made = replace(self._report_today(), period=world.extent)
                 write(self.data, output.report, seed=output.seed, pseudonyms=output.pseudonyms)
                 with storing(world) as job:
                     ResultWriter(job, REPORT, made, {}).finish()
 
+    def _define_combinations(self) -> None:
+        world = define(self.world, check_together(self.project.together))
+        self.data = self.data if world is self.world else Dataset(world)
+
+    def _refresh_communities(self) -> None:
+        if COMMUNITIES not in self.failures and self._of_communities().state in _DUE:
+            with self._step(COMMUNITIES):
+                self.detect()
+
     def _refresh(self, analysis: Analysis[Any], record: Record | None) -> None:
         world, options = self.world, self._options(analysis, record)
         status = result_status(analysis, world, record, options.changed())
-        if status.state in ("fresh", "unavailable"):
+        if status.state not in _DUE:
             return
         try:
             run(analysis, self.data, options, store=True)

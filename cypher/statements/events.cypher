@@ -7,6 +7,15 @@ WITH r LIMIT $limit
 DELETE r
 RETURN count(*) AS done
 
+//: latest
+UNWIND $activities AS activity
+CALL (activity) {
+    MATCH (w:RunWindow {world: $world, activity: activity})
+    WHERE w.end IS NOT NULL AND EXISTS { (w)<-[:CHANGED]-() }
+    RETURN w.end AS at ORDER BY w.world DESC, w.activity DESC, w.end DESC LIMIT 1
+}
+RETURN activity, at.epochSeconds AS at
+
 //: add
 UNWIND range(0, size($at) - 1) AS i
 WITH i, datetime({epochSeconds: $at[i], timezone: 'Z'}) AS at
