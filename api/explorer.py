@@ -224,4 +224,6 @@ def _check_running() -> None:
 
 def _lists(profiles: Profiles) -> Tables:
     sources = {"guilds": "guilds", "communities": "communities", "sizes": "worlds.sizes"}
-    return {name: profiles.table(source) for name, source in sources.items()}
+    lists = {name: profiles.table(source) for name, source in sources.items()}
+    found = lists["communities"]
+    return lists | {"communities": found[~found["activity"].isin(profiles.hostile)]}

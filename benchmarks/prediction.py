@@ -70,7 +70,7 @@ def co_play() -> pd.DataFrame:
         guilds = pd.Series(dict(gg.graph(world=world).nodes(data="guild")))
         found = [gg.predict(world=world, known=x).set_index("player") for x in (1, 4, None)]
         guildless = [x["guild"][guilds.index[guilds.isna()]].notna().mean() for x in found]
-        columns = ["known", "accuracy", "vote", "calibration_error"]
+        columns = ["known", "accuracy", "baseline", "vote", "calibration_error"]
         tables[trace] = scores[columns].assign(guildless=guildless[:2], with_roster=guildless[2])
     return pd.concat(tables, names=["trace"]).reset_index(level="trace")
 

@@ -51,7 +51,9 @@ def replace_events(writer: ResultWriter, events: pd.DataFrame, links: pd.DataFra
     job.lock("activity", activities)
     with writer.replacing_graph(lasting=True, extending=True):
         for activity, at in job.read("events.latest", activities=activities):
-            events, links = (x[x["activity"].ne(activity) | x["at"].gt(at)] for x in (events, links))
+            events, links = (
+                x[x["activity"].ne(activity) | x["at"].gt(at)] for x in (events, links)
+            )
         _add(job, "events.add", events.drop(columns=["other", "moved"]))
         _add(job, "events.add_links", links)
 

@@ -140,7 +140,7 @@ class Table:
     def _words(self, name: str, row: Row) -> list[str]:
         column = self.columns[name]
         if row.get(column.named_by):
-            return [row[column.named_by]]
+            return [with_guild_labels(row[column.named_by])]
         words = [_WORDS.get(column.kind, str)(each) for each in _values(row[name])]
         if column.kind not in ("text", "sentence"):
             return words

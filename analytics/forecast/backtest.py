@@ -107,6 +107,7 @@ def in_a_sentence(scores: pd.DataFrame) -> str:
     rows = scores[scores["measure"] == measure]
     ours, rules = rows.iloc[0], rows.iloc[1:]
     best = rules.iloc[int(rules["value"].argmax())]
+    rival = best["predictor"].replace("_", " ")
     fifths, counts = scores[scores["measure"] == "calibration"], ""
     if measure == "auc":
         counts = f" It had expected {(fifths['expected'] * fifths['cases']).sum():,.0f} events."
@@ -118,7 +119,7 @@ def in_a_sentence(scores: pd.DataFrame) -> str:
     return (
         f"In its backtest on {basis} it had {claim.format(spell(ours['value']))} "
         f"(95% interval {spell(ours['low'])} to {spell(ours['high'])}), against "
-        f"{spell(best['value'])} for the best baseline, {best['predictor']}.{counts}"
+        f"{spell(best['value'])} for the best baseline, {rival}.{counts}"
     )
 
 

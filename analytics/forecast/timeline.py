@@ -150,8 +150,10 @@ class Timeline:
         np.minimum.at(first, row, time)
         np.maximum.at(last, row, time)
         np.maximum.at(level, row, column("level").astype(np.int64))
-        seconds, count = (np.bincount(row, column(x), len(cells)) for x in ("seconds", "count"))
-        return Days(*np.divmod(cells, players), first, last, seconds.astype(np.int64), count, level)
+        seconds = np.bincount(row, column("seconds")).astype(np.int64)
+        count = np.bincount(row, column("count")).astype(np.float64)
+        day, player = np.divmod(cells, players)
+        return Days(day, player, first, last, seconds, count, level)
 
     def _watch(self, observed: pd.DataFrame) -> None:
         if observed.empty:

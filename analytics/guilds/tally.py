@@ -47,7 +47,7 @@ class Tally:
         counts = {"pairs": self._pairs, "players": self._players, "targets": self._targets}
         found = {name: _at(each, guild, other) for name, each in counts.items()}
         own, theirs = guild + 1, other + 1
-        sent, received = self._pairs.sum(axis=1), self._pairs.sum(axis=0)
+        sent, received = (np.asarray(self._pairs.sum(axis=axis)) for axis in (1, 0))
         to_other = received[theirs] - found["pairs"] + self._sizes[theirs]
         to_anyone = self.total - sent[own] - received[own] + self._sizes.sum() - self._sizes[own]
         expected = sent[own] * to_other / to_anyone

@@ -19,14 +19,15 @@ def read_active_days(world: World, period: Period) -> ActiveDays:
     streams = [kept.PRESENCE, kept.SESSIONS, *map(kept.interactions, interactions)]
     parts, sightings = [], []
     for source, stream in enumerate(streams):
-        kind, days = KINDS[stream.source], world.kept.counts(stream, period.clip(Period(UNDATED + DAY)))
+        kind = KINDS[stream.source]
+        days = world.kept.counts(stream, period.clip(Period(UNDATED + DAY)))
         for chunk in world.kept.chunks(sorted(days), stream):
             rows = world.kept.rows(stream, kind.shape, chunk)
             time, player = kind.time(rows), world.numbers(rows[kind.players[0]])
             (places,) = np.nonzero((period.start <= time) & (time < period.end) & (player != NONE))
             parts.append(_by_player(time[places], player[places]).assign(source=source))
             if stream == kept.PRESENCE:
-                first = places[~pd.Series(player[places]).duplicated()]  # Rows are in order of time.
+                first = places[~pd.Series(player[places]).duplicated()]
                 sightings.append(_first_sightings(rows.take(first).assign(player=player[first])))
     first_sightings = stack(FIRST_SIGHTINGS, sightings).drop_duplicates("player")
     return ActiveDays(world.players, stack(ACTIVE_DAYS, parts), first_sightings)

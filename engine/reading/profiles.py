@@ -64,7 +64,12 @@ _OF_A_COMMUNITY = {
     "lineage": "lineage",
 }
 _DERIVED = columns(
-    player="player contact", guild="guild other", activity="activity", team="team", text="measure"
+    player="player contact",
+    guild="guild other",
+    activity="activity",
+    team="team",
+    text="measure",
+    share="attendance",
 )
 """Of the tables that are worked out here."""
 
@@ -165,8 +170,12 @@ class Profiles:
         return self._masked(tables | self._network_by_guild(pictured, activity), _OF_A_COMMUNITY)
 
     @property
+    def hostile(self) -> list[str]:
+        return [name for name, each in self._world.activities.items() if each.hostile]
+
+    @property
     def _friendly(self) -> list[str]:
-        return [name for name, each in self._world.activities.items() if not each.hostile]
+        return [name for name in self._world.activities if name not in self.hostile]
 
     def _with_last_active(self, members: pd.DataFrame) -> pd.DataFrame:
         members.insert(2, "last_active", self._last_active(members["player"].tolist()))

@@ -34,10 +34,10 @@ def guild(read: Reading) -> Page:
         "Who plays together": [
             *_network(read, summary["members"]),
             table("communities", "The communities that its members are in", by="members"),
-        ]
+        ],
+        "Members": [table("members", without=_RISKS, limit=10), note(ACTIVE)],
     }
     last: dict[str, list[Block]] = {
-        "Members": [table("members", without=_RISKS, limit=15), note(ACTIVE)],
         "Outside the guild": [
             table("outsiders", "Who plays with it from outside", limit=10),
             table("contacts", "With which guilds its members deal most"),

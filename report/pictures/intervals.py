@@ -9,7 +9,7 @@ from ...model.words import number, percent
 from ..tables import Table
 from .canvas import LIGHT, LINE, MID, PALETTE, Canvas, Picture, Shape, disc, line
 
-_CURVES, _ROWS, _HEIGHT, _LEFT = 6, 12, 200, 48
+_CURVES, _ROWS, _HEIGHT, _LEFT = 6, 40, 200, 48
 
 
 def intervals_picture(table: Table) -> Picture | None:

@@ -18,7 +18,7 @@ from ..columns import table_of
 from ..pictures.flows import flows_picture
 from ..pictures.intervals import intervals_picture
 from ..pictures.relations import relations_picture
-from ..tables import Row, Table, records
+from ..tables import ROWS, Row, Table, records
 from . import teams
 
 _SMALLEST_GUILD = 5
@@ -27,9 +27,9 @@ _SMALLEST_GUILD = 5
 def _every_table(result: Result, **how: Any) -> Iterator[Part]:
     for key, rows in result.tables.items():
         caption = key.replace("_", " ").capitalize() if len(result.tables) > 1 else ""
-        table = _table(result, key, caption, **how)
-        if "finding" in rows:
-            yield from (_finding(x["finding"], x) for x in records(rows.head(1)))
+        table = _table(
+            result, key, caption, limit=2 * ROWS if "metric" in rows else ROWS // 2, **how
+        )
         if {"low", "high"} <= set(rows) and (picture := intervals_picture(table)):
             yield picture
         yield table
@@ -90,7 +90,7 @@ def _relations(result: Result) -> Iterator[Part]:
 
 def _moves(result: Result) -> Iterator[Part]:
     rows = _largest(result["moves"], "players")
-    if len(transfers := rows.dropna(subset="other")):
+    if len(transfers := rows.dropna(subset="other")) > 1:
         yield flows_picture("Players who changed guild together", transfers)
     hidden = "other guild_size stayed expected members"
     yield _table(result, "moves", "The largest first", rows, without=hidden)
@@ -106,6 +106,14 @@ _feeders = partial(_every_table, without="score given returned share days ring_s
 _layers = partial(
     _every_table, without="components largest_component guilded main_guild_share_shuffled"
 )
+
+
+def _events(result: Result) -> Iterator[Part]:
+    rows = _largest(result["events"], "at", "players_before")
+    yield _table(result, "events", "The latest first", rows)
+    yield _table(
+        result, "lineage", "Splits and mergers", _largest(result["lineage"], "at", "players")
+    )
 
 
 def _newcomers(result: Result) -> Iterator[Part]:
@@ -130,8 +138,8 @@ def _bridges(result: Result) -> Iterator[Part]:
     yield _table(result, "players", caption, rows[rows["sole_links"] > 0], without="communities")
 
 
-def _trust(result: Result) -> Text:
-    said = " ".join(result["summary"]["summary"])
+def _trust(result: Result, question: int = 0) -> Text:
+    said = result["summary"]["summary"].iloc[question]
     if "AUC" in said:
         said += " AUC is how often a leaver was ranked above a stayer: 0.5 is a coin toss."
     return Text(said, style="trust")
@@ -148,18 +156,19 @@ def _leavers(result: Result) -> Iterator[Part]:
             f"That is {chances.mean():.0%} of all {len(chances):,} members. For the tenth most at "
             f"risk, the chance is {tenth.mean():.0%}.",
         )
-    yield _trust(result)
-    questions = (
-        ("leave", "quit", members, "leave their guild"),
-        ("quit", "leave", rows, "stop playing"),
+    leaving = _largest(
+        members.dropna(subset="leave_probability"), "established", "leave_probability"
     )
-    for name, other, asked, what in questions:
-        chance = f"{name}_probability"
-        order = ["at_stake"] if name == "quit" and "at_stake" in rows else ["established", chance]
-        asked = _largest(asked.dropna(subset=chance), *order)
-        hidden = f"established {name}_model {' '.join(rows.filter(like=f'{other}_').columns)}"
-        caption = f"Who may {what}"
-        yield _table(result, "forecast", caption, asked, name=name, without=hidden)
+    quitting = _largest(rows.dropna(subset="quit_probability"), "at_stake")
+    questions = (
+        ("leave", "leave their guild", leaving, "quit_|value|at_stake"),
+        ("quit", "stop playing", quitting, "leave_"),
+    )
+    for place, (name, what, asked, others) in enumerate(questions):
+        hidden = " ".join(rows.filter(regex=f"{others}|_model|established").columns)
+        if len(asked):
+            yield _trust(result, place)
+        yield _table(result, "forecast", f"Who may {what}", asked, name=name, without=hidden)
 
 
 def _failing(result: Result) -> Iterator[Part]:
@@ -202,7 +211,7 @@ VIEWS = {
     "communities": View("Communities"),
     "bridges": View("Players who join activities", _bridges),
     "engagement": View("Activities and time online"),
-    "events": View("Communities through time"),
+    "events": View("Communities through time", _events),
     "overlap": View("Overlap between activities"),
     "layers": View("Network measures", _layers),
 }

@@ -8,11 +8,12 @@ import pandas as pd
 from ...model.frames import TEXT
 from ...model.names import guild_label
 from ...model.results import Result
-from ...model.words import counted
+from ...model.words import counted, listed
 from ..blocks import Finding, Link, Part, note
 from ..columns import table_of
 from ..tables import ROWS, Row, records
 
+_NAMED_GUILDS = 3
 _HEADINGS = {"line_up": "Line-up", "last_session": "Last met", "other": "Against", "time": "Ended"}
 _OF_GUILDS = {
     "together": "Guilds that play together, in a team's line-up",
@@ -25,7 +26,8 @@ def teams(result: Result) -> Iterator[Part]:
     rows = result["teams"].sort_values("sessions", ascending=False, kind="stable")
     roles, line_ups = result.columns["teams"], _line_ups(rows)
     for first in records(line_ups.head(1)):
-        of = f", mostly of {guild_label(first['guilds'][0])}" if first["guilds"] else ""
+        guilds = [guild_label(each) for each in first["guilds"]]
+        of = f" from {listed(guilds)}" if 0 < len(guilds) <= _NAMED_GUILDS else ""
         several = f" Counted in each activity, they are {len(rows):,} teams."
         yield Finding(
             f"Found {counted(len(line_ups), 'standing line-up')}.",
@@ -52,7 +54,7 @@ def crews(result: Result) -> Iterator[Part]:
             f"{rows['members'].explode().nunique():,} players keep meeting other guilds' members. "
             f"The steadiest crew, {first['players']} players from {len(first['guilds'])} guilds "
             f"in {first['activity']}, met on {first['days']} days.",
-            [Link("guild", guild) for guild in first["guilds"][:3]],
+            [Link("guild", guild) for guild in first["guilds"][:_NAMED_GUILDS]],
         )
     yield table_of("crews", "The steadiest first", rows, result.columns["crews"])
     yield note("A crew is a standing team's core that no one guild's chat or calendar reaches.")

@@ -23,6 +23,7 @@ from guildgraph.model.names import guild_label
 from guildgraph.model.time import Period
 from guildgraph.web import server as server_module
 from guildgraph.web.app import create_app
+from support import firefox
 from support.chromium import PHONE, assert_readable, open_tab
 from support.commands import call, finish, spawn
 from support.samples import clique
@@ -229,6 +230,27 @@ def test_a_table_sorts_and_filters_and_its_csv_follows(tab, large):
     page.get_by_label("Rows with").fill("nobody")
     page.get_by_role("button", name="Apply").click()
     expect(page.locator(".below")).to_contain_text("No row matches")
+
+
+def test_firefox_sorts_filters_and_steps(address, large):
+    names = "[data-name=guilds] td:first-child"
+    with firefox.open_tab(address) as tab:
+        tab.follow("guildgraph")
+        tab.follow(large)
+        tab.follow(tab.find("[data-name=guilds] th a"))
+        assert tab.texts(names) == ["Few", "Horde", "North", "South"]
+        tab.find("[name=filter]").send_keys("ôr")
+        tab.find("option[value=-members]").click()
+        tab.follow(tab.find(".filter button"))
+        assert tab.texts(f"{names}, [data-name=guilds] td.number") == [
+            "Horde",
+            "3,012",
+            "North",
+            "20",
+        ]
+        tab.follow("The last week")
+        assert "from=2023-12-28" in tab.browser.get_url()
+        assert tab.texts(names) == ["Horde", "North"]
 
 
 def test_the_keyboard_reaches_every_linked_shape(tab, small):
