@@ -9,6 +9,7 @@ import guildgraph.api as gg
 from guildgraph.analytics.forecast import jobs
 from guildgraph.analytics.forecast.questions import LEAVE, QUIT
 from guildgraph.analytics.forecast.splits import TrainingSplits
+from guildgraph.engine.reading.dataset import Dataset
 from guildgraph.engine.reading.forecast_history import read_history
 from guildgraph.engine.reading.world import reading
 from guildgraph.model.time import WEEK, iso
@@ -53,7 +54,7 @@ def replays() -> pd.DataFrame:
 
 def replay(world: str) -> list[dict[str, object]]:
     with reading(world) as source:
-        splits = TrainingSplits(read_history(source, source.extent.end, WEEK), WEEK)
+        splits = TrainingSplits(read_history(Dataset(source), source.extent.end, WEEK), WEEK)
     tests = [splits.snapshots[index] for index in splits.tests]
     made = [gg.forecast_leavers(world=world, end=iso(x.origin), store=False).table for x in tests]
     rows = []

@@ -1,20 +1,21 @@
-"""Compiling kernels in another process while a first run waits for Neo4j.
-
-Numba keeps what it compiles on disk, so the job finds them ready. A thread would not do: compiling
-holds the interpreter, and cannot be stopped if the job fails.
-"""
+"""Getting the mathematics ready while a job waits for Neo4j."""
 
 import os
 import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from threading import Thread
 
 
 @contextmanager
 def compiling_ahead(method: str = "propagation") -> Iterator[None]:
+    """Numba keeps what it compiles on disk, so the job finds it ready. That takes a process, since
+    compiling holds the interpreter, and a thread could not be stopped if the job fails."""
     if _is_compiled():
+        Thread(target=import_mathematics).start()
         yield
         return
     command = [sys.executable, "-P", "-m", __name__, method]
@@ -24,6 +25,12 @@ def compiling_ahead(method: str = "propagation") -> Iterator[None]:
             yield
         finally:
             process.terminate()
+
+
+def import_mathematics() -> None:
+    """Threads that each do this first cannot enter a cycle of imports from two sides."""
+    for name in ("numba", "scipy.stats"):
+        import_module(name)
 
 
 def _is_compiled() -> bool:

@@ -59,7 +59,14 @@ def answer(
 
 
 def run(analysis: Analysis[O], data: Dataset, options: O, *, store: bool) -> Result:
-    """Compute without a lock, and take one only to write."""
+    result, write = compute(analysis, data, options)
+    if store:
+        write()
+    return result
+
+
+def compute(analysis: Analysis[O], data: Dataset, options: O) -> tuple[Result, Callable[[], None]]:
+    """The result, and the work that stores it. Only that takes a lock."""
     data, world = data.since(options.period().start), data.world
     check_needs(analysis, data, options)
     period = analysis.period(data, options)
@@ -79,16 +86,17 @@ def run(analysis: Analysis[O], data: Dataset, options: O, *, store: bool) -> Res
         name: later(name, x) for name, x in computed.items() if not isinstance(x, pd.DataFrame)
     }
     tables = {name: typed(name, table) for name, table in raw.items()}
-    if store:
+
+    def write() -> None:
         with storing(world) as job:
             analysis.store(ResultWriter(job, analysis.name, made, tables), raw, options)
-    return Result(analysis.name, made, tables, analysis.tables, on_demand)
+
+    return Result(analysis.name, made, tables, analysis.tables, on_demand), write
 
 
 @contextmanager
 def storing(world: World) -> Iterator[Job]:
-    """Threads take turns here, since a second job would be refused."""
-    with world.storing, results_job(world.database, world.name) as job:
+    with results_job(world.database, world.name) as job:
         world.check_unchanged()
         yield job
 

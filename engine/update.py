@@ -1,9 +1,11 @@
 """Making a world's results fresh, and saying which are."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -21,10 +23,11 @@ from .analyses import analyses_of
 from .analyses.analysis import Analysis
 from .options import DetectOptions
 from .parallel import in_threads, stop_if_interrupted
+from .precompile import import_mathematics
 from .project import Project
 from .reading.dataset import Dataset
 from .reading.world import World, listed
-from .runner import check_needs, run, storing
+from .runner import check_needs, compute, storing
 from .staleness import (
     COMMUNITIES,
     communities_status,
@@ -39,6 +42,8 @@ log = logging.getLogger("guildgraph")
 
 REPORT = "report"
 _DUE = ("stale", "missing")
+_LARGE_WORLD = 50_000
+"""With more players, forecasts wait for the other analyses, to save memory."""
 
 
 class Update:
@@ -55,7 +60,7 @@ class Update:
     def statuses(self) -> list[Status]:
         records = read_records(self.world.database, self.world.name)
         found = [self._of_communities()]
-        found += [self._of_analysis(x, records.get(x.name)) for x in analyses_of(records).values()]
+        found += [self._of_analysis(x, records) for x in analyses_of(records).values()]
         found += [self._of_report(records.get(REPORT))] if self.project.output.report else []
         return [replace(x, reason=self.failures.get(x.result, x.reason)) for x in found]
 
@@ -72,26 +77,40 @@ class Update:
         self.refresh_analyses(self._refresh_communities)
 
     def refresh_analyses(self, detect: Callable[[], None] = lambda: None) -> None:
-        """In three threads: detection mostly waits for Neo4j, and forecasts read a history of
-        their own."""
-        world = self.world
+        """Threads compute, detect and store at once, since the last two mostly wait for Neo4j."""
+        world, writer, writes = self.world, ThreadPoolExecutor(1), []
         records = read_records(world.database, world.name)
         analyses = analyses_of(records).values()
         of_detections = [each for each in analyses if each.reads_detections]
-        forecasts = [each for each in analyses if each.command.startswith("forecast")]
-        others = [each for each in analyses if each not in of_detections + forecasts]
+        due = [x for x in analyses if x not in of_detections and self._is_due(x, records)]
+        forecasts = [each for each in due if each.command.startswith("forecast")]
+        others = [each for each in due if each not in forecasts]
+        is_large = forecasts and len(world.players) > _LARGE_WORLD
+        turns = [others + forecasts] if is_large else [forecasts, others]
+
+        def store(name: str, write: Callable[[], None]) -> None:
+            with self._step(name):
+                write()
+            advance(1)
 
         def in_turn(some: list[Analysis[Any]]) -> None:
             if some is of_detections:
                 detect()
+                some = [each for each in some if self._is_due(each, records)]
             for analysis in some:
                 stop_if_interrupted()
                 with self._step(analysis.name):
-                    self._refresh(analysis, records.get(analysis.name))
-                advance(1)
+                    write = self._compute(analysis, self._options(analysis, records))
+                    writes.append(writer.submit(store, analysis.name, write))
 
-        with without_notices(), progress.task(f"Updating {world.name}", len(analyses)) as advance:
-            in_threads(in_turn, [of_detections, forecasts, others], 3)
+        title, steps = f"Updating {world.name}", len(due + of_detections)
+        with without_notices(), progress.task(title, steps) as advance:
+            try:
+                in_threads(in_turn, [of_detections, *turns], 3)
+                for each in writes:
+                    each.result()
+            finally:
+                writer.shutdown(cancel_futures=True)
 
     def refresh_report(self, write: Callable[..., None]) -> None:
         world, output = self.world, self.project.output
@@ -110,24 +129,31 @@ class Update:
     def _refresh_communities(self) -> None:
         if COMMUNITIES not in self.failures and self._of_communities().state in _DUE:
             with self._step(COMMUNITIES):
+                import_mathematics()
                 self.detect()
 
-    def _refresh(self, analysis: Analysis[Any], record: Record | None) -> None:
-        world, options = self.world, self._options(analysis, record)
-        status = result_status(analysis, world, record, options.changed())
-        if status.state not in _DUE:
-            return
-        try:
-            run(analysis, self.data, options, store=True)
-        except NoDataError as error:
-            today = provenance(analysis, world, options.changed())
-            with storing(world) as job:
-                ResultWriter(job, analysis.name, today, {}).set_unavailable(str(error))
+    def _is_due(self, analysis: Analysis[Any], records: Mapping[str, Record]) -> bool:
+        wanted = self._options(analysis, records).changed()
+        return result_status(analysis, self.world, records.get(analysis.name), wanted).state in _DUE
 
-    def _options(self, analysis: Analysis[Any], record: Record | None) -> Any:
+    def _compute(self, analysis: Analysis[Any], options: Any) -> Callable[[], None]:
+        """Returns the work that stores the result, or the reason why there is none."""
+
+        def set_unavailable(reason: str) -> None:
+            today = provenance(analysis, self.world, options.changed())
+            with storing(self.world) as job:
+                ResultWriter(job, analysis.name, today, {}).set_unavailable(reason)
+
+        import_mathematics()
+        try:
+            return compute(analysis, self.data, options)[1]
+        except NoDataError as error:
+            return partial(set_unavailable, str(error))
+
+    def _options(self, analysis: Analysis[Any], records: Mapping[str, Record]) -> Any:
         """The stored ones, unless the project sets them."""
         own = self.project.analyses.get(analysis.name, {})
-        return analysis.options(**{**analysis.stored_options(record), **own})
+        return analysis.options(**{**analysis.stored_options(records.get(analysis.name)), **own})
 
     def _detected(self) -> list[str]:
         """The activities that the project names, with its combinations. None stand for all."""
@@ -161,9 +187,9 @@ class Update:
             },
         )
 
-    def _of_analysis(self, analysis: Analysis[Any], record: Record | None) -> Status:
-        options = self._options(analysis, record)
-        status = result_status(analysis, self.world, record, options.changed())
+    def _of_analysis(self, analysis: Analysis[Any], records: Mapping[str, Record]) -> Status:
+        options = self._options(analysis, records)
+        status = result_status(analysis, self.world, records.get(analysis.name), options.changed())
         if status.state == "missing":
             try:
                 check_needs(analysis, self.data.since(options.period().start), options)

@@ -73,7 +73,7 @@ class JoinModel:
 
     def joined(self, snapshot: Snapshot, moment: int) -> Int64s:
         """The existing guild that each player had moved to within the horizon, as known then."""
-        guild, _ = snapshot.timeline.guilds_at(min(snapshot.end, moment))
+        guild = snapshot.timeline.guilds_at(min(snapshot.end, moment))
         existed = np.append(snapshot.size > 0, False)[guild]
         return np.where(existed & (guild != snapshot.guild), guild, NONE)
 

@@ -101,6 +101,6 @@ def _trend(snapshot: Snapshot, active: Floats) -> Floats:
     week_before = timeline.days_before(snapshot.week.start, 7)
     if timeline.watched(week_before) < timeline.watched(snapshot.week) / 2:
         return np.full(len(active), np.nan)
-    guild, _ = timeline.guilds_at(snapshot.week.start)
+    guild = timeline.guilds_at(snapshot.week.start)
     before = np.bincount(guild[timeline.seen_in(week_before) & (guild != NONE)], None, len(active))
     return active - before

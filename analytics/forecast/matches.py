@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
+import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
 from ..compiled import Flags, Floats, Int64s
@@ -65,7 +66,7 @@ class _Pairs:
         guilds = max(len(open_guilds), 1)
         nearest = near.row[kept].astype(np.int64) * guilds + near.col[kept]
         for_all = np.arange(len(players))[:, None] * guilds + busiest
-        row, guild = np.divmod(np.unique(np.append(nearest, for_all)), guilds)
+        row, guild = np.divmod(np.sort(pd.unique(np.append(nearest, for_all))), guilds)
         other = guild != snapshot.guild[players][row]
         self.row, self.guild = row[other], guild[other]
         self.player = players[self.row]

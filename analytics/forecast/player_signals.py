@@ -46,7 +46,8 @@ def _play(snapshot: Snapshot) -> Iterator[Signal]:
 
 
 def _membership(snapshot: Snapshot) -> Iterator[Signal]:
-    tenure = (snapshot.origin - snapshot.since) / DAY
+    since = snapshot.timeline.of_membership(snapshot.timeline.joined, snapshot.origin)
+    tenure = (snapshot.origin - since) / DAY
     yield Signal("joined", snapshot.of_own_guild(snapshot.arrivals(7)), tenure)
     yield Signal("just_joined", snapshot.of_own_guild(snapshot.arrivals(1)), tenure)
     yield Signal("guilds_left", np.log1p(snapshot.departures(28).sum(axis=1)))

@@ -58,7 +58,7 @@ LEAVE = Question(
     events="departures",
     asked=lambda snapshot: snapshot.guild != NONE,
     # Comparing two moments leaves out the many who drop from a roster and are soon back.
-    outcome=lambda snapshot, until: snapshot.timeline.guilds_at(until)[0] != snapshot.guild,
+    outcome=lambda snapshot, until: snapshot.timeline.guilds_at(until) != snapshot.guild,
     fallback=CONTACTS,
 )
 QUIT = Question(

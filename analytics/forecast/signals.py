@@ -36,10 +36,12 @@ class Signal:
     def column(self) -> str:
         return f"{self.name}_{self.activity}" if self.activity else self.name
 
-    def say(self, row: int, high: bool) -> str:
-        figure = (self.values if self.figure is None else self.figure)[row]
-        words = self.meaning.high if high else self.meaning.low
-        return words.format(figure, activity=self.activity)
+    def say(self, rows: Int64s, high: bool) -> str | list[str]:
+        words = (self.meaning.high if high else self.meaning.low).format
+        if words(0, activity="") == words(1, activity=""):
+            return words(activity=self.activity)
+        figures = (self.values if self.figure is None else self.figure)[rows]
+        return [words(figure, activity=self.activity) for figure in figures.tolist()]
 
 
 def as_matrix(signals: Sequence[Signal]) -> Floats:
@@ -56,17 +58,16 @@ def reasons(
     meanings = [signal.meaning for signal in signals]
     has_words = np.where(high, [m.high != "" for m in meanings], [m.low != "" for m in meanings])
     shares = np.where(has_words, shares, 0)
-    topics = [TOPICS.get(signal.name, signal.name) for signal in signals]
-    ranked = np.argsort(-shares, axis=1, kind="stable")[:, : 2 * _REASONS]
-    texts = []
-    for row, columns in enumerate(ranked.tolist()):
-        least = shares[row, columns[0]] / 5
-        strongest: dict[str, int] = {}
-        for column in columns:
-            if shares[row, column] > least and len(strongest) < _REASONS:
-                strongest.setdefault(topics[column], column)
-        said = (
-            ways[row] + signals[column].say(row, high[row, column]) for column in strongest.values()
-        )
-        texts.append("; ".join(said) or NO_REASON)
-    return texts
+    _, topic = np.unique([TOPICS.get(x.name, x.name) for x in signals], return_inverse=True)
+    least, everyone = shares.max(axis=1) / 5, np.arange(len(shares))
+    texts, openings = np.full(len(shares), "", object), "; " + np.array(ways, object)
+    for _ in range(_REASONS):
+        best = shares.argmax(axis=1)
+        said = np.flatnonzero(shares[everyone, best] > least)
+        cases = 2 * best[said] + high[said, best[said]]
+        for case in np.unique(cases).tolist():
+            rows = said[cases == case]
+            words = signals[case // 2].say(rows, high=case % 2)
+            texts[rows] += openings[rows] + np.array(words, object)
+        shares[topic == topic[best, None]] = -np.inf
+    return [text[2:] or NO_REASON for text in texts]

@@ -38,7 +38,7 @@ class Snapshot:
         self.timeline, self.origin = timeline, origin
         self.end = origin + timeline.horizon
         self.week, self.lately = timeline.days_before(origin, 7), timeline.days_before(origin, 2)
-        self.guild, self.since = timeline.guilds_at(origin)
+        self.guild = timeline.guilds_at(origin)
         self.members = indicator(self.guild, len(timeline.guilds))
         self.size: Floats = self.members.sum(axis=0)
         self.relative_size: Floats = self.size / self.size.max(initial=1)
@@ -94,14 +94,14 @@ class Snapshot:
         """On how many of seven days each player plays, going by the last week."""
         days = self.timeline.days_in(self.week)
         played = np.bincount(days.player, minlength=len(self.guild))
-        return played * 7 / max(len(np.unique(days.day)), 1)
+        return played * 7 / max(len(pd.unique(days.day)), 1)
 
     @cached_property
     def established(self) -> Flags:
         """Active players who played on a quarter of the days, and on three of six or more."""
         days = self.timeline.days_in(Period(end=self.origin))
         played = np.bincount(days.player, minlength=len(self.guild))
-        count = len(np.unique(days.day))
+        count = len(pd.unique(days.day))
         return np.asarray(self.active & (played >= max(min(3, count / 2), count / 4)))
 
     @cached_property

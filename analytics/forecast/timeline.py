@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ...model.errors import NoDataError
+from ...model.frames import TEXT
 from ...model.ties import NONE, Ties, Unit
 from ...model.time import DAY, FOREVER, Period
 from ..accounts import account_numbers, with_accounts
@@ -42,7 +43,7 @@ class Timeline:
         ids = [members["player"], played["player"], seen["player"]]
         pairs = [*history.interactions.values(), *history.links.values()]
         ids += [rows[end] for rows in pairs for end in ("source", "target")]
-        self.players = pd.Index(pd.concat([each.drop_duplicates() for each in ids]).unique())
+        self.players = pd.Index(pd.concat([x.drop_duplicates().astype(TEXT) for x in ids]).unique())
         self.players = self.players.sort_values()
         self.account = account_numbers(self.players, history.accounts)
         self.guilds = pd.Index(members["guild"].unique()).sort_values()
@@ -82,7 +83,7 @@ class Timeline:
             Layer(name, self.players, [met], unit, activity in history.hostile, detection)
             for name, activity, unit, met in dated
         )
-        self.layers = [layer for layer in layers if len(layer.members)]
+        self.layers = [x for x in layers if len(x.encounters[0].ties) or len(x.members)]
 
         self.days = self._by_day(acts)
         if not len(self.days.day):
@@ -91,13 +92,20 @@ class Timeline:
                 "forecast from. Choose another moment with --to."
             )
         self._watch(history.observed)
+        self._guilds: dict[int, Int64s] = {}
 
-    def guilds_at(self, moment: int) -> tuple[Int64s, Int64s]:
-        """Each player's guild just before a moment, and since when."""
+    def guilds_at(self, moment: int) -> Int64s:
+        """Each player's guild just before a moment."""
+        if moment not in self._guilds:
+            self._guilds[moment] = self.of_membership(self.guild, moment)
+        return self._guilds[moment]
+
+    def of_membership(self, values: Int64s, moment: int) -> Int64s:
+        """For each player, the value of the membership that they held just before a moment."""
         held = (self.joined < moment) & (self.left >= moment)
-        guild, since = np.full((2, len(self.players)), NONE, np.int64)
-        guild[self.member[held]], since[self.member[held]] = self.guild[held], self.joined[held]
-        return guild, since
+        found = np.full(len(self.players), NONE, np.int64)
+        found[self.member[held]] = values[held]
+        return found
 
     def days_in(self, period: Period) -> Days:
         """The rows of `days` for the days that start in a period."""
@@ -158,9 +166,9 @@ class Timeline:
     def _watch(self, observed: pd.DataFrame) -> None:
         if observed.empty:
             # Logs do not say when they were kept, so a day without any act counts as an outage.
-            acts = np.union1d(self.days.first, self.days.last)
-            ends = np.append(acts[1:], self.moment)
-            starts, ends = acts[ends - acts <= DAY], ends[ends - acts <= DAY]
+            acts = np.sort(np.concatenate([self.days.first, self.days.last, [self.moment]]))
+            (gaps,) = np.nonzero(np.diff(acts) > DAY)
+            starts, ends = acts[np.append(0, gaps + 1)], acts[np.append(gaps, -1)]
         else:
             starts, ends = np.sort(observed["start"]), np.sort(observed["end"])
         stretches = np.column_stack([starts, ends]).clip(self.start, self.moment)

@@ -43,7 +43,7 @@ class ActiveDays:
     @cached_property
     def recorded(self) -> Int64s:
         """The days on which anyone was active, in order."""
-        return np.unique(self.rows["day"].to_numpy(np.int64))
+        return np.sort(self.rows["day"].unique())
 
     def during(self, period: Period) -> Flags:
         return self._among(self.rows, period)

@@ -16,7 +16,7 @@ from ...model.ties import NONE
 from ...model.time import Period
 from ...model.words import counted, number, percent
 from ..chance.significance import discoveries, p_sum_at_least
-from ..compiled import Floats, Int32s
+from ..compiled import Floats, Int32s, distinct
 from ..network.adjacency import Adjacency, owners
 from ..network.network import Layer, Network
 from .daily_ties import daily_ties
@@ -121,7 +121,7 @@ def _p_values(layers: list[Layer], sent: Adjacency, guild: Int32s) -> Floats:
 
     present = pd.concat([each[["day", "source"]] for each in daily]).drop_duplicates()
     days = np.bincount(present["source"], minlength=players).clip(min=1)
-    members = np.union1d(ties["mate"], ties["player"])
+    members = distinct(ties["mate"].to_numpy(), ties["player"].to_numpy())
     size, shared = per_guild(members), per_guild(ties["mate"], ties["share"])
     given, others = (
         np.bincount(ties["mate"], ties["share"], players),

@@ -86,7 +86,7 @@ def _forecast(
 
     def read() -> TrainingSplits:
         with progress.task("Reading the history"):
-            history = read_history(data.world, moment, options.seconds)
+            history = read_history(data, moment, options.seconds)
             history = replace(history, accounts=accounts(data))
             return TrainingSplits(history, options.seconds, options.seed)
 
@@ -95,7 +95,8 @@ def _forecast(
         log.warning(
             "The data ends at %s. The time from then to --to counts as an outage.", iso(end)
         )
-    result = work(data.once(("splits", options.seconds, options.seed), read))
+    key, last = ("splits", options.seconds, options.seed), isinstance(options, RecommendOptions)
+    result = work(data.once(key, read, last=last))
     summary = [(each.summary, each.modelled) for each in result.validations]
     return {
         "forecast": result.table,

@@ -35,7 +35,7 @@ def _recent(data: Dataset, options: OfActivities) -> Period:
     return data.recent(options.activities)
 
 
-def relations_in(data: Dataset, names: Names, period: Period) -> "Relations":
+def relations_in(data: Dataset, names: Names, period: Period, *, last: bool = False) -> "Relations":
     """They can be asked about the period, and about the two weeks before its end."""
     from ...analytics.guilds.relations import Relations
 
@@ -48,7 +48,7 @@ def relations_in(data: Dataset, names: Names, period: Period) -> "Relations":
         return Relations(network, since, data.active, period.end)
 
     start = min(period.start, period.end - RECENT)
-    return data.once(("relations", start, period.end, *listed(names)), prepare)
+    return data.once(("relations", start, period.end, *listed(names)), prepare, last=last)
 
 
 def _relations(data: Dataset, options: OfActivities) -> Computed:

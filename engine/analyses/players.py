@@ -117,7 +117,7 @@ def _changes(data: Dataset, options: ChangeOptions) -> Computed:
     if len(data.memberships):
         found += changes.in_moves(all_moves(data), week)
         with suppress(NoDataError):
-            found += changes.in_relations(relations_in(data, options.activities, week))
+            found += changes.in_relations(relations_in(data, options.activities, week, last=True))
         found += changes.in_guilds(data.active, data.memberships, week)
     return {"changes": changes.as_table(found)}
 

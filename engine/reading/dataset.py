@@ -1,9 +1,11 @@
 """A world and a period, read lazily and once."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from copy import copy
+from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pandas as pd
@@ -44,6 +46,7 @@ class Dataset:
         self.failed: set[str] = set()
         """Analyses that have failed on it, and that the report need not try again."""
         self._read: dict[Hashable, Any] = {}
+        self._locks: defaultdict[Hashable, Lock] = defaultdict(Lock)
 
     def since(self, start: int) -> "Dataset":
         """The same data from another start. The two share what either reads."""
@@ -51,11 +54,15 @@ class Dataset:
         other.asked = Period(max(start, UNDATED), self.asked.end)
         return other
 
-    def once(self, key: Hashable, work: Callable[[], T]) -> T:
-        """What several analyses share. The key must hold the start, if that matters."""
-        if key not in self._read:
-            self._read[key] = work()
-        return cast(T, self._read[key])
+    def once(self, key: Hashable, work: Callable[[], T], *, last: bool = False) -> T:
+        """What several analyses share. The key must hold the start, if that matters.
+
+        The `last` of them to need something large frees it.
+        """
+        with self._locks[key]:
+            if key not in self._read:
+                self._read[key] = work()
+            return cast(T, self._read.pop(key) if last else self._read[key])
 
     @property
     def period(self) -> Period:
@@ -152,7 +159,7 @@ class Dataset:
         from ...analytics.network.network import Layer
 
         def make() -> Layer:
-            players, encounters = self.world.players, self._encounters(activity, start)
+            players, encounters = self.world.players, self.encounters(activity, start)
             return Layer(
                 activity.name, players, encounters, activity.unit, activity.hostile, detection
             )
@@ -162,18 +169,17 @@ class Dataset:
         start = UNDATED if activity.undated else start
         return self.once(("layer", activity, start, detection), make)
 
-    def _encounters(self, activity: Activity, start: int) -> list["Encounters"]:
+    def encounters(self, activity: Activity, start: int) -> list["Encounters"]:
         """Cut from the longest stretch that has been read, if that reaches back far enough."""
         from .ties import KeptTieReader
 
         period, key = Period(start, self.asked.end), ("encounters", activity)
-        if key not in self._read or start < self._read[key][0]:
-            seconds = sum(period.clip(each.extent).seconds for each in activity.sources)
-            with progress.task(f"Reading {activity.name}", seconds) as advance:
-                self._read[key] = (
-                    start,
-                    KeptTieReader(self.world).encounters(activity, period, advance),
-                )
+        with self._locks[key]:
+            if key not in self._read or start < self._read[key][0]:
+                seconds = sum(period.clip(each.extent).seconds for each in activity.sources)
+                with progress.task(f"Reading {activity.name}", seconds) as advance:
+                    found = KeptTieReader(self.world).encounters(activity, period, advance)
+                self._read[key] = start if start > activity.extent.start else UNDATED, found
         return [each.during(period) for each in self._read[key][1]]
 
     def _within(self, data: Period) -> Period:

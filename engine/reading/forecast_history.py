@@ -11,12 +11,15 @@ import pandas as pd
 from ...analytics.forecast.history import SIGHTINGS, History, reach
 from ...cypher import kept
 from ...cypher.memberships import read_memberships
+from ...cypher.worlds import Activity
 from ...loaders.groups.derive import derive
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...loaders.session_log import combine_sessions, derive_logged
 from ...loaders.spells import by_day, derive_links, joined, online_spells
 from ...model import tables
+from ...model.ties import UNIT
 from ...model.time import DAY, UNDATED, Period
+from .dataset import Dataset
 from .world import World
 
 _PRESENCE = {
@@ -24,14 +27,13 @@ _PRESENCE = {
 }
 
 
-def read_history(world: World, moment: int, horizon: int) -> History:
-    period = Period(max(moment - reach(horizon), UNDATED + DAY), moment)
+def read_history(data: Dataset, moment: int, horizon: int) -> History:
+    world, period = data.world, Period(max(moment - reach(horizon), UNDATED + DAY), moment)
     interactions = {
-        name: _rows(world, kept.interactions(name), tables.INTERACTION_LOG, period)
+        name: _interactions(data, activity, period)
         for name, activity in world.activities.items()
         if activity.has_interactions
     }
-    interactions = {name: rows[rows["event"].isna()] for name, rows in interactions.items()}
     links = {
         name: derive_links(
             world.kept.events(kept.interactions(name), Period()).query(f"time < {moment}")
@@ -72,6 +74,13 @@ def read_history(world: World, moment: int, horizon: int) -> History:
         sightings=sightings[list(SIGHTINGS)],
         observed=found.observed,
     )
+
+
+def _interactions(data: Dataset, activity: Activity, period: Period) -> pd.DataFrame:
+    met = data.encounters(activity, period.start)[0].during(period)
+    ends = {"source": met.ties.source, "target": met.ties.target}
+    ids = {end: pd.Categorical.from_codes(ends[end], data.world.players) for end in ends}
+    return pd.DataFrame({"time": met.times, **ids, "count": met.ties.weight / UNIT}, copy=False)
 
 
 def _memberships_known_at(world: World, moment: int, since: int) -> pd.DataFrame:

@@ -34,8 +34,8 @@ class ShuffledDataset(Dataset):
             return rows
         return shuffles.shift_days(rows, np.random.default_rng(self._seed))
 
-    def _encounters(self, activity: Activity, start: int) -> list[Encounters]:
-        found = self._real._encounters(activity, start)
+    def encounters(self, activity: Activity, start: int) -> list[Encounters]:
+        found = self._real.encounters(activity, start)
         random = np.random.default_rng([self._seed, *activity.name.encode()])
         if Shuffle.PARTNERS in self._shuffle:
             found = [shuffles.shuffle_partners(each, random) for each in found]

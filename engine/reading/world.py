@@ -33,7 +33,7 @@ class World:
         self.name = name
         self.kept = KeptRows(database, name)
         self.state = _ready_state(database, name)
-        self.storing, self._numbering = Lock(), Lock()
+        self._numbering = Lock()
 
     @property
     def version(self) -> Hashable:
