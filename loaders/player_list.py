@@ -9,22 +9,19 @@ import pandas as pd
 
 from ..model.errors import InputError, UsageError
 from ..model.frames import TEXT
-from ..model.tables import Shape
 from .files import text
 from .files.header import match
 from .files.options import ReadOptions, Source
 from .files.rows import Rows
 from .files.sources import reading_errors
-from .files.trace import read
 from .kinds.columns import fields
-from .kinds.layout import KindLayout
+from .kinds.layout import Lookup
 
 _PLAIN_HEADER = re.compile(r"player|(?i:.*id|.+[ _].+)")
 
 
-class _PlayerList(KindLayout):
+class _PlayerList(Lookup):
     fields = fields(("player",))
-    shape: Shape = {"player": TEXT}  # noqa: RUF012
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         return {"player": rows.name("player")}
@@ -44,7 +41,7 @@ def read_player_list(
         raise UsageError("Name the players to forget, or give a list of them with --file.")
     ids: list[str] = []
     for source in sources:
-        with read(_PlayerList(), source, ReadOptions(encoding=encoding)) as trace:
+        with _PlayerList().read(source, ReadOptions(encoding=encoding)) as trace:
             for each in trace.files:
                 if not (each.ignored or isinstance(source, pd.DataFrame)):
                     _check_header(each.name, each.columns["player"], known)

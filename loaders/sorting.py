@@ -17,25 +17,17 @@ def distinct(rows: pd.DataFrame, key: Sequence[str] = ()) -> pd.DataFrame:
 
 def greatest(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
     """For each key, in order, the row with the greatest value."""
-    order, starts = _runs(rows, key, value)
-    return rows.take(order[np.roll(starts, -1)]).reset_index(drop=True)
+    return distinct(rows.sort_values(value, ascending=False), key)
 
 
 def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
     """For each key, in order, the sum of its values. Adding them from least to greatest makes
     the rounding the same in any order of rows."""
-    order, starts = _runs(rows, key, value)
+    keys = ranks(rows, key)
+    order = np.lexsort([rows[value].to_numpy(), keys])
+    starts = np.diff(keys[order], prepend=-1) != 0
     sums = np.add.reduceat(rows[value].to_numpy()[order], np.flatnonzero(starts))
     return rows.take(order[starts]).assign(**{value: sums}).reset_index(drop=True)
-
-
-def _runs(
-    rows: pd.DataFrame, key: Sequence[str], value: str
-) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
-    """The order of the rows by key and value, and where in that order each key starts."""
-    keys = ranks(rows, key)
-    order = np.lexsort([ranks(rows, [value]), keys])
-    return order, np.diff(keys[order], prepend=-1) != 0
 
 
 def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> NDArray[np.int64]:

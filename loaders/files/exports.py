@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import takewhile
 from pathlib import Path
@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import pyarrow as pa
 
 from ...model.errors import InputError
-from .header import Fields, competes, match, plain
+from .header import FILE_DATE, Fields, competes, match, plain
 from .table import Batch, Table
 
 MARKER = "a marker"
@@ -105,10 +105,8 @@ def export_of(file: Path, named: Path) -> Path | None:
 def _partition_folders(file: Path, named: Path) -> list[Path]:
     """The `key=value` folders within what the user named and directly above it, innermost first."""
     parents, top = file.absolute().parents, named.absolute()
-    within = takewhile(
-        lambda folder: folder.is_relative_to(top) or _PARTITION.fullmatch(folder.name), parents
-    )
-    return [folder for folder in within if _PARTITION.fullmatch(folder.name)]
+    within = takewhile(lambda x: x.is_relative_to(top) or is_partition(x.name), parents)
+    return [folder for folder in within if is_partition(folder.name)]
 
 
 def partition_of(file: Path, named: Path) -> dict[str, str]:
@@ -144,7 +142,7 @@ def with_partition(
     if fields:
         places = match(table.header, fields, mapping)
         # A `time` column may hold only times of day, which need the date.
-        asked = {*map(plain, mapping.values()), *(["date"] if "time" in own else [])}
+        asked = {*map(plain, mapping.values()), *(["date", FILE_DATE] if "time" in own else [])}
         added = {
             key: value
             for key, value in added.items()
@@ -153,25 +151,19 @@ def with_partition(
     if not added:
         return table
 
-    def batches() -> Iterator[Batch]:
-        for batch in table.batches():
-            constants = (pa.repeat(value, len(batch.lines)) for value in added.values())
-            yield replace(batch, columns=[*batch.columns, *constants])
+    def widened(batch: Batch) -> Batch:
+        constants = (pa.repeat(value, len(batch.lines)) for value in added.values())
+        return replace(batch, columns=[*batch.columns, *constants])
 
     types = table.types and [*table.types, *[pa.string()] * len(added)]
-    header, count = [*table.header, *added], table.added + len(added)
-    return replace(table, header=header, batches=batches, types=types, added=count)
-
-
-def enclosing_folders(path: Path) -> Iterator[Path]:
-    """The folders that could be the root of a table in which this file or folder lies."""
-    path = path.absolute()
-    while path.is_file() or path.name == "data" or _PARTITION.fullmatch(path.name):
-        yield (path := path.parent)
+    wider = replace(table, header=[*table.header, *added], types=types, added=len(added))
+    return replace(wider, batches=lambda: map(widened, table.batches()))
 
 
 def refuse_versioned_table(folder: Path) -> None:
     """Such a table's files also hold the rows that were since deleted or replaced."""
+    if folder.absolute().name == "data" or is_partition(folder.absolute().name):
+        refuse_versioned_table(folder.absolute().parent)
     if (folder / "_delta_log").is_dir():
         name, reader = "a Delta Lake", "deltalake.DeltaTable(path).to_pandas()"
     elif next((folder / "metadata").glob("*.metadata.json*"), None):

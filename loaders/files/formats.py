@@ -1,5 +1,6 @@
 """Each format as a `Table`."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -13,18 +14,9 @@ import pyarrow as pa
 from ...model.errors import InputError
 from . import text
 from .header import Fields
-from .json_text import json_table, records
+from .json_text import Parser, json_table
 from .options import ReadOptions
-from .table import (
-    BATCH_ROWS,
-    LISTS,
-    Batch,
-    EmptyError,
-    Table,
-    batched,
-    cell_text,
-    one_array,
-)
+from .table import BATCH_ROWS, LISTS, Batch, EmptyError, Table, batched, cell_text, one_array
 from .workbook import workbook_tables
 
 _OTHER_FORMATS = {
@@ -123,11 +115,8 @@ def _frame_column(
         return one_array(pa.array(values))
     if not any(issubclass(kind, (dict, *LISTS)) for kind in set(map(type, values))):
         return one_array(pa.array(map(cell_text, values), pa.string()))
-    lines = values.to_frame(key or "-").to_json(
-        orient="records", lines=True, date_format="iso", default_handler=cell_text
-    )
-    cells = records(source, lambda: [(0, lines)], options).batches()
-    return pa.concat_arrays([batch.columns[0] for batch in cells])
+    cells = values.to_json(orient="values", date_format="iso", default_handler=cell_text)
+    return Parser(source, options).array([{key: x} for x in json.loads(cells)]).field(0)
 
 
 def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from statistics import mode
 
-from ...model.errors import InputError, UsageError
+from ...model.errors import InputError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
 from .table import Record, UnrecognisedError, is_blank, too_wide
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
+
+TIMES = ("time", "start", "end")
+FILE_DATE = "filedate"
+"""The column that holds the date in a file's name."""
 
 _IDS = ("player", "guild", "session", "source", "target")
 """Of `game` and `game_id`, these take the id."""
@@ -28,8 +32,6 @@ class Fields:
     """Every other column is kept too."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """A field's names between spaces, best first. Each may also end in `id`, `name` and so on."""
-    times: tuple[str, ...] = ("time",)
-    """The fields that hold times."""
     headerless: Callable[[str, list[list[str]], bool], list[str]] | None = None
     """Names the columns of a file without a header, if it can. It takes the file's name, its first
     rows, and whether its format usually has no header, as an edge list does."""
@@ -43,9 +45,15 @@ class Fields:
             return []
         return [ours for ours in self.required if ours not in found]
 
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.required + self.optional
+    @cached_property
+    def names(self) -> dict[str, dict[str, int]]:
+        """Each field, with the names that it goes by and their ranks. Its own comes first."""
+        found = {}
+        for ours in self.required + self.optional:
+            ends = (*(("id", "") if ours in _IDS else ("", "id")), "name", "utc", "ms")
+            names = [stem + end for stem in self.synonyms.get(ours, ours).split() for end in ends]
+            found[ours] = {name: rank for rank, name in enumerate(dict.fromkeys([ours, *names]))}
+        return found
 
 
 @dataclass(frozen=True)
@@ -67,34 +75,17 @@ def path_of(name: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^.\[\]]+", name))
 
 
-@lru_cache
-def _spellings(ours: str, synonyms: str) -> dict[str, int]:
-    """Each name that a field goes by, with its rank. Our own comes first."""
-    ends = ("id", "", "name") if ours in _IDS else ("", "id", "name")
-    names = [ours, *(stem + end for stem in synonyms.split() for end in (*ends, "utc", "ms"))]
-    return {name: rank for rank, name in enumerate(dict.fromkeys(names))}
-
-
-def check_mapping(fields: Fields, mapping: Mapping[str, str]) -> None:
-    unknown = [ours for ours in mapping if ours not in fields.names]
-    if unknown and not fields.attributes:
-        raise UsageError(
-            f"--map takes OURS=THEIRS, and {unknown[0]!r} is not one of our columns here: "
-            f"{', '.join(fields.names)}."
-        )
-
-
 def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> dict[str, int]:
     """The place of each field that the names provide."""
-    keys = [plain(name) for name in names]
+    keys = list(map(plain, names))
     places = {
         ours: names.index(theirs) if theirs in names else keys.index(plain(theirs))
         for ours, theirs in mapping.items()
         if theirs != LEFT_OUT and plain(theirs) in keys
     }
-    free = {key: place for place, key in enumerate(keys) if place not in places.values()}
-    for ours in fields.names:
-        spellings = _spellings(ours, fields.synonyms.get(ours, ours))
+    taken = set(places.values())
+    free = {key: place for place, key in enumerate(keys) if place not in taken}
+    for ours, spellings in fields.names.items():
         if ours not in mapping and (found := free.keys() & spellings.keys()):
             places[ours] = free.pop(min(found, key=spellings.__getitem__))
     return places
@@ -102,7 +93,7 @@ def match(names: Sequence[str], fields: Fields, mapping: Mapping[str, str]) -> d
 
 def competes(name: str, places: Mapping[str, int], fields: Fields) -> bool:
     """Whether a column of this name could take a field that another column already has."""
-    return not places.keys().isdisjoint(match([name], fields, {}))
+    return any(plain(name) in fields.names.get(ours, ()) for ours in places)
 
 
 def require(
@@ -195,7 +186,11 @@ def _header_for_query(sample: Sequence[Record], fields: Fields, query: str) -> l
 
 
 def assume_header(
-    source: str, sample: Sequence[Record], fields: Fields, options: ReadOptions, listing: bool
+    source: str,
+    sample: Sequence[Record],
+    fields: Fields,
+    options: ReadOptions,
+    listing: bool = False,
 ) -> Header:
     """The columns of a table in which `find_header` found none."""
     comments = sample[0][0] - 1

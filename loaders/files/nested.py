@@ -5,7 +5,9 @@ Only a list that holds one of the fields is opened, so the others do not multipl
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,17 +17,21 @@ from numpy.typing import NDArray
 from ...model.errors import InputError, LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
 from .header import LEFT_OUT, Fields, competes, match, path_of, plain, quoted, require
-from .table import ITEM, NESTED, Batch, Table, UnrecognisedError, too_deep
+from .table import ITEM, Batch, Table, UnrecognisedError, too_deep
 
 Keys = tuple[str, ...]
-Columns = list[tuple[Keys, pa.Array]]
+Indexes = NDArray[np.int64]
 
 
-@dataclass(frozen=True)
-class _Leaf:
+class _Leaf(NamedTuple):
+    """A column of plain values."""
+
     keys: Keys
-    lists: tuple[Keys, ...]
+    values: pa.Array
+    lists: tuple[Keys, ...] = ()
     """The lists that it lies in, outermost first."""
+    lengths: tuple[Indexes, ...] = ()
+    """Of each of those lists, in each record or item around it."""
 
 
 def flattened(
@@ -37,98 +43,125 @@ def flattened(
         paths or table.format == "JSON" or any(map(pa.types.is_nested, table.types))
     ):
         return table
-    roots: list[Keys] = [(name,) for name in table.header]
-    empty = [(keys, pa.nulls(0, kind)) for keys, kind in zip(roots, table.types, strict=True)]
-    leaves = list(_leaves(table.name, empty, paths))
+
+    def leaves_of(columns: Iterable[pa.Array]) -> list[_Leaf]:
+        roots = (_Leaf((name,), each) for name, each in zip(table.header, columns, strict=True))
+        return [leaf for root in roots for leaf in _leaves(table.name, root, paths)]
+
+    leaves = leaves_of(pa.nulls(0, kind) for kind in table.types)
     names = _names(leaves, fields, mapping, match(list(elsewhere), fields, mapping))
     places = match(names, fields, mapping)
-    try:  # Here an error can still list the paths within lists.
+    # An error lists whole paths. A document may only describe a folder's data.
+    try:
         require(
             table.name, [*names, *elsewhere], fields, mapping, [_dotted(x.keys) for x in leaves]
         )
     except UnrecognisedError as error:
-        error.unlike |= table.format == "JSON"  # A document may only describe a folder's data.
+        error.unlike |= table.format == "JSON"
         raise
-    used = {ours: leaves[at] for ours, at in places.items()}
-    opened = {keys for leaf in used.values() for keys in leaf.lists}
-    needed = {keys for ours in fields.required if ours in used for keys in used[ours].lists}
-    opener = _Opener(table, paths, opened, needed)
+    opened = {keys for at in places.values() for keys in leaves[at].lists}
+    needed = {keys for x in fields.required if x in places for keys in leaves[places[x]].lists}
     _explain(table, fields, mapping, leaves, places, opened)
+    for at, leaf in enumerate(leaves):
+        if fields.attributes and (closed := set(leaf.lists) - opened):
+            names[at] = LEFT_OUT
+            table.warnings.append(
+                f"lists are not attributes, so {_dotted(min(closed))!r} is left out"
+            )
 
-    named = {
-        leaf.keys: name
-        for leaf, name in zip(leaves, names, strict=True)
-        if opened >= set(leaf.lists)
-    }
-    columns = next(opener.open(empty, Batch([], np.zeros(0, np.int64))))[0]
-    closed = [keys for keys, _ in columns if keys not in named]
-    if fields.attributes and closed:
-        table.warnings.append(f"lists are not attributes, so {_dotted(closed[0])!r} is left out")
-        named |= dict.fromkeys(closed, LEFT_OUT)
+    def flat(batch: Batch) -> Iterator[Batch]:
+        if found := _opened(batch, leaves_of(batch.columns), opened, needed):
+            yield found
+        elif middle := len(batch.lines) // 2:
+            yield from flat(batch[:middle])
+            yield from flat(replace(batch[middle:], broken=()))
+        else:
+            raise LimitError(
+                f"{table.describe(int(batch.lines[0]))}: its lists would pair into over "
+                f"{PAIRED_ROWS:,} rows, which is the limit."
+            )
 
     def batches() -> Iterator[Batch]:
-        first = 1
-        for whole in table.batches():
-            for columns, batch in opener.open(list(zip(roots, whole.columns, strict=True)), whole):
-                lines = first + np.arange(len(batch.lines)) if table.unit == ITEM else batch.lines
-                first += len(lines)
-                yield replace(batch, columns=[values for _, values in columns], lines=lines)
+        for batch in chain.from_iterable(map(flat, table.batches())):
+            items = np.arange(len(batch.lines)) + 1
+            yield replace(batch, lines=items) if table.unit == ITEM else batch
 
-    header = [named.get(keys, _dotted(keys)) for keys, _ in columns]
-    return replace(table, header=header, batches=batches, types=[each.type for _, each in columns])
+    return replace(table, header=names, batches=batches, types=[x.values.type for x in leaves])
+
+
+def _opened(batch: Batch, leaves: list[_Leaf], lists: set[Keys], needed: set[Keys]) -> Batch | None:
+    """A row for each item of the lists, and none where a `needed` one is empty. The leaves in other
+    lists are null. None if pairing the lists gives too many rows."""
+    # For the records, and for each list, each row's place among its items, or -1.
+    places: dict[tuple[Keys, ...], Indexes] = {(): np.arange(len(batch.lines))}
+    lengths = {x.lists[: at + 1]: own for x in leaves for at, own in enumerate(x.lengths)}
+    empty, unpaired = 0, len(batch.lines) + sum(own.sum() for own in lengths.values())
+    for within, own in lengths.items():
+        if lists.issuperset(within):
+            around = places[within[:-1]]
+            sizes, ends = np.append(own, 0)[around], np.append(np.cumsum(own), 0)[around]
+            counts = sizes if within[-1] in needed else np.maximum(sizes, 1)
+            if counts.sum() > max(PAIRED_ROWS, unpaired):
+                return None
+            rows = np.repeat(np.arange(len(counts)), counts)
+            items = (ends - np.cumsum(counts))[rows] + np.arange(len(rows))
+            places = {key: each[rows] for key, each in places.items()}
+            places[within] = np.where(sizes[rows] > 0, items, -1)
+            empty += int(np.count_nonzero(counts == 0))
+    taken = {key: pa.array(each, mask=each < 0) for key, each in places.items()}
+    nowhere = pa.nulls(len(places[()]), pa.int64())
+    columns = [leaf.values.take(taken.get(leaf.lists, nowhere)) for leaf in leaves]
+    return Batch(columns, batch.lines[places[()]], batch.broken, empty)
 
 
 def _dotted(keys: Keys) -> str:
     return ".".join(filter(None, keys))
 
 
-def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> Columns | None:
+def _leaves(source: str, column: _Leaf, paths: Sequence[Keys]) -> Iterator[_Leaf]:
+    keys, values, lists, lengths = column
+    if len(keys) + len(lists) > NESTING:
+        raise too_deep(source)
+    if members := _members(keys, values, paths):
+        for key, member in members:
+            yield from _leaves(source, _Leaf((*keys, key), member, lists, lengths), paths)
+    elif pa.types.is_map(kind := values.type):
+        entry = pa.struct([kind.key_field.with_name("key"), kind.item_field.with_name("value")])
+        yield from _leaves(source, column._replace(values=values.view(pa.list_(entry))), paths)
+    elif _is_list(values):
+        items = _Leaf(keys, values.flatten(), (*lists, keys), (*lengths, _lengths(values)))
+        yield from _leaves(source, items, paths)
+    else:
+        yield column
+
+
+def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> list[tuple[str, pa.Array]]:
     """The columns within a column of objects. Of a map, a list or a null, those in `paths`."""
-    if pa.types.is_struct(values.type):
-        pairs = zip(values.type.names, values.flatten(), strict=True)
-        return [((*keys, name), member) for name, member in pairs] or _members(
-            keys, pa.nulls(len(values)), paths
-        )
-    within = [
-        path[len(keys) :]
-        for path in paths
-        if list(map(plain, path[: len(keys)])) == list(map(plain, keys))
-    ]
+    if pa.types.is_struct(kind := values.type):
+        return list(zip(kind.names, values.flatten(), strict=True))
+    if kind != pa.null() and not pa.types.is_nested(kind):
+        return []
+    own = list(map(plain, keys))
+    within = (path[len(own) :] for path in paths if list(map(plain, path[: len(own)])) == own)
     asked = dict.fromkeys(path[0] for path in within if path)
-    if asked and values.type == pa.null():
-        return [((*keys, key), values) for key in asked]
-    if asked and pa.types.is_map(values.type) and asked.keys() - {"key", "value"}:
-        lookups = ((key, pa.scalar(key).cast(values.type.key_type)) for key in asked)
-        return [((*keys, key), pc.map_lookup(values, typed, "last")) for key, typed in lookups]
-    if asked and all(map(str.isdecimal, asked)) and _as_list(values) is not None:
+    if kind == pa.null():
+        return [(key, values) for key in asked]
+    if pa.types.is_map(kind) and asked.keys() - {"key", "value"}:
+        return [(x, pc.map_lookup(values, pa.scalar(x).cast(kind.key_type), "last")) for x in asked]
+    if asked and all(map(str.isdecimal, asked)) and _is_list(values):
         lengths = _lengths(values)
         starts, items = np.cumsum(lengths) - lengths, values.flatten()
         at = {key: pa.array(starts + int(key[:9]), mask=lengths <= int(key[:9])) for key in asked}
-        return [((*keys, key), items.take(at[key])) for key in asked]
-    return None
+        return [(key, items.take(at[key])) for key in asked]
+    return []
 
 
-def _as_list(values: pa.Array) -> pa.Array | None:
-    """A column of lists, or one of maps as lists of `key` and `value`."""
-    kind = values.type
-    if pa.types.is_map(kind):
-        entry = pa.struct([kind.key_field.with_name("key"), kind.item_field.with_name("value")])
-        return values.view(pa.list_(entry))
-    return values if pa.types.is_nested(kind) and hasattr(kind, "value_type") else None
+def _is_list(values: pa.Array) -> bool:
+    return bool(pa.types.is_nested(values.type)) and hasattr(values.type, "value_type")
 
 
-def _leaves(
-    source: str, columns: Columns, paths: Sequence[Keys], lists: tuple[Keys, ...] = ()
-) -> Iterator[_Leaf]:
-    for keys, values in columns:
-        if len(keys) + len(lists) > NESTING:
-            raise too_deep(source)
-        if members := _members(keys, values, paths):
-            yield from _leaves(source, members, paths, lists)
-        elif (listed := _as_list(values)) is not None:
-            yield from _leaves(source, [(keys, listed.flatten())], paths, (*lists, keys))
-        else:
-            yield _Leaf(keys, lists)
+def _lengths(values: pa.Array) -> Indexes:
+    return np.asarray(pc.list_value_length(values).fill_null(0), np.int64)
 
 
 def _names(
@@ -213,62 +246,3 @@ def _explain(
             if ours in ("side", "time"):
                 raise InputError(f"{table.name}: {says}.")
             table.warnings.append(says)
-
-
-@dataclass(frozen=True)
-class _Opener:
-    table: Table
-    paths: Sequence[Keys]
-    opened: set[Keys]
-    needed: set[Keys]
-    """The lists that hold a required field. A record in which one is empty gives no row."""
-
-    def open(self, columns: Columns, batch: Batch) -> Iterator[tuple[Columns, Batch]]:
-        """Flat columns, with a batch that has their rows' lines."""
-        columns = list(self._without_objects(columns))
-        at = next((at for at, (_, each) in enumerate(columns) if _as_list(each) is not None), None)
-        if at is None:
-            yield columns, batch
-            return
-        keys = columns[at][0]
-        listed: pa.Array = _as_list(columns[at][1])
-        lengths = _lengths(listed)
-        counts = lengths if keys in self.needed else np.maximum(lengths, 1)
-        others = [values for place, (_, values) in enumerate(columns) if place != at]
-        # Each item gets a copy of its record's other lists, and then a row for each of theirs.
-        copied = sum(_lengths(values) for values in others if _as_list(values) is not None)
-        if np.sum(counts * copied) > PAIRED_ROWS and (len(counts) > 1 or counts[0] > 1):
-            yield from self._open_halves(columns, batch)
-            return
-        parents = np.repeat(np.arange(len(counts)), counts)
-        filled = lengths[parents] > 0
-        items = listed.flatten().take(pa.array(np.cumsum(filled) - 1, mask=~filled))
-        columns = [
-            (name, items if place == at else values.take(parents))
-            for place, (name, values) in enumerate(columns)
-        ]
-        empty = batch.empty_lists + int(np.count_nonzero(counts == 0))
-        yield from self.open(columns, replace(batch, lines=batch.lines[parents], empty_lists=empty))
-
-    def _open_halves(self, columns: Columns, batch: Batch) -> Iterator[tuple[Columns, Batch]]:
-        if not (middle := len(batch.lines) // 2):
-            raise LimitError(
-                f"{self.table.describe(int(batch.lines[0]))}: its lists would pair into over "
-                f"{PAIRED_ROWS:,} rows, which is the limit."
-            )
-        for part, rest in ((slice(middle), batch), (slice(middle, None), Batch([], batch.lines))):
-            half = [(keys, values[part]) for keys, values in columns]
-            yield from self.open(half, replace(rest, lines=batch.lines[part]))
-
-    def _without_objects(self, columns: Columns) -> Iterator[tuple[Keys, pa.Array]]:
-        for keys, values in columns:
-            if members := _members(keys, values, self.paths):
-                yield from self._without_objects(members)
-            elif _as_list(values) is not None and keys not in self.opened:
-                yield keys, pc.if_else(values.is_valid(), NESTED + "[...]", "")
-            else:
-                yield keys, values
-
-
-def _lengths(values: pa.Array) -> NDArray[np.int64]:
-    return np.asarray(pc.list_value_length(_as_list(values)).fill_null(0), np.int64)

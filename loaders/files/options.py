@@ -9,6 +9,7 @@ import pandas as pd
 
 Source = str | os.PathLike[str] | pd.DataFrame
 """A file, a folder of files, or a frame."""
+Sources = Source | Sequence[Source]
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class ReadOptions:
     rejects: Path | None = None
     """Where skipped rows are saved. By default `NAME.rejects.csv` in the working folder."""
     partition: Mapping[str, str] = field(default_factory=dict)
-    """Columns that the file's folders give it. The reader sets this for each file."""
+    """Columns that the file's name and folders give it. The reader sets this for each file."""
 
     def __post_init__(self) -> None:
         if isinstance(self.columns, str):

@@ -8,7 +8,7 @@ from pathlib import Path
 from ...model.cells import for_spreadsheet
 from ...model.errors import InputError, UsageError
 from .options import ReadOptions
-from .table import NESTED, BadRow, Table
+from .table import BadRow, Table
 
 SUFFIX = ".rejects.csv"
 _LISTED = 5
@@ -57,5 +57,5 @@ def _joined(cells: Sequence[str]) -> str:
     if len(cells) == 1:
         return cells[0]
     line = io.StringIO()
-    csv.writer(line).writerow(cell.removeprefix(NESTED) for cell in cells)
+    csv.writer(line).writerow(cells)
     return line.getvalue().removesuffix("\r\n")

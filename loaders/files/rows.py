@@ -5,7 +5,7 @@ values and then spread over its rows.
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
@@ -17,12 +17,11 @@ from numpy.typing import NDArray
 from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
 from ...model.time import UNDATED
-from .header import LEFT_OUT, plain
-from .table import LINES, NESTED, BadRow, Batch, Table, column_text, indexable, is_blank
+from .header import FILE_DATE, LEFT_OUT, plain
+from .table import LINES, BadRow, Batch, Table, column_text, indexable, is_blank
 from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
-_CELL_ERROR = r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
 _NULL_MARKS = ["\\N", "\\\\N"]
 _NULL_WORDS = ["NULL", "null", "(null)", "(NULL)", "[NULL]", "<null>", "<NULL>"]
@@ -30,6 +29,11 @@ _NULL_WORDS += ["<NA>", "NaN", "NaT"]
 """These could be names, so they are null only in a format that has no null of its own."""
 
 _ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d{17,}\.0$"
+_NO_NAMES = {
+    r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$": "is a spreadsheet's error",
+    r"\n": "runs over two lines; is a quote misplaced?",
+    _ROUNDED: "has been rounded as a number; export ids as text",
+}
 _BRACKETED = r"^[\[{(].*[\]})]$"
 _LIST = (
     r"^(\[\s*\]|\{\}"
@@ -63,11 +67,6 @@ def mask(flags: pa.Array) -> Mask:
     return np.asarray(flags.to_numpy(zero_copy_only=False))
 
 
-def _shown(value: str) -> str:
-    value = value.removeprefix(NESTED)
-    return repr(value if len(value) <= 60 else value[:57] + "...")
-
-
 class TableTimes:
     """Reads a table's times. It finds out whether days or months come first when first needed."""
 
@@ -88,25 +87,24 @@ class TableTimes:
 
 
 def with_date_joined(table: Table) -> Table:
-    """Put a `date` column before a `time` column that holds only times of day."""
+    """Put a date before a `time` column that holds only times of day."""
     keys = [plain(name) for name in table.header]
-    if "date" not in keys or "time" not in keys:
+    dates = [keys.index(name) for name in ("date", FILE_DATE) if name in keys]
+    if not dates or "time" not in keys:
         return table
-    date, time = keys.index("date"), keys.index("time")
-    first = next(table.batches(), None)
+    date, time, first = dates[0], keys.index("time"), next(table.batches(), None)
     if first is None or not Column.of(first.columns[time][:10]).matches(r"^\d\d?:\d\d").any():
         return table
 
-    def batches() -> Iterator[Batch]:
-        for batch in table.batches():
-            columns = list(batch.columns)
-            parts = (pc.utf8_trim_whitespace(column_text(columns[at])) for at in (date, time))
-            columns[time] = pc.binary_join_element_wise(*parts, " ")
-            yield replace(batch, columns=columns)
+    def joined(batch: Batch) -> Batch:
+        columns = list(batch.columns)
+        parts = (pc.utf8_trim_whitespace(column_text(columns[at])) for at in (date, time))
+        columns[time] = pc.binary_join_element_wise(*parts, " ")
+        return replace(batch, columns=columns)
 
-    table.notes.append("date and time are joined")
-    header = [LEFT_OUT if at == date else name for at, name in enumerate(table.header)]
-    return replace(table, header=header, batches=batches)
+    table.notes.append(f"{keys[date]} and time are joined")
+    header = [LEFT_OUT if at in dates else name for at, name in enumerate(table.header)]
+    return replace(table, header=header, batches=lambda: map(joined, table.batches()))
 
 
 class Rows:
@@ -115,12 +113,9 @@ class Rows:
     def __init__(
         self, table: Table, batch: Batch, places: Mapping[str, int], times: TableTimes
     ) -> None:
-        self.table = table
-        self.places = places
+        self.table, self.places, self._batch, self._times = table, places, batch, times
         self.kept = np.ones(len(batch.lines), bool)
         self.dropped = {"empty list": batch.empty_lists} if batch.empty_lists else {}
-        self._batch = batch
-        self._times = times
         self._columns: dict[str, Column] = {}
         self._refused: list[tuple[NDArray[np.intp], Callable[[int], str]]] = []
         if table.format != LINES:
@@ -192,7 +187,6 @@ class Rows:
         column = self[field]
         too_long = mask(pc.greater(pc.utf8_length(column.values), FIELD_LENGTH))
         self.refuse_values(field, too_long, f"is over the limit of {FIELD_LENGTH:,} characters")
-        self.refuse_values(field, mask(pc.starts_with(column.values, NESTED)), "is not one value")
         if pc.all(pc.string_is_ascii(column.values)).as_py() is not False:
             return column.values
         # The same accented name is one code point on Windows and two on a Mac.
@@ -205,12 +199,8 @@ class Rows:
             self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
         if not column.matches(r"[.\n#,;|+\[{(]|E-|^\d+ \d").any():
             return values.take(column.codes)
-        self.refuse_values(field, column.matches(_CELL_ERROR), "is a spreadsheet's error")
-        self.refuse_values(
-            field, column.matches(r"\n"), "runs over two lines; is a quote misplaced?"
-        )
-        rounded = "has been rounded as a number; export ids as text"
-        self.refuse_values(field, column.matches(_ROUNDED), rounded)
+        for pattern, reason in _NO_NAMES.items():
+            self.refuse_values(field, column.matches(pattern), reason)
         self._report_lists(field)
         # A decimal type writes 7 as 7.000000000, and 0 as 0E-9.
         whole = r"^(?:(-?(?:0|[1-9]\d*))\.0+|(0)E-\d\d?)$"
@@ -219,34 +209,29 @@ class Rows:
     def _report_lists(self, field: str) -> None:
         column, name = self[field], self.table.header[self.places[field]]
         quoted = '"' + name.replace('"', '""') + '"'
+        advice = "give each item a row with --sql, as in unnest"
         if column.matches(_LIST).any():
-            self.refuse_values(
-                field,
-                column.matches(_BRACKETED),
-                "is the text of a list; give each item a row with --sql, as in "
-                f"unnest(CAST({quoted} AS VARCHAR[]))",
-            )
+            reason = f"is the text of a list; {advice}(CAST({quoted} AS VARCHAR[]))"
+            self.refuse_values(field, column.matches(_BRACKETED), reason)
         separated = column.matches(_SEPARATED)
         many = 3 * separated.sum() >= len(separated) and separated[column.codes][self.kept].any()
         if many and field not in ("zone", "activity"):
             mark = re.findall(r"\W+", column.values.filter(separated)[0].as_py())[0]
-            split = (
-                f"give each item a row with --sql, as in unnest(string_split({quoted}, '{mark}'))"
-            )
+            says = f"{name!r} seems to hold lists; {advice}(string_split({quoted}, '{mark}'))"
             if self.table.format != "SQL":
                 raise InputError(
-                    f"{self.table.name}: {name!r} seems to hold lists; {split}. If they are names, "
-                    "add --sql 'FROM input'."
+                    f"{self.table.name}: {says}. If they are names, add --sql 'FROM input'."
                 )
-            self.table.warnings.append(f"{name!r} is read as names. If it holds lists, {split}")
+            self.table.warnings.append(says)
 
-    def time(self, field: str) -> NDArray[np.int64]:
+    def time(self, field: str, unless: Mask | bool = False) -> NDArray[np.int64]:
+        """`unless` marks the distinct values that need not be times."""
         if field not in self.places:
             return np.full(len(self), UNDATED, np.int64)
         column = self[field]
         seconds, problems = self._times.read(column)
         for reason, values in problems.items():
-            self.refuse_values(field, values, reason)
+            self.refuse_values(field, values & ~np.asarray(unless), reason)
         return seconds[column.codes]
 
     def number(self, field: str) -> Floats:
@@ -282,6 +267,7 @@ class Rows:
 
         def explain(row: int) -> str:
             value = self[field].values[self[field].codes[row]].as_py()
-            return f"{field} {_shown(value)} {reason}" if value else f"{field} is empty"
+            shown = value if len(value) <= 60 else value[:57] + "..."
+            return f"{field} {shown!r} {reason}" if value else f"{field} is empty"
 
         return explain

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +14,7 @@ import pyarrow as pa
 from ...model.errors import InputError, UsageError
 from . import exports, rejects, text
 from .formats import READERS, is_parquet
-from .options import ReadOptions, Source
+from .options import ReadOptions, Sources
 from .table import too_deep
 from .wowah import is_sweep
 
@@ -36,6 +36,8 @@ class Input:
     export: Path | None = None
     """What it is a part of."""
     partition: Mapping[str, str] = field(default_factory=dict)
+    date: str | None = None
+    """That in its name."""
 
     @property
     def in_folder(self) -> bool:
@@ -49,7 +51,7 @@ class Input:
 
 
 def list_inputs(
-    sources: Source | Sequence[Source], options: ReadOptions | None = None
+    sources: Sources, options: ReadOptions | None = None
 ) -> tuple[list[Input], dict[Path, str]]:
     """Every frame and data file, each once, and all else in the folders with what it is."""
     listed = [sources] if isinstance(sources, str | os.PathLike | pd.DataFrame) else list(sources)
@@ -66,23 +68,18 @@ def list_inputs(
             left_out[path] = what  # As `export/*` lists them.
             continue
         with reading_errors(str(path)):
-            if path.is_dir():
-                for folder in exports.enclosing_folders(path):
-                    exports.refuse_versioned_table(folder)
-                found = dict(_walk(path, any_text=bool(options and options.whole_lines)))
-                data = [file for file, what in found.items() if not what]
-                if not data:
-                    raise NoFilesError(f"{path} holds no files ending in {', '.join(READERS)}.")
-                left_out |= {file: what for file, what in found.items() if what}
-                inputs |= {file.absolute(): _file(file, path) for file in data}
-            elif path.is_file():
-                for folder in exports.enclosing_folders(path) if is_parquet(path) else ():
-                    exports.refuse_versioned_table(folder)
-                inputs[path.absolute()] = _file(path, path)
-            elif path.exists():
-                raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
-            else:
+            if not path.exists():
                 raise InputError(f"{path} does not exist.")
+            if not (path.is_dir() or path.is_file()):
+                raise InputError(f"{path} is a pipe or a device. Save its data to a file first.")
+            if path.is_file() and is_parquet(path):
+                exports.refuse_versioned_table(path.parent)
+            any_text = bool(options and options.whole_lines)
+            found = dict(_walk(path, any_text)) if path.is_dir() else {path: ""}
+            if all(found.values()):
+                raise NoFilesError(f"{path} holds no files ending in {', '.join(READERS)}.")
+            left_out |= {file: what for file, what in found.items() if what}
+            inputs |= {file.absolute(): _file(file, path) for file in found if not found[file]}
     if not inputs:
         raise NoFilesError("The files named are all markers or temporary files.")
     return _group_sweeps(inputs.values()), left_out
@@ -90,7 +87,7 @@ def list_inputs(
 
 def _file(file: Path, named: Path) -> Input:
     export, partition = exports.export_of(file, named), exports.partition_of(file, named)
-    return Input(str(file), file, named, export, partition)
+    return Input(str(file), file, named, export, partition, exports.date_in_name(file))
 
 
 def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:

@@ -4,7 +4,7 @@ import io
 import tempfile
 import weakref
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...model.errors import GuildgraphError
 from ...model.time import DAY
+from .table import BadRow, Batch, one_array
 
 MEMORY = 100_000_000
 """Bytes of rows held before they move to disk."""
@@ -75,6 +76,23 @@ class Spool:
     def close(self) -> None:
         self._held.clear()
         self._file.close()
+
+
+class SavedBatches:
+    """Batches that took long to make, to be read any number of times."""
+
+    def __init__(self) -> None:
+        self._spool, self._broken = Spool(), list[Sequence[BadRow]]()
+
+    def add(self, batch: Batch) -> None:
+        columns = [batch.lines, *batch.columns]
+        self._spool.append(pa.table(columns, [""] * len(columns)))
+        self._broken.append(batch.broken)
+
+    def batches(self) -> Iterator[Batch]:
+        for (_, rows), broken in zip(self._spool, self._broken, strict=True):
+            lines, *columns = map(one_array, rows.columns)
+            yield Batch(columns, lines.to_numpy(), broken)
 
 
 def _joined(parts: list[pa.Table]) -> pa.Table:

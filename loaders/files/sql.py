@@ -12,6 +12,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
 from typing import TYPE_CHECKING
 
@@ -22,8 +23,9 @@ import pyarrow.compute as pc
 from ...model.errors import InputError, LimitError, UsageError
 from .header import LEFT_OUT
 from .rows import Column, Rows
-from .spool import Spool
+from .spool import SavedBatches, Spool
 from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable, one_array
+from .times import TimeParser
 
 if TYPE_CHECKING:
     import duckdb
@@ -52,15 +54,14 @@ _TEXT_TYPES = [
     (_DATE + "[T ].*", pa.timestamp("us", "UTC")),
 ]
 
-
 _QUOTED = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'"""
 _ITEM = re.compile(rf"""{_QUOTED}|[-\d.]+(?=[\s,]|$)|[^\s,'"][^,'"]*""")
 _FLAT_LIST = re.compile(rf"""(?s)[\[{{(]((?:{_QUOTED}|[^'"\[\]{{}}():])*+)[\]}})]""")
 
 
 class Query:
-    def __init__(self, text: str, zone: tzinfo, typed_times: bool) -> None:
-        self._text, self._zone, self._typed_times = text, zone, typed_times
+    def __init__(self, text: str, times: TimeParser) -> None:
+        self.text, self._times = text, times
         self._casts_to_list = bool(re.search(r"\w *\[ *\]", text))
         self._saved = Spool()
         self._names: dict[str, str] = {}
@@ -69,15 +70,10 @@ class Query:
         self._decimal_comma = False
         self._columns: list[str] = []
         """Those of `input` with their types, for an error to list."""
-        self._check()
-
-    def _check(self) -> None:
         with self._connection(UsageError) as connection:
-            kinds = [each.type.name for each in connection.extract_statements(self._text)]
+            kinds = [each.type.name for each in connection.extract_statements(text)]
         # DuckDB turns a PIVOT into several statements.
-        pivot = (
-            kinds and kinds[-1] in ("SELECT", "MULTI") and re.search(r"(?i)\bpivot\b", self._text)
-        )
+        pivot = re.search(r"(?i)\bpivot\b", text) and kinds[-1:] in (["SELECT"], ["MULTI"])
         if kinds != ["SELECT"] and not (pivot and set(kinds[:-1]) <= {"CREATE"}):
             raise UsageError("--sql takes one query, as in 'SELECT a AS source, ... FROM input'.")
 
@@ -94,8 +90,8 @@ class Query:
                 places[name] = at
         return places
 
-    def add(self, rows: Rows, batch: Batch, date: str | None) -> None:
-        """Add a batch's rows to `input`. `date` is that in their file's name."""
+    def add(self, rows: Rows, batch: Batch) -> None:
+        """Add a batch's rows to `input`."""
         table, columns = rows.table, {}
         for name, at in rows.places.items():
             if table.types and at < len(table.header) - table.added:
@@ -106,18 +102,11 @@ class Query:
                 values, kind = self._text_column(rows[name], rows.kept)
             if self._casts_to_list and table.format != LINES and kind == pa.string():
                 values = _lists_as_json(table.name, values)
-            columns[self._column(name, kind)] = values
-        for name, value in {"filename": table.name, "filedate": date}.items():
-            if name not in columns and (table.format == LINES or name in self._text.lower()):
-                constant = pa.repeat(pa.scalar(value, pa.string()), int(rows.kept.sum()))
-                columns[self._column(name, pa.string())] = constant
+            self._names.setdefault(name.lower(), name)
+            self._types[name.lower()].add(kind)
+            columns[name.lower()] = values
         self._saved.append(pa.table(columns))
         self._decimal_comma |= table.decimal_comma
-
-    def _column(self, name: str, kind: pa.DataType) -> str:
-        self._names.setdefault(name.lower(), name)
-        self._types[name.lower()].add(kind)
-        return name.lower()
 
     def _text_column(self, column: Column, kept: np.ndarray) -> tuple[pa.Array, pa.DataType]:
         """The text, with nulls where it is empty, and the type that all of it can take."""
@@ -125,7 +114,7 @@ class Query:
         distinct = text.unique().drop_null()
         if not len(distinct):
             return text, pa.null()
-        for pattern, kind in _TEXT_TYPES if self._typed_times else _TEXT_TYPES[:2]:
+        for pattern, kind in _TEXT_TYPES[:2] if self._times.pattern else _TEXT_TYPES:
             if pc.all(pc.match_substring_regex(distinct, f"^({pattern})$")).as_py():
                 with suppress(pa.ArrowInvalid):
                     distinct.cast(kind)
@@ -145,23 +134,19 @@ class Query:
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def result(self, name: str) -> Table:
-        saved = Spool()
+        saved = SavedBatches()
 
         def run() -> pa.Schema:
             table = connection.from_arrow(self._input())
             self._columns = list(map("{} {}".format, table.columns, table.types))
             table.create("input")
-            reader = pa.RecordBatchReader.from_stream(connection.sql(self._text))
-            for whole in reader:
-                for at in range(0, len(whole), BATCH_ROWS):
-                    saved.append(pa.table(whole.slice(at, BATCH_ROWS)))
-            return reader.schema
-
-        def batches() -> Iterator[Batch]:
+            reader = pa.RecordBatchReader.from_stream(connection.sql(self.text))
             first = 1
-            for _, rows in saved:
-                yield Batch(list(map(one_array, rows.columns)), np.arange(len(rows)) + first)
-                first += len(rows)
+            for whole in reader:
+                for rows in pa.table(whole).to_batches(BATCH_ROWS):
+                    saved.add(Batch(rows.columns, first + np.arange(len(rows))))
+                    first += len(rows)
+            return reader.schema
 
         # Only a thread that is not inside DuckDB or Arrow sees Ctrl-C.
         with self._connection(InputError) as connection, ThreadPoolExecutor(1) as pool:
@@ -169,8 +154,8 @@ class Query:
                 schema = pool.submit(run).result()
             finally:
                 connection.interrupt()
-        comma = self._decimal_comma
-        return Table(name, "SQL", schema.names, batches, "row", schema.types, decimal_comma=comma)
+        found = Table(name, "SQL", schema.names, saved.batches, "row", schema.types)
+        return replace(found, decimal_comma=self._decimal_comma)
 
     @contextmanager
     def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
@@ -181,7 +166,7 @@ class Query:
             duckdb.connect(config={"temp_directory": folder, **_SETTINGS}) as connection,
         ):
             try:
-                connection.execute("SET TimeZone = ?", [_zone_name(self._zone)])
+                connection.execute("SET TimeZone = ?", [_zone_name(self._times.zone)])
                 connection.execute(_LOCK)
                 yield connection
             except duckdb.OutOfMemoryException:

@@ -20,9 +20,6 @@ from ...model.limits import COLUMNS, NESTING
 BATCH_ROWS = 100_000
 BATCH_CELLS = 1_000_000
 
-NESTED = "\0"
-"""Starts the text of a cell that holds a list or an object, which no field accepts."""
-
 LISTS = (list, tuple, np.ndarray)
 
 LINES = "whole lines"
@@ -71,8 +68,8 @@ class Batch:
     empty_lists: int = 0
     """Records that gave no row."""
 
-    def head(self, rows: int) -> "Batch":
-        return Batch([each[:rows] for each in self.columns], self.lines[:rows], self.broken[:rows])
+    def __getitem__(self, rows: slice) -> "Batch":
+        return Batch([each[rows] for each in self.columns], self.lines[rows], self.broken)
 
 
 @dataclass
@@ -160,7 +157,7 @@ def cell_text(value: Any) -> str:
     if isinstance(value, pa.MonthDayNano) and not value.months:  # SQL's interval.
         value = timedelta(value.days, microseconds=value.nanoseconds // 1000)
     if isinstance(value, (dict, *LISTS)):
-        return NESTED + json.dumps(value, default=str)
+        return json.dumps(value, default=str)
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if pd.isna(value):

@@ -36,13 +36,8 @@ _MOMENT = re.compile(
     re.IGNORECASE,
 )
 _SPACED_OFFSET = r" (UTC|Z|[-+]\d\d:?\d\d)$"
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", re.IGNORECASE)
-_CLEAR_DATES = ["%Y %m %d"] + [
-    spelling.replace("%b", month)
-    for spelling in ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y")
-    for month in ("%b", "%B")
-]
-_ORDERED_DATES = {"day first": "%d %m", "month first": "%m %d"}
+_WEEKDAY_OR_ENDING = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? |(?<=\d)(st|nd|rd|th)\b"
+_CLEAR_DATES = ["%Y %m %d", "%d %b %Y", "%b %d %Y", "%Y %b %d", "%d %b %y"]
 
 
 def parse_timezone(name: str) -> tzinfo:
@@ -59,19 +54,6 @@ def parse_timezone(name: str) -> tzinfo:
         ) from None
 
 
-def check_time_format(pattern: str | None) -> None:
-    if pattern in (None, "%s"):
-        return
-    try:
-        if "%" not in str(pattern):
-            raise ValueError
-        pd.to_datetime(["?"], format=pattern, errors="coerce")
-    except (ValueError, re.error):
-        raise UsageError(
-            f"--time-format must be a strptime pattern such as '%d/%m/%Y %H:%M', not {pattern!r}."
-        ) from None
-
-
 def looks_like_time(text: str) -> bool:
     values = pa.array([text.strip()])
     return bool(re.match(YEAR_LAST, text.strip())) or not TimeParser().read(values)[1]
@@ -82,10 +64,7 @@ def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
     swappable = None
     for values in columns:
         dates = values.filter(pc.match_substring_regex(values, YEAR_LAST))
-        a, b = (
-            part.cast(pa.int64()).to_numpy()
-            for part in pc.extract_regex(dates, YEAR_LAST).flatten()
-        )
+        a, b = (x.cast(pa.int64()).to_numpy() for x in pc.extract_regex(dates, YEAR_LAST).flatten())
         day_first, month_first = np.sum((a > 12) & (b <= 12)), np.sum((b > 12) & (a <= 12))
         if day_first != month_first:
             return "day first" if day_first > month_first else "month first"
@@ -105,16 +84,24 @@ class TimeParser:
     pattern: str | None = None
     order: Order | None = None
 
+    @classmethod
+    def of(cls, timezone: str, pattern: str | None) -> "TimeParser":
+        with suppress(ValueError, re.error):
+            if pattern in (None, "%s"):
+                return cls(parse_timezone(timezone))
+            if "%" in str(pattern):
+                pd.to_datetime(["?"], format=pattern, errors="coerce")
+                return cls(parse_timezone(timezone), pattern)
+        raise UsageError(
+            f"--time-format must be a strptime pattern such as '%d/%m/%Y %H:%M', not {pattern!r}."
+        )
+
     def read(self, values: pa.Array) -> tuple[NDArray[np.int64], dict[str, Mask]]:
         """Each value in seconds, and which values cannot be used, by reason."""
         seconds, local = self._parse(values)
-        unreadable = (
-            f"does not match --time-format {self.pattern!r}"
-            if self.pattern
-            else "is not a time, or needs --time-format"
-        )
+        unlike = self.pattern and f"does not match --time-format {self.pattern!r}"
         problems = {
-            unreadable: np.isnan(seconds),
+            unlike or "is not a time, or needs --time-format": np.isnan(seconds),
             "is not between 1980 and 2100": (seconds < EARLIEST) | (seconds >= LATEST),
         }
         usable = (seconds >= EARLIEST) & (seconds < LATEST)
@@ -134,7 +121,7 @@ class TimeParser:
     def _parse(self, values: pa.Array) -> tuple[Floats, Mask]:
         """Seconds or NaN, and whether they are on the local clock rather than UTC."""
         seconds, local = np.full(len(values), np.nan), np.ones(len(values), bool)
-        if self.pattern and self.pattern != "%s":
+        if self.pattern:
             moments = pd.to_datetime(
                 values.to_pylist(), format=self.pattern, errors="coerce", utc=True
             )
@@ -142,13 +129,21 @@ class TimeParser:
             local[:] = "%z" not in self.pattern.lower()
             if self.pattern.startswith("%Y-%d"):  # Values that fail it would pass for ISO 8601.
                 return seconds, local
-        for parse in (_unix, _iso, self._spelled):
+        for parse in (_unix, self._written):
             if len(todo := np.flatnonzero(np.isnan(seconds))):
                 seconds[todo], local[todo] = parse(values.take(todo))
         return seconds, local
 
-    def _spelled(self, values: pa.Array) -> tuple[Floats, Mask]:
-        parsed = np.array([_spelled(text, self.order) for text in values.to_pylist()])
+    def _written(self, values: pa.Array) -> tuple[Floats, Mask | bool]:
+        """`_moment` of each value. Arrow gives the same much faster if all are ISO 8601."""
+        if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
+            values = pc.replace_substring(values, " UTC", "Z")
+            values = pc.replace_substring_regex(values, _SPACED_OFFSET, r"\1")
+        for zone in (None, "UTC"):
+            with suppress(pa.ArrowInvalid):
+                values[:1].cast(kind := pa.timestamp("ns", zone))  # Failing on all is slow.
+                return values.cast(kind).cast(pa.int64()).to_numpy() // 10**9, zone is None
+        parsed = np.array([_moment(text, self.order) for text in values.to_pylist()])
         return parsed[:, 0], parsed[:, 1].astype(bool)
 
 
@@ -163,21 +158,7 @@ def _unix(values: pa.Array) -> tuple[Floats, bool]:
     return seconds, False
 
 
-def _iso(values: pa.Array) -> tuple[Floats, bool]:
-    """The usual case at Arrow's speed: all are ISO 8601, and all or none have an offset."""
-    if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
-        values = pc.replace_substring_regex(
-            pc.replace_substring(values, " UTC", "Z"), _SPACED_OFFSET, r"\1"
-        )
-    for zone in (None, "UTC"):
-        with suppress(pa.ArrowInvalid):
-            values[:1].cast(pa.timestamp("ns", zone))  # Failing on a whole column is slow.
-            nanoseconds = values.cast(pa.timestamp("ns", zone)).cast(pa.int64()).to_numpy()
-            return nanoseconds // 10**9, zone is None
-    return np.full(len(values), np.nan), True
-
-
-def _spelled(text: str, order: Order | None) -> tuple[float, bool]:
+def _moment(text: str, order: Order | None) -> tuple[float, bool]:
     parts = _MOMENT.fullmatch(text) if len(text) < 80 else None
     if parts is None:
         return np.nan, False
@@ -196,15 +177,11 @@ def _spelled(text: str, order: Order | None) -> tuple[float, bool]:
 
 @lru_cache(maxsize=4096)
 def _midnight(date: str, order: Order | None) -> float:
-    words = re.sub(r"(?<=\d)(st|nd|rd|th)\b", "", _WEEKDAY.sub("", date))
-    words = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", words)
-    words = " ".join(re.split(r"[-/.,\s]+", words)).strip()
-    spellings = list(_CLEAR_DATES)
-    if order:
-        spellings.append(f"{_ORDERED_DATES[order]} %Y")
-        if "-" not in date:  # 24-04-13 may well start with its year.
-            spellings.append(f"{_ORDERED_DATES[order]} %y")
-    for spelling in spellings:
+    date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", re.sub(_WEEKDAY_OR_ENDING, "", date))
+    words = " ".join(x[:3] if x.isalpha() else x for x in re.findall(r"[^-/.,\s]+", date))
+    lead = "%d %m" if order == "day first" else "%m %d"
+    years = "" if not order else "Y" if "-" in date else "Yy"  # 24-04-13 may start with its year.
+    for spelling in _CLEAR_DATES + [f"{lead} %{year}" for year in years]:
         with suppress(ValueError):
             return datetime.strptime(words, spelling).replace(tzinfo=UTC).timestamp()
     return np.nan

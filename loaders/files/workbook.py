@@ -6,9 +6,8 @@ import zipfile
 import zlib
 from collections.abc import Sequence
 from functools import partial, reduce
-from operator import itemgetter
+from itertools import islice
 from pathlib import Path
-from typing import IO
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import EMPTY_CELLS, WORKBOOK_BYTES
@@ -37,14 +36,13 @@ def workbook_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Ta
         raise InputError(f"{path} is damaged or is not a workbook: {error}.") from None
     tables, failures = [], {}
     for title, sheet in sheets.items():
-        rows = sheet.to_python(skip_empty_area=False)
-        merged = None if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges
         name = f"{path}, sheet {title!r}" if len(sheets) > 1 else str(path)
-        filled = ((at, row) for at, row in enumerate(rows, 1) if row.count("") < len(row))
-        every = ((at, list(map(cell_text, row))) for at, row in filled)
-        if records := [record for record in every if not is_blank(record[1])]:
+        rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
+        filled = {at: list(map(cell_text, row)) for at, row in rows if row.count("") < len(row)}
+        if filled := {at: cells for at, cells in filled.items() if not is_blank(cells)}:
+            merged = None if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges
             try:
-                tables.append(_sheet(name, records, merged or [], fields, options))
+                tables.append(_sheet(name, filled, merged or [], fields, options))
             except InputError as error:
                 failures[title] = error
     if not tables:
@@ -55,39 +53,24 @@ def workbook_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Ta
 
 
 def _sheet(
-    name: str,
-    records: Sequence[Record],
-    merged: Ranges,
-    fields: Fields,
-    options: ReadOptions,
+    name: str, rows: dict[int, list[str]], merged: Ranges, fields: Fields, options: ReadOptions
 ) -> Table:
-    width = len(records[0][1])
-    while not any(cells[width - 1].strip() for _, cells in records):
-        width -= 1
-    if width < len(records[0][1]):  # A space in a far column widens every row.
-        records = [(at, cells[:width]) for at, cells in records]
-    sample = records[: text.SAMPLE_LINES]
-    header = find_header(sample, fields, options) or assume_header(
-        name, sample, fields, options, listing=False
-    )
-    below = {at: list(cells) for at, cells in records if at > header.line}
-    rows = _unmerged(below, merged)
-    batches = partial(batched, rows, header.names)
-    return Table(name, "workbook", header.names, batches, unit="row", notes=header.notes)
-
-
-def _unmerged(rows: dict[int, list[str]], merged: Ranges) -> list[Record | BadRow]:
-    """The rows by number, with a merged cell's value in each place that it covers."""
-    headings, last = set(), max(rows, default=0)
-    for (top, left), (bottom, right) in merged:
-        first = rows.get(top + 1, [])[left : right + 1]
+    """`rows` are by number. A merged cell's value holds in each place that it covers."""
+    while not any(cells[-1].strip() for cells in rows.values()):
+        for cells in rows.values():  # A space in a far column widens every row.
+            cells.pop()
+    sample = list(islice(rows.items(), text.SAMPLE_LINES))
+    header = find_header(sample, fields, options) or assume_header(name, sample, fields, options)
+    below: dict[int, Record | BadRow] = {at: (at, rows[at]) for at in rows if at > header.line}
+    for (top, left), (bottom, right) in (x for x in merged if x[0][0] + 1 in below):
+        first = rows[top + 1][left : right + 1]
         if len(first) > 1 and sum(map(bool, rows[top + 1])) == 1:
-            headings.add(top + 1)
-        for at in range(top + 1, min(bottom + 1, last) + 1) if first else ():
-            if at in rows:
-                rows[at][left : right + 1] = first[:1] * len(first)
-    reason = "a heading is merged across the columns; give it a column of its own"
-    return [BadRow(at, reason, row) if at in headings else (at, row) for at, row in rows.items()]
+            reason = "a heading is merged across the columns; give it a column of its own"
+            below[top + 1] = BadRow(top + 1, reason, rows[top + 1])
+        for at in rows.keys() & range(top + 1, min(bottom + 1, next(reversed(rows))) + 1):
+            rows[at][left : right + 1] = first[:1] * len(first)
+    batches = partial(batched, below.values(), header.names)
+    return Table(name, "workbook", header.names, batches, unit="row", notes=header.notes)
 
 
 def _check(path: Path) -> None:
@@ -106,14 +89,20 @@ def _check(path: Path) -> None:
         uncalculated = any(
             b'fullCalcOnLoad="1"' in book.read(x) for x in parts if "workbook" in x.filename
         )
-        for part in parts:
-            if part.filename == "content.xml":
-                rows, columns, filled = _ods_extent(path, book.read(part))
-            elif "sheet" in part.filename.lower():
-                with book.open(part) as file:
-                    rows, columns, filled = _excel_extent(path, file, uncalculated)
-            else:
-                continue
+        for part in (x for x in parts if re.search(r"(?i)sheet|^content", x.filename)):
+            xml, is_ods = book.read(part), part.filename == "content.xml"
+            # A formula of the type for text may well give an empty one.
+            formulas = _FORMULA.findall(xml)
+            if any(uncalculated or not (zero or b't="s' in cell) for cell, zero in formulas):
+                raise InputError(
+                    f"{path} has formulas whose values were never saved. Open the workbook in a "
+                    "spreadsheet program, and save it."
+                )
+            if is_ods and re.search(rb'rows-spanned="(?!1")', xml):
+                raise InputError(
+                    f"{path} has merged cells, which only .xlsx gives. Save it as that."
+                )
+            rows, columns, filled = (_ods_extent if is_ods else _excel_extent)(xml)
             if rows * columns > EMPTY_CELLS + 20 * filled:
                 raise LimitError(
                     f"{path} has a sheet of {rows:,} rows and {columns:,} columns with only "
@@ -122,36 +111,19 @@ def _check(path: Path) -> None:
                 )
 
 
-def _excel_extent(path: Path, file: IO[bytes], uncalculated: bool) -> tuple[int, int, int]:
+def _excel_extent(xml: bytes) -> tuple[int, int, int]:
     """The last row and column that hold a value, and how many cells do."""
-    filled, last_row, letters, rest = 0, 0, {b""}, b""
-    while block := file.read(text.BLOCK):
-        whole, _, rest = (rest[-text.BLOCK :] + block).rpartition(b"row>")
-        for cell, zero in _FORMULA.findall(whole):
-            # A formula of the type for text may well give an empty one.
-            if uncalculated or not (zero or b't="s' in cell):
-                raise InputError(
-                    f"{path} has formulas whose values were never saved. Open the workbook in a "
-                    "spreadsheet program, and save it."
-                )
-        cells = _FILLED_CELL.findall(whole)
-        filled += len(cells)
-        last_row = max([last_row, *map(int, set(map(itemgetter(1), cells)))])
-        letters.update(map(itemgetter(0), cells))
-    last_column = max((len(each), each.upper()) for each in letters)[1]
-    return (
-        last_row,
-        reduce(lambda number, letter: 26 * number + letter - 64, last_column, 0),
-        filled,
-    )
+    filled, rows, letters = 0, {b"0"}, {b""}
+    for cell in _FILLED_CELL.finditer(xml):
+        filled += 1
+        letters.add(cell[1])
+        rows.add(cell[2])
+    last = max((len(each), each.upper()) for each in letters)[1]
+    return max(map(int, rows)), reduce(lambda n, letter: 26 * n + letter - 64, last, 0), filled
 
 
-def _ods_extent(path: Path, xml: bytes) -> tuple[int, int, int]:
+def _ods_extent(xml: bytes) -> tuple[int, int, int]:
     """`_excel_extent`, roughly, for a format that writes a run of empty cells as a count."""
-    if re.search(rb'rows-spanned="(?!1")', xml):
-        raise InputError(
-            f"{path} has merged cells, which are read only from .xlsx. Save it as that."
-        )
 
     def runs_before_a_value(axis: bytes, within: bytes) -> list[int]:
         run = rb'%b-repeated="(\d{2,12})"(?=(?:(?!</?table:%b[ >]).){0,9999}?value-type)'

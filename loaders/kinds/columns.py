@@ -26,7 +26,7 @@ SYNONYMS = {
     # Best first. Each also matches with an ending such as `id` or `name`.
     "time": "time timestamp datetime ts at eventtime unixtime epoch createdat sentat seenat "
     "snapshot date day eventtimestamp eventts occurredat loggedat recordedat playedat matchtime "
-    "matchdate gamedate eventdate logdate dt ds",
+    "matchdate gamedate eventdate logdate dt ds filedate",
     "player": "player char character avatar user member node id name account uid steam puuid "
     "gamertag summoner nickname nick participant",
     "zone": "zone map location area instance",
@@ -88,10 +88,7 @@ def fields(
         return names
 
     graph = ("source", "target", "count") if "source" in required else ("player",)
-    times = ("time", "start", "end")
-    own = Fields(
-        required, optional, attributes, SYNONYMS | synonyms, times, headerless, graph, instead
-    )
+    own = Fields(required, optional, attributes, SYNONYMS | synonyms, headerless, graph, instead)
     return own
 
 
@@ -110,12 +107,9 @@ def _names_by_shape(
         # Two words may be a header in names that we do not know. Two numbers are not.
         numbered = [all(cell.strip().isdigit() for cell in cells) for cells in alike]
         return pair if numbered[0] or (listing and not any(numbered)) else []
-    if pair != ["source", "target"]:
-        return []
-    if timed == [True, False, False]:
-        return ["time", *pair]
-    if timed == [False, False, True]:
-        return [*pair, "time"]
-    if timed == [False, False, False] and listing and re.fullmatch(r"[\d.]+", first[2]):
-        return [*pair, "count"]
+    if pair == ["source", "target"] and len(first) == 3:
+        if sum(timed) == 1 and not timed[1]:
+            return ["time", *pair] if timed[0] else [*pair, "time"]
+        if not any(timed) and listing and re.fullmatch(r"[\d.]+", first[2]):
+            return [*pair, "count"]
     return []

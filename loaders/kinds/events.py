@@ -1,10 +1,11 @@
 """The words that change logs use for their events."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -54,13 +55,16 @@ class Vocabulary:
     @cached_property
     def _senses(self) -> list[tuple[str, set[str]]]:
         listed = [(_OTHER, _UNSUCCESSFUL), *self.sure.items(), *self.loose.items()]
-        return [(event, _inflected(words)) for event, words in listed]
+        return [(x, set().union(*map(_inflected, words.split()))) for x, words in listed]
 
-    def said_in(self, values: Sequence[str], surely: bool) -> list[str]:
+    def two_way(self, values: "pd.Series[str]", surely: bool) -> list[str]:
         """The start or end that each of the values is, if it is one."""
-        meanings = {value: self.meaning(value, surely) for value in set(values)}
+        meanings = {value: self.meaning(value, surely) for value in values.unique()}
         two_way = {START: START, FOLLOW: START, END: END, UNFOLLOW: END}
-        return [two_way[event] for value in values if (event := meanings[value]) in two_way]
+        return [two_way[event] for x in values.tolist() if (event := meanings[x]) in two_way]
+
+    def share(self, values: "pd.Series[str]", surely: bool = True) -> float:
+        return len(self.two_way(values, surely)) / max(len(values), 1)
 
     def read(self, rows: Rows) -> pa.Array:
         """Each row's event. An unknown one is a bad row, and one without effect is dropped."""
@@ -76,20 +80,10 @@ class Vocabulary:
         return events
 
 
-def _inflected(words: str) -> set[str]:
-    return {
-        form
-        for word in words.split()
-        for form in (
-            word,
-            f"{word}s",
-            f"{word}ed",
-            f"{word}d",
-            f"{word}{word[-1]}ed",
-            f"{word.removesuffix('e')}ing",
-        )
-        if form == word or len(word) > 2
-    }
+def _inflected(word: str) -> set[str]:
+    endings = ("s", "ed", "d", f"{word[-1]}ed")
+    forms = {word + ending for ending in endings} | {word.removesuffix("e") + "ing"}
+    return {word} | forms if len(word) > 2 else {word}
 
 
 ONLINE = Vocabulary(

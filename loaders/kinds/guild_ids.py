@@ -5,7 +5,6 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -31,14 +30,10 @@ class GuildIds:
     def read(self, rows: Rows) -> pa.Array:
         if "guild" not in rows.places:
             return pa.nulls(len(rows), pa.string())
-        names, codes = rows.name("guild", required=False), rows["guild"].codes
+        names = rows.name("guild", required=False)
         names = pc.if_else(pc.is_in(names, self._none), NO_GUILD, names)
-        example = np.zeros(len(rows["guild"].values), np.intp)
-        example[codes] = np.arange(len(codes))
-        if len(codes):
-            counts = np.bincount(codes, rows.kept).astype(int).tolist()
-            for name, count in zip(names.take(example).to_pylist(), counts, strict=True):
-                self._rows[name] += count
+        counts = pc.value_counts(names.filter(rows.kept)).to_pylist()
+        self._rows.update({each["values"]: each["counts"] for each in counts})
         return names
 
     def check(self) -> list[str]:

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from ...model.limits import INTERACTION_COUNT
 from ...model.tables import INTERACTION_LOG
+from ..files.header import FILE_DATE
 from ..files.rows import Rows, mask
-from ..files.table import Table
 from ..sorting import greatest, summed
 from .columns import fields
 from .events import FRIENDSHIP
@@ -35,14 +35,16 @@ _NO_AMOUNTS = (
 
 class Dealings(KindLayout):
     fields = fields(("source", "target"), ("time", "count"))
-
-    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
-        self.refuse_overlooked_times(table, places)
-        if "time" not in places:
-            table.notes.append("no times, so the ties hold for all time")
-        return places
+    dated_by_name = True
 
     def review(self, sample: Sample) -> None:
+        if "time" not in sample.places:
+            self.refuse_overlooked_times(sample)
+            sample.table.notes.append("no times, so the ties hold for all time")
+        elif sample.table.header[sample.places["time"]] == FILE_DATE:
+            self.refuse_overlooked_times(
+                sample, f"Name the time with --map time=NAME or time={FILE_DATE}"
+            )
         self.review_events(sample, FRIENDSHIP)
         for name, values in sample.spare.items():
             numbers = values.str.match(r"[-+\d]").all() and not is_id(name)
@@ -59,20 +61,17 @@ class Dealings(KindLayout):
                 sample.table.warnings.append(weigh)
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
-        time, source, target = rows.time("time"), rows.name("source"), rows.name("target")
+        columns = _pairs(rows)
         count = rows.number("count") if "count" in rows.places else np.ones(len(rows))
         rows.refuse(count < 0, rows.about("count", "is below zero; --sql can split rows by sign"))
         rows.refuse(~(count > 0), rows.about("count", "is not above zero"))
         too_many = f"is over the limit of {INTERACTION_COUNT:,}"
         rows.refuse(count > INTERACTION_COUNT, rows.about("count", too_many))
-        rows.drop(mask(pc.equal(source, target)), "self-interaction")
-        return {
-            "time": time,
-            "source": source,
-            "target": target,
+        origins = np.full(len(rows), origin, np.int32)
+        return columns | {
             "count": count,
             "event": pa.nulls(len(rows), pa.string()),
-            "origin": np.full(len(rows), origin, np.int32),
+            "origin": origins,
         }
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
@@ -89,11 +88,14 @@ class Friendships(ChangeLog):
     note = "a tie holds from when it is added until it is removed"
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
-        event, time = FRIENDSHIP.read(rows), rows.time("time")
-        source, target = rows.name("source"), rows.name("target")
-        rows.drop(mask(pc.equal(source, target)), "self-interaction")
-        count = np.ones(len(rows))
-        return {"time": time, "source": source, "target": target, "count": count, "event": event}
+        event = FRIENDSHIP.read(rows)
+        return _pairs(rows) | {"count": np.ones(len(rows)), "event": event}
+
+
+def _pairs(rows: Rows) -> dict[str, Any]:
+    time, source, target = rows.time("time"), rows.name("source"), rows.name("target")
+    rows.drop(mask(pc.equal(source, target)), "self-interaction")
+    return {"time": time, "source": source, "target": target}
 
 
 def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

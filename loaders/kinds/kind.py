@@ -11,18 +11,14 @@ from ...model.errors import UsageError
 from ...model.identity import Forgotten
 from ...model.tables import Shape
 from ...model.time import Period
-from ..files.options import ReadOptions
+from ..files.options import ReadOptions, Sources
 from ..files.trace import Times, Trace
 from ..sorting import distinct
-from .layout import KindLayout, Sources
+from .layout import KindLayout
 
 
 def all_rows(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
     return distinct(pd.concat([old, new]))
-
-
-def instants(rows: pd.DataFrame) -> tuple[Times, Times]:
-    return rows["time"].to_numpy(), rows["time"].to_numpy()
 
 
 @dataclass(frozen=True)
@@ -41,8 +37,6 @@ class Kind:
     union: Callable[[pd.DataFrame, pd.DataFrame], pd.DataFrame] = all_rows
     """Joins an older load's rows and a newer one's, in canonical order. Unless its docstring says
     otherwise it is commutative, associative and idempotent, so the order of loads is free."""
-    span: Callable[[pd.DataFrame], tuple[Times, Times]] = instants
-    """The first and last second of each row."""
     on_contradiction: str = "Both now count."
     """What `union` makes of two rows that contradict each other."""
     comparable: Callable[[pd.DataFrame], pd.DataFrame] = lambda pairs: pairs
@@ -75,6 +69,9 @@ class Kind:
     def without(self, rows: pd.DataFrame, forgotten: Forgotten) -> pd.DataFrame:
         named = np.any([forgotten.among(rows[column]) for column in self.players], axis=0)
         return self.masked(rows[~named].reset_index(drop=True), forgotten)
+
+    def span(self, rows: pd.DataFrame) -> tuple[Times, Times]:
+        return self.layout(None).span(rows)
 
     def time(self, rows: pd.DataFrame) -> Times:
         """The second at which each row counts. It is kept under that day."""

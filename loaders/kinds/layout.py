@@ -10,31 +10,29 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...model.errors import InputError
+from ...model.errors import InputError, UsageError
 from ...model.frames import from_arrow
 from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
-from ...model.time import FOREVER
-from ..files.header import LEFT_OUT, match, plain
-from ..files.options import ReadOptions, Source
+from ...model.time import FOREVER, UNDATED
+from ..files.header import LEFT_OUT, TIMES, match, plain, require
+from ..files.options import ReadOptions, Sources
 from ..files.rows import Rows, TableTimes
+from ..files.spool import Spool
 from ..files.table import Table, UnrecognisedError
 from ..files.times import TimeParser
-from ..files.trace import Layout, Trace, read
+from ..files.trace import Layout, Times, Trace, read
 from ..sorting import ranks
 from ..spells import END, START
 from .events import Vocabulary
 from .guild_ids import GuildIds
 from .sample import Sample, named, unused
 
-Sources = Source | Sequence[Source]
-
 Trial = Literal["asked", "unasked"] | None
 """A trial reads only the first rows of each table. If the user has not asked for the kind, the
 table must say that it is one."""
 
 _TRIAL_ROWS = 2_000
-_SUSPECTS = ("event", "session", "sign", "end")
 _EVENT_NAMES = "event action change type kind status state op operation verb activity online"
 
 
@@ -53,23 +51,27 @@ class KindLayout(Layout):
 
     @contextmanager
     def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
-        # `--map event=-` says that a suspect column is meant to be ignored, in any layout.
         self.mapping, self._time_format = options.mapping, options.time_format
-        ours = {
-            field: theirs
-            for field, theirs in options.mapping.items()
-            if theirs != LEFT_OUT or field not in _SUSPECTS or field in self.fields.names
-        }
-        with read(self, sources, replace(options, mapping=ours)) as trace:
+        # Any layout takes `--map event=-`, which dismisses a suspect column.
+        for ours in () if self.fields.attributes else self.mapping.keys() - self.fields.names:
+            if self.mapping[ours] != LEFT_OUT:
+                raise UsageError(
+                    f"--map takes OURS=THEIRS, and {ours!r} is not one of our columns here: "
+                    f"{', '.join(self.fields.names)}."
+                )
+        with read(self, sources, options) as trace:
             if not self._trial:
                 trace.warnings += self.guilds.check() + self.warnings(trace)
             yield trace
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         if self._trial:
-            first = [batch.head(_TRIAL_ROWS) for batch in islice(table.batches(), 1)]
+            first = [
+                replace(x[:_TRIAL_ROWS], broken=x.broken[:_TRIAL_ROWS])
+                for x in islice(table.batches(), 1)
+            ]
             table.batches = first.__iter__
-        places = self.choose(table, super().places(table, options))
+        places = self.choose(table, require(table.name, table.header, self.fields, options.mapping))
         # One file stands for its like.
         if tuple(table.header) not in self._reviewed and not self.fields.attributes:
             self._reviewed.add(tuple(table.header))
@@ -96,7 +98,7 @@ class KindLayout(Layout):
     def cleaned(self, sample: Sample) -> pd.DataFrame:
         """The good rows of a sample."""
         table = replace(sample.table, notes=[], warnings=[])
-        dated = [at for field, at in sample.places.items() if field in self.fields.times]
+        dated = [at for field, at in sample.places.items() if field in TIMES]
         times = TableTimes(table, dated, TimeParser(pattern=self._time_format))
         rows = Rows(table, sample.batch, sample.places, times)
         return to_frame(pa.table(self.clean(rows, 0)).filter(rows.kept))
@@ -111,20 +113,19 @@ class KindLayout(Layout):
     def review_events(self, sample: Sample, vocabulary: Vocabulary) -> None:
         """A change log read as plain rows would count every end like a start."""
         for name, values in sample.spare.items() if "event" not in self.mapping else ():
-            mostly = 2 * len(vocabulary.said_in(values.tolist(), surely=True)) > len(values)
-            loose = vocabulary.said_in(values.tolist(), False) if named(name, _EVENT_NAMES) else []
+            loose = set(vocabulary.two_way(values, False)) if named(name, _EVENT_NAMES) else set()
             # Among many codes, 0 and 1 are no events.
-            codes = values.str.isdigit().all() and values.nunique() > 2
-            if mostly or ({START, END} <= set(loose) and not codes):
+            codes = values.nunique() > 2 and values.str.isdigit().all()
+            if vocabulary.share(values) > 0.5 or ({START, END} <= loose and not codes):
                 says = f"it says {vocabulary.start} or {vocabulary.end}"
                 raise unused(sample.table, name, "event", says, "Load it with --layout changes")
 
-    def refuse_overlooked_times(
-        self, table: Table, places: Mapping[str, int], remedy: str = ""
-    ) -> None:
+    def refuse_overlooked_times(self, sample: Sample, remedy: str = "") -> None:
         """Times are optional in some files, but must not be missed for their column's name."""
-        for name in () if "time" in {*places, *self.mapping} else Sample(table, places).times():
-            raise unused(table, name, "time", "it holds times, and the rows have none", remedy)
+        for name in () if "time" in self.mapping else sample.times():
+            raise unused(
+                sample.table, name, "time", "it holds times, and the rows have none", remedy
+            )
 
     def warnings(self, trace: Trace) -> list[str]:
         """What only all rows together show."""
@@ -133,6 +134,29 @@ class KindLayout(Layout):
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         rows = rows.select(list(self.shape)).combine_chunks()
         return to_frame(rows.take(np.unique(ranks(rows, rows.column_names), return_index=True)[1]))
+
+
+class Lookup(KindLayout):
+    """Rows without a time, which may repeat their first field but not disagree about it."""
+
+    @staticmethod
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+        return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
+
+    def check(self, spool: Spool, names: Sequence[str]) -> None:
+        key, where = self.fields.required[0], names[0] if len(names) == 1 else "The files"
+        for rows in (to_frame(rows) for _, rows in spool):
+            repeated = rows[rows.duplicated(key, keep=False)].groupby(key)
+            for column, counts in repeated.nunique().items():
+                for which in counts.index[counts > 1]:
+                    values = repeated.get_group(which)[str(column)].dropna().unique().tolist()
+                    raise InputError(
+                        f"{where}: {key} {which!r} has both {values[0]!r} and {values[1]!r} as "
+                        f"{column}. Keep one row for each {key}."
+                    )
+
+    def combine(self, rows: pa.Table) -> pd.DataFrame:
+        return to_frame(rows).groupby(self.fields.required[0], as_index=False).first()
 
 
 class ChangeLog(KindLayout):
@@ -144,13 +168,11 @@ class ChangeLog(KindLayout):
     needs_event = True
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        # The values tell the column better than its name: `type` may be an event or an activity.
+        # `type` may be an event or an activity, which only the values tell.
         if "event" not in options.mapping:
             places = match(table.header, self.fields, options.mapping)
-            taken = {
-                field: at for field, at in places.items() if field not in ("event", "activity")
-            }
-            if name := event_column(Sample(table, taken), self.vocabulary):
+            taken = {x: at for x, at in places.items() if x not in ("event", "activity")}
+            if name := self._event_column(Sample(table, taken)):
                 options = replace(options, mapping={**options.mapping, "event": name})
         places = super().places(table, options)
         if self.needs_event and "event" not in places:
@@ -162,17 +184,18 @@ class ChangeLog(KindLayout):
         table.notes += [self.note] if self.note else []
         return places
 
-
-def event_column(sample: Sample, vocabulary: Vocabulary) -> str | None:
-    """The spare column that mostly holds these events, whatever its name."""
-    shares = {
-        name: len(vocabulary.said_in(values.tolist(), surely=not named(name, _EVENT_NAMES)))
-        / len(values)
-        for name, values in sample.spare.items()
-    }
-    # Of equals, the one that is named like it. Flags and codes may pass for events by chance.
-    best = max(shares, key=lambda name: (shares[name], named(name, "event action")), default="")
-    return best if shares.get(best, 0) > 0.5 else None
+    def _event_column(self, sample: Sample) -> str | None:
+        """The spare column that mostly holds these events. Of equals, the one named like it."""
+        scores = [
+            (
+                self.vocabulary.share(values, not named(name, _EVENT_NAMES)),
+                named(name, "event action"),
+                name,
+            )
+            for name, values in sample.spare.items()
+        ]
+        share, _, name = max(scores, key=lambda each: each[:2], default=(0, False, ""))
+        return name if share > 0.5 else None
 
 
 def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule: str) -> list[str]:
@@ -190,21 +213,5 @@ def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule
 
 def to_frame(rows: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = from_arrow(rows)
-    for name in {"level", "size", "since"} & set(frame):
-        missing = rows[name].is_null().to_numpy()
-        frame[name] = pd.arrays.IntegerArray(rows[name].fill_null(0).to_numpy().copy(), missing)
-    return frame
-
-
-def refuse_clashes(rows: pd.DataFrame, key: str, names: Sequence[str]) -> None:
-    """Rows may repeat a key, but not disagree about it."""
-    repeated = rows[rows.duplicated(key, keep=False)]
-    for column, counts in repeated.groupby(key).nunique().items():
-        if (counts > 1).any():
-            which = counts.idxmax()
-            values = repeated.loc[repeated[key] == which, str(column)].dropna().unique().tolist()
-            where = names[0] if len(names) == 1 else "The files"
-            raise InputError(
-                f"{where}: {key} {which!r} has both {values[0]!r} and {values[1]!r} as {column}. "
-                f"Keep one row for each {key}."
-            )
+    whole = [x for x in ("level", "size", "since") if x in frame and rows[x].type == pa.int64()]
+    return frame.astype(dict.fromkeys(whole, "Int64")) if whole else frame

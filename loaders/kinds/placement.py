@@ -9,12 +9,11 @@ from ...model import progress
 from ...model.errors import InputError, UsageError
 from ..files.exports import DATE_IN_NAME, is_partition, part_of
 from ..files.header import LEFT_OUT
-from ..files.options import ReadOptions, Source
+from ..files.options import ReadOptions, Source, Sources
 from ..files.sources import list_inputs
 from ..files.table import UnrecognisedError
 from . import KINDS
 from .columns import RaggedError
-from .layout import Sources
 from .sample import named
 
 _NAMES = {

@@ -1,7 +1,7 @@
 """Players: attributes such as skills, which have no time."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -9,18 +9,15 @@ import pandas as pd
 import pyarrow as pa
 
 from ...model.errors import InputError
-from ...model.frames import TEXT, from_arrow
+from ...model.frames import TEXT
 from ...model.limits import FIELD_LENGTH
-from ...model.time import UNDATED
 from ..files.header import LEFT_OUT
 from ..files.options import ReadOptions
 from ..files.rows import NO_NUMBER, NUMBER, Column, Rows
-from ..files.spool import Spool
 from ..files.table import Table
-from ..files.trace import Times
 from .columns import fields
 from .kind import Kind
-from .layout import KindLayout, refuse_clashes
+from .layout import Lookup
 
 _OWNED = re.compile(
     r"world|id|seconds_online|(leave|quit)_probability|(community|predicted|forecast|recommended)_.*",
@@ -32,13 +29,12 @@ _CODE = r"^(0\d+|\d{16,})$"
 _TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
 
 
-class Attributes(KindLayout):
+class Attributes(Lookup):
     fields = fields(("player",), ("level", "race", "class"), attributes=True)
 
     def __init__(self, *options: Any) -> None:
         super().__init__(*options)
         self._numeric: dict[str, bool] = {}
-        self._first_seen: dict[str, str] = {}
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         places = super().places(table, options)
@@ -72,12 +68,8 @@ class Attributes(KindLayout):
         for name, (filled, numbers, codes) in counts.items():
             numeric_here = bool(2 * numbers >= filled and not codes)
             if filled and self._numeric.setdefault(name, numeric_here) != numeric_here:
-                raise InputError(
-                    f"{name!r} holds numbers in one of {self._first_seen[name]} and {table.name}, "
-                    "and text in the other."
-                )
-            if filled:
-                self._first_seen.setdefault(name, table.name)
+                here, before = ("numbers", "text") if numeric_here else ("text", "numbers")
+                raise InputError(f"{name!r} holds {here} in {table.name}, but {before} elsewhere.")
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = {"player": rows.name("player")}
@@ -93,16 +85,8 @@ class Attributes(KindLayout):
                 columns[name] = pa.nulls(len(rows))
         return columns
 
-    @staticmethod
-    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
-        return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
-
-    def check(self, spool: Spool, names: Sequence[str]) -> None:
-        for _, rows in spool:
-            refuse_clashes(from_arrow(rows), "player", names)
-
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        frame = from_arrow(rows).groupby("player").first()
+        frame = super().combine(rows).set_index("player")
         return _narrowed(frame.sort_index(axis="columns")).reset_index()
 
 
@@ -140,6 +124,5 @@ KIND = Kind(
     layouts={"rows": Attributes},
     union=_union,
     on_contradiction="The newer values hold.",
-    span=Attributes.span,
 )
 """Its kept rows also have a column for each attribute, in order of name."""

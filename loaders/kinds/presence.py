@@ -46,8 +46,6 @@ class _Presence(KindLayout):
     @staticmethod
     def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
         time, since = rows["time"].to_numpy(), pa.table({"since": rows["since"]})["since"]
-        if since.null_count == len(time):
-            return time, time
         return pc.coalesce(since, pa.array(time)).to_numpy(), time
 
 
@@ -130,10 +128,10 @@ class Logins(_Presence, ChangeLog):
     note = "a player is online from a login to the next logout"
 
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
-        if self._trial == "unasked" and "event" in places and "zone" not in places:
-            events = Sample(table, places).text(places["event"]).tolist()
-            if not ONLINE.said_in(events, surely=True):  # One guild's log has the same columns.
-                raise UnrecognisedError(f"{table.name} has no logins.")
+        # One guild's log has the same columns.
+        unsure = self._trial == "unasked" and "event" in places and "zone" not in places
+        if unsure and not ONLINE.share(Sample(table, places).text(places["event"])):
+            raise UnrecognisedError(f"{table.name} has no logins.")
         return places
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
@@ -155,5 +153,4 @@ KIND = Kind(
     key=("time", "player"),
     layouts={"rows": Sightings, "changes": Logins},
     options=("no_guild", "zones"),
-    span=_Presence.span,
 )

@@ -2,8 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,11 +19,11 @@ from ...model.time import FOREVER, UNDATED, iso
 from ..files import text
 from ..files.exports import date_in_name
 from ..files.header import match
-from ..files.options import ReadOptions
+from ..files.options import ReadOptions, Sources
 from ..files.rows import Rows, mask
 from ..files.sources import list_inputs
 from ..files.spool import Spool
-from ..files.table import ITEM, BadRow, Record, Table, UnrecognisedError, batched, cell_text
+from ..files.table import ITEM, BadRow, Batch, Table, UnrecognisedError, batched, cell_text
 from ..files.trace import Times, Trace
 from ..sorting import distinct
 from ..spells import END
@@ -31,7 +31,7 @@ from . import spans
 from .columns import AT, RaggedError, fields, joined
 from .events import GUILD
 from .kind import Kind, all_rows
-from .layout import ChangeLog, KindLayout, Sources, to_frame
+from .layout import ChangeLog, KindLayout, to_frame
 from .sample import Sample, unused
 
 _START = (
@@ -41,7 +41,6 @@ _END = (
     joined("end ended left leave quit exit exited", AT)
     + " dateleft to validto until validuntil departed"
 )
-_SPELL = fields(("start", "end"), start=_START, end=_END)
 _STILL_THERE = r"(?i)^(|-|present|current|now|none|n/?a|infinity|[29]999-.*|[\d/.]{6}[29]999.*)$"
 
 _JUDGED_ROWS = 500_000
@@ -62,28 +61,28 @@ class _Roster(KindLayout):
         }
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
+        advice = f" {_USE_CHANGES}" if self.layout == "members" else ""
         for _, rows in spool:
-            _refuse_two_guilds(to_frame(rows), names, self.layout)
+            if pc.count_distinct(rows["player"]).as_py() < len(rows):
+                _refuse_two_guilds(to_frame(rows), names, advice)
 
 
-def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], layout: str) -> None:
-    leaves = (rows["layout"] == "departure") | (rows["layout"] == "changes") & (
-        rows["guild"] == NO_GUILD
-    )
-    rows = rows[~leaves].drop_duplicates(["time", "player", "guild"])
+def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], advice: str) -> None:
+    departs = (rows["layout"] == "changes") & (rows["guild"] == NO_GUILD)
+    rows = rows[~departs & (rows["layout"] != "departure")]
+    rows = rows.drop_duplicates(["time", "player", "guild"])
     clashes = rows[rows.duplicated(["time", "player"], keep=False)]
-    if clashes.empty:
-        return
-    pair = distinct(clashes, ["time", "player", "guild"]).head(2)
-    time, player = pair["time"].iloc[0], pair["player"].iloc[0]
-    files = " and ".join(dict.fromkeys(names[origin] for origin in pair["origin"]))
-    guilds = " and in ".join(f"guild {name!r}" if name else "no guild" for name in pair["guild"])
-    raise InputError(
-        f"{files}: player {player!r} is in {'two groups' if layout == 'groups' else guilds}"
-        + ("" if time == UNDATED else f" at {iso(time)}")
-        + ". A player has one guild at a time."
-        + (f" {_USE_CHANGES}" if layout == "members" else "")
-    )
+    if len(pair := clashes.sort_values(["time", "player", "origin", "guild"])[:2]):
+        time, player, layout = pair[["time", "player", "layout"]].iloc[0]
+        files = " and ".join(dict.fromkeys(names[origin] for origin in pair["origin"]))
+        guilds = " and in ".join(
+            f"guild {name!r}" if name else "no guild" for name in pair["guild"]
+        )
+        where = "two groups" if layout == "groups" else guilds
+        where += "" if time == UNDATED else f" at {iso(time)}"
+        raise InputError(
+            f"{files}: player {player!r} is in {where}. A player has one guild at a time.{advice}"
+        )
 
 
 class Members(_Roster):
@@ -93,26 +92,28 @@ class Members(_Roster):
     fields = fields(("player", "guild"), ("time", "start", "end"), start=_START, end=_END)
     dated_by_name = True
 
-    def __init__(self, *options: Any) -> None:
-        super().__init__(*options)
-        self._spells: list[pa.Table] = []
-
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
-        for name, values in Sample(table, places).spare.items():
-            if 2 * len(GUILD.said_in(values.tolist(), surely=True)) > len(values):
-                raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
         if "end" in places and "start" not in places:
             spells = "Name the start with --map start=NAME"
             raise unused(table, table.header[places["end"]], "end", "it ends a spell", spells)
-        if "start" in self.mapping.keys() & places or {"start", "end"} <= places.keys():
-            for name in () if "end" in {*places, *self.mapping} else Sample(table, places).times():
-                raise unused(table, name, "end", "it holds times, and the spells have no end")
+        if "start" in self.mapping.keys() & places or "end" in places:
             table.notes.append("a row is a spell in a guild")
             return spans.only(places, ("start", "end"))
-        places = spans.only(places, ("time",))
-        remedy = "Name a snapshot's time with --map time=NAME, or a spell's with start= and end="
-        self.refuse_overlooked_times(table, places, remedy)
-        return places
+        return spans.only(places, ("time",))
+
+    def review(self, sample: Sample) -> None:
+        for name in (name for name, values in sample.spare.items() if GUILD.share(values) > 0.5):
+            raise InputError(f"{sample.table.name} says join or leave in {name!r}. {_USE_CHANGES}")
+        if "start" in sample.places:
+            for name in () if "end" in {*sample.places, *self.mapping} else sample.times():
+                raise unused(
+                    sample.table, name, "end", "it holds times, and the spells have no end"
+                )
+        elif "time" not in sample.places:
+            remedy = (
+                "Name a snapshot's time with --map time=NAME, or a spell's with start= and end="
+            )
+            self.refuse_overlooked_times(sample, remedy)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
@@ -120,38 +121,29 @@ class Members(_Roster):
             return columns
         start, end = rows.time("start"), np.full(len(rows), FOREVER)
         if "end" in rows.places:
-            lasting = rows["end"].matches(_STILL_THERE)[rows["end"].codes] & rows.kept
-            rows.kept &= ~lasting  # Spares them the checks of a time.
-            end = np.where(lasting, FOREVER, rows.time("end"))
-            rows.kept |= lasting
+            lasting = rows["end"].matches(_STILL_THERE)
+            end = np.where(lasting[rows["end"].codes], FOREVER, rows.time("end", unless=lasting))
         rows.refuse(end < start, rows.about("end", "is before the start"))
         rows.drop((end == start) | mask(pc.equal(columns["guild"], NO_GUILD)), "no time in a guild")
         return columns | {"time": start, "layout": pa.repeat("changes", len(rows)), "end": end}
 
-    def span(self, rows: pa.Table) -> tuple[Times, Times]:
-        start = rows["time"].to_numpy()
-        end = rows["end"].to_numpy() if "end" in rows.column_names else start
-        return start, np.where(end == FOREVER, start, end)
-
-    def store(self, spool: Spool, rows: pa.Table, last: Times) -> None:
+    def store(self, spool: Spool, rows: pa.Table) -> tuple[Times, Times]:
         """A spell is kept as a join and, if it has ended, a departure."""
-        spool.add(rows, rows["time"].to_numpy())
-        if "end" in rows.column_names:
-            self._spells.append(rows)
-            if len(ended := rows.filter(pc.less(rows["end"], FOREVER))):
-                columns = dict(zip(ended.column_names, ended.columns, strict=True))
-                columns |= {"time": ended["end"], "layout": pa.repeat("departure", len(ended))}
-                spool.add(pa.table(columns), ended["end"].to_numpy())
+        start, _ = super().store(spool, rows)
+        if "end" not in rows.column_names:
+            return start, start
+        if len(ended := rows.filter(pc.less(rows["end"], FOREVER))):
+            own = {"time": ended["end"], "layout": pa.repeat("departure", len(ended))}
+            super().store(spool, pa.table({x: ended[x] for x in ended.column_names} | own))
+        return start, np.where(pc.less(rows["end"], FOREVER), rows["end"], start)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
-        if self._spells:
-            _refuse_overlaps(to_frame(pa.concat_tables(self._spells)), names)
+        if spells := [rows for _, rows in spool if "end" in rows.column_names]:
+            _refuse_overlaps(pd.concat(map(to_frame, spells)).query("layout == 'changes'"), names)
         dated: list[pd.DataFrame] = []
         for day, rows in spool:
-            if day != UNDATED:
-                dated.append(self.combine(rows).query("layout == 'members'"))
-            if sum(map(len, dated)) > _JUDGED_ROWS and len(dated) > 2:
-                break
+            if day != UNDATED and (len(dated) < 3 or sum(map(len, dated)) < _JUDGED_ROWS):
+                dated.append(self.combine(rows.filter(pc.equal(rows["layout"], "members"))))
         if dated and _is_change_log(pd.concat(dated)):
             raise InputError(
                 f"{names[0]} does not look like full snapshots: most players listed at one time "
@@ -162,14 +154,13 @@ class Members(_Roster):
 
 def _refuse_overlaps(spells: pd.DataFrame, names: Sequence[str]) -> None:
     """A spell without an end lasts until the player's next, but one with an end must be over."""
-    spells = spells.sort_values(["player", "time", "end"]).drop_duplicates(["player", "time"])
+    spells = distinct(spells.sort_values("end"), ["player", "time"])
     following = spells.groupby("player")["time"].shift(-1)
-    for row in spells[(following < spells["end"]) & (spells["end"] < FOREVER)][:1].to_dict(
-        "records"
-    ):
+    cut_short = spells[(following < spells["end"]) & (spells["end"] < FOREVER)]
+    for row in cut_short[:1].to_dict("records"):
         raise InputError(
             f"{names[row['origin']]}: player {row['player']!r} starts another spell before that in "
-            f"{row['guild']!r} ends at {iso(row['end'])}. A player has one guild at a time."
+            f"{row['guild']!r} ends at {iso(int(row['end']))}. A player has one guild at a time."
         )
 
 
@@ -190,10 +181,10 @@ class Changes(_Roster, ChangeLog):
     needs_event = False
 
     def review(self, sample: Sample) -> None:
-        names = list(sample.spare)
-        if "end" not in self.mapping and (at := match(names, _SPELL, {}).get("end")) is not None:
-            spells = "Load spells without --layout changes"
-            raise unused(sample.table, names[at], "end", "it is named like a departure", spells)
+        for name in () if "end" in self.mapping else sample.spare:
+            if "end" in match([name], Members.fields, {}):
+                spells = "Load spells without --layout changes"
+                raise unused(sample.table, name, "end", "it is named like a departure", spells)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
@@ -210,12 +201,9 @@ class Groups(_Roster):
     fields = fields(("player", "guild"), ("time",))
     dated_by_name = True
 
-    @contextmanager
-    def read(self, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
-        inputs, _ = list_inputs(sources)
-        self._dated = any(date_in_name(path) for each in inputs for path in each.files)
-        with super().read(sources, options) as trace:
-            yield trace
+    def read(self, sources: Sources, options: ReadOptions) -> AbstractContextManager[Trace]:
+        self._dated = any(each.date for each in list_inputs(sources)[0])
+        return super().read(sources, options)
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
         if self._dated and not date_in_name(path):
@@ -248,25 +236,20 @@ def _named_groups(path: Path, options: ReadOptions) -> Table:
 
 def _groups_table(path: Path, options: ReadOptions) -> Table:
     """One guild a line, named after its least member."""
-    header = ["player", "guild"]
-
-    def records() -> Iterator[Record | BadRow]:
-        seen: dict[str, int] = {}
-        for at, line in text.lines(path, options.encoding):
-            if text.is_comment(line):
-                continue
-            cells = re.split(r"[,;\t]" if re.search(r"[,;\t]", line.strip()) else r"\s", line)
-            members = []
-            for member in filter(None, (cell.strip().strip('"') for cell in cells)):
-                if seen.setdefault(member, at) == at:
-                    members.append(member)
-                else:
-                    reason = f"player {member[:60]!r} is already on line {seen[member]}"
-                    yield BadRow(at, reason, [member])
-            least = min(members, default="")
-            yield from ((at, (member, least)) for member in members)
-
-    return Table(str(path), "one guild a line", header, lambda: batched(records(), header))
+    lines: dict[str, int] = {}
+    broken = []
+    for at, line in text.lines(path, options.encoding):
+        cells = re.split(r"[,;\t]", line) if re.search(r"[,;\t]", line.strip()) else line.split()
+        for member in () if text.is_comment(line) else (cell.strip().strip('"') for cell in cells):
+            if member and lines.setdefault(member, at) != at:
+                reason = f"player {member[:60]!r} is already on line {lines[member]}"
+                broken.append(BadRow(at, reason, [member]))
+    least = {lines[member]: member for member in sorted(lines, reverse=True)}
+    columns = [
+        pa.array(each, pa.string()) for each in (list(lines), map(least.get, lines.values()))
+    ]
+    batches = [Batch(columns, np.fromiter(lines.values(), np.int64), broken)]
+    return Table(str(path), "one guild a line", ["player", "guild"], batches.__iter__)
 
 
 def _union(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -282,21 +265,10 @@ def _comparable(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def _refuse_clashes(old: pd.DataFrame, new: pd.DataFrame) -> None:
     """No load may put a player in another guild than an earlier one does at the same time."""
-
-    def placements(rows: pd.DataFrame) -> pd.DataFrame:
-        joins = (rows["layout"] == "changes") & (rows["guild"] != NO_GUILD)
-        return rows[(rows["time"] != UNDATED) & (joins | (rows["layout"] == "members"))]
-
-    pairs = placements(new).merge(placements(old), on=["time", "player"], suffixes=("", "_was"))
-    clashes = pairs.loc[
-        pairs["guild"] != pairs["guild_was"], ["time", "player", "guild", "guild_was"]
-    ]
-    for time, player, *names in clashes.head(1).itertuples(index=False):
-        now, before = (f"guild {name!r}" if name else "no guild" for name in names)
-        raise InputError(
-            f"Player {player!r} is in {now} at {iso(time)}, but an earlier load has them in "
-            f"{before} then. Nothing was loaded. Add --replace if this corrects it."
-        )
+    both = pd.concat([new.assign(origin=0), old.assign(origin=1)])
+    both = both[(both["time"] != UNDATED) & (both["layout"] != "groups")]
+    advice = " Nothing was loaded. Add --replace if this corrects it."
+    _refuse_two_guilds(both, ["This load", "an earlier one"], advice)
 
 
 def _masked(rows: pd.DataFrame, forgotten: Forgotten) -> pd.DataFrame:

@@ -236,5 +236,4 @@ KIND = Kind(
     key=("session", "activity", "player", "start"),
     layouts={"rows": Parts, "changes": Joins},
     options=("activity", "stance"),
-    span=_Sessions.span,
 )

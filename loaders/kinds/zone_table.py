@@ -1,6 +1,6 @@
 """The user's own table of zones, which `load presence` takes with --zones."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -10,22 +10,19 @@ import pyarrow.compute as pc
 from ..files.header import plain
 from ..files.options import ReadOptions, Source
 from ..files.rows import Rows, mask
-from ..files.spool import Spool
 from ..files.table import Table
-from ..files.trace import read
-from ..sorting import distinct
 from .columns import fields
-from .layout import KindLayout, refuse_clashes, to_frame
+from .layout import Lookup
 
 _OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
 
 
 def read_zones(source: Source, encoding: str = "utf-8") -> pd.DataFrame:
-    with read(_Zones(), source, ReadOptions(encoding=encoding)) as trace:
+    with _Zones().read(source, ReadOptions(encoding=encoding)) as trace:
         return next(trace.days())[1]
 
 
-class _Zones(KindLayout):
+class _Zones(Lookup):
     fields = fields(("zone", "activity"), ("size",))
     _kaggle = False
 
@@ -48,10 +45,3 @@ class _Zones(KindLayout):
             activity = pc.if_else(pc.equal(activity, "dungeon"), by_size, activity)
             activity = pc.if_else(pc.equal(activity, "event"), "world", activity)
         return {"zone": zone, "activity": activity, "size": size}
-
-    def check(self, spool: Spool, names: Sequence[str]) -> None:
-        for _, rows in spool:
-            refuse_clashes(to_frame(rows), "zone", names)
-
-    def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return distinct(to_frame(rows)).drop_duplicates("zone", keep="last", ignore_index=True)

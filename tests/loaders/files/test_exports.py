@@ -93,7 +93,7 @@ PARTS = {
     "by hand": "Trades_Part{}.CSV",
     "partitions": "realm={}/trades.csv",
 }
-SEPARATE = ["trades{}.csv", "trades_3_1{}_21.csv", "trades-20210301000{}.csv", "{}/part-0.csv"]
+SEPARATE = ["trades{}.csv", "trades_3_1{}_21.csv", "trades-20210301-{}.csv", "{}/part-0.csv"]
 
 
 @pytest.mark.parametrize("name", [*PARTS.values(), *SEPARATE], ids=[*PARTS, *SEPARATE])

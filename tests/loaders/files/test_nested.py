@@ -262,9 +262,9 @@ def test_a_description_beside_the_data_is_passed_over(tmp_path):
         (json.dumps(MEMBERS)[:-1], "cut short"),
         (json.dumps([MEMBERS[0], 7]), "record 2: not a JSON object"),
         (json.dumps({"items": [*MEMBERS, {"clan": "Owls"}]}), "item 3: player is empty"),
-        (lines(MEMBERS[0], {"Player": "bob", "clan": "Owls"}), "differ only by letter case"),
+        (lines(MEMBERS[0], {"Player": "bob", "clan": "Owls"}), "2 columns named 'player'"),
         ("[]", "holds no JSON objects"),
-        ("<html>", "is not JSON"),
+        ("<html>", "holds no JSON objects"),
     ],
     ids=range(7),
 )
@@ -317,7 +317,7 @@ def test_json_lines_read_as_plain_python_reads_them(tmp_path_factory, values, bl
     content = "\n".join(each if isinstance(each, str) else json.dumps(each) for each in values)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(text.blocks, "__defaults__", (block,))
-        patch.setattr(json_text, "_FEW_RECORDS", 1)
+        patch.setattr(json_text, "_FIRST_RECORDS", 1)
         trace, rows = load(
             read_interactions,
             write(folder, content, "a.jsonl"),
