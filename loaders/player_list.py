@@ -62,7 +62,6 @@ def _with_header(file: Source, encoding: str, known: Container[str]) -> Source:
     """A file of one id a line becomes a frame, so that no id is taken for a title or a header."""
     if isinstance(file, pd.DataFrame) or Path(file).suffix.lower() not in ("", ".txt", ".csv"):
         return file
-    text.check_encoding(encoding)
     with reading_errors(str(file)):
         lines = [line.strip() for _, line in text.lines(Path(file), encoding)]
     if not lines or any(re.search(r"[,;\t]", line) for line in lines):

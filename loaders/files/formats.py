@@ -16,7 +16,7 @@ from . import text
 from .header import Fields
 from .json_text import Parser, json_table
 from .options import ReadOptions
-from .table import BATCH_ROWS, LISTS, Batch, EmptyError, Table, batched, cell_text, one_array
+from .table import BATCH_ROWS, LISTS, Batch, EmptyError, Table, batched, cell_text
 from .workbook import workbook_tables
 
 _OTHER_FORMATS = {
@@ -98,25 +98,22 @@ def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
     header = _named(name, [str(column) for column in frame.columns], options)
     pairs = zip(header, frame.items(), strict=True)
     columns = [_frame_column(name, key, values, options) for key, (_, values) in pairs]
-
-    def batches() -> Iterator[Batch]:
-        for first in range(0, len(frame), BATCH_ROWS):
-            lines = np.arange(first, min(first + BATCH_ROWS, len(frame)))
-            yield Batch([column[first : first + BATCH_ROWS] for column in columns], lines)
-
-    types = [column.type for column in columns]
-    return Table(name, "pandas frame", header, batches, unit="position", types=types)
+    whole = Batch(columns, np.arange(len(frame)))
+    batches = [whole[at : at + BATCH_ROWS] for at in range(0, len(frame), BATCH_ROWS)]
+    return Table(
+        name, "pandas frame", header, batches.__iter__, "position", [x.type for x in columns]
+    )
 
 
 def _frame_column(
     source: str, key: str, values: "pd.Series[Any]", options: ReadOptions
 ) -> pa.Array:
-    if values.dtype != object:
-        return one_array(pa.array(values))
-    if not any(issubclass(kind, (dict, *LISTS)) for kind in set(map(type, values))):
-        return one_array(pa.array(map(cell_text, values), pa.string()))
-    cells = values.to_json(orient="values", date_format="iso", default_handler=cell_text)
-    return Parser(source, options).array([{key: x} for x in json.loads(cells)]).field(0)
+    types = set(map(type, values)) if values.dtype == object else set()
+    if any(issubclass(kind, (dict, *LISTS)) for kind in types):
+        cells = values.to_json(orient="records", date_format="iso", default_handler=cell_text)
+        return Parser(source, options).array([{key: x} for x in json.loads(cells)]).field(0)
+    found = pa.array(map(cell_text, values), pa.string()) if types else pa.array(values)
+    return found.combine_chunks() if isinstance(found, pa.ChunkedArray) else found
 
 
 def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -125,12 +122,16 @@ def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
 
     name = "GML" if text.suffix(path) == ".gml" else "GraphML"
     try:
-        with text.open_bytes(path) as file:
-            graph = (
-                _gml(path, options)
-                if name == "GML"
-                else nx.read_graphml(file, force_multigraph=True)
-            )
+        if name == "GML":
+            source = "".join(block for _, block in text.blocks(path, options.encoding))
+            if not re.search(r"\bmultigraph\s+1", source):  # Files repeat edges without it.
+                source = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", source, count=1)
+            graph = nx.parse_gml(source, label="id")
+            if len(set((labels := nx.get_node_attributes(graph, "label")).values())) == len(graph):
+                graph = nx.relabel_nodes(graph, labels)
+        else:
+            with text.open_bytes(path) as file:
+                graph = nx.read_graphml(file, force_multigraph=True)
     except (nx.NetworkXError, *_PARSER_FAILURES) as error:
         raise InputError(f"{path} is not valid {name}: {error}.") from None
     if len(fields.graph) > 1:
@@ -147,18 +148,6 @@ def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
     header = list({key: None for row in rows for key in row})
     cells = [(at, [cell_text(row.get(key)) for key in header]) for at, row in enumerate(rows, 1)]
     return [Table(str(path), "graph", header, lambda: batched(cells, header), unit=unit)]
-
-
-def _gml(path: Path, options: ReadOptions) -> Any:
-    import networkx as nx
-
-    source = "".join(block for _, block in text.blocks(path, options.encoding))
-    # Published files repeat edges without saying so.
-    if not re.search(r"\bmultigraph\s+1", source):
-        source = re.sub(r"\bgraph\s*\[", r"\g<0> multigraph 1 ", source, count=1)
-    graph = nx.parse_gml(source, label="id")
-    labels = nx.get_node_attributes(graph, "label")
-    return nx.relabel_nodes(graph, labels) if len(set(labels.values())) == len(graph) else graph
 
 
 READERS = {

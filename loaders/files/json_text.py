@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.json
+import pyarrow.json as pj
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import COLUMNS, DOCUMENT_LENGTH, EMPTY_CELLS, NESTING
@@ -25,11 +25,12 @@ from . import table, text
 from .header import Fields, path_of, plain
 from .options import ReadOptions
 from .spool import SavedBatches
-from .table import BadRow, Batch, Table, cell_text, one_array
+from .table import BadRow, Batch, Table, cell_text
 
 _MAP_KEYS = 500
 """An inner object with more keys than this is a map: its keys are data, such as ids."""
 _FIRST_RECORDS = 100
+_NO_OBJECT = "not a JSON object"
 
 
 def json_table(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
@@ -128,27 +129,24 @@ class Parser:
             own, places = lines[at : at + step], numbers[at : at + step]
             records = self._of_known_type(own) or self.array(list(map(_object, own)))
             bad = records.is_null().to_numpy(zero_copy_only=False)
-            broken = [
-                BadRow(int(places[x]), "not a JSON object", [own[x]]) for x in np.flatnonzero(bad)
-            ]
+            broken = [BadRow(int(places[x]), _NO_OBJECT, [own[x]]) for x in np.flatnonzero(bad)]
             records = records.drop_null()
             columns = records.flatten() if pa.types.is_struct(self.type) else [records]
-            yield Batch(
-                columns if self._typed else list(map(_spelled, columns)), places[~bad], broken
-            )
+            yield Batch(list(map(self._spelled, columns)), places[~bad], broken)
+
+    def _spelled(self, column: pa.Array) -> pa.Array:
+        """Booleans as `cell_text` spells them, unless a query needs their type."""
+        spell = column.type == pa.bool_() and not self._typed
+        return pc.if_else(column, "True", "False") if spell else column
 
     def _of_known_type(self, lines: list[str]) -> pa.Array | None:
         data = "\n".join(["", *lines]).encode()
         if pa.types.is_struct(self.type) and data.count(b"\n{") == len(lines):
+            reading = pj.ReadOptions(use_threads=False, block_size=len(data) + 1)
+            parsing = pj.ParseOptions(pa.schema(self.type), unexpected_field_behavior="error")
             with suppress(pa.ArrowInvalid, pa.ArrowNotImplementedError):
-                found = pyarrow.json.read_json(
-                    pa.BufferReader(data),
-                    pyarrow.json.ReadOptions(use_threads=False, block_size=len(data) + 1),
-                    pyarrow.json.ParseOptions(
-                        pa.schema(self.type), unexpected_field_behavior="error"
-                    ),
-                )
-                return one_array(found.to_struct_array()) if len(found) == len(lines) else None
+                found = pj.read_json(pa.BufferReader(data), reading, parsing)
+                return found.to_batches()[0].to_struct_array() if len(found) == len(lines) else None
         return None
 
     def array(self, values: list[Any]) -> pa.Array:
@@ -208,10 +206,6 @@ def _plain_array(values: list[Any], types: set[type]) -> pa.Array:
         with suppress(pa.ArrowInvalid, OverflowError, UnicodeError):
             return pa.array(values, from_pandas=True)
     return pa.array([None if x is None else _escaped(cell_text(x)) for x in values], pa.string())
-
-
-def _spelled(column: pa.Array) -> pa.Array:
-    return pc.if_else(column, "True", "False") if column.type == pa.bool_() else column
 
 
 def _escaped(value: str) -> str:

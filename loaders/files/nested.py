@@ -39,9 +39,8 @@ def flattened(
 ) -> Table:
     """`elsewhere` names columns that are yet to be added, whose fields need not be looked for."""
     paths = [path for path in map(path_of, mapping.values()) if len(path) > 1]
-    if not table.types or not (
-        paths or table.format == "JSON" or any(map(pa.types.is_nested, table.types))
-    ):
+    nested = paths or table.format == "JSON" or any(map(pa.types.is_nested, table.types or ()))
+    if not (table.types and nested):
         return table
 
     def leaves_of(columns: Iterable[pa.Array]) -> list[_Leaf]:
@@ -51,23 +50,32 @@ def flattened(
     leaves = leaves_of(pa.nulls(0, kind) for kind in table.types)
     names = _names(leaves, fields, mapping, match(list(elsewhere), fields, mapping))
     places = match(names, fields, mapping)
-    # An error lists whole paths. A document may only describe a folder's data.
+    whole = [_dotted(leaf.keys) for leaf in leaves]
     try:
-        require(
-            table.name, [*names, *elsewhere], fields, mapping, [_dotted(x.keys) for x in leaves]
-        )
+        require(table.name, [*names, *elsewhere], fields, mapping, shown=whole)
     except UnrecognisedError as error:
-        error.unlike |= table.format == "JSON"
+        error.unlike |= table.format == "JSON"  # A document may only describe a folder's data.
         raise
     opened = {keys for at in places.values() for keys in leaves[at].lists}
     needed = {keys for x in fields.required if x in places for keys in leaves[places[x]].lists}
-    _explain(table, fields, mapping, leaves, places, opened)
-    for at, leaf in enumerate(leaves):
-        if fields.attributes and (closed := set(leaf.lists) - opened):
+    innermost = {x for x in opened if not any(x == other[: len(x)] != other for other in opened)}
+    apart = {ours for ours, at in places.items() if innermost & set(leaves[at].lists)}
+    listed = " and ".join(sorted(repr(_dotted(keys)) for keys in innermost))
+    if len(innermost) > 1 and not {"source", "target"} <= apart:
+        raise InputError(
+            f"{table.name}: {listed} are separate lists, so every item of one would go with every "
+            "item of the other. Name columns of one list with --map, or join them with --sql."
+        )
+    if innermost:
+        paired = ", paired in every way" if len(innermost) > 1 else ""
+        table.notes.append(f"a row for each item of {listed}{paired}")
+    spare = {at: leaf for at, leaf in enumerate(leaves) if at not in places.values()}
+    filled = dict.fromkeys([*places, *mapping], LEFT_OUT)
+    _review(table, [leaf.keys for leaf in spare.values()], opened - innermost, fields, filled)
+    for at, leaf in spare.items() if fields.attributes else ():
+        if closed := [_dotted(keys) for keys in leaf.lists if keys not in opened]:
             names[at] = LEFT_OUT
-            table.warnings.append(
-                f"lists are not attributes, so {_dotted(min(closed))!r} is left out"
-            )
+            table.warnings.append(f"lists are not attributes, so {closed[0]!r} is left out")
 
     def flat(batch: Batch) -> Iterator[Batch]:
         if found := _opened(batch, leaves_of(batch.columns), opened, needed):
@@ -210,35 +218,14 @@ def _names(
     return names
 
 
-def _explain(
-    table: Table,
-    fields: Fields,
-    mapping: Mapping[str, str],
-    leaves: Sequence[_Leaf],
-    places: Mapping[str, int],
-    opened: set[Keys],
+def _review(
+    table: Table, spare: list[Keys], lists: set[Keys], fields: Fields, filled: Mapping[str, str]
 ) -> None:
-    innermost = sorted(
-        keys for keys in opened if not any(o != keys and o[: len(keys)] == keys for o in opened)
-    )
-    listed = " and ".join(repr(_dotted(keys)) for keys in innermost)
-    apart = {ours for ours, at in places.items() if set(leaves[at].lists) & set(innermost)}
-    if len(innermost) > 1 and not {"source", "target"} <= apart:
-        raise InputError(
-            f"{table.name}: {listed} are separate lists, so every item of one would go with every "
-            "item of the other. Name columns of one list with --map, or join them with --sql."
-        )
-    if len(innermost) > 1:
-        table.notes.append(f"the items of {listed} are paired in every way")
-    elif innermost:
-        table.notes.append(f"a row for each item of {listed}")
-    # An object or list that is named like a field, such as `clan` or `teams`, may well hold it.
-    spare = [leaf for at, leaf in enumerate(leaves) if at not in places.values()]
-    around = {keys for keys in opened if keys not in innermost}
-    for keys in sorted(around | {leaf.keys[:1] for leaf in spare if len(leaf.keys) > 1}):
-        name = keys[-1].removesuffix("s") if keys in around else keys[-1]
-        for ours in match([name], fields, {}).keys() - {*places, *mapping}:
-            within = [_dotted(leaf.keys) for leaf in spare if leaf.keys[:-1] == keys]
+    """An object or list that is named like a field, such as `clan` or `teams`, may well hold it."""
+    for keys in sorted(lists | {keys[:1] for keys in spare if len(keys) > 1}):
+        name = keys[-1].removesuffix("s") if keys in lists else keys[-1]
+        for ours in match([name], fields, filled):
+            within = [_dotted(each) for each in spare if each[:-1] == keys]
             says = (
                 f"{_dotted(keys)!r} is not read as the {ours}. It has {quoted(within)}. Name one "
                 f"with --map {ours}=PATH, do without with --map {ours}={LEFT_OUT}, or use --sql"

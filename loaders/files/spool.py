@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ...model.errors import GuildgraphError
 from ...model.time import DAY
-from .table import BadRow, Batch, one_array
+from .table import BadRow, Batch
 
 MEMORY = 100_000_000
 """Bytes of rows held before they move to disk."""
@@ -91,7 +91,7 @@ class SavedBatches:
 
     def batches(self) -> Iterator[Batch]:
         for (_, rows), broken in zip(self._spool, self._broken, strict=True):
-            lines, *columns = map(one_array, rows.columns)
+            lines, *columns = (column.combine_chunks() for column in rows.columns)
             yield Batch(columns, lines.to_numpy(), broken)
 
 

@@ -11,10 +11,9 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta, timezone, tzinfo
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -24,11 +23,8 @@ from ...model.errors import InputError, LimitError, UsageError
 from .header import LEFT_OUT
 from .rows import Column, Rows
 from .spool import SavedBatches, Spool
-from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable, one_array
+from .table import BATCH_ROWS, LINES, Batch, Table, column_text, indexable
 from .times import TimeParser
-
-if TYPE_CHECKING:
-    import duckdb
 
 _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "autoinstall_known_extensions": False,
@@ -61,6 +57,8 @@ _FLAT_LIST = re.compile(rf"""(?s)[\[{{(]((?:{_QUOTED}|[^'"\[\]{{}}():])*+)[\]}})
 
 class Query:
     def __init__(self, text: str, times: TimeParser) -> None:
+        import duckdb
+
         self.text, self._times = text, times
         self._casts_to_list = bool(re.search(r"\w *\[ *\]", text))
         self._saved = Spool()
@@ -68,10 +66,10 @@ class Query:
         """Each column by its name in lower case, as SQL matches them."""
         self._types: defaultdict[str, set[pa.DataType]] = defaultdict(set)
         self._decimal_comma = False
-        self._columns: list[str] = []
-        """Those of `input` with their types, for an error to list."""
-        with self._connection(UsageError) as connection:
-            kinds = [each.type.name for each in connection.extract_statements(text)]
+        try:
+            kinds = [each.type.name for each in duckdb.extract_statements(text)]
+        except duckdb.Error as error:
+            raise UsageError(f"--sql failed. {str(error).strip()[:1000]}") from None
         # DuckDB turns a PIVOT into several statements.
         pivot = re.search(r"(?i)\bpivot\b", text) and kinds[-1:] in (["SELECT"], ["MULTI"])
         if kinds != ["SELECT"] and not (pivot and set(kinds[:-1]) <= {"CREATE"}):
@@ -127,58 +125,47 @@ class Query:
 
         def batches() -> Iterator[pa.RecordBatch]:
             for _, rows in self._saved:
-                own = dict(zip(rows.column_names, map(one_array, rows.columns), strict=True))
+                own = {name: rows[name].combine_chunks() for name in rows.column_names}
                 columns = [_cast(own.get(x, pa.nulls(len(rows))), types[x]) for x in types]
                 yield pa.record_batch(columns, schema)
 
         return pa.RecordBatchReader.from_batches(schema, batches())
 
     def result(self, name: str) -> Table:
-        saved = SavedBatches()
+        import duckdb
+
+        saved, columns = SavedBatches(), list[str]()
 
         def run() -> pa.Schema:
+            connection.execute("SET TimeZone = ?", [_zone_name(self._times.zone)])
+            connection.execute(_LOCK)
             table = connection.from_arrow(self._input())
-            self._columns = list(map("{} {}".format, table.columns, table.types))
+            columns.extend(map("{:.200} {}".format, table.columns, table.types))
             table.create("input")
-            reader = pa.RecordBatchReader.from_stream(connection.sql(self.text))
-            first = 1
-            for whole in reader:
-                for rows in pa.table(whole).to_batches(BATCH_ROWS):
-                    saved.add(Batch(rows.columns, first + np.arange(len(rows))))
-                    first += len(rows)
+            reader, first = pa.RecordBatchReader.from_stream(connection.sql(self.text)), 1
+            for rows in (x for whole in reader for x in pa.table(whole).to_batches(BATCH_ROWS)):
+                saved.add(Batch(rows.columns, first + np.arange(len(rows))))
+                first += len(rows)
             return reader.schema
-
-        # Only a thread that is not inside DuckDB or Arrow sees Ctrl-C.
-        with self._connection(InputError) as connection, ThreadPoolExecutor(1) as pool:
-            try:
-                schema = pool.submit(run).result()
-            finally:
-                connection.interrupt()
-        found = Table(name, "SQL", schema.names, saved.batches, "row", schema.types)
-        return replace(found, decimal_comma=self._decimal_comma)
-
-    @contextmanager
-    def _connection(self, failure: type[Exception]) -> Iterator["duckdb.DuckDBPyConnection"]:
-        import duckdb
 
         with (
             tempfile.TemporaryDirectory() as folder,
             duckdb.connect(config={"temp_directory": folder, **_SETTINGS}) as connection,
+            ThreadPoolExecutor(1) as pool,  # Only a thread outside DuckDB and Arrow sees Ctrl-C.
         ):
             try:
-                connection.execute("SET TimeZone = ?", [_zone_name(self._times.zone)])
-                connection.execute(_LOCK)
-                yield connection
+                schema = pool.submit(run).result()
             except duckdb.OutOfMemoryException:
                 raise LimitError("--sql ran out of memory. Load fewer files at a time.") from None
             except duckdb.PermissionException:
-                raise UsageError(
-                    "--sql reads only the table `input`, and no file or extension."
-                ) from None
+                raise UsageError("--sql reads only the table `input`, and no file.") from None
             except (duckdb.Error, pa.ArrowException, OSError) as error:
-                columns = ", ".join(column[:200] for column in self._columns[:40])
-                has = f"\n`input` has {columns}." if columns else ""
-                raise failure(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
+                has = f"\n`input` has {', '.join(columns[:40])}." if columns else ""
+                raise InputError(f"--sql failed. {str(error).strip()[:1000]}{has}") from None
+            finally:
+                connection.interrupt()
+        found = Table(name, "SQL", schema.names, saved.batches, "row", schema.types)
+        return replace(found, decimal_comma=self._decimal_comma)
 
 
 def _lists_as_json(source: str, cells: pa.Array) -> pa.Array:

@@ -204,10 +204,3 @@ def indexable(values: pa.Array) -> pa.Array:
         values = values.cast(pa.string())
     plain = _is_plain(values.type) or pa.types.is_decimal(values.type)
     return values if plain else column_text(values)
-
-
-def one_array(values: pa.Array | pa.ChunkedArray) -> pa.Array:
-    """The values in one piece. Unlike `combine_chunks`, this does not copy a single chunk."""
-    if not isinstance(values, pa.ChunkedArray):
-        return values
-    return values.chunk(0) if values.num_chunks == 1 else values.combine_chunks()

@@ -6,6 +6,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
@@ -18,7 +19,7 @@ from ...model.errors import LimitError, UsageError
 from ...model.limits import LINE_LENGTH
 from .header import Fields, Header, assume_header, find_header
 from .options import ReadOptions
-from .table import LINES, BadRow, Batch, EmptyError, Record, Table, batched, one_array
+from .table import LINES, BadRow, Batch, EmptyError, Record, Table, batched
 
 BLOCK = 4_000_000
 """Characters parsed at a time."""
@@ -29,15 +30,6 @@ SPACES = " "
 _DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", SPACES: "spaces"}
 _DELIMITERS["\x01"] = "Ctrl-A"  # Hive and Athena write it by default.
 _NETWORKX_DATA = re.compile(r"\{(?:.*'weight': ([^,}]+))?.*\}$")
-
-
-def check_encoding(encoding: str) -> None:
-    try:
-        "".encode(encoding)
-    except LookupError:
-        raise UsageError(
-            f"--encoding must be a name such as utf-8, utf-16 or cp1252, not {encoding!r}."
-        ) from None
 
 
 def suffix(path: Path) -> str:
@@ -51,7 +43,10 @@ def open_bytes(path: Path) -> pa.NativeFile:
 
 
 def open_text(path: Path, encoding: str) -> TextIO:
-    return io.TextIOWrapper(open_bytes(path), encoding)
+    try:
+        return io.TextIOWrapper(open_bytes(path), encoding)
+    except LookupError:
+        raise UsageError(f"--encoding must be a name such as cp1252, not {encoding!r}.") from None
 
 
 def blocks(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
@@ -93,16 +88,11 @@ def head(path: Path, encoding: str, count: int = SAMPLE_LINES) -> list[tuple[int
 
 
 def delimited(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
-    sample = head(path, options.encoding)
-    delimiter, header = _find_layout(path, sample, fields, options)
-    table = Table(
-        str(path),
-        f"text separated by {_DELIMITERS[delimiter]}",
-        header.names,
-        lambda: _batches(blocks(path, options.encoding), delimiter, header),
-        decimal_comma=delimiter == ";",
-        notes=header.notes,
-    )
+    delimiter, header = _find_layout(path, fields, options)
+    kind = f"text separated by {_DELIMITERS[delimiter]}"
+    batches = partial(_batches, path, options.encoding, delimiter, header)
+    table = Table(str(path), kind, header.names, batches, notes=header.notes)
+    table.decimal_comma = delimiter == ";"
     return [table]
 
 
@@ -115,21 +105,18 @@ def whole_lines(path: Path, encoding: str) -> Table:
     return Table(str(path), LINES, ["line"], batches, types=[pa.string()])
 
 
-def _find_layout(
-    path: Path, sample: Sequence[tuple[int, str]], fields: Fields, options: ReadOptions
-) -> tuple[str, Header]:
+def _find_layout(path: Path, fields: Fields, options: ReadOptions) -> tuple[str, Header]:
     """The delimiter that reveals a header or, failing that, splits most lines alike."""
-    content = [(at, line) for at, line in sample if not is_comment(line)]
-    if not content and len(sample) == SAMPLE_LINES:
-        every = lines(path, options.encoding)
-        content = list(islice((line for line in every if not is_comment(line[1])), SAMPLE_LINES))
+    sample = head(path, options.encoding)
+    every = (line for line in lines(path, options.encoding, 8192) if not is_comment(line[1]))
+    content = list(islice(every, SAMPLE_LINES))
 
     def split(text: Sequence[tuple[int, str]], delimiter: str) -> list[Record]:
         return [(at, _cells(line, delimiter)) for at, line in text]
 
     def agreement(delimiter: str) -> float:
-        widths = Counter(len(cells) for _, cells in split(content, delimiter) if len(cells) > 1)
-        return max(widths.values(), default=0) / max(len(content), 1)
+        widths = Counter(len(_cells(line, delimiter)) for _, line in content if delimiter in line)
+        return max((widths[x] for x in widths if x > 1), default=0) / max(len(content), 1)
 
     shares = {delimiter: agreement(delimiter) for delimiter in _DELIMITERS if delimiter != SPACES}
     candidates = sorted((each for each in shares if shares[each]), key=lambda each: -shares[each])
@@ -165,8 +152,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
     return [line]
 
 
-def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) -> Iterator[Batch]:
-    for first, block in text:
+def _batches(path: Path, encoding: str, delimiter: str, header: Header) -> Iterator[Batch]:
+    for first, block in (text := blocks(path, encoding)):
         if first <= header.line:
             *skipped, block = block.split("\n", header.line - first + 1)
             first += len(skipped)
@@ -176,9 +163,8 @@ def _batches(text: Iterator[tuple[int, str]], delimiter: str, header: Header) ->
             content = (line for line in numbered(first, block) if not is_comment(line[1]))
             yield from batched(((at, _cells(line, SPACES)) for at, line in content), header.names)
         else:
-            yield from batched(
-                _records(deque(numbered(first, block)), text, delimiter, header), header.names
-            )
+            pending = deque(numbered(first, block))
+            yield from batched(_records(pending, text, delimiter, header), header.names)
 
 
 def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) -> Batch | None:
@@ -203,10 +189,9 @@ def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) ->
         )
     except pa.ArrowInvalid:
         return None
-    if len(table) != np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")):
-        return None
-    columns = list(map(one_array, table.columns))
-    return Batch(columns, np.arange(first, first + len(table)))
+    columns = [column.combine_chunks() for column in table.columns]
+    whole = len(table) == np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
+    return Batch(columns, first + np.arange(len(table))) if whole else None
 
 
 def _records(

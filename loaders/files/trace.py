@@ -27,7 +27,7 @@ from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
 from .sql import Query
 from .table import LINES, EmptyError, Table, UnrecognisedError, with_first_kept
-from .text import check_encoding, suffix
+from .text import suffix
 from .times import TimeParser
 from .wowah import wowah_table
 
@@ -43,6 +43,8 @@ class Layout(ABC):
     fields: Fields
     dated_by_name = False
     """Rows without a time take the date in their file's name."""
+    names_have_dates = False
+    """The reader sets this if any file's name has one."""
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
         return open_tables(path, self.fields, options)
@@ -138,7 +140,6 @@ class _Reader:
     """Fills a trace and its spool."""
 
     def __init__(self, layout: Layout, options: ReadOptions, spool: Spool) -> None:
-        check_encoding(options.encoding)
         self.layout, self.options, self.spool = layout, options, spool
         self.trace = Trace(layout, spool)
         self.parser = TimeParser.of(options.timezone, options.time_format)
@@ -149,6 +150,7 @@ class _Reader:
     def read_all(self, inputs: Sequence[Input], left_out: dict[Path, str]) -> Trace:
         trace, passed_over = self.trace, dict[Path, InputError]()
         self.rejects = Rejects(self.options, [path for each in inputs for path in each.files])
+        self.layout.names_have_dates = any(each.date for each in inputs)
         parts: Counter[Path | None] = Counter(each.export for each in inputs if each.export)
         with task("Reading", len(inputs) if len(inputs) > 1 else None) as advance:
             for each in inputs:

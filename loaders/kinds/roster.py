@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +19,11 @@ from ...model.time import FOREVER, UNDATED, iso
 from ..files import text
 from ..files.exports import date_in_name
 from ..files.header import match
-from ..files.options import ReadOptions, Sources
+from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
-from ..files.sources import list_inputs
 from ..files.spool import Spool
 from ..files.table import ITEM, BadRow, Batch, Table, UnrecognisedError, batched, cell_text
-from ..files.trace import Times, Trace
+from ..files.trace import Times
 from ..sorting import distinct
 from ..spells import END
 from . import spans
@@ -201,12 +200,8 @@ class Groups(_Roster):
     fields = fields(("player", "guild"), ("time",))
     dated_by_name = True
 
-    def read(self, sources: Sources, options: ReadOptions) -> AbstractContextManager[Trace]:
-        self._dated = any(each.date for each in list_inputs(sources)[0])
-        return super().read(sources, options)
-
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
-        if self._dated and not date_in_name(path):
+        if self.names_have_dates and not date_in_name(path):
             raise UnrecognisedError(
                 f"{path} has no date in its name, as the other files have. --layout groups takes "
                 "it from there, as in guilds-2009-12-01.txt."

@@ -64,13 +64,9 @@ def read_span(
     rows.kept &= ~unknown  # Spares them the checks of the cell that they lack.
     seconds = _durations(rows, unit) if length == "duration" else rows.time("end") - start
     limit = f"{longest // HOUR} hours" if longest <= 48 * HOUR else spell_duration(longest)
-    if length == "duration":
-        rows.refuse(seconds < 0, rows.about(length, "is below zero"))
-        rows.refuse(seconds > longest, rows.about(length, f"is past the limit of {limit}"))
-    else:
-        rows.refuse(seconds < 0, rows.about(length, "is before the start"))
-        too_long = f"is past the limit of {limit} after the start"
-        rows.refuse(seconds > longest, rows.about(length, too_long))
+    too_short = "is below zero" if length == "duration" else "is before the start"
+    rows.refuse(seconds < 0, rows.about(length, too_short))
+    rows.refuse(seconds > longest, rows.about(length, f"takes it past the limit of {limit}"))
     rows.drop(seconds == 0, "no time played")
     rows.kept |= unknown
     return (start, np.where(unknown, -1, start + seconds)) if begin else (start - seconds, start)

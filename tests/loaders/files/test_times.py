@@ -3,7 +3,7 @@ import pytest
 
 from guildgraph.loaders.files import formats
 from guildgraph.model.errors import InputError, UsageError
-from support.reading import frame, read_presence, utc
+from support.reading import frame, read_presence, utc, write
 
 MOMENT = utc("2008-04-13 19:38:00")
 
@@ -90,6 +90,6 @@ def test_the_hour_in_which_clocks_change_is_refused(text):
 @pytest.mark.parametrize(
     "option", [{"timezone": "Mars"}, {"time_format": "DD/MM/YYYY"}, {"encoding": "klingon"}]
 )
-def test_a_wrong_option_names_its_flag(option):
+def test_a_wrong_option_names_its_flag(tmp_path, option):
     with pytest.raises(UsageError, match="--" + next(iter(option)).replace("_", "-")):
-        seconds("2008-04-13", **option)
+        frame(read_presence, write(tmp_path, "time,player,zone\n2008-04-13,a,A\n"), **option)
