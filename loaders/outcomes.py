@@ -27,7 +27,7 @@ class _Outcomes(Attributes):
 
 def read_outcomes(file: Source, options: ReadOptions) -> pd.DataFrame:
     """Indexed by player. It is read as a table of players' attributes is."""
-    with _Outcomes(None, ()).read(file, options) as trace:
+    with _Outcomes().read(file, options) as trace:
         rows = pd.concat([rows for _, rows in trace.days()]).set_index("player")
     for name, column in rows.select_dtypes(exclude="number").items():
         if (truths := column.str.lower().map(_TRUTHS)).count() == column.count():

@@ -14,7 +14,6 @@ from .table import Record, UnrecognisedError, is_blank, too_wide
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
 
-TIMES = ("time", "start", "end")
 FILE_DATE = "filedate"
 """The column that holds the date in a file's name."""
 

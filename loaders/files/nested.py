@@ -82,7 +82,7 @@ def flattened(
             yield found
         elif middle := len(batch.lines) // 2:
             yield from flat(batch[:middle])
-            yield from flat(replace(batch[middle:], broken=()))
+            yield from flat(batch[middle:])
         else:
             raise LimitError(
                 f"{table.describe(int(batch.lines[0]))}: its lists would pair into over "

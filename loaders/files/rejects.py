@@ -54,8 +54,5 @@ class Rejects:
 
 
 def _joined(cells: Sequence[str]) -> str:
-    if len(cells) == 1:
-        return cells[0]
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue().removesuffix("\r\n")
+    csv.writer(line := io.StringIO()).writerow(cells)
+    return cells[0] if len(cells) == 1 else line.getvalue().removesuffix("\r\n")

@@ -5,7 +5,7 @@ values and then spread over its rows.
 """
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
@@ -21,6 +21,7 @@ from .header import FILE_DATE, LEFT_OUT, plain
 from .table import LINES, BadRow, Batch, Table, column_text, indexable, is_blank
 from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
+_TIMES = ("time", "start", "end")
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
 _NULL_MARKS = ["\\N", "\\\\N"]
@@ -70,8 +71,8 @@ def mask(flags: pa.Array) -> Mask:
 class TableTimes:
     """Reads a table's times. It finds out whether days or months come first when first needed."""
 
-    def __init__(self, table: Table, places: Sequence[int], parser: TimeParser) -> None:
-        self._table, self._places = table, places
+    def __init__(self, table: Table, places: Mapping[str, int], parser: TimeParser) -> None:
+        self._table, self._places = table, [places[x] for x in _TIMES if x in places]
         known = table.month_first and not parser.pattern
         self._parser = replace(parser, order="month first") if known else parser
 

@@ -69,7 +69,7 @@ class Batch:
     """Records that gave no row."""
 
     def __getitem__(self, rows: slice) -> "Batch":
-        return Batch([each[rows] for each in self.columns], self.lines[rows], self.broken)
+        return Batch([each[rows] for each in self.columns], self.lines[rows], self.broken[rows])
 
 
 @dataclass

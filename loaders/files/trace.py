@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,7 +17,7 @@ from ...model.progress import task
 from ...model.time import UNDATED, Period
 from .exports import MARKER, with_partition
 from .formats import frame_table, open_tables
-from .header import FILE_DATE, LEFT_OUT, TIMES, Fields, match, quoted
+from .header import FILE_DATE, LEFT_OUT, Fields, match, quoted
 from .nested import flattened
 from .options import ReadOptions, Sources
 from .rejects import Rejects
@@ -130,13 +129,7 @@ class Trace:
                 yield day, frame
 
 
-@contextmanager
-def read(layout: Layout, sources: Sources, options: ReadOptions) -> Iterator[Trace]:
-    with closing(Spool()) as spool:
-        yield _Reader(layout, options, spool).read_all(*list_inputs(sources, options))
-
-
-class _Reader:
+class Reader:
     """Fills a trace and its spool."""
 
     def __init__(self, layout: Layout, options: ReadOptions, spool: Spool) -> None:
@@ -147,7 +140,8 @@ class _Reader:
         self.origins: dict[object, tuple[int, str]] = {}
         """The number and name of each export, and of each table that is not a part of one."""
 
-    def read_all(self, inputs: Sequence[Input], left_out: dict[Path, str]) -> Trace:
+    def read_all(self, sources: Sources) -> Trace:
+        inputs, left_out = list_inputs(sources, self.options)
         trace, passed_over = self.trace, dict[Path, InputError]()
         self.rejects = Rejects(self.options, [path for each in inputs for path in each.files])
         self.layout.names_have_dates = any(each.date for each in inputs)
@@ -228,7 +222,7 @@ class _Reader:
         table = with_partition(table, {**each.partition, **asked}, None, {})
         places, count = query.places(table), 0
         for batch in table.batches():
-            rows = Rows(table, batch, places, TableTimes(table, [], self.parser))
+            rows = Rows(table, batch, places, TableTimes(table, {}, self.parser))
             query.add(rows, batch)
             self._count_dropped(rows)
             count += len(rows) + len(batch.broken)
@@ -257,7 +251,7 @@ class _Reader:
     def _read_table(self, table: Table, export: Path | None = None) -> None:
         trace, table = self.trace, with_date_joined(with_first_kept(table))
         places = self.layout.places(table, self.options)
-        times = TableTimes(table, [places[x] for x in TIMES if x in places], self.parser)
+        times = TableTimes(table, places, self.parser)
         origin, _ = self.origins.setdefault(
             export or len(trace.files), (len(self.origins), str(export or table.name))
         )

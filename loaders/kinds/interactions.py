@@ -17,7 +17,7 @@ from .columns import fields
 from .events import FRIENDSHIP
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, to_frame
-from .sample import Sample, is_id, map_flag, named, unused
+from .sample import Sample, is_id, map_flag, named
 
 _KEY = ("time", "source", "target")
 _ROW = (*_KEY, "event")
@@ -38,13 +38,13 @@ class Dealings(KindLayout):
     dated_by_name = True
 
     def review(self, sample: Sample) -> None:
-        if "time" not in sample.places:
-            self.refuse_overlooked_times(sample)
-            sample.table.notes.append("no times, so the ties hold for all time")
-        elif sample.table.header[sample.places["time"]] == FILE_DATE:
-            self.refuse_overlooked_times(
-                sample, f"Name the time with --map time=NAME or time={FILE_DATE}"
-            )
+        table, time = sample.table, sample.places.get("time")
+        if time is None:
+            self.refuse(table, sample.times(), "time", "it holds times, and the rows have none")
+            table.notes.append("no times, so the ties hold for all time")
+        elif table.header[time] == FILE_DATE:
+            remedy = f"Name the time with --map time=NAME or --map time={FILE_DATE}"
+            self.refuse(table, sample.times(), "time", "it holds times", remedy)
         self.review_events(sample, FRIENDSHIP)
         for name, values in sample.spare.items():
             numbers = values.str.match(r"[-+\d]").all() and not is_id(name)
@@ -53,12 +53,12 @@ class Dealings(KindLayout):
                 against = values.str.match(r"-\d")
             else:
                 against = values.str.fullmatch(_SIGN_WORDS) & (values.nunique() <= 5)
-            if against.nunique() > 1 and "sign" not in self.mapping:
+            if against.nunique() > 1:
                 remedy = "Split the rows with --sql, as docs/recipes.md shows for ratings"
-                raise unused(sample.table, name, "sign", "some rows are for, some against", remedy)
+                self.refuse(table, [name], "sign", "some rows are for, some against", remedy)
             if amount and "count" not in {*sample.places, *self.mapping}:
                 weigh = f"every row counts as 1. {map_flag('count', name)} would weigh the rows"
-                sample.table.warnings.append(weigh)
+                table.warnings.append(weigh)
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = _pairs(rows)

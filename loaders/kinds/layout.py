@@ -1,7 +1,7 @@
 """What the layouts of all kinds share."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from itertools import islice
 from typing import Literal
@@ -15,18 +15,18 @@ from ...model.frames import from_arrow
 from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
 from ...model.time import FOREVER, UNDATED
-from ..files.header import LEFT_OUT, TIMES, match, plain, require
+from ..files.header import LEFT_OUT, match, plain, require
 from ..files.options import ReadOptions, Sources
 from ..files.rows import Rows, TableTimes
 from ..files.spool import Spool
 from ..files.table import Table, UnrecognisedError
 from ..files.times import TimeParser
-from ..files.trace import Layout, Times, Trace, read
+from ..files.trace import Layout, Reader, Times, Trace
 from ..sorting import ranks
 from ..spells import END, START
 from .events import Vocabulary
 from .guild_ids import GuildIds
-from .sample import Sample, named, unused
+from .sample import Sample, named
 
 Trial = Literal["asked", "unasked"] | None
 """A trial reads only the first rows of each table. If the user has not asked for the kind, the
@@ -59,18 +59,15 @@ class KindLayout(Layout):
                     f"--map takes OURS=THEIRS, and {ours!r} is not one of our columns here: "
                     f"{', '.join(self.fields.names)}."
                 )
-        with read(self, sources, options) as trace:
+        with closing(Spool()) as spool:
+            trace = Reader(self, options, spool).read_all(sources)
             if not self._trial:
                 trace.warnings += self.guilds.check() + self.warnings(trace)
             yield trace
 
     def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
         if self._trial:
-            first = [
-                replace(x[:_TRIAL_ROWS], broken=x.broken[:_TRIAL_ROWS])
-                for x in islice(table.batches(), 1)
-            ]
-            table.batches = first.__iter__
+            table.batches = [batch[:_TRIAL_ROWS] for batch in islice(table.batches(), 1)].__iter__
         places = self.choose(table, require(table.name, table.header, self.fields, options.mapping))
         # One file stands for its like.
         if tuple(table.header) not in self._reviewed and not self.fields.attributes:
@@ -98,8 +95,7 @@ class KindLayout(Layout):
     def cleaned(self, sample: Sample) -> pd.DataFrame:
         """The good rows of a sample."""
         table = replace(sample.table, notes=[], warnings=[])
-        dated = [at for field, at in sample.places.items() if field in TIMES]
-        times = TableTimes(table, dated, TimeParser(pattern=self._time_format))
+        times = TableTimes(table, sample.places, TimeParser(pattern=self._time_format))
         rows = Rows(table, sample.batch, sample.places, times)
         return to_frame(pa.table(self.clean(rows, 0)).filter(rows.kept))
 
@@ -110,22 +106,27 @@ class KindLayout(Layout):
     def review(self, sample: Sample) -> None:
         """Refuse the table if a column that is ignored would change the meaning of the others."""
 
+    def refuse(
+        self, table: Table, columns: Iterable[str], field: str, because: str, remedy: str = ""
+    ) -> None:
+        """Refuse columns that no field uses though they would change what the rows mean, unless
+        `--map` has named or dismissed that field."""
+        remedy = remedy or f"Name the {field} with --map {field}=NAME"
+        for name in () if field in self.mapping else columns:
+            raise InputError(
+                f"{table.name}: {name!r} is not used, but {because}. {remedy}, or do without it "
+                f"with --map {field}={LEFT_OUT}."
+            )
+
     def review_events(self, sample: Sample, vocabulary: Vocabulary) -> None:
         """A change log read as plain rows would count every end like a start."""
-        for name, values in sample.spare.items() if "event" not in self.mapping else ():
+        because = f"it says {vocabulary.start} or {vocabulary.end}"
+        for name, values in sample.spare.items():
             loose = set(vocabulary.two_way(values, False)) if named(name, _EVENT_NAMES) else set()
             # Among many codes, 0 and 1 are no events.
-            codes = values.nunique() > 2 and values.str.isdigit().all()
-            if vocabulary.share(values) > 0.5 or ({START, END} <= loose and not codes):
-                says = f"it says {vocabulary.start} or {vocabulary.end}"
-                raise unused(sample.table, name, "event", says, "Load it with --layout changes")
-
-    def refuse_overlooked_times(self, sample: Sample, remedy: str = "") -> None:
-        """Times are optional in some files, but must not be missed for their column's name."""
-        for name in () if "time" in self.mapping else sample.times():
-            raise unused(
-                sample.table, name, "time", "it holds times, and the rows have none", remedy
-            )
+            codes = loose and values.nunique() > 2 and values.str.isdigit().all()
+            if ({START, END} <= loose and not codes) or vocabulary.share(values) > 0.5:
+                self.refuse(sample.table, [name], "event", because, "Load it with --layout changes")
 
     def warnings(self, trace: Trace) -> list[str]:
         """What only all rows together show."""
@@ -186,16 +187,12 @@ class ChangeLog(KindLayout):
 
     def _event_column(self, sample: Sample) -> str | None:
         """The spare column that mostly holds these events. Of equals, the one named like it."""
-        scores = [
-            (
-                self.vocabulary.share(values, not named(name, _EVENT_NAMES)),
-                named(name, "event action"),
-                name,
-            )
+        shares = {
+            name: self.vocabulary.share(values, surely=not named(name, _EVENT_NAMES))
             for name, values in sample.spare.items()
-        ]
-        share, _, name = max(scores, key=lambda each: each[:2], default=(0, False, ""))
-        return name if share > 0.5 else None
+        }
+        fits = (name for name in shares if shares[name] > 0.5)
+        return max(fits, key=lambda name: (shares[name], named(name, "event action")), default=None)
 
 
 def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule: str) -> list[str]:

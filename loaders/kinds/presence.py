@@ -1,6 +1,6 @@
 """Presence: who was online when, and in which zone. `loaders.groups` derives sessions from it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -21,9 +21,10 @@ from .columns import DATES, fields
 from .events import ONLINE
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events
-from .sample import Sample, map_flag, unused
+from .sample import Sample, map_flag
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
+_SESSION = fields(("session",))
 _TRAITS = ("guild", "level", "race", "class")
 
 
@@ -69,7 +70,7 @@ class Sightings(_Presence):
                 if pair:
                     length = table.header[places[pair[1]]]
                     spells = f"If a row is a spell online, add {map_flag(pair[1], length)}"
-                    raise unused(table, length, pair[1], "sightings have no length", spells)
+                    self.refuse(table, [length], pair[1], "sightings have no length", spells)
                 return spans.only(places, ("time",))
         places = spans.only(places, pair)
         self._unit = spans.duration_unit(table, places)
@@ -78,9 +79,8 @@ class Sightings(_Presence):
 
     def review(self, sample: Sample) -> None:
         self.review_events(sample, ONLINE)
-        if "session" not in self.mapping and (name := _shared_session(sample)):
-            groups = "Load its groups with `guildgraph load sessions`"
-            raise unused(sample.table, name, "session", "it puts several players in one", groups)
+        because, groups = "it puts several players in one", "Use `guildgraph load sessions`"
+        self.refuse(sample.table, _shared_sessions(sample), "session", because, groups)
         if _has_spells(sample.places) and "guild" in sample.places and "start" not in self.mapping:
             rows = self.cleaned(sample)
             dates = len(rows) and not (rows["since"].fillna(rows["time"]) % DAY).any()
@@ -106,20 +106,18 @@ def _has_spells(places: Mapping[str, int]) -> bool:
     return "end" in places or "duration" in places
 
 
-def _shared_session(sample: Sample) -> str | None:
+def _shared_sessions(sample: Sample) -> Iterator[str]:
     """A spare column named like a session, whose ids hold several players, as logins' do not.
 
     Sightings may name an instance or a party, but then they go on seeing its players."""
-    table, names = sample.table, list(sample.spare)
-    if (at := match(names, fields(("session",)), {}).get("session")) is None:
-        return None
-    whole = Sample(table, sample.places, BATCH_ROWS)
-    sessions, players = map(whole.text, (table.header.index(names[at]), sample.places["player"]))
-    grouped = players.groupby(sessions[sessions != ""])
-    seen_again = (
-        not _has_spells(sample.places) and (grouped.size() > grouped.nunique()).mean() > 0.5
-    )
-    return names[at] if grouped.nunique().median() > 1 and not seen_again else None
+    names = list(sample.spare)
+    for name in map(names.__getitem__, match(names, _SESSION, {}).values()):
+        whole, at = Sample(sample.table, sample.places, BATCH_ROWS), sample.table.header.index(name)
+        sessions, players = map(whole.text, (at, sample.places["player"]))
+        grouped = players.groupby(sessions[sessions != ""])
+        seen_again = (grouped.size() > grouped.nunique()).mean() > 0.5
+        if grouped.nunique().median() > 1 and (_has_spells(sample.places) or not seen_again):
+            yield name
 
 
 class Logins(_Presence, ChangeLog):

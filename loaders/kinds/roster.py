@@ -31,7 +31,7 @@ from .columns import AT, RaggedError, fields, joined
 from .events import GUILD
 from .kind import Kind, all_rows
 from .layout import ChangeLog, KindLayout, to_frame
-from .sample import Sample, unused
+from .sample import Sample
 
 _START = (
     joined("start started join joined entered", AT) + " datejoined from validfrom since membersince"
@@ -74,10 +74,8 @@ def _refuse_two_guilds(rows: pd.DataFrame, names: Sequence[str], advice: str) ->
     if len(pair := clashes.sort_values(["time", "player", "origin", "guild"])[:2]):
         time, player, layout = pair[["time", "player", "layout"]].iloc[0]
         files = " and ".join(dict.fromkeys(names[origin] for origin in pair["origin"]))
-        guilds = " and in ".join(
-            f"guild {name!r}" if name else "no guild" for name in pair["guild"]
-        )
-        where = "two groups" if layout == "groups" else guilds
+        guilds = (f"guild {name!r}" if name else "no guild" for name in pair["guild"])
+        where = "two groups" if layout == "groups" else " and in ".join(guilds)
         where += "" if time == UNDATED else f" at {iso(time)}"
         raise InputError(
             f"{files}: player {player!r} is in {where}. A player has one guild at a time.{advice}"
@@ -93,26 +91,24 @@ class Members(_Roster):
 
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if "end" in places and "start" not in places:
-            spells = "Name the start with --map start=NAME"
-            raise unused(table, table.header[places["end"]], "end", "it ends a spell", spells)
+            raise InputError(
+                f"{table.name}: {table.header[places['end']]!r} is not used, but it ends a spell. "
+                "Name the start with --map start=NAME, or do without it with --map end=-."
+            )
         if "start" in self.mapping.keys() & places or "end" in places:
             table.notes.append("a row is a spell in a guild")
             return spans.only(places, ("start", "end"))
         return spans.only(places, ("time",))
 
     def review(self, sample: Sample) -> None:
+        table, used = sample.table, sample.places.keys()
         for name in (name for name, values in sample.spare.items() if GUILD.share(values) > 0.5):
-            raise InputError(f"{sample.table.name} says join or leave in {name!r}. {_USE_CHANGES}")
-        if "start" in sample.places:
-            for name in () if "end" in {*sample.places, *self.mapping} else sample.times():
-                raise unused(
-                    sample.table, name, "end", "it holds times, and the spells have no end"
-                )
-        elif "time" not in sample.places:
-            remedy = (
-                "Name a snapshot's time with --map time=NAME, or a spell's with start= and end="
-            )
-            self.refuse_overlooked_times(sample, remedy)
+            raise InputError(f"{table.name} says join or leave in {name!r}. {_USE_CHANGES}")
+        if "start" in used and "end" not in used:
+            self.refuse(table, sample.times(), "end", "it holds times, and the spells have no end")
+        elif not used & {"time", "start"}:
+            remedy = "Name a snapshot's time with --map time=NAME, or a spell's start= and end="
+            self.refuse(table, sample.times(), "time", "it holds times", remedy)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
@@ -180,10 +176,9 @@ class Changes(_Roster, ChangeLog):
     needs_event = False
 
     def review(self, sample: Sample) -> None:
-        for name in () if "end" in self.mapping else sample.spare:
-            if "end" in match([name], Members.fields, {}):
-                spells = "Load spells without --layout changes"
-                raise unused(sample.table, name, "end", "it is named like a departure", spells)
+        ends = (name for name in sample.spare if "end" in match([name], Members.fields, {}))
+        spells = "Load spells without --layout changes"
+        self.refuse(sample.table, ends, "end", "it is named like a departure", spells)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         columns = super().clean(rows, origin)
@@ -240,9 +235,7 @@ def _groups_table(path: Path, options: ReadOptions) -> Table:
                 reason = f"player {member[:60]!r} is already on line {lines[member]}"
                 broken.append(BadRow(at, reason, [member]))
     least = {lines[member]: member for member in sorted(lines, reverse=True)}
-    columns = [
-        pa.array(each, pa.string()) for each in (list(lines), map(least.get, lines.values()))
-    ]
+    columns = [pa.array(x, pa.string()) for x in (list(lines), map(least.get, lines.values()))]
     batches = [Batch(columns, np.fromiter(lines.values(), np.int64), broken)]
     return Table(str(path), "one guild a line", ["player", "guild"], batches.__iter__)
 
@@ -269,9 +262,8 @@ def _refuse_clashes(old: pd.DataFrame, new: pd.DataFrame) -> None:
 def _masked(rows: pd.DataFrame, forgotten: Forgotten) -> pd.DataFrame:
     """A guild without an id is kept under that of a member."""
     named = (rows["layout"] == "groups").to_numpy(bool) & forgotten.among(rows["guild"])
-    if not named.any():
-        return rows
-    return rows.assign(guild=rows["guild"].mask(named, rows["guild"].map(forgotten.key.digest)))
+    digests = rows.loc[named, "guild"].map(forgotten.key.digest)
+    return rows.assign(guild=rows["guild"].mask(named, digests)) if named.any() else rows
 
 
 KIND = Kind(

@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ...model.errors import InputError
 from ..files.header import LEFT_OUT
 from ..files.rows import Column
 from ..files.table import Batch, Table
@@ -49,15 +48,6 @@ class Sample:
             # Long ids pass for Unix times, but their names give them away.
             if not name.lower().endswith("id") and all(map(looks_like_time, values.unique()[:5])):
                 yield name
-
-
-def unused(table: Table, name: str, field: str, because: str, remedy: str = "") -> InputError:
-    """The refusal of a column that no field uses, though it would change what the rows mean."""
-    remedy = remedy or f"Name the {field} with --map {field}=NAME"
-    return InputError(
-        f"{table.name}: {name!r} is not used, but {because}. {remedy}, or do without it with "
-        f"--map {field}={LEFT_OUT}."
-    )
 
 
 def is_id(name: str) -> bool:

@@ -1,7 +1,7 @@
 """Sessions: groups that the game logged itself. `loaders.session_log` derives the graph's."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
@@ -24,7 +24,7 @@ from .columns import DATES, fields
 from .events import PARTY
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events, to_frame
-from .sample import Sample, is_id, named, unused
+from .sample import Sample, is_id, named
 
 _SINGLE = ("start", "end", "time")
 _SIDE_NAMES = (
@@ -59,9 +59,9 @@ class _Sessions(KindLayout):
         return places
 
     def review(self, sample: Sample) -> None:
-        if "side" not in {*sample.places, *self.mapping} and (name := _side_column(sample)):
+        if "side" not in sample.places:
             because = "it divides the sessions, so opponents could count as team-mates"
-            raise unused(sample.table, name, "side", because)
+            self.refuse(sample.table, _sides(sample), "side", because)
 
     def _columns(self, rows: Rows, session: pa.Array) -> dict[str, Any]:
         player = rows.name("player")
@@ -102,8 +102,8 @@ def case_warnings(new: Collection[str], known: Collection[str]) -> list[str]:
     ][:3]
 
 
-def _side_column(sample: Sample) -> str | None:
-    """A spare column that divides most sessions: into equal parts, or else by a side's names."""
+def _sides(sample: Sample) -> Iterator[str]:
+    """The spare columns that divide most sessions: into equal parts, or else by a side's names."""
     session, player = (sample.text(sample.places[field]) for field in ("session", "player"))
     suspects = []
     for name, values in sample.spare.items():
@@ -115,7 +115,7 @@ def _side_column(sample: Sample) -> str | None:
         by_name = named(name, _SIDE_NAMES) or values.str.fullmatch(_SIDE_VALUES).all()
         if even or (by_name and (parts.size() > 1).mean() >= 0.5):
             suspects.append((by_name, equal, name))
-    return max(suspects, key=lambda each: each[:2])[2] if suspects else None
+    yield from (name for *_, name in sorted(suspects, reverse=True))
 
 
 def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
@@ -194,13 +194,12 @@ class Parts(_Sessions):
                     "column is the player with --map player=NAME."
                 )
         said = self.mapping.keys() & {"time", "duration"} or LEFT_OUT in self.mapping.values()
-        if said or not self._single:
-            return
-        for name in (name for name in sample.spare if named(name, _LENGTH_NAMES)):
-            raise unused(sample.table, name, "duration", "it is named like a duration")
-        for name in (name for name in sample.times() if plain(name) not in DATES):
+        if self._single and not said:
+            lengths = (name for name in sample.spare if named(name, _LENGTH_NAMES))
+            self.refuse(sample.table, lengths, "duration", "it is named like a duration")
             other = "start" if self._single == "end" else "end"
-            raise unused(sample.table, name, other, f"it holds times, and there is no {other}")
+            times = (name for name in sample.times() if plain(name) not in DATES)
+            self.refuse(sample.table, times, other, f"it holds times, and there is no {other}")
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         columns = self._columns(rows, rows.name("session"))
