@@ -21,7 +21,7 @@ DATE_IN_NAME = re.compile(
     r"|\d\d[-.]\d\d[-.](?:19|20)\d\d|(?P<month>(?:19|20)\d\d[-_](?:0[1-9]|1[0-2])))(?!\d)"
 )
 
-_PARTITION = re.compile(r"([^\W\d][\w.% -]*)=(.*)")
+is_partition = re.compile(r"[^\W\d][\w.% -]*=.*").fullmatch
 _DAY = re.compile(r".*date|dt|ds|day")
 _CLOCK = (("hour", "hr", "hh", "h"), ("minute", "min"))
 _HIVE_NULL = "__HIVE_DEFAULT_PARTITION__"
@@ -74,10 +74,6 @@ def date_in_name(file: Path) -> str | None:
         return found[0].replace("_", "-") + ("-01" if found["month"] else "") if found else None
     clock = f" {found[4]}:{found[5]}:{found[6] or '00'}{found[7]}" if found[4] else ""
     return f"{found[1]}-{found[2]}-{found[3]}{clock}"
-
-
-def is_partition(name: str) -> bool:
-    return bool(_PARTITION.fullmatch(name))
 
 
 def part_of(name: str) -> str | None:

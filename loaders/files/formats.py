@@ -19,11 +19,7 @@ from .options import ReadOptions
 from .table import BATCH_ROWS, LISTS, Batch, EmptyError, Table, batched, cell_text
 from .workbook import workbook_tables
 
-_OTHER_FORMATS = {
-    "an Avro file": rb"Obj\x01",
-    "an ORC file": rb"ORC[^ -~]",
-    "a SQLite database": rb"SQLite format 3",
-}
+_OTHER_FORMAT = re.compile(rb"(?P<Avro>Obj\x01)|(?P<ORC>ORC[^ -~])|(?P<SQLite>SQLite format 3)")
 _PARSER_FAILURES = (SyntaxError, ValueError, LookupError, TypeError, AttributeError, RecursionError)
 """NetworkX lets all of these through on a malformed file."""
 
@@ -34,9 +30,9 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
         return _parquet(path, fields, options)
     if (ending := text.suffix(path)) in (".zip", ".rar", ".7z", ".tar", ".tgz", ".xz", ".snappy"):
         raise InputError(f"{path} is packed in a way that is not read. Unpack it, or use gzip.")
-    for name, pattern in _OTHER_FORMATS.items():
-        if re.match(pattern, _first_bytes(path)):
-            raise InputError(f"{path} is {name}, which is not read. Export it as Parquet or CSV.")
+    with path.open("rb") as file:
+        if other := _OTHER_FORMAT.match(file.read(16)):
+            raise InputError(f"{path}: no {other.lastgroup} file is read. Export it as Parquet.")
     if options.whole_lines:
         return [text.whole_lines(path, options.encoding)]
     if ending not in READERS and re.match(r'[\s\[]*\{\s*"', text.start(path, options.encoding)):
@@ -45,12 +41,8 @@ def open_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Table]
 
 
 def is_parquet(path: Path) -> bool:
-    return _first_bytes(path).startswith(b"PAR1\x15")  # No text has the byte after the mark.
-
-
-def _first_bytes(path: Path) -> bytes:
     with path.open("rb") as file:
-        return file.read(16)
+        return file.read(5) == b"PAR1\x15"  # No text has the byte after the mark.
 
 
 def _parquet(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:

@@ -129,9 +129,7 @@ def require(
     for ours, place in places.items():
         same = [name for name, key in zip(names, keys, strict=True) if key == keys[place]]
         if len(same) > 1 and same.count(mapping.get(ours, "")) != 1:
-            raise InputError(
-                f"{source} has {len(same)} columns named {same[0]!r}. Rename all but one."
-            )
+            raise InputError(f"{source} has {len(same)} columns named {same[0]!r}. Rename one.")
     return places
 
 
@@ -142,9 +140,7 @@ def quoted(names: Sequence[str]) -> str:
 
 def find_header(sample: Sequence[Record], fields: Fields, options: ReadOptions) -> Header | None:
     """The line among the first that names every required field, below any title."""
-    if not sample:
-        return None
-    if options.sql and not options.columns:
+    if sample and options.sql and not options.columns:
         found = _header_for_query(sample, fields, options.sql)
     else:
         found = [
@@ -168,11 +164,8 @@ def _header_for_query(sample: Sequence[Record], fields: Fields, query: str) -> l
     words = {plain(marked or bare) for marked, bare in unquoted} - {""}
     width = mode(len(cells) for _, cells in sample)
     fullest = max(sum(map(bool, cells)) for _, cells in sample)
-    candidates = [
-        (line, cells)
-        for line, cells in sample
-        if len(cells) >= width - 1 and 2 * sum(map(bool, cells)) > fullest
-    ]
+    full = [record for record in sample if 2 * sum(map(bool, record[1])) > fullest]
+    candidates = [(line, cells) for line, cells in full if len(cells) >= width - 1]
 
     def named(record: Record) -> int:
         return len(words & set(map(plain, record[1]))) + len(match(record[1], fields, {}))

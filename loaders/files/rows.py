@@ -164,18 +164,13 @@ class Rows:
     def bad_rows(self) -> list[BadRow]:
         found = list(self._batch.broken)
         for rows, explain in self._refused:
-            found += [
-                BadRow(int(self._batch.lines[row]), explain(row), cells)
-                for row, cells in zip(rows.tolist(), self._cells(rows), strict=True)
-            ]
+            lines = self._batch.lines[rows].tolist()
+            found += map(BadRow, lines, map(explain, rows.tolist()), self._cells(rows))
         return sorted(found, key=lambda bad: bad.line)
 
     def _cells(self, rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
-        if not len(rows):
-            return []
-        taken = (indexable(column).take(rows) for column in self._batch.columns)
-        columns = [column_text(column).to_pylist() for column in taken]
-        return list(zip(*columns, strict=True))
+        columns = (indexable(each).take(rows) for each in self._batch.columns if len(rows))
+        return list(zip(*(column_text(each).to_pylist() for each in columns), strict=True))
 
     def text(self, field: str) -> pa.Array:
         """Free text. It is missing where the cell is empty or there is no such column."""
@@ -245,11 +240,8 @@ class Rows:
         comma, point = column.matches(r"^[-+]?\d+,\d+$"), column.matches(r"^[-+]?\d*\.\d+$")
         by_comma, by_point = (comma & ~grouped).any(), (point & ~grouped).any()
         by_point |= not (by_comma or self.table.decimal_comma)
-        self.refuse_values(
-            field,
-            grouped & ((comma & ~by_comma) | (point & ~by_point)),
-            "could have a decimal mark or a thousands separator; write it as 1234 or as 1.2340",
-        )
+        unclear = "could have a decimal mark or a thousands separator; write 1234 or 1.2340"
+        self.refuse_values(field, grouped & ((comma & ~by_comma) | (point & ~by_point)), unclear)
         values = pc.replace_substring_regex(column.values, r"^([-+]?\d+),(\d+)$", r"\1.\2")
         numeric = pc.match_substring_regex(values, NUMBER)
         numbers: Floats = pc.if_else(numeric, values, "nan").cast(pa.float64()).to_numpy()

@@ -33,12 +33,6 @@ _SETTINGS: dict[str, str | bool | int | float | list[str]] = {
     "threads": 1,  # With more, `first` and `list` depend on timing.
 }
 
-_LOCK = (
-    "SET enable_progress_bar = false; SET enable_external_access = false; "
-    "SET lock_configuration = true"
-)
-"""Run once connected, since the temporary folder cannot be set after it."""
-
 _DATE = r"\d{4}-\d\d-\d\d"
 _TEXT_TYPES = [
     # Text gets a type only if no digit is lost: 007 and long decimals stay text.
@@ -138,7 +132,9 @@ class Query:
 
         def run() -> pa.Schema:
             connection.execute("SET TimeZone = ?", [_zone_name(self._times.zone)])
-            connection.execute(_LOCK)
+            # With access locked from the start, the temporary folder could not be set.
+            connection.execute("SET enable_progress_bar = 0; SET enable_external_access = 0")
+            connection.execute("SET lock_configuration = 1")
             table = connection.from_arrow(self._input())
             columns.extend(map("{:.200} {}".format, table.columns, table.types))
             table.create("input")

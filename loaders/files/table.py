@@ -121,22 +121,14 @@ def batched(records: Iterable[Record | BadRow], header: Sequence[str]) -> Iterat
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
     remaining = iter(records)
     while chunk := list(islice(remaining, min(BATCH_ROWS, BATCH_CELLS // width + 1))):
-        lines, rows, broken = [], [], []
-        for record in chunk:
-            if isinstance(record, BadRow):
-                broken.append(record)
-                continue
-            line, cells = record
-            if len(cells) != width:
-                if is_blank(cells):
-                    continue
-                if len(cells) < named or not is_blank(cells[width:]):
-                    reason = f"expected {width} fields but found {len(cells)}"
-                    broken.append(BadRow(line, reason, cells))
-                    continue
-                cells = [*cells, *[""] * width][:width]
-            lines.append(line)
-            rows.append(cells)
+        lines, rows, broken = [], [], [each for each in chunk if isinstance(each, BadRow)]
+        for line, cells in (each for each in chunk if not isinstance(each, BadRow)):
+            if len(cells) == width or (len(cells) >= named and is_blank(cells[width:])):
+                lines.append(line)
+                rows.append(cells if len(cells) >= width else [*cells, *[""] * width])
+            elif not is_blank(cells):
+                reason = f"expected {width} fields but found {len(cells)}"
+                broken.append(BadRow(line, reason, cells))
         columns = [pa.array([row[place] for row in rows], pa.string()) for place in range(width)]
         yield Batch(columns, np.array(lines, np.int64), broken)
 

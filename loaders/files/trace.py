@@ -142,7 +142,7 @@ class Reader:
 
     def read_all(self, sources: Sources) -> Trace:
         inputs, left_out = list_inputs(sources, self.options)
-        trace, passed_over = self.trace, dict[Path, InputError]()
+        trace, failed = self.trace, dict[Path, InputError]()
         self.rejects = Rejects(self.options, [path for each in inputs for path in each.files])
         self.layout.names_have_dates = any(each.date for each in inputs)
         parts: Counter[Path | None] = Counter(each.export for each in inputs if each.export)
@@ -152,18 +152,18 @@ class Reader:
                     with reading_errors(each.name):
                         self._read_input(each, parts[each.export])
                 except EmptyError as error:
-                    passed_over[Path(each.name)] = error
+                    failed[Path(each.name)] = error
                     if parts[each.export] > 1:
                         left_out[Path(each.name)] = MARKER
                     elif not (each.in_folder or self.options.skip_bad_rows):
                         raise
                 except UnrecognisedError as error:
-                    passed_over[path := Path(each.name)] = error
+                    failed[path := Path(each.name)] = error
                     if not (error.unlike and each.in_folder and suffix(path) in (".txt", ".json")):
                         raise
                 advance(1)
-        if len(passed_over) == len(inputs):
-            raise next(iter(passed_over.values()))
+        if len(failed) == len(inputs):
+            raise next(iter(failed.values()))
         if self.query:
             with reading_errors(_RESULT):
                 self._read_result(self.query, {each.date for each in inputs})
@@ -174,9 +174,7 @@ class Reader:
         self.layout.check(self.spool, [name for _, name in self.origins.values()])
         if (more := len(trace.warnings) - _LISTED) > 0:
             trace.warnings[_LISTED:] = [f"There are {more:,} more such warnings."]
-        trace.warnings += [
-            f"Passed over: {passed_over[x]}" for x in passed_over if x not in left_out
-        ]
+        trace.warnings += [f"Passed over: {why}" for x, why in failed.items() if x not in left_out]
         for what in sorted(set(left_out.values())):
             paths = [path for path in left_out if left_out[path] == what]
             if what == MARKER:
@@ -189,11 +187,8 @@ class Reader:
     def _date_column(self, date: str | None) -> dict[str, str]:
         """The date in a file's name, if the rows may take it as their time."""
         usual = FILE_DATE if self.layout.dated_by_name else None
-        return (
-            {FILE_DATE: date}
-            if date and self.options.mapping.get("time", usual) == FILE_DATE
-            else {}
-        )
+        wanted = self.options.mapping.get("time", usual) == FILE_DATE
+        return {FILE_DATE: date} if date and wanted else {}
 
     def _read_input(self, each: Input, parts: int) -> None:
         fields, mapping, before = self.layout.fields, self.options.mapping, len(self.trace.files)
@@ -271,9 +266,7 @@ class Reader:
             notes = [*notes, str(Period(min(ends).time, max(ends).time + 1))]
             ends += filter(None, (trace.earliest, trace.latest))
             trace.earliest, trace.latest = min(ends), max(ends)
-        used = {
-            field: table.header[places[field]] for field in sorted(places, key=places.__getitem__)
-        }
+        used = {x: table.header[at] for x, at in sorted(places.items(), key=lambda pair: pair[1])}
         spare = [name for at, name in enumerate(table.header) if at not in places.values()]
         ignored = [name for name in spare if name not in ("", LEFT_OUT, FILE_DATE)]
         trace.files.append(FileReading(table.name, table.format, used, ignored, count, notes))

@@ -86,9 +86,8 @@ def _check(path: Path) -> None:
                 "workbook. Save it as CSV."
             )
         # A program that writes formulas saves no value, or 0 and this request to work them out.
-        uncalculated = any(
-            b'fullCalcOnLoad="1"' in book.read(x) for x in parts if "workbook" in x.filename
-        )
+        settings = (book.read(part) for part in parts if "workbook" in part.filename)
+        uncalculated = any(b'fullCalcOnLoad="1"' in xml for xml in settings)
         for part in (x for x in parts if re.search(r"(?i)sheet|^content", x.filename)):
             xml, is_ods = book.read(part), part.filename == "content.xml"
             # A formula of the type for text may well give an empty one.
@@ -99,9 +98,7 @@ def _check(path: Path) -> None:
                     "spreadsheet program, and save it."
                 )
             if is_ods and re.search(rb'rows-spanned="(?!1")', xml):
-                raise InputError(
-                    f"{path} has merged cells, which only .xlsx gives. Save it as that."
-                )
+                raise InputError(f"{path} has merged cells. Save it as .xlsx, which gives them.")
             rows, columns, filled = (_ods_extent if is_ods else _excel_extent)(xml)
             if rows * columns > EMPTY_CELLS + 20 * filled:
                 raise LimitError(

@@ -49,12 +49,9 @@ def place(
     if kind and kind not in KINDS:
         raise UsageError(f"--kind must be one of {', '.join(KINDS)}, not {kind!r}.")
     # A folder may hold notes beside its data.
-    first = min(
-        list_inputs(sources, options)[0],
-        key=lambda each: each.in_folder and each.name.endswith(".txt"),
-    )
-    source = first.files[0] if first.files else first.content
-    assert not isinstance(source, list)
+    inputs, _ = list_inputs(sources, options)
+    first = min(inputs, key=lambda each: each.in_folder and each.name.endswith(".txt"))
+    source = first.content[0] if isinstance(first.content, list) else first.content
     name = activity_of(first.named) if first.named else "log"
     called = {each for each in _NAMES if named(name.replace(".", " "), _NAMES[each])} | {kind}
 
@@ -65,11 +62,9 @@ def place(
         if each.kind == "players" and (fits or "players" not in called):
             continue
         if each.layout == "groups" and not layout:
-            if fits:
-                continue
-            dated = DATE_IN_NAME.search(first.name)
             ragged = isinstance(errors.get(Placement("roster")), RaggedError)
-            if not ((ragged or ".json" in first.name) and (dated or "roster" in called)):
+            hinted = first.date or "roster" in called
+            if fits or not (hinted and (ragged or ".json" in first.name)):
                 continue
         try:
             used = _try(each, source, options, sure=bool(kind or layout))

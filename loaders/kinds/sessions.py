@@ -68,10 +68,8 @@ class _Sessions(KindLayout):
         given = pa.repeat(self.activity or "", len(rows))
         activity = rows.name("activity") if "activity" in rows.places else given
         self._activities.update(pc.unique(activity).to_pylist())
-        side = pa.nulls(len(rows), pa.string())
-        if "side" in rows.places:
-            side = rows.name("side", required=False)
-            side = pc.if_else(pc.equal(side, ""), None, side)
+        side = rows.name("side", required=False) if "side" in rows.places else rows.text("side")
+        side = pc.if_else(pc.equal(side, ""), None, side)
         names = {"session": session, "player": player, "activity": activity}
         return names | {"zone": rows.text("zone"), "side": side}
 
