@@ -17,7 +17,9 @@ def distinct(rows: pd.DataFrame, key: Sequence[str] = ()) -> pd.DataFrame:
 
 def greatest(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
     """For each key, in order, the row with the greatest value."""
-    return distinct(rows.sort_values(value, ascending=False), key)
+    keys = ranks(rows, key)
+    order = np.lexsort([-rows[value].to_numpy(), keys])
+    return rows.take(order[np.diff(keys[order], prepend=-1) != 0]).reset_index(drop=True)
 
 
 def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
@@ -38,11 +40,17 @@ def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> NDArray[np.i
         cells = rows[column] if isinstance(rows, pa.Table) else pa.array(rows[column])
         if cells.null_count == len(cells):
             continue
-        cells = cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
-        encoded = pc.dictionary_encode(cells)
-        places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
-        if size * len(places) >= 2**63:
+        own = _places(cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells)
+        if size * (width := int(own.max()) + 1) >= 2**63:
             rank, size = np.unique(rank, return_inverse=True)[1], len(rows)
-        rank = rank * len(places) + places[encoded.indices.fill_null(-1).to_numpy()]
-        size *= len(places)
+        rank, size = rank * width + own, size * width
     return rank
+
+
+def _places(cells: pa.Array) -> NDArray[np.int64]:
+    whole = cells.type == pa.int64() and not cells.null_count
+    if whole and int((own := cells.to_numpy()).max()) - int(own.min()) < 2**31:
+        return np.asarray(own - own.min())  # Times are many, and slow to rank.
+    encoded = pc.dictionary_encode(cells)
+    places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
+    return places[encoded.indices.fill_null(-1).to_numpy()]

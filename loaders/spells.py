@@ -105,9 +105,10 @@ def stretches(rows: pd.DataFrame, key: Sequence[str], pause: int) -> "pd.Series[
 
     The rows are in order of key and `start`.
     """
-    new_key = pd.Series(changes(ranks(rows, key)), rows.index)
-    busy_until = rows["end"].groupby(new_key.cumsum()).cummax().shift(fill_value=0)
-    return (new_key | (rows["start"] >= busy_until + pause)).astype(int).cumsum()
+    new_key = changes(ranks(rows, key))
+    busy_until = np.roll(rows["end"].groupby(np.cumsum(new_key)).cummax().to_numpy(), 1)
+    starts_anew = new_key | (rows["start"].to_numpy() >= busy_until + pause)
+    return pd.Series(np.cumsum(starts_anew), rows.index)
 
 
 def joined(rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:

@@ -189,9 +189,8 @@ def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) ->
         )
     except pa.ArrowInvalid:
         return None
-    columns = [column.combine_chunks() for column in table.columns]
     whole = len(table) == np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))
-    return Batch(columns, first + np.arange(len(table))) if whole else None
+    return Batch(table.to_batches()[0].columns, first + np.arange(len(table))) if whole else None
 
 
 def _records(

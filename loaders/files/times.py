@@ -148,10 +148,11 @@ class TimeParser:
 
 
 def _unix(values: pa.Array) -> tuple[Floats, bool]:
-    # Java writes 1.7044848E9 in full. A spreadsheet's 1.70448E+09 has lost digits.
-    numeric = pc.match_substring_regex(values, r"^\d{9,19}(\.\d+)?$|^\d\.(\d{9,}[eE]\+|\d+E)\d\d?$")
-    numbers = pc.if_else(numeric, values, "nan").cast(pa.float64()).to_numpy()
-    seconds = np.full(len(values), np.nan)
+    if pc.ascii_is_decimal(values).false_count:
+        # Java writes 1.7044848E9 in full. A spreadsheet's 1.70448E+09 has lost digits.
+        numeric = r"^\d{9,19}(\.\d+)?$|^\d\.(\d{9,}[eE]\+|\d+E)\d\d?$"
+        values = pc.if_else(pc.match_substring_regex(values, numeric), values, "nan")
+    numbers, seconds = values.cast(pa.float64()).to_numpy(), np.full(len(values), np.nan)
     for unit in (1, 1e3, 1e6, 1e9):
         fits = (numbers >= EARLIEST * unit) & (numbers < LATEST * unit)
         seconds[fits] = numbers[fits] // unit

@@ -76,9 +76,10 @@ class Dealings(KindLayout):
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         """Repeats within a file add up. Between files they are an overlap: the largest wins."""
+        if pc.count_distinct(rows["origin"]).as_py() == 1:
+            return summed(to_frame(rows.drop_columns("origin")), _KEY, "count")
         within = summed(to_frame(rows), [*_KEY, "origin"], "count")
-        overlap = within.pop("origin").nunique() > 1
-        return greatest(within, _KEY, "count") if overlap else within
+        return greatest(within.drop(columns="origin"), _KEY, "count")
 
 
 class Friendships(ChangeLog):

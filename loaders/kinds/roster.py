@@ -18,7 +18,7 @@ from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import FOREVER, UNDATED, iso
 from ..files import text
 from ..files.exports import date_in_name
-from ..files.header import match
+from ..files.header import plain
 from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
 from ..files.spool import Spool
@@ -176,7 +176,7 @@ class Changes(_Roster, ChangeLog):
     needs_event = False
 
     def review(self, sample: Sample) -> None:
-        ends = (name for name in sample.spare if "end" in match([name], Members.fields, {}))
+        ends = (name for name in sample.spare if plain(name) in Members.fields.names["end"])
         spells = "Load spells without --layout changes"
         self.refuse(sample.table, ends, "end", "it is named like a departure", spells)
 

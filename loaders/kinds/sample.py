@@ -27,9 +27,11 @@ class Sample:
         columns = [pa.concat_arrays([cells[end] for end in ends]) for cells in batch.columns]
         self.batch = Batch(columns, np.concatenate([batch.lines[end] for end in ends]))
 
-    def text(self, place: int) -> "pd.Series[str]":
+    def text(self, place: int, filled: bool = False) -> "pd.Series[str]":
         column = Column.of(self.batch.columns[place])
-        return pd.Series(np.array(column.values.to_pylist(), object)[column.codes])
+        cells = column.values.to_numpy(zero_copy_only=False)[column.codes]
+        rows = np.flatnonzero(cells != "") if filled else np.arange(len(cells))
+        return pd.Series(cells[rows], rows, object)
 
     @cached_property
     def spare(self) -> dict[str, "pd.Series[str]"]:
@@ -39,8 +41,8 @@ class Sample:
             for at, name in enumerate(self.table.header)
             if at not in self.places.values() and name not in ("", LEFT_OUT)
         ]
-        columns = {self.table.header[at]: self.text(at) for at in unused[:_COLUMNS]}
-        return {name: text[text != ""] for name, text in columns.items() if text.any()}
+        columns = {self.table.header[at]: self.text(at, True) for at in unused[:_COLUMNS]}
+        return {name: text for name, text in columns.items() if len(text)}
 
     def times(self) -> Iterator[str]:
         """The spare columns that hold times."""

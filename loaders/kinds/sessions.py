@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -12,12 +13,14 @@ from ...model.errors import InputError
 from ...model.limits import GROUP_SIZE, SESSION_HOURS
 from ...model.tables import SESSION_LOG
 from ...model.time import HOUR
-from ..files.header import LEFT_OUT, match, plain, quoted
+from ..files.header import LEFT_OUT, plain, quoted
 from ..files.rows import Rows, mask
 from ..files.spool import Spool
 from ..files.table import Table
 from ..files.trace import Times, Trace
+from ..groups.visits import changes
 from ..session_log import IDLE, INSTANT, check_group_sizes, pair_joins
+from ..sorting import ranks
 from ..spells import START, stretches
 from . import spans
 from .columns import DATES, fields
@@ -120,16 +123,23 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
     """A number for each row's session. None if most rows are in what is really several sessions
     with one id: it stands empty for an hour, or a player returns to it after all have left."""
     key = ["activity", "session"]
-    rows = rows.sort_values([*key, "start"])
-    number = stretches(rows, key, IDLE)
-    whole = rows.assign(length=rows["end"] - rows["start"]).groupby(number)
-    lasts = whole["end"].transform("max") - whole["start"].transform("min")
-    parts = rows.assign(number=number).drop_duplicates(["number", "player", "start", "side"])
-    twice = number.isin(parts.loc[parts.duplicated(["number", "player"]), "number"])
-    on_two_sides = number.isin(parts.loc[parts.duplicated(["number", "player", "start"]), "number"])
-    apart = stretches(rows, key, HOUR).groupby(number).transform("nunique") > 1
-    several = apart | on_two_sides | (twice & (lasts > 1.5 * whole["length"].transform("max")))
-    return None if several.mean() > 0.5 else tuple(pd.factorize(number.sort_index())[0])
+    rows = rows.take(order := np.argsort(ranks(rows, [*key, "start"])))
+    number = stretches(rows, key, IDLE).to_numpy() - 1
+    start, end, firsts = rows["start"].to_numpy(), rows["end"].to_numpy(), changes(number)
+
+    def greatest(values: Times) -> Times:
+        return np.maximum.reduceat(values, np.flatnonzero(firsts))
+
+    def count(*columns: str) -> Times:
+        own = ranks(rows.assign(number=number), ["number", *columns])
+        return np.bincount(number[np.unique(own, return_index=True)[1]])
+
+    parts, hours = count("player", "start", "side"), stretches(rows, key, HOUR).to_numpy()
+    returns = greatest(end) - start[firsts] > 1.5 * greatest(end - start)
+    several = (greatest(hours) > hours[firsts]) | (parts > count("player", "start"))
+    several |= returns & (parts > count("player"))
+    numbers = pd.factorize(number[np.argsort(order)])[0]
+    return None if 2 * several[number].sum() > len(rows) else tuple(numbers.tolist())
 
 
 class Parts(_Sessions):
@@ -161,7 +171,7 @@ class Parts(_Sessions):
         rivals = {
             name: places | {"session": at}
             for at, name in enumerate(table.header)
-            if at not in others and "session" in match([name], self.fields, {})
+            if at not in others and plain(name) in self.fields.names["session"]
         }
         if len(rivals) == 1 and tuple(table.header) in self._reviewed:
             return places
