@@ -23,11 +23,11 @@ from ..engine.update import Update
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
 from ..loaders.kinds.placement import Placement, place
-from ..model.errors import GuildgraphError, InputError
+from ..model.errors import GuildgraphError, InputError, NoDataError
 from ..model.progress import without_notices
 from ..model.stance import Stance
 from ..model.time import Moment
-from ..model.words import listed
+from ..model.words import counted, listed
 from ._arguments import Tracking
 from ._load import Reading
 from ._report import write_report
@@ -77,6 +77,8 @@ def run(
         ]
         loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
         steps = Update(Project(world, detect=tracking), World(connect(), world))
+        if not steps.world.activities:
+            raise NoDataError(_nothing_to_report(world, pd.concat(loaded)))
         found = steps.detect(end)
     with without_notices():
         steps.refresh_analyses()
@@ -93,6 +95,17 @@ def split(options: LoadAndDetect) -> tuple[dict[str, Any], dict[str, Any]]:
     usual = vars(ReadOptions())
     keys = {x: value for x, value in options.items() if x not in tracking and value is not None}
     return {x: value for x, value in keys.items() if x not in usual or value != usual[x]}, tracking
+
+
+def _nothing_to_report(world: str, loaded: pd.DataFrame) -> str:
+    kinds = list(dict.fromkeys(loaded["loaded"]))
+    zones = " Presence ties players only in instanced zones, which --zones names."
+    return (
+        f"Loaded {counted(loaded['rows_kept'].sum(), 'row')} of {listed(kinds)} into world "
+        f"{world!r}, but wrote no report, as nothing there says who plays with whom."
+        f"{zones if 'presence' in kinds else ''} Add sessions, interactions or presence with "
+        "another `run`. `guildgraph query` already answers from what is loaded."
+    )
 
 
 def _placed(sources: Sources, keys: dict[str, Any]) -> list[tuple[Sources, Placement]]:

@@ -97,7 +97,7 @@ def sessions(
     layout: Layout = "rows",
     stance: StanceOption = None,
 ) -> None:
-    """Groups that the game logged: session, player, activity, start, end [, side].
+    """Groups that the game logged: session, player, activity, start, end [, side, zone].
 
     Any two of start, end and duration will do, or a single time. With --layout changes, joins and
     leaves: time, session, player, event.
@@ -116,9 +116,10 @@ def interactions(
     layout: Layout = "rows",
     stance: StanceOption = None,
 ) -> None:
-    """Who dealt with whom: time, source, target [, count], or a graph.
+    """Who dealt with whom: source, target [, time, count], or a graph.
 
-    With --layout changes, friends added and removed: time, source, target, event.
+    A date in a file's name dates rows without a time. With --layout changes, friends added and
+    removed: time, source, target, event.
 
     Example: guildgraph load interactions mail/ --activity messages
     """
@@ -138,7 +139,8 @@ def roster(
 ) -> None:
     """Who is in which guild: player, guild [, time].
 
-    Or spells in a guild: player, guild, start, end. A date in a file's name dates its rows.
+    Or spells in a guild: player, guild, start, end. A date in a file's name dates its rows. With
+    --layout changes: time, player, guild [, event].
 
     Example: guildgraph load roster guilds.xlsx
     """

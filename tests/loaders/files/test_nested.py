@@ -191,6 +191,20 @@ def test_keys_that_are_always_null_or_odd_change_nothing(tmp_path):
     assert pairs(tmp_path, lines(*[kill] * 400))[1] == [("a", "c", 400), ("b", "c", 400)]
 
 
+def test_ids_that_differ_only_by_case_are_different_keys(tmp_path):
+    content = lines({"id": "a", "friends": {"Bo": 1, "bo": 2}})
+    _, found = pairs(tmp_path, content, source="id", target="friends.key")
+    assert found == [("a", "Bo", 1), ("a", "bo", 1)]
+
+
+@pytest.mark.parametrize("late", [{"count": 2.5}, {"count": 2.5, "to": ["007"]}])
+def test_a_late_key_or_type_is_not_lost(tmp_path, monkeypatch, late):
+    monkeypatch.setattr(text.blocks, "__defaults__", (4000,))
+    usual = {"from": 1, "to": 2, "count": 1}
+    _, found = pairs(tmp_path, lines(*[usual] * 500, usual | {"from": "x"} | late))
+    assert found == [("1", "2", 500), ("x", late.get("to", ["2"])[0], 2.5)]
+
+
 def test_text_in_json_is_not_respelled(tmp_path):
     ids = ["0C1D2E3F-1111-4222-8333-444455556666", "NULL"]
     content = lines({"from": ids[0], "to": ids[1]})

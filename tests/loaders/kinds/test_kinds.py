@@ -16,6 +16,7 @@ from support.reading import (
     load,
     read_interactions,
     read_players,
+    read_presence,
     read_roster,
     read_sessions,
     records,
@@ -62,6 +63,32 @@ def test_a_column_of_times_is_not_overlooked(tmp_path):
         frame(read_interactions, path)
     assert list(frame(read_interactions, path, mapping={"time": "posted"})["time"]) == [utc(ONE)]
     assert list(frame(read_interactions, path, mapping={"time": "-"})["time"]) == [UNDATED]
+
+
+@pytest.mark.parametrize("name", ["mail-2009-12-0{}.csv", "2009120{}.txt", "2009-12-0{}/mail.csv"])
+@pytest.mark.parametrize("options", [{}, {"sql": "SELECT *, filedate AS time FROM input"}])
+def test_daily_interactions_take_the_date_in_their_name(tmp_path, name, options):
+    for day in (1, 2):
+        write(tmp_path, "source,target\na,b\n", name.format(day))
+    assert list(frame(read_interactions, tmp_path, **options)["time"]) == [utc(ONE), utc(TWO)]
+    assert list(frame(read_interactions, tmp_path, mapping={"time": "-"})["time"]) == [UNDATED]
+
+
+def test_the_date_in_a_name_hides_no_times_in_the_rows(tmp_path):
+    path = write(tmp_path, "source,target,time\na,b,20:15\n", f"{ONE}.csv")
+    assert list(frame(read_interactions, path)["time"]) == [utc(f"{ONE} 20:15")]
+    path = write(tmp_path, f"source,target,posted\na,b,{TWO}\n", f"{ONE}.csv")
+    with pytest.raises(InputError, match=r"'posted' is not used.*time=NAME or --map time=filedate"):
+        frame(read_interactions, path)
+    assert list(frame(read_interactions, path, mapping={"time": "filedate"})["time"]) == [utc(ONE)]
+
+
+def test_a_sweep_is_dated_by_its_name_only_when_asked(tmp_path):
+    path = write(tmp_path, "player,zone\na,Keep\n", "online-20091201T2010.csv")
+    with pytest.raises(InputError, match="no time column"):
+        frame(read_presence, path)
+    rows = frame(read_presence, path, mapping={"time": "filedate"})
+    assert list(rows["time"]) == [utc(f"{ONE} 20:10")]
 
 
 def session(player="a", start=f"{ONE} 23:00", end=f"{TWO} 00:00"):
