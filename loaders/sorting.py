@@ -53,4 +53,4 @@ def _places(cells: pa.Array) -> NDArray[np.int64]:
         return np.asarray(own - own.min())  # Times are many, and slow to rank.
     encoded = pc.dictionary_encode(cells)
     places = np.append(pc.rank(encoded.dictionary).to_numpy().astype(np.int64), 0)
-    return places[encoded.indices.fill_null(-1).to_numpy()]
+    return np.asarray(places[encoded.indices.fill_null(-1).to_numpy()])

@@ -108,7 +108,7 @@ def stretches(rows: pd.DataFrame, key: Sequence[str], pause: int) -> "pd.Series[
     new_key = changes(ranks(rows, key))
     busy_until = np.roll(rows["end"].groupby(np.cumsum(new_key)).cummax().to_numpy(), 1)
     starts_anew = new_key | (rows["start"].to_numpy() >= busy_until + pause)
-    return pd.Series(np.cumsum(starts_anew), rows.index)
+    return pd.Series(np.cumsum(starts_anew), rows.index, dtype=int)
 
 
 def joined(rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:

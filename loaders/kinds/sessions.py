@@ -124,7 +124,7 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
     with one id: it stands empty for an hour, or a player returns to it after all have left."""
     key = ["activity", "session"]
     rows = rows.take(order := np.argsort(ranks(rows, [*key, "start"])))
-    number = stretches(rows, key, IDLE).to_numpy() - 1
+    number = np.asarray(stretches(rows, key, IDLE), np.int64) - 1
     start, end, firsts = rows["start"].to_numpy(), rows["end"].to_numpy(), changes(number)
 
     def greatest(values: Times) -> Times:
@@ -134,7 +134,10 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
         own = ranks(rows.assign(number=number), ["number", *columns])
         return np.bincount(number[np.unique(own, return_index=True)[1]])
 
-    parts, hours = count("player", "start", "side"), stretches(rows, key, HOUR).to_numpy()
+    parts, hours = (
+        count("player", "start", "side"),
+        np.asarray(stretches(rows, key, HOUR), np.int64),
+    )
     returns = greatest(end) - start[firsts] > 1.5 * greatest(end - start)
     several = (greatest(hours) > hours[firsts]) | (parts > count("player", "start"))
     several |= returns & (parts > count("player"))
