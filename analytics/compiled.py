@@ -1,41 +1,19 @@
-"""How the detectors' inner loops are compiled, and the arrays that they see."""
+"""The arrays that kernels see, and ways to go through them quickly."""
 
 from collections.abc import Callable
 from typing import Any, cast
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from ..model.jit import Function, cached_njit
-
 Int32s = NDArray[np.int32]
 Int64s = NDArray[np.int64]
 Hashes = NDArray[np.uint64]
 Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-
-_njit: Any = numba.njit
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
-
-
-def kernel(function: Function) -> Function:
-    """Compile on first use, and keep the result on disk.
-
-    A kernel cannot allocate: its caller hands it every array. That spares it reference counting,
-    which is slow both to compile and to run. Numba's cache misses edits to other files, so a kernel
-    takes from them only helpers that cannot change a result.
-    """
-    return cached_njit(function, **_OPTIONS)
-
-
-def helper(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    return cast(Function, _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
-
 
 unsigned = np.uint64
 """Numba tests every signed index for being negative. The hottest loops avoid that with this."""

@@ -5,9 +5,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.special import entr, gammaln
 
+from ..model.jit import kernel
 from ..model.ties import NONE, Ties
 from .communities.graph import Rows
-from .compiled import Floats, Int32s, Int64s, kernel
+from .compiled import Floats, Int32s, Int64s
 
 
 def nmi(first: ArrayLike, second: ArrayLike) -> float:

@@ -61,33 +61,35 @@ def memory() -> pd.DataFrame:
 
 
 def growth() -> pd.DataFrame:
-    """A simulated realm over a tenth of a year and over a year, and then one more day of each."""
+    """A simulated realm over a tenth of a year and over a year, and then one more night of each."""
     rows = []
-    with scratch_worlds() as new_world:
-        for days in (36, 365):
-            with tempfile.TemporaryDirectory() as folder:
-                *files, last = _write_days(days + 1, Path(folder))
-                world = ["--world", new_world()]
-                facts = {"days": days, "rows": sum(len(pd.read_parquet(file)) for file in files)}
-                steps = {
-                    "load": ["load", "presence", *files],
-                    "detect": ["detect"],
-                    "report": ["report", "--out", f"{folder}/report.html"],
-                    "load one more day": ["load", "presence", last],
-                    "detect one more day": ["detect"],
-                }
-                for name, command in steps.items():
-                    rows.append(facts | measure(*command, *world) | {"command": name})
+    for days in (36, 365):
+        with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
+            last = write_realm(days + 1, exports := Path(folder, "exports"))
+            last = last.rename(Path(folder, last.name))
+            write_project(
+                Path(folder), new_world(), '[[source]]\npath = "exports"\nkind = "presence"'
+            )
+            rows.append({"days": days} | measure("update", folder))
+            last.rename(exports / last.name)
+            rows.append({"days": days} | measure("update", folder) | {"command": "one more night"})
     return pd.DataFrame(rows)
 
 
-def _write_days(days: int, folder: Path) -> list[Path]:
+def write_realm(days: int, folder: Path) -> Path:
+    """A file a day. Returns the last."""
+    folder.mkdir()
     for day, rows in enumerate(simulate(_REALM, days).presence_days()):
         rows.to_parquet(folder / f"{day:03}.parquet")
-    return sorted(folder.iterdir())
+    return max(folder.iterdir())
 
 
-def measure(*arguments: str | Path) -> dict[str, object]:
+def write_project(folder: Path, world: str, sources: str = "") -> None:
+    text = f'world = "{world}"\n{sources}\n[output]\nreport = "report.html"\n'
+    (folder / "guildgraph.toml").write_text(text)
+
+
+def measure(*arguments: str | Path, program: Path = _GUILDGRAPH) -> dict[str, object]:
     # A child starts with its parent's peak memory, so a small process stands in between.
     between = (
         "import resource, subprocess, sys;"
@@ -96,7 +98,7 @@ def measure(*arguments: str | Path) -> dict[str, object]:
     )
     start = time.perf_counter()
     done = subprocess.run(
-        [sys.executable, "-c", between, _GUILDGRAPH, *arguments], capture_output=True, text=True
+        [sys.executable, "-c", between, program, *arguments], capture_output=True, text=True
     )
     if done.returncode:
         raise RuntimeError(done.stderr)

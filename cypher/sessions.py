@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..model.frames import TEXT
 from ..model.tables import PLAYED, ending_in, table
 from ..model.time import Period
 from .columns import BATCH, batches, pages
@@ -18,7 +19,7 @@ from .runs import mark_outdated
 
 log = logging.getLogger("guildgraph")
 
-_STORED = {**PLAYED, "node": "object"}
+_STORED = {**PLAYED, "node": TEXT}
 _PAGE = 2_500
 """Sessions read in one transaction, each with all its players."""
 
@@ -35,11 +36,13 @@ def read_played(database: Database, world: str, activity: str, period: Period) -
     sizes = [len(group) for group in column("player")]
     run = np.repeat(np.arange(len(sizes)), sizes)
     of_sessions = {
-        name: np.array(column(name), object)[run]
+        name: pd.array(column(name), _STORED[name]).take(run)
         for name in ("session", "zone", "side", "certainty", "node")
     }
-    of_players = {name: list(chain(*column(name))) for name in ("player", "start", "end")}
-    columns = {"run": run, "activity": activity, **of_sessions, **of_players}
+    times = {x: np.fromiter(chain(*column(x)), np.int64, len(run)) for x in ("start", "end")}
+    players = pd.array([*chain(*column("player"))], TEXT)
+    activities = pd.array([activity], TEXT).repeat(len(run))
+    columns = {"run": run, "activity": activities, "player": players, **of_sessions, **times}
     return table(_STORED, columns)
 
 

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.jit import helper, kernel
 from ...model.ties import Ties
-from ..compiled import Int32s, Int64s, distinct, helper, kernel, prefetch
+from ..compiled import Int32s, Int64s, distinct, prefetch
 
 _CACHED_LABELS = 500_000
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.jit import helper, kernel
 from ...model.ties import Unit
-from ..compiled import Flags, Hashes, Int32s, Int64s, helper, kernel, unsigned
+from ..compiled import Flags, Hashes, Int32s, Int64s, unsigned
 from . import blocks
 from .graph import Change, Graph, Rows, prefetch_labels, prefetch_neighbours
 from .partition import Partition

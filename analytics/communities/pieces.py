@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ...model.jit import helper, kernel
 from ...model.ties import NONE
-from ..compiled import Flags, Int32s, distinct, helper, kernel
+from ..compiled import Flags, Int32s, distinct
 from .graph import Change, Graph, Rows, prefetch_neighbours
 from .partition import Partition
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.jit import helper, kernel
 from ...model.ties import Ties, Unit
-from ..compiled import Flags, Int32s, Int64s, helper, kernel, unsigned
+from ..compiled import Flags, Int32s, Int64s, unsigned
 from . import blocks
 from .graph import Change, Rows, prefetch_labels, prefetch_ties
 

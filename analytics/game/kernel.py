@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...model.jit import helper, kernel
 from ...model.ties import NONE
-from ..compiled import Flags, Floats, Int32s, Int64s, helper, kernel
+from ..compiled import Flags, Floats, Int32s, Int64s
 
 
 class Affinity(NamedTuple):

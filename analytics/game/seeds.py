@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from ...model.errors import UsageError
+from ...model.jit import kernel
 from ...model.ties import NONE
-from ..compiled import Floats, Int32s, Int64s, kernel
+from ..compiled import Floats, Int32s, Int64s
 from ..network.adjacency import Adjacency, degrees, rank_within, rows, unweighted
 
 CENTRALITIES = ("degree", "betweenness", "eigenvector", "random")

@@ -6,8 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ...model.jit import kernel
 from ...model.ties import UNIT, Ties
-from ..compiled import Flags, Floats, Int32s, Int64s, kernel
+from ..compiled import Flags, Floats, Int32s, Int64s
 
 Adjacency: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 """With sorted rows, no zeros and no diagonal. Symmetric unless it is said to be directed."""

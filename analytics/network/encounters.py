@@ -9,9 +9,10 @@ import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 
+from ...model.jit import kernel
 from ...model.ties import UNIT, Ties, Unit
 from ...model.time import FOREVER, MINUTE, UNDATED, Period
-from ..compiled import Flags, Int32s, Int64s, kernel
+from ..compiled import Flags, Int32s, Int64s
 from .adjacency import adjacency, pairs, unweighted
 from .lift import lifted
 

@@ -8,8 +8,9 @@ only part a guild's teams. So the data decides how much the lift counts. Guilds 
 import numpy as np
 from scipy.sparse import csr_array
 
+from ...model.jit import kernel
 from ...model.ties import Ties
-from ..compiled import Floats, Int32s, Int64s, kernel
+from ..compiled import Floats, Int32s, Int64s
 from .adjacency import reweigh, rows
 
 _ONE_TEAM, _SEVERAL_TEAMS = 0.03, 0.08

@@ -6,8 +6,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
+from ...model.jit import kernel
 from ...model.ties import NONE
-from ..compiled import Int32s, Int64s, kernel
+from ..compiled import Int32s, Int64s
 
 Counts: TypeAlias = "csr_array[np.int64, tuple[int, int]]"
 """A row for each session or cluster, and in it how many of its sessions each player attended."""

@@ -45,9 +45,6 @@ def find_groups(
     block = _blocks(visits.zone, start, end)
     times = np.asarray(pd.Series(block).groupby([block, visits.first, visits.last]).ngroup())
     familiar = familiarity(history, visits.player, start, end, block)
-    one, other = familiar.coords
-    meet = (one != other) & (start[one] < end[other]) & (start[other] < end[one])
-    familiar = coo_array((familiar.data[meet], (one[meet], other[meet])), shape=familiar.shape)
 
     crowded = _counts(times) > size
     cohort = _divide(times, familiar, size, crowded)

@@ -6,15 +6,13 @@ threshold falls from round to round, so that places go to the surest candidates 
 stays out where two are equally similar, or where one without room is clearly more so.
 """
 
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from ...model import limits
-from ...model.jit import cached_njit
+from ...model.jit import helper, kernel
 from .sweeps import Ints
 
 _THRESHOLDS = (0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
@@ -76,7 +74,7 @@ def link(cohorts: Cohorts) -> Ints:
     return group
 
 
-@partial(cached_njit, nogil=True, error_model="numpy")
+@kernel
 def _merge(
     cohorts: Cohorts,
     group: Ints,
@@ -125,7 +123,7 @@ def _merge(
             following[host] = guest
 
 
-@njit(inline="always")
+@helper
 def _total_similarity(cohorts: Cohorts, following: Ints, guest: int, host: int) -> float:
     """The similarity of two groups, summed over all pairs of their players."""
     total = 0.0
@@ -138,7 +136,7 @@ def _total_similarity(cohorts: Cohorts, following: Ints, guest: int, host: int) 
     return total
 
 
-@njit(inline="always")
+@helper
 def _similarity(cohorts: Cohorts, one: int, other: int) -> float:
     """Over all their pairs. Either a shared arrival or a shared departure is evidence enough."""
     first, last = cohorts.first, cohorts.last
@@ -161,7 +159,7 @@ def _similarity(cohorts: Cohorts, one: int, other: int) -> float:
     return float(total)
 
 
-@njit(inline="always")
+@helper
 def _peak(cohorts: Cohorts, following: Ints, guest: int, host: int, present: Ints) -> int:
     """The most players of both groups in any one sweep. `present` is zero before and after."""
     peak = 0

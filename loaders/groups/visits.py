@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from ...model.time import DAY, HOUR
@@ -42,7 +43,7 @@ class Visits:
 
 def find_sightings(player: Ints, time: Ints, zone: Ints) -> tuple[Sightings, Sweeps]:
     """Sort rows into sweeps. Of a player's rows in one sweep, the latest counts."""
-    times = np.unique(time)
+    times = np.sort(pd.unique(time))
     shape = (int(player.max()) + 1, len(times), int(zone.max()) - OPEN_WORLD + 1)
     packed = np.ravel_multi_index((player, np.searchsorted(times, time), zone - OPEN_WORLD), shape)
     player, moment, zone = np.unravel_index(np.sort(packed), shape)

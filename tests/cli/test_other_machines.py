@@ -37,7 +37,7 @@ def test_kernels_run_where_no_cache_can_be_written(tmp_path, monkeypatch, caplog
     for name in ("HOME", "XDG_CACHE_HOME"):
         monkeypatch.setenv(name, str(tmp_path / "__pycache__"))
     (tmp_path / "kernel.py").write_text("def double(x):\n    return 2 * x\n")
-    assert jit.cached_njit(runpy.run_path(str(tmp_path / "kernel.py"))["double"])(21) == 42
+    assert jit.kernel(runpy.run_path(str(tmp_path / "kernel.py"))["double"])(21) == 42
     assert "NUMBA_CACHE_DIR" in caplog.text
 
 
