@@ -24,6 +24,7 @@ SIMULATED = {
     "first-run": "commands.first_run",
     "growth": "commands.growth",
     "large": "large.run",
+    "large-last-release": "large.last_release",
     "large-pages": "large.pages",
     "large-transactions": "large.by_transactions",
     "million": "large.million",

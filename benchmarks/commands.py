@@ -15,7 +15,7 @@ from guildgraph.loaders.simulate import simulate
 from .timing import Contender, compare, ready
 from .worlds import scratch_worlds, wowah
 
-_GUILDGRAPH = Path(sys.executable).with_name("guildgraph")
+GUILDGRAPH = Path(sys.executable).with_name("guildgraph")
 _REALM = 3_700
 """Simulated players who make ten million rows a year."""
 
@@ -26,11 +26,11 @@ def startup() -> pd.DataFrame:
 
     tables = {
         "--help": {
-            "guildgraph": command(_GUILDGRAPH, "--help"),
+            "guildgraph": command(GUILDGRAPH, "--help"),
             "import typer": command(sys.executable, "-c", "import typer"),
         },
         "query": {
-            "guildgraph": command(_GUILDGRAPH, "query", "RETURN 1"),
+            "guildgraph": command(GUILDGRAPH, "query", "RETURN 1"),
             "import typer, neo4j": command(sys.executable, "-c", "import typer, neo4j"),
         },
     }
@@ -89,7 +89,7 @@ def write_project(folder: Path, world: str, sources: str = "") -> None:
     (folder / "guildgraph.toml").write_text(text)
 
 
-def measure(*arguments: str | Path, program: Path = _GUILDGRAPH) -> dict[str, object]:
+def measure(*arguments: str | Path, program: Path = GUILDGRAPH) -> dict[str, object]:
     # A child starts with its parent's peak memory, so a small process stands in between.
     between = (
         "import resource, subprocess, sys;"
@@ -102,8 +102,10 @@ def measure(*arguments: str | Path, program: Path = _GUILDGRAPH) -> dict[str, ob
     )
     if done.returncode:
         raise RuntimeError(done.stderr)
-    return {
+    figures = {
         "command": " ".join(word for word in map(str, arguments[:2]) if word.isalpha()),
         "seconds": time.perf_counter() - start,
         "peak_mb": int(done.stdout) / (10**6 if sys.platform == "darwin" else 1000),
     }
+    print(*figures.values(), file=sys.stderr)  # Some runs take an hour.
+    return figures

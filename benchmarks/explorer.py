@@ -20,16 +20,7 @@ _SAMPLE = 15
 
 
 def run() -> pd.DataFrame:
-    gg.detect(world=(world := wowah_world("2008-06-07")))
-    for job in (
-        gg.teams,
-        gg.leaders,
-        gg.relations,
-        gg.moves,
-        gg.forecast_leavers,
-        gg.forecast_guilds,
-    ):
-        job(world=world)
+    gg.update(world=(world := wowah_world("2008-06-07")))
     return pages(world)
 
 

@@ -3,7 +3,7 @@
 import os
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +13,8 @@ import pytest
 import guildgraph.api as gg
 from guildgraph.model.time import DAY
 
-from . import explorer
-from .commands import measure
+from . import explorer, routine
+from .commands import GUILDGRAPH, measure, write_project
 
 PLAYERS, MESSAGES_A_PLAYER, DAYS = 200_000, 25, 16
 _START, _GUILD_SIZE = 1_704_067_200, 40
@@ -22,28 +22,25 @@ _START, _GUILD_SIZE = 1_704_067_200, 40
 
 def run() -> pd.DataFrame:
     """200,000 players and five million messages."""
-    world = ["--world", "large"]
-    with _own_server("large"), tempfile.TemporaryDirectory() as folder:
-        rows = _load_and_detect(PLAYERS, Path(folder), world)
-        commands = [["update"], ["show", "guild", "g7"], ["show", "player", "p7"]]
-        rows += [measure(*command, *world) for command in commands]
-        rows.append(measure("report", "--out", Path(folder, "report.html"), *world))
-    return pd.DataFrame(rows)
+    return _updated(PLAYERS, "large")
+
+
+def last_release() -> pd.DataFrame:
+    """The same results by the last release, which finds feeders only in gifts."""
+    program, folder = routine.last_release() / "guildgraph", tempfile.TemporaryDirectory()
+    with folder, _own_server("last release", program), chdir(folder.name):
+        commands = [*_loads(PLAYERS, Path())[:2], *routine.ALL_RESULTS]
+        return pd.DataFrame(measure(*x, program=program) for x in commands if "feeders" not in x)
 
 
 def pages() -> pd.DataFrame:
-    """The explorer on the world that `run` leaves, and on one a hundredth of its size."""
-    with _own_server("large"), tempfile.TemporaryDirectory() as folder:
-        _load_and_detect(PLAYERS // 100, Path(folder), ["--world", "small"])
-        gg.update(world="small")
-        explorer.pages("small")  # so that neither pays for a new server's planning
-        tables = {world: explorer.pages(world) for world in ("small", "large")}
-    return pd.concat(tables, names=["world"]).reset_index(level="world")
+    """The explorer on the world that `run` leaves."""
+    with _own_server("large"):
+        return explorer.pages("default")
 
 
 def million() -> pd.DataFrame:
-    with _own_server("million"), tempfile.TemporaryDirectory() as folder:
-        return pd.DataFrame(_load_and_detect(5 * PLAYERS, Path(folder), ["--world", "million"]))
+    return _updated(5 * PLAYERS, "million", night=False)
 
 
 def by_transactions() -> pd.DataFrame:
@@ -55,15 +52,15 @@ def by_transactions() -> pd.DataFrame:
 
 
 @contextmanager
-def _own_server(name: str) -> Iterator[None]:
+def _own_server(name: str, program: Path = GUILDGRAPH) -> Iterator[None]:
     """One that has just started."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("GUILDGRAPH_HOME", str(Path(os.environ["GUILDGRAPH_HOME"], name)))
-        gg.db_start()
+        measure("db", "start", program=program)
         try:
             yield
         finally:
-            gg.db_stop()
+            measure("db", "stop", program=program)
 
 
 def write_world(players: int, folder: Path) -> list[Path]:
@@ -100,21 +97,23 @@ def write_world(players: int, folder: Path) -> list[Path]:
     return files
 
 
-def _load_and_detect(players: int, folder: Path, world: list[str]) -> list[dict[str, object]]:
+def _loads(players: int, folder: Path) -> list[list]:
+    """The commands that load the messages, the roster, and one more day."""
     *files, last = write_world(players, folder)
     load = ["load", "interactions", "--activity", "messages"]
-    steps = {
-        "load interactions": [*load, *files],
-        "detect": ["detect"],
-        "load one more day": [*load, last],
-        "detect one more day": ["detect"],
-    }
-    if players <= PLAYERS:
-        steps["load roster"] = ["load", "roster", "--layout", "changes", folder / "roster.parquet"]
     return [
-        measure(*command, *world) | {"command": name, "disk_mb": _disk_megabytes()}
-        for name, command in steps.items()
+        [*load, *files],
+        ["load", "roster", "--layout", "changes", "roster.parquet"],
+        [*load, last],
     ]
+
+
+def _updated(players: int, server: str, *, night: bool = True) -> pd.DataFrame:
+    with tempfile.TemporaryDirectory() as folder, _own_server(server), chdir(folder):
+        *loads, one_more_day = _loads(players, Path())
+        write_project(Path(), "default")
+        commands = [*loads, ["update"], ["status"], *[one_more_day, ["update"]] * night]
+        return pd.DataFrame(measure(*x) | {"disk_mb": _disk_megabytes()} for x in commands)
 
 
 def _disk_megabytes() -> float:

@@ -16,16 +16,28 @@ from . import travian
 _ROOT = Path(__file__).parents[1]
 _LAST_RELEASE = Path("build/release-2/.venv")
 _ANALYSES = ("relations", "moves", "leaders", "feeders", "newcomers", "changes")
+ALL_RESULTS = [
+    ["detect"],
+    *(["analyze", name] for name in _ANALYSES),
+    *(["forecast", name] for name in ("leavers", "guilds", "recommend")),
+    ["report"],
+]
+"""The last release's commands that `update` stands for."""
 _FOLDERS = (*travian.ACTIVITIES, "communities")
+
+
+def last_release() -> Path:
+    """The folder of its programs."""
+    subprocess.run(["make", "--silent", _LAST_RELEASE], cwd=_ROOT, check=True)
+    return _ROOT / _LAST_RELEASE / "bin"
 
 
 def run() -> pd.DataFrame:
     """Each release has a new server, whose start is not timed."""
-    subprocess.run(["make", "--silent", _LAST_RELEASE], cwd=_ROOT, check=True)
     table = pd.DataFrame(
         {
             "update": _seconds(Path(sys.executable).parent, _update),
-            "last release": _seconds(_ROOT / _LAST_RELEASE / "bin", _by_hand),
+            "last release": _seconds(last_release(), _by_hand),
         }
     )
     return table.assign(ratio=table["last release"] / table["update"]).reset_index(names="work")
@@ -42,10 +54,7 @@ def _by_hand(new: dict[str, list[Path]]) -> Iterator[list]:
         for activity in travian.ACTIVITIES:
             yield ["load", "interactions", *new[activity], "--activity", activity]
         yield ["load", "roster", *new["communities"], "--layout", "groups"]
-        yield ["detect"]
-        yield from (["analyze", name] for name in _ANALYSES)
-        yield from (["forecast", name] for name in ("leavers", "guilds", "recommend"))
-        yield ["report"]
+        yield from ALL_RESULTS
 
 
 def _seconds(programs: Path, commands) -> dict[str, float]:

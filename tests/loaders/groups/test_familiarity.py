@@ -15,7 +15,7 @@ def test_it_is_the_plain_cosine_of_the_hours_before(seed):
     history = pd.DataFrame({"run": run, "player": random.integers(40, size=600)})
     history["end"] = today - run * 8 * HOUR
     history["start"] = history["end"] - random.integers(1, HOUR, 600)
-    player, block = random.integers(45, size=120), random.integers(2, size=120)
+    player, block = random.integers(45, size=120), random.integers(5, size=120) // 4
     start = today + random.integers(2 * HOUR, size=120)
     end = start + random.integers(1, 3 * HOUR, 120)
 
