@@ -1,5 +1,7 @@
 """Who was in a guild at any moment, and who left it for where."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -52,10 +54,10 @@ class Rosters:
         members = self.members(guild, period.start)
         if self._days is None:
             return members
-        rows, days = self._rows[guild], self._days.loc[guild:guild]
-        near = (days["last"] >= period.start - WEEK) & (days["first"] < period.end + _UNSEEN)
-        seen_to_leave = self._player[rows][self._left[rows] < period.end]
-        return members & {*days["player"][near].tolist(), *seen_to_leave}
+        rows, (spell, first, last) = np.asarray(self._rows[guild]), self._days[guild]
+        near = spell[(last >= period.start - WEEK) & (first < period.end + _UNSEEN)]
+        seen_to_leave = rows[self._left[rows] < period.end]
+        return members & {*self._player[pd.unique(near)], *self._player[seen_to_leave]}
 
     def founded(self, guild: str) -> int:
         return int(self._joined[self._rows[guild]].min())
@@ -82,15 +84,19 @@ def _backdated(spells: pd.DataFrame, active: ActiveDays) -> Int64s:
     return np.where(first_sighting, earlier, spells["start"])
 
 
-def _days_in_guild(spells: pd.DataFrame, active: ActiveDays) -> pd.DataFrame:
-    """By guild, the `first` and `last` second of each day on which a `player` was active in it."""
-    numbered = spells.assign(number=active.players.get_indexer(pd.Index(spells["player"])))
-    days = active.rows[["player", "first", "last"]].rename(columns={"player": "number"})
+def _days_in_guild(spells: pd.DataFrame, active: ActiveDays) -> dict[Any, Int64s]:
+    """By guild, three rows: a spell, and the first and last second of an active day in it."""
+    player = active.players.get_indexer(pd.Index(spells["player"]))
+    numbered = spells[["start", "end"]].assign(player=player, spell=range(len(spells)))
     days = pd.merge_asof(
-        days.sort_values("last"),
+        active.rows[["player", "first", "last"]].sort_values("last"),
         numbered.sort_values("start"),
         left_on="last",
         right_on="start",
-        by="number",
+        by="player",
     )
-    return days[days["first"] < days["end"]].set_index("guild").sort_index()
+    found = days.loc[days["first"] < days["end"], ["spell", "first", "last"]].to_numpy(np.int64).T
+    guild, names = pd.factorize(spells["guild"])
+    order = np.argsort(guild[found[0]], kind="stable")
+    cuts = np.searchsorted(guild[found[0]][order], range(1, len(names)))
+    return dict(zip(names, np.split(found[:, order], cuts, axis=1), strict=False))

@@ -47,7 +47,8 @@ class Tally:
         counts = {"pairs": self._pairs, "players": self._players, "targets": self._targets}
         found = {name: _at(each, guild, other) for name, each in counts.items()}
         own, theirs = guild + 1, other + 1
-        sent, received = (np.asarray(self._pairs.sum(axis=axis)) for axis in (1, 0))
+        sent: Floats = self._pairs.sum(axis=1)
+        received: Floats = self._pairs.sum(axis=0)
         to_other = received[theirs] - found["pairs"] + self._sizes[theirs]
         to_anyone = self.total - sent[own] - received[own] + self._sizes.sum() - self._sizes[own]
         expected = sent[own] * to_other / to_anyone

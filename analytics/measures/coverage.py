@@ -24,9 +24,10 @@ def activity_coverage(network: Network) -> pd.DataFrame:
 
 def daily_players(network: Network) -> "pd.Series[int]":
     """How many played with someone, by the start of each UTC day on which anyone did."""
-    seen: dict[int, set[int]] = {}
-    for layer in network.together:
-        for day, ties in layer.days():
-            seen.setdefault(day, set()).update(ties.members.tolist())
-    counts = {day: len(players) for day, players in seen.items() if players}
-    return pd.Series(counts, dtype="int64").sort_index()
+    players, seen = len(network.players), [np.zeros(0, np.int64)]
+    for met in (each for layer in network.together for each in layer.encounters):
+        ends = (met.times, met.ties.source), (met.times, met.ties.target)
+        for times, who in (*ends, (met.stays.time, met.stays.player)):
+            seen.append(pd.unique(times // DAY * players + who))
+    days = pd.Series(pd.unique(np.concatenate(seen)) // players * DAY)
+    return days[days != UNDATED].value_counts().sort_index()

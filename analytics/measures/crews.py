@@ -3,6 +3,7 @@
 A crew is the core of a standing team whose players are in several guilds.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +12,12 @@ import pandas as pd
 from ...model.frames import TEXT
 from ...model.tables import Shape, table
 from ...model.ties import NONE
-from ...model.time import DAY, FOREVER
+from ...model.time import DAY
 from ..network.adjacency import pairs, shared_neighbours
 from ..network.communities import find_communities
 from ..network.encounters import Encounters
 from ..network.network import Layer, Network
-from ..teams.find import find_teams
+from ..teams.find import Teams
 
 CREWS: Shape = {
     "activity": TEXT,
@@ -27,15 +28,16 @@ LEAST_PLAYERS = 3
 MOST_FROM_ONE_GUILD = 2 / 3
 
 
-def cross_guild_crews(network: Network, min_days: int) -> pd.DataFrame:
+def cross_guild_crews(
+    network: Network, min_days: int, teams_of: Callable[[Layer], Teams]
+) -> pd.DataFrame:
     """The crews of every friendly activity, the steadiest first."""
     rows = []
     for layer in network.together:
         has_sessions = any(len(each.stays.time) for each in layer.encounters)
-        sessions = layer if has_sessions else _with_daily_groups(layer)
-        teams, members = find_teams(sessions, network.guilds, FOREVER, min_days=min_days)
+        teams, members = teams_of(layer if has_sessions else _with_daily_groups(layer))
         cores = members[members["role"] == "core"].groupby("team")["player"].agg(sorted)
-        for team in teams.to_dict("records"):
+        for team in teams[teams["days"] >= min_days].to_dict("records"):
             core = cores[team["team"]]
             shares = network.guilds[core].value_counts(normalize=True)
             if len(core) >= LEAST_PLAYERS and shares.max() <= MOST_FROM_ONE_GUILD:

@@ -45,7 +45,6 @@ def find_teams(
     guilds: "pd.Series[str]",
     end: int,
     outages: Sequence[Period] = (),
-    *,
     min_days: int = MIN_DAYS,
     max_size: int | None = None,
 ) -> Teams:

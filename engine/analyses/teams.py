@@ -2,6 +2,8 @@
 
 import logging
 from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
 
 from ...cypher.findings import read_cores, replace_teams
 from ...cypher.worlds import Activity
@@ -13,6 +15,10 @@ from ..reading.dataset import Dataset
 from . import needs
 from .analysis import Analysis, Computed, Null
 from .core import CoreOptions, core_network, covered
+
+if TYPE_CHECKING:
+    from ...analytics.network.network import Layer
+    from ...analytics.teams.find import Teams
 
 log = logging.getLogger("guildgraph")
 
@@ -47,9 +53,20 @@ def _with_sessions(data: Dataset, options: TeamOptions) -> list[Activity]:
     return chosen
 
 
+def _teams_in(data: Dataset, layer: "Layer", min_days: int, max_size: int | None) -> "Teams":
+    from ...analytics.teams.find import find_teams
+
+    def find() -> tuple["Layer", "Teams"]:
+        (activity,) = data.world.choose(layer.activity)
+        end = data.asked.clip(activity.extent).end
+        return layer, find_teams(layer, data.guilds, end, data.outages, min_days, max_size)
+
+    # The layer is kept with its teams, so that no other takes its id.
+    return data.once(("teams", id(layer), min_days, max_size), find)[1]
+
+
 def _teams(data: Dataset, options: TeamOptions) -> Computed:
     """Activities that have stored teams are covered too, so that all are of one revision."""
-    from ...analytics.teams.find import find_teams
     from ...analytics.teams.identity import with_lasting_ids
 
     world = data.world
@@ -57,15 +74,7 @@ def _teams(data: Dataset, options: TeamOptions) -> Computed:
     stored = loaded.keys() & set(known.loc[known["current"].astype(bool), "activity"])
     network = data.network(sorted(stored | {x.name for x in _with_sessions(data, options)}))
     found = {
-        layer.activity: find_teams(
-            layer,
-            network.guilds,
-            data.asked.clip(loaded[layer.activity].extent).end,
-            data.outages,
-            min_days=options.min_days,
-            max_size=options.max_size,
-        )
-        for layer in network.layers
+        x.activity: _teams_in(data, x, options.min_days, options.max_size) for x in network.layers
     }
     teams, members = with_lasting_ids(found, known)
     if teams.empty:
@@ -78,7 +87,9 @@ def _teams(data: Dataset, options: TeamOptions) -> Computed:
 def _crews(data: Dataset, options: CrewOptions) -> Computed:
     from ...analytics.measures.crews import cross_guild_crews
 
-    return {"crews": cross_guild_crews(core_network(data, options), options.min_days)}
+    least = min(options.min_days, TeamOptions.min_days)
+    teams_of = partial(_teams_in, data, min_days=least, max_size=None)
+    return {"crews": cross_guild_crews(core_network(data, options), options.min_days, teams_of)}
 
 
 TEAMS = Analysis(

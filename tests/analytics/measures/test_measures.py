@@ -16,6 +16,7 @@ from guildgraph.analytics.measures.layers import describe_communities, describe_
 from guildgraph.analytics.measures.overlap import overlaps
 from guildgraph.analytics.network.encounters import Encounters
 from guildgraph.analytics.network.network import Layer, Network
+from guildgraph.analytics.teams.find import find_teams
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import DAY, FOREVER
 
@@ -172,20 +173,24 @@ def test_small_changes_and_even_scatters_are_not_growth_or_merges():
     assert life_events(history({1: "ab"}, {1: "ab"}), 1).empty
 
 
+def crews_of(network, min_days):
+    return cross_guild_crews(network, min_days, lambda x: find_teams(x, network.guilds, FOREVER))
+
+
 def test_one_players_regular_partners_are_no_crew():
     network = Network(guilds(Red="ab", Blue="cd"), [layer("trades", *["ab ac ad"] * 3)])
-    assert cross_guild_crews(network, 3).empty
+    assert crews_of(network, 3).empty
 
 
 def test_crews_are_lasting_and_cross_guilds():
     days = ["abc def ghi"] * 2 + ["abc def", "abcm"] + ["jx ky lz"] * 4
     network = Network(guilds(Red="adefgj", Blue="bhk", Green="cil"), [layer("arena", *days)])
-    crews = cross_guild_crews(network, min_days=3)
+    crews = crews_of(network, min_days=3)
     # def is one guild, ghi met twice, m was a guest, and j, k and l play in pairs.
     assert rows(crews, *crews.columns) == [
         ("arena", 3, 4, DAY, 4 * DAY, ["Blue", "Green", "Red"], ["a", "b", "c"])
     ]
-    assert cross_guild_crews(network, 9).empty
+    assert crews_of(network, 9).empty
 
 
 def test_communities_are_named_by_their_guild_or_else_their_best_connected_player():
