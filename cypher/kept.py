@@ -8,7 +8,8 @@ from when it changes until the graph has caught up, so any later job can finish 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from operator import attrgetter
+from typing import Any, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +18,8 @@ import pyarrow.parquet as pq
 from ..model.time import DAY, Period
 from .database import Database, Transaction
 from .jobs import Job
+
+T = TypeVar("T")
 
 PACK_BYTES = 4_000_000
 """The most in one pack, and about what one transaction reads, writes or deletes."""
@@ -131,7 +134,7 @@ def _packs(database: Database, name: str, **parameters: Any) -> list[Pack]:
 
 def read_packs(database: Database, packs: Sequence[Pack]) -> Iterator[tuple[Pack, pa.Table]]:
     """Each pack with its rows, in the order given."""
-    for batch in _by_size(packs):
+    for batch in by_size(packs):
         nodes = [pack.node for pack in batch if pack.node]
         stored = dict(map(tuple, database.read("kept.rows", nodes=nodes) if nodes else []))
         for pack in batch:
@@ -139,7 +142,7 @@ def read_packs(database: Database, packs: Sequence[Pack]) -> Iterator[tuple[Pack
 
 
 def add_packs(job: Job, packs: Sequence[Pack]) -> None:
-    for batch in _by_size(packs):
+    for batch in by_size(packs):
         job.run("kept.add", packs=_as_maps(batch))
 
 
@@ -161,19 +164,20 @@ def swapping(job: Job, old: Pack, new: Sequence[Pack]) -> Callable[[Transaction]
 
 
 def delete_packs(job: Job, packs: Sequence[Pack]) -> None:
-    for batch in _by_size(packs):
+    for batch in by_size(packs):
         job.run("kept.delete", nodes=[pack.node for pack in batch])
 
 
-def _by_size(packs: Iterable[Pack]) -> Iterator[list[Pack]]:
-    batch: list[Pack] = []
-    size = 0
-    for pack in packs:
-        if batch and size + pack.size > PACK_BYTES:
+def by_size(items: Iterable[T], size: Callable[[T], int] = attrgetter("size")) -> Iterator[list[T]]:
+    """Batches of at most `PACK_BYTES`."""
+    batch: list[T] = []
+    total = 0
+    for item in items:
+        if batch and total + size(item) > PACK_BYTES:
             yield batch
-            batch, size = [], 0
-        batch.append(pack)
-        size += pack.size
+            batch, total = [], 0
+        batch.append(item)
+        total += size(item)
     if batch:
         yield batch
 

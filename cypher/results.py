@@ -8,6 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from operator import itemgetter
 from typing import Any
 from uuid import uuid4
 
@@ -24,6 +25,8 @@ from .statements import statements
 
 GRAPH = "graph"
 """In place of `player` or `guild`, for a result that is nodes and relationships of its own."""
+
+_SIZE = itemgetter("size")
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,12 @@ def read_records(database: Database, world: str) -> dict[str, Record]:
 def read_tables(database: Database, world: str, record: Record) -> Tables:
     """Empty if they have been deleted, as they are when a player is forgotten."""
     parts: dict[str, list[bytes]] = {}
-    for name, node in database.read("results.parts", world=world, stamp=record.stamp):
-        parts.setdefault(name, []).extend(
-            x["rows"] for x in database.read("kept.rows", nodes=[node])
-        )
+    for batch in kept.by_size(
+        database.read("results.parts", world=world, stamp=record.stamp), _SIZE
+    ):
+        rows = dict(map(tuple, database.read("kept.rows", nodes=[x["node"] for x in batch])))
+        for part in batch:
+            parts.setdefault(part["name"], []).append(rows.get(part["node"], b""))
     return {name: from_arrow(kept.from_parquet(b"".join(own))) for name, own in parts.items()}
 
 
@@ -115,11 +120,9 @@ class ResultWriter:
 
     @contextmanager
     def _with_tables(self) -> Iterator[None]:
-        for name, table in self._tables.items():
-            parquet = kept.to_parquet(table)
-            for first in range(0, len(parquet), kept.PACK_BYTES):
-                part = {"name": name, "first": first, "stamp": self._stamp, "kind": self.kind}
-                self.job.run("results.add_part", part=part, rows=parquet[first:][: kept.PACK_BYTES])
+        parts = (part for name, table in self._tables.items() for part in _parts(name, table))
+        for batch in kept.by_size(parts, _SIZE):
+            self.job.run("results.add_parts", kind=self.kind, stamp=self._stamp, parts=batch)
         yield
         delete_tables(self.job, self.kind, but=self._stamp)
 
@@ -140,10 +143,17 @@ class ResultWriter:
         )
 
 
+def _parts(name: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
+    parquet = kept.to_parquet(table)
+    for first in range(0, len(parquet), kept.PACK_BYTES):
+        rows = parquet[first : first + kept.PACK_BYTES]
+        yield {"name": name, "first": first, "rows": rows, "size": len(rows)}
+
+
 def delete_tables(job: Job, kind: str | None = None, but: str = "") -> None:
     """Those of one kind of result or of all, except those with this stamp."""
-    for (node,) in job.read("results.other_parts", kind=kind, stamp=but):
-        job.run("kept.delete", nodes=[node])
+    for batch in kept.by_size(job.read("results.other_parts", kind=kind, stamp=but), _SIZE):
+        job.run("kept.delete", nodes=[part["node"] for part in batch])
 
 
 def discard_results(job: Job) -> None:

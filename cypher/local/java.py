@@ -23,6 +23,17 @@ STOP_SECONDS = 120
 
 _OPTIONS = [
     "-XX:+UseParallelGC",
+    # Java's optimising compiler would take two fifths of a young server's time. These have it
+    # compile only the hottest code, and in smaller pieces.
+    "-XX:Tier4InvocationThreshold=50000",
+    "-XX:Tier4MinInvocationThreshold=6000",
+    "-XX:Tier4CompileThreshold=100000",
+    "-XX:Tier4BackEdgeThreshold=200000",
+    "-XX:MaxInlineLevel=6",
+    "-XX:FreqInlineSize=120",
+    "-XX:InlineSmallCode=1000",
+    "-XX:LoopOptsCount=8",
+    "-XX:MetaspaceSize=300m",
     "-Dio.netty.tryReflectionSetAccessible=true",
     "--add-opens=java.base/java.nio=ALL-UNNAMED",
     "--add-opens=java.base/java.io=ALL-UNNAMED",

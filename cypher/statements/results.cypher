@@ -23,16 +23,17 @@ SET r.finished = false
 MATCH (r:Result {world: $world, kind: $kind})
 SET r.finished = true, r.stamp = null
 
-//: add_part
-CREATE (p:ResultPart {world: $world, rows: $rows})
-SET p += $part
+//: add_parts
+UNWIND $parts AS part
+CREATE (p:ResultPart {world: $world, kind: $kind, stamp: $stamp})
+SET p += part
 
 //: parts
 MATCH (p:ResultPart {world: $world, stamp: $stamp})
-RETURN p.name AS name, elementId(p) AS node
+RETURN p.name AS name, elementId(p) AS node, coalesce(p.size, 0) AS size
 ORDER BY p.first
 
 //: other_parts
 MATCH (p:ResultPart {world: $world})
 WHERE p.stamp IS NOT NULL AND p.stamp <> $stamp AND p.kind = coalesce($kind, p.kind)
-RETURN elementId(p) AS node
+RETURN elementId(p) AS node, coalesce(p.size, 0) AS size
