@@ -17,9 +17,12 @@ from .table import Batch, Table
 MARKER = "a marker"
 DATE_IN_NAME = re.compile(
     r"(?<!\d)(?:((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?(0[1-9]|[12]\d|3[01])"
-    r"(?:[-_ T]?([01]\d|2[0-3])[-_.:h]?([0-5]\d)(?:[-_.:]?([0-5]\d))?(Z?)(?![-_.]?\d))?"
-    r"|\d\d[-.]\d\d[-.](?:19|20)\d\d|(?P<month>(?:19|20)\d\d[-_](?:0[1-9]|1[0-2])))(?!\d)"
+    r"(?:[-_ T]?([01]\d|2[0-3])"  # An hour alone could be a file's number, but not after T.
+    r"(?:[-_.:h]?([0-5]\d)(?:[-_.:]?([0-5]\d))?|(?<=T\d\d)|(?<=\d{10}))(Z?)(?![-_.]?\d))?"
+    r"|\d\d?[-_. ](?:\d\d?|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))[-_. ](?:19|20)\d\d"
+    r"|(?:19|20)\d\d-1?\d-[123]?\d|(?P<month>(?:19|20)\d\d[-_](?:0[1-9]|1[0-2])))(?!\d)"
 )
+_DATE_AS_FOLDERS = re.compile(r"(?<=/)(?:19|20)\d\d/\d\d/\d\d(/\d\d)?(?=[/.][^/]*$)")
 
 is_partition = re.compile(r"[^\W\d][\w.% -]*=.*").fullmatch
 _DAY = re.compile(r".*date|dt|ds|day")
@@ -31,7 +34,7 @@ _PART_NAMES = (
     r"(.*)\d{4}_part_\d+",  # Redshift
     r"()00\d",  # Redshift, with PARALLEL OFF
     r"(|.*[-_.])part(?:[-_.]?|-[mr]-)\d+(?:[-_].*)?",  # Spark, Hadoop, Arrow, Dask
-    r"((?:run-.+)-)part-block-\d+-r-\d+(?:-.*)?",  # Glue
+    r"((?:run-.+)-)part-block(?:-\d+)+-r-\d+(?:-.*)?",  # Glue
     r"()part-[-0-9a-f]{36}-\d+",  # Flink
     r"()\d{8}_\d{6}_\d{5}_[a-z0-9]{5}(?:[-_].*)?",  # Athena, Trino
     r"()0\d{5}_\d+(?:_copy_\d+)?",  # Hive
@@ -69,10 +72,12 @@ def bookkeeping(path: Path) -> str:
 
 def date_in_name(file: Path) -> str | None:
     """The date and any time in a file's name or as its folder's name, spelled as a cell would."""
-    found = DATE_IN_NAME.search(file.name) or DATE_IN_NAME.fullmatch(file.absolute().parent.name)
+    path = file.absolute().as_posix()
+    file = Path(_DATE_AS_FOLDERS.sub(lambda x: x[0].replace("/", "", 2).replace("/", "T"), path))
+    found = DATE_IN_NAME.search(file.name) or DATE_IN_NAME.fullmatch(file.parent.name)
     if not found or not found[1]:
         return found[0].replace("_", "-") + ("-01" if found["month"] else "") if found else None
-    clock = f" {found[4]}:{found[5]}:{found[6] or '00'}{found[7]}" if found[4] else ""
+    clock = f" {found[4]}:{found[5] or '00'}:{found[6] or '00'}{found[7]}" if found[4] else ""
     return f"{found[1]}-{found[2]}-{found[3]}{clock}"
 
 
@@ -115,8 +120,8 @@ def partition_of(file: Path, named: Path) -> dict[str, str]:
     if {"year", "month", "day"} <= parts.keys():
         day = f"{parts['year']}-{parts['month']:0>2}-{parts['day']:0>2}"
         columns.setdefault("date", day)
-    elif re.fullmatch(r"(19|20)\d{8}", day):  # With its hour, it would pass for a Unix time.
-        day, hour = day[:8], day[8:]
+    elif hourly := re.fullmatch(r"((?:19|20)\d\d-?\d\d-?\d\d)-?(\d\d)", day):
+        day, hour = hourly.groups()
     if day and hour.isdigit():
         columns.setdefault("datetime", f"{day} {hour:0>2}:{minute:0>2}")
     return columns

@@ -126,15 +126,14 @@ def _graph(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
                 graph = nx.read_graphml(file, force_multigraph=True)
     except (nx.NetworkXError, *_PARSER_FAILURES) as error:
         raise InputError(f"{path} is not valid {name}: {error}.") from None
-    if len(fields.graph) > 1:
+    if "source" in fields.names:
         unit, rows = "edge", []
         for *ends, data in graph.edges(data=True):
-            ends = ends if graph.is_directed() else sorted(ends, key=str)
+            source, target = ends if graph.is_directed() else sorted(ends, key=str)
             weight = data.pop("weight", data.get("count", data.get("value", 1)))
-            rows.append(data | dict(zip(fields.graph, [*ends, weight], strict=True)))
+            rows.append(data | {"source": source, "target": target, "count": weight})
     else:
-        unit = "node"
-        rows = [data | dict.fromkeys(fields.graph, node) for node, data in graph.nodes(data=True)]
+        unit, rows = "node", [data | {"player": node} for node, data in graph.nodes(data=True)]
     if not rows:
         raise EmptyError(f"{path} has no {unit}s.")
     header = list({key: None for row in rows for key in row})

@@ -34,8 +34,6 @@ class Fields:
     headerless: Callable[[str, list[list[str]], bool], list[str]] | None = None
     """Names the columns of a file without a header, if it can. It takes the file's name, its first
     rows, and whether its format usually has no header, as an edge list does."""
-    graph: tuple[str, ...] = ()
-    """Names for a graph file's node, or for an edge's two ends and weight."""
     instead: tuple[tuple[str, ...], ...] = ()
     """Other sets of fields that do in place of the required ones."""
 
@@ -109,14 +107,10 @@ def require(
     listed = quoted(shown or names)
     for ours, theirs in mapping.items():
         if ours not in places and theirs != LEFT_OUT:
-            outer, _, inner = theirs.partition(".")
-            hint = f" If {outer!r} holds JSON as text, use --sql with {outer}->>'$.{inner}'."
-            raise UnrecognisedError(
-                f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
-                + (hint if inner and outer in names else ""),
-                listed,
-                unlike=False,
-            )
+            says = f"{source} has no column {theirs!r} for --map {ours}. It has {listed}."
+            if (outer := theirs.partition(".")[0]) != theirs and outer in names:
+                says += f" If {outer!r} holds JSON as text, use --sql with its operator ->>."
+            raise UnrecognisedError(says, listed, unlike=False)
     if missing := fields.missing(places):
         raise UnrecognisedError(
             f"{source} has no {' or '.join(missing)} column. It has {listed}. Name the right one "

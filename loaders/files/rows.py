@@ -33,6 +33,7 @@ _ROUNDED = r"^-?\d([.,]\d+[eE]\+?|[eE]\+)\d\d?$|^\d{17,}\.0$"
 _NO_NAMES = {
     r"^#(N/A|DIV/0!|REF!|VALUE!|NAME\?|NUM!|NULL!)$": "is a spreadsheet's error",
     r"\n": "runs over two lines; is a quote misplaced?",
+    r"\x1b": "has a terminal's colour codes; remove them with --sql",
     _ROUNDED: "has been rounded as a number; export ids as text",
 }
 _BRACKETED = r"^[\[{(].*[\]})]$"
@@ -193,7 +194,7 @@ class Rows:
         column, values = self[field], self._checked(field)
         if required:
             self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
-        if not column.matches(r"[.\n#,;|+\[{(]|E-|^\d+ \d").any():
+        if not column.matches(r"[.\n\x1b#,;|+\[{(]|E-|^\d+ \d").any():
             return values.take(column.codes)
         for pattern, reason in _NO_NAMES.items():
             self.refuse_values(field, column.matches(pattern), reason)

@@ -91,8 +91,7 @@ def _file(file: Path, named: Path) -> Input:
 
 
 def _group_sweeps(inputs: Iterable[Input]) -> list[Input]:
-    others = []
-    sweeps: defaultdict[Path, list[Path]] = defaultdict(list)
+    others, sweeps = [], defaultdict[Path, list[Path]](list)
     for each in inputs:
         with reading_errors(each.name):
             if isinstance(each.content, Path) and is_sweep(each.content):

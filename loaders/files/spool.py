@@ -66,12 +66,11 @@ class Spool:
 
     def __iter__(self) -> Iterator[tuple[int, pa.Table]]:
         for day in sorted(self._held.keys() | self._spilled.keys()):
-            parts = [self._read(start) for start in self._spilled.get(day, [])]
+            parts = []
+            for start in self._spilled.get(day, []):
+                self._file.seek(start)
+                parts.append(pa.ipc.open_stream(self._file).read_all())
             yield day, _joined(parts + self._held.get(day, []))
-
-    def _read(self, start: int) -> pa.Table:
-        self._file.seek(start)
-        return pa.ipc.open_stream(self._file).read_all()
 
     def close(self) -> None:
         self._held.clear()

@@ -9,7 +9,6 @@ import json
 import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -117,13 +116,12 @@ class Query:
         types = {key: _common_type(kinds) for key, kinds in self._types.items()}
         schema = pa.schema([(self._names[key], kind) for key, kind in types.items()])
 
-        def batches() -> Iterator[pa.RecordBatch]:
-            for _, rows in self._saved:
-                own = {name: rows[name].combine_chunks() for name in rows.column_names}
-                columns = [_cast(own.get(x, pa.nulls(len(rows))), types[x]) for x in types]
-                yield pa.record_batch(columns, schema)
+        def typed(rows: pa.Table) -> pa.RecordBatch:
+            own = {name: rows[name].combine_chunks() for name in rows.column_names}
+            columns = [_cast(own.get(x, pa.nulls(len(rows))), types[x]) for x in types]
+            return pa.record_batch(columns, schema)
 
-        return pa.RecordBatchReader.from_batches(schema, batches())
+        return pa.RecordBatchReader.from_batches(schema, (typed(rows) for _, rows in self._saved))
 
     def result(self, name: str) -> Table:
         import duckdb

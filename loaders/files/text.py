@@ -70,14 +70,10 @@ def start(path: Path, encoding: str) -> str:
         return file.read(100).removeprefix("\ufeff")
 
 
-def numbered(first: int, text: str) -> Iterator[tuple[int, str]]:
-    return enumerate(io.StringIO(text), first)
-
-
 def lines(path: Path, encoding: str, size: int = BLOCK) -> Iterator[tuple[int, str]]:
     """Every line that is not blank, with its number."""
     for first, text in blocks(path, encoding, size):
-        yield from ((at, line) for at, line in numbered(first, text) if not line.isspace())
+        yield from (x for x in enumerate(io.StringIO(text), first) if not x[1].isspace())
 
 
 def head(path: Path, encoding: str, count: int = SAMPLE_LINES) -> list[tuple[int, str]]:
@@ -134,7 +130,7 @@ def _find_layout(path: Path, fields: Fields, options: ReadOptions) -> tuple[str,
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "% ", "sep="))
+    return bool(re.match(r"\s*(#(?!N/A|[A-Z/0]+[!?])|% |sep=)", line))  # Not a cell's #REF!.
 
 
 def _cells(line: str, delimiter: str) -> list[str]:
@@ -159,12 +155,11 @@ def _batches(path: Path, encoding: str, delimiter: str, header: Header) -> Itera
             first += len(skipped)
         if batch := _parse_with_arrow(first, block, delimiter, header):
             yield batch
-        elif delimiter == SPACES:
-            content = (line for line in numbered(first, block) if not is_comment(line[1]))
-            yield from batched(((at, _cells(line, SPACES)) for at, line in content), header.names)
-        else:
-            pending = deque(numbered(first, block))
-            yield from batched(_records(pending, text, delimiter, header), header.names)
+            continue
+        pending = deque(enumerate(io.StringIO(block), first))
+        spaced = ((at, _cells(line, SPACES)) for at, line in pending if not is_comment(line))
+        records = spaced if delimiter == SPACES else _records(pending, text, delimiter, header)
+        yield from batched(records, header.names)
 
 
 def _parse_with_arrow(first: int, block: str, delimiter: str, header: Header) -> Batch | None:
@@ -202,7 +197,8 @@ def _records(
     def feed() -> Iterator[str]:
         while True:
             if not pending:
-                pending.extend(numbered(*next(more, (0, ""))))
+                first, block = next(more, (0, ""))
+                pending.extend(enumerate(io.StringIO(block), first))
             if not pending:
                 return
             taken.append(pending.popleft())

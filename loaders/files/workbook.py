@@ -20,6 +20,8 @@ Ranges = Sequence[tuple[tuple[int, int], tuple[int, int]]]
 
 _FORMULA = re.compile(rb"<c ([^<>]*)>\s*<f[^<>]*(?:/>|>[^<]*</f>)\s*(?:<v ?/>|<v>(0?)</v>|</c>)")
 """One whose saved value is missing, empty or 0."""
+_GROUPED = re.compile(r"\d{1,3}\.\d{3}")
+"""Text that may be a thousand, since a spreadsheet would have made a decimal a number."""
 _FILLED_CELL = re.compile(rb""" r=["']([A-Za-z]{1,9})(\d{1,12})["'][^<>]*+(?<!/)>""")
 
 
@@ -37,12 +39,15 @@ def workbook_tables(path: Path, fields: Fields, options: ReadOptions) -> list[Ta
     tables, failures = [], {}
     for title, sheet in sheets.items():
         name = f"{path}, sheet {title!r}" if len(sheets) > 1 else str(path)
-        rows = enumerate(sheet.to_python(skip_empty_area=False), 1)
-        filled = {at: list(map(cell_text, row)) for at, row in rows if row.count("") < len(row)}
-        if filled := {at: cells for at, cells in filled.items() if not is_blank(cells)}:
+        every = enumerate(sheet.to_python(skip_empty_area=False), 1)
+        rows = {at: row for at, row in every if row.count("") < len(row)}
+        texts = ((at, list(map(cell_text, row))) for at, row in rows.items())
+        if filled := {at: cells for at, cells in texts if not is_blank(cells)}:
             merged = None if path.suffix.lower() == ".ods" else sheet.merged_cell_ranges
             try:
                 tables.append(_sheet(name, filled, merged or [], fields, options))
+                typed = (cell for row in rows.values() for cell in row if type(cell) is str)
+                tables[-1].decimal_comma = any(map(_GROUPED.fullmatch, typed))
             except InputError as error:
                 failures[title] = error
     if not tables:

@@ -87,8 +87,7 @@ def fields(
             )
         return names
 
-    graph = ("source", "target", "count") if "source" in required else ("player",)
-    own = Fields(required, optional, attributes, SYNONYMS | synonyms, headerless, graph, instead)
+    own = Fields(required, optional, attributes, SYNONYMS | synonyms, headerless, instead)
     return own
 
 
@@ -96,11 +95,11 @@ def _names_by_shape(
     rows: Sequence[Sequence[str]], required: Sequence[str], listing: bool
 ) -> list[str]:
     pair = [field for field in required if field != "time"]
-    if not rows or pair not in (["source", "target"], ["player", "guild"]):
-        return []
-    first = [cell.strip() for cell in rows[0]]
+    first = [cell.strip() for cell in rows[0]] if rows else []
     alike = [cells for cells in rows if len(cells) == len(first)]
-    if len(alike) < 0.8 * len(rows) or match(first, Fields(tuple(pair), synonyms=SYNONYMS), {}):
+    if pair not in (["source", "target"], ["player", "guild"]) or len(alike) < 0.8 * len(rows):
+        return []
+    if match(first, Fields(tuple(pair), synonyms=SYNONYMS), {}):
         return []
     timed = [looks_like_time(cell) for cell in first]
     if len(first) == 2 and not any(timed):

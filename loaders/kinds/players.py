@@ -43,14 +43,13 @@ class Attributes(Lookup):
                 if name in places:
                     raise InputError(f"{table.name} has two columns named {name!r}. Rename one.")
                 places[name] = place
-        for name in places:
-            if _OWNED.fullmatch(name):
-                raise InputError(
-                    f"{table.name} has a column {name!r}, a property that guildgraph sets. "
-                    f"Load it under another name, as in --map my_{name}={name}."
-                )
-            if len(name) > FIELD_LENGTH or not name.isprintable():
-                raise InputError(f"{table.name}: {name[:60]!r} cannot be an attribute's name.")
+        for name in filter(_OWNED.fullmatch, places):
+            raise InputError(
+                f"{table.name} has a column {name!r}, a property that guildgraph sets. "
+                f"Load it under another name, as in --map my_{name}={name}."
+            )
+        for name in (name for name in places if len(name) > FIELD_LENGTH or not name.isprintable()):
+            raise InputError(f"{table.name}: {name[:60]!r} cannot be an attribute's name.")
         if len(places) == 1:
             raise InputError(f"{table.name} has players but no attributes.")
         self._choose_types(table, places)
@@ -86,8 +85,7 @@ class Attributes(Lookup):
         return columns
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        frame = super().combine(rows).set_index("player")
-        return _narrowed(frame.sort_index(axis="columns")).reset_index()
+        return _narrowed(super().combine(rows).set_index("player"))
 
 
 def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -100,7 +98,7 @@ def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
             numeric = all(map(pd.api.types.is_numeric_dtype, parts))
             values = pd.concat([part.astype("float64" if numeric else TEXT) for part in parts])
         merged[name] = values
-    return _narrowed(merged.sort_index().sort_index(axis="columns")).reset_index()
+    return _narrowed(merged.sort_index())
 
 
 def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
@@ -113,7 +111,8 @@ def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
         numbers = known.to_numpy(float)
         return "Int64" if np.all((numbers % 1 == 0) & (np.abs(numbers) < 2**53)) else "float64"
 
-    return attributes.astype({name: kind(values) for name, values in attributes.items()})
+    types = {name: kind(values) for name, values in attributes.items()}
+    return attributes.astype(types).sort_index(axis="columns").reset_index()
 
 
 KIND = Kind(

@@ -17,7 +17,6 @@ from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import FOREVER, UNDATED, iso
 from ..files import text
-from ..files.exports import date_in_name
 from ..files.header import plain
 from ..files.options import ReadOptions
 from ..files.rows import Rows, mask
@@ -49,6 +48,11 @@ _USE_CHANGES = "If it is a log of joins and departures, load it with --layout ch
 class _Roster(KindLayout):
     shape = ROSTER
     layout: str
+
+    def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
+        if self.names_have_dates and not {"time", "start"} & {*places, *self.mapping}:
+            raise UnrecognisedError(f"{table.name} has no date in its name, as other files have.")
+        return places
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
         return {
@@ -98,7 +102,7 @@ class Members(_Roster):
         if "start" in self.mapping.keys() & places or "end" in places:
             table.notes.append("a row is a spell in a guild")
             return spans.only(places, ("start", "end"))
-        return spans.only(places, ("time",))
+        return super().choose(table, spans.only(places, ("time",)))
 
     def review(self, sample: Sample) -> None:
         table, used = sample.table, sample.places.keys()
@@ -181,13 +185,13 @@ class Changes(_Roster, ChangeLog):
         self.refuse(sample.table, ends, "end", "it is named like a departure", spells)
 
     def clean(self, rows: Rows, origin: int) -> dict[str, Any]:
+        # An event that changes no membership need not name a player, so it is dropped first.
+        leaving = mask(pc.equal(GUILD.read(rows), END)) if "event" in rows.places else False
         columns = super().clean(rows, origin)
-        guilds, leaving = columns["guild"], np.zeros(len(rows), bool)
+        in_guild = ~mask(pc.equal(columns["guild"], NO_GUILD))
         if "event" in rows.places:
-            leaving = mask(pc.equal(GUILD.read(rows), END))
-            rows.refuse(~leaving & mask(pc.equal(guilds, NO_GUILD)), "a join names no guild")
-        departs = leaving & ~mask(pc.equal(guilds, NO_GUILD))
-        return columns | {"layout": pc.if_else(departs, "departure", self.layout)}
+            rows.refuse(~(leaving | in_guild), "a join names no guild")
+        return columns | {"layout": pc.if_else(leaving & in_guild, "departure", self.layout)}
 
 
 class Groups(_Roster):
@@ -196,11 +200,6 @@ class Groups(_Roster):
     dated_by_name = True
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:
-        if self.names_have_dates and not date_in_name(path):
-            raise UnrecognisedError(
-                f"{path} has no date in its name, as the other files have. --layout groups takes "
-                "it from there, as in guilds-2009-12-01.txt."
-            )
         starts = re.match(r'\s*(\{\s*"|\[\s*[\[{])', text.start(path, options.encoding))
         is_json = starts or text.suffix(path) == ".json"
         self.layout = "members" if is_json else "groups"  # The guilds in JSON have names.

@@ -1,5 +1,6 @@
 """Sessions: groups that the game logged itself. `loaders.session_log` derives the graph's."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
@@ -38,15 +39,13 @@ _SIDE_VALUES = (
     r"(?i)(team\W?)?(red|blue|ct|t|home|away|radiant|dire|allies|axis|horde|alliance|attack\w*"
     r"|defen\w*)"
 )
+_SERIES = re.compile(r"(series|tournament)(id|name)?")
+_NAME_IT = "Name the session with --map session=NAME, or make its id from columns with --sql."
 _LENGTH_NAMES = "duration length elapsed second sec minute min playtime"
 
 
 class _Sessions(KindLayout):
     shape = SESSION_LOG
-
-    def __init__(self, *options: Any) -> None:
-        super().__init__(*options)
-        self._activities: set[str] = set()
 
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if self.activity:
@@ -70,7 +69,6 @@ class _Sessions(KindLayout):
         player = rows.name("player")
         given = pa.repeat(self.activity or "", len(rows))
         activity = rows.name("activity") if "activity" in rows.places else given
-        self._activities.update(pc.unique(activity).to_pylist())
         side = rows.name("side", required=False) if "side" in rows.places else rows.text("side")
         side = pc.if_else(pc.equal(side, ""), None, side)
         names = {"session": session, "player": player, "activity": activity}
@@ -81,7 +79,9 @@ class _Sessions(KindLayout):
         return rows["start"].to_numpy(), rows["end"].to_numpy() - 1
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
+        self._activities: set[str] = set()
         for _, rows in spool:
+            self._activities.update(pc.unique(rows["activity"]).to_pylist())
             if pc.max(pc.value_counts(rows["session"]).field("counts")).as_py() > GROUP_SIZE:
                 check_group_sizes(to_frame(rows))
 
@@ -92,14 +92,13 @@ class _Sessions(KindLayout):
 def case_warnings(new: Collection[str], known: Collection[str]) -> list[str]:
     """A warning if a new activity's name differs from a known one's only by letter case."""
     spellings: defaultdict[str, set[str]] = defaultdict(set)
-    for name in known:
+    for name in {*known, *new}:
         spellings[name.casefold()].add(name)
-    clashes = {frozenset({name, *spellings[name.casefold()]}) for name in new}
     return [
         f"The activities {' and '.join(map(repr, sorted(names)))} differ only by letter case, and "
         "are one only within a session. Give them one name with --activity, or with --sql."
-        for names in sorted(clashes, key=sorted)
-        if len(names) > 1
+        for _, names in sorted(spellings.items())
+        if len(names) > 1 and not names.isdisjoint(new)
     ][:3]
 
 
@@ -171,11 +170,9 @@ class Parts(_Sessions):
     def _with_best_session(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         """Of the columns that are named like a session, the one that the rows bear out."""
         others = set(places.values()) - {places["session"]}
-        rivals = {
-            name: places | {"session": at}
-            for at, name in enumerate(table.header)
-            if at not in others and plain(name) in self.fields.names["session"]
-        }
+        spare = {name: at for at, name in enumerate(table.header) if at not in others}
+        known = self.fields.names["session"]
+        rivals = {x: places | {"session": at} for x, at in spare.items() if plain(x) in known}
         if len(rivals) == 1 and tuple(table.header) in self._reviewed:
             return places
         rows = {name: self.cleaned(Sample(table, each, 1500)) for name, each in rivals.items()}
@@ -189,21 +186,22 @@ class Parts(_Sessions):
             return rivals[first if first in best else best[0]]
         doubt = "more than one could be the session"
         flaw = "the rows of one id lie hours apart or have a player twice, as a session's do not"
-        raise InputError(
-            f"{table.name} has {quoted(best or list(rivals))}, but {doubt if best else flaw}. Name "
-            "the session with --map session=NAME, or make its id from several columns with --sql."
-        )
+        names = quoted(best or list(rivals))
+        raise InputError(f"{table.name} has {names}, but {doubt if best else flaw}. {_NAME_IT}")
 
     def review(self, sample: Sample) -> None:
         super().review(sample)
+        sessions, players = (sample.text(sample.places[x]) for x in ("session", "player"))
         player = sample.table.header[sample.places["player"]]
-        if plain(player) in ("id", "name") and "player" not in self.mapping:
-            sessions, players = (sample.text(sample.places[x]) for x in ("session", "player"))
-            if players.groupby(sessions).nunique().max() == 1:
-                raise InputError(
-                    f"{sample.table.name}: no session has more than one {player!r}. Say which "
-                    "column is the player with --map player=NAME."
-                )
+        vague = plain(player) in ("id", "name") and "player" not in self.mapping
+        if vague and players.groupby(sessions).nunique().max() == 1:
+            raise InputError(
+                f"{sample.table.name}: no session has more than one {player!r}. Say which "
+                "column is the player with --map player=NAME."
+            )
+        for name, ids in sample.spare.items() if "session" not in self.mapping else ():
+            if _SERIES.fullmatch(plain(name)) and ids.groupby(sessions).nunique().median() > 1:
+                raise InputError(f"{sample.table.name}: sessions span several {name!r}. {_NAME_IT}")
         said = self.mapping.keys() & {"time", "duration"} or LEFT_OUT in self.mapping.values()
         if self._single and not said:
             lengths = (name for name in sample.spare if named(name, _LENGTH_NAMES))

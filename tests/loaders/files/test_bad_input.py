@@ -27,6 +27,7 @@ GOOD = "2008-04-12,a,Durotar,1,\n"
         ("2008-04-12,b,Durotar,1,x,y", "expected 5 fields but found 6"),
         ('2008-04-12,b,Durotar,1,"oops', "a quote is not closed"),
         ("2008-04-12,7.65612E+16,Durotar,1,", "rounded as a number"),
+        ("2008-04-12,\x1b[32mb,Durotar,1,", "colour codes"),
         ("2008-04-12,#N/A,Durotar,1,", "spreadsheet's error"),
         (f"2008-04-12,{'b' * (FIELD_LENGTH + 1)},Durotar,1,", "over the limit of 1,000"),
         (",,,,stray", "time is empty"),
@@ -66,6 +67,13 @@ def test_no_row_is_lost_or_misnumbered_wherever_blocks_end(tmp_path_factory, lin
     bad = [start for start, line in zip(starts, lines, strict=True) if LINES[line] is False]
     assert trace.rows_kept == 1 + sum(LINES[line] is True for line in lines)
     assert (list(pd.read_csv(trace.rejects)["line"]) if trace.rejects else []) == bad
+
+
+def test_a_spreadsheets_error_is_no_comment(tmp_path):
+    with pytest.raises(InputError, match="line 1: time '#REF!'"):
+        frame(
+            read_presence, write(tmp_path, "#REF!,a,A\n2008-04-12,b,A"), columns="time,player,zone"
+        )
 
 
 def test_two_stray_quotes_do_not_swallow_the_rows_between(tmp_path):

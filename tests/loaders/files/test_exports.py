@@ -48,6 +48,7 @@ def counts(sources, **options):
         ("dt=2021030{}/hour=07", 7),
         ("event_date=2021030{}/hr=7/minute=0", 7),
         ("dt=2021030{}07", 7),
+        ("dt=2021-03-0{}-07", 7),
         ("timestamp=2021-03-0{} 07%3A00%3A00", 7),
     ],
 )
@@ -82,6 +83,7 @@ PARTS = {
     "Hadoop": "part-r-0000{}",
     "Glue": "run-1614592800000-part-block-0-r-0000{}-uncompressed.csv",
     "Glue, by sink": "run-DataSink0-1-part-r-0000{}",
+    "Glue, by node": "run-S3_node1-1-part-block-0-0-r-0000{}-snappy.csv",
     "Dask": "part.{}.csv",
     "Hive": "00000{}_0",
     "Athena": "20210301_101500_00042_x7k2p_bucket-0000{}",
@@ -252,6 +254,13 @@ def sheet(folder, rows, *merged):
         book.active.merge_cells(cells)
     book.save(folder / "a.xlsx")
     return folder / "a.xlsx"
+
+
+def test_a_number_typed_as_text_may_have_a_thousands_point(tmp_path):
+    header = ["source", "target", "count"]
+    assert [n for _, n in counts(sheet(tmp_path, [header, ["a", "b", 1.125]]))] == [1.125]
+    with pytest.raises(InputError, match="thousands separator"):
+        counts(sheet(tmp_path, [header, ["a", "b", "1.125"]]))
 
 
 def test_a_merged_cell_holds_for_all_its_rows(tmp_path):

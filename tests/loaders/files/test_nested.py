@@ -242,7 +242,7 @@ def test_a_path_may_pick_one_item(tmp_path):
 
 
 def test_a_path_into_json_that_is_text_points_to_sql(tmp_path):
-    with pytest.raises(InputError, match=r"--sql with body->>'\$\.by'"):
+    with pytest.raises(InputError, match="If 'body' holds JSON as text, use --sql"):
         pairs(tmp_path, lines({"body": '{"by": 1}', "to": 2}), source="body.by")
 
 

@@ -65,7 +65,11 @@ def test_a_column_of_times_is_not_overlooked(tmp_path):
     assert list(frame(read_interactions, path, mapping={"time": "-"})["time"]) == [UNDATED]
 
 
-@pytest.mark.parametrize("name", ["mail-2009-12-0{}.csv", "2009120{}.txt", "2009-12-0{}/mail.csv"])
+DAILY = ["mail-2009-12-0{}.csv", "2009120{}.txt", "2009-12-{}.csv", "mail_{}_Dec_2009.csv"]
+DAILY += ["2009-12-0{}/mail.csv", "2009/12/0{}/mail.csv", "2009/12/0{}.csv"]
+
+
+@pytest.mark.parametrize("name", DAILY)
 @pytest.mark.parametrize("options", [{}, {"sql": "SELECT *, filedate AS time FROM input"}])
 def test_daily_interactions_take_the_date_in_their_name(tmp_path, name, options):
     for day in (1, 2):
@@ -169,6 +173,7 @@ def test_a_switch_is_read_in_whatever_order_it_was_logged():
     assert changes(start, leave) == [switched[0], (utc(TWO), "")]
     others = [f"{TWO},a,G,{event}" for event in ("promoted", "stash", "bank_item_removed")]
     assert changes(start, *others) == switched[:1]
+    assert changes(start, f"{TWO},,G,upgrade") == switched[:1]
     with pytest.raises(InputError, match="'purged' is neither join nor leave"):
         changes(f"{ONE},a,G,purged")
 

@@ -102,6 +102,12 @@ def test_what_is_no_session_or_not_the_only_one_is_refused(rows, message):
     assert len(frame(read_sessions, rows, mapping={"session": rows.columns[1], "side": "-"})) == 8
 
 
+def test_a_number_within_a_series_is_no_session_though_the_games_are_at_once():
+    rows = games((10, 11, 10, 11), game=[1, 2, 1, 2], series=list("ssuu"))
+    with pytest.raises(InputError, match=r"sessions span several 'series'.*--sql"):
+        frame(read_sessions, rows, mapping={"side": "-"})
+
+
 def test_a_player_may_return_to_a_session_that_goes_on():
     times = [("20:00", "22:00"), ("20:00", "20:10"), ("21:50", "22:00")]
     start, end = ([f"2025-02-03 {each[at]}" for each in times] for at in (0, 1))

@@ -64,6 +64,19 @@ def test_a_name_may_have_a_time_of_day(tmp_path, name):
     assert list(rows["time"]) == [june("13 06:30")]
 
 
+@pytest.mark.parametrize("name", ["20240613T06", "2024061306", "2024/06/13/06/all"])
+def test_a_name_may_have_an_hour(tmp_path, name):
+    rows = frame(read_roster, write(tmp_path, "player,guild\na,G\n", f"{name}.csv"))
+    assert list(rows["time"]) == [june("13 06:00")]
+
+
+def test_an_undated_file_among_dated_ones_is_refused(tmp_path):
+    for name in ("2024-06-13.csv", "latest.csv"):
+        write(tmp_path, "player,guild\na,G\n", name)
+    with pytest.raises(InputError, match=r"latest\.csv has no date in its name"):
+        frame(read_roster, tmp_path)
+
+
 def test_a_month_in_a_name_is_its_first_day(tmp_path):
     rows = frame(read_roster, write(tmp_path, "player,guild\na,G\n", "roster_2024_06.csv"))
     assert list(rows["time"]) == [june("01")]
