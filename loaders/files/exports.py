@@ -22,6 +22,7 @@ DATE_IN_NAME = re.compile(
     r"|\d\d?[-_. ](?:\d\d?|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec))[-_. ](?:19|20)\d\d"
     r"|(?:19|20)\d\d-1?\d-[123]?\d|(?P<month>(?:19|20)\d\d[-_](?:0[1-9]|1[0-2])))(?!\d)"
 )
+_UUID = re.compile(r"[0-9a-f]{8}(-?[0-9a-f]{4}){4}[0-9a-f]{8}")
 _DATE_AS_FOLDERS = re.compile(r"(?<=/)(?:19|20)\d\d/\d\d/\d\d(/\d\d)?(?=[/.][^/]*$)")
 
 is_partition = re.compile(r"[^\W\d][\w.% -]*=.*").fullmatch
@@ -72,7 +73,7 @@ def bookkeeping(path: Path) -> str:
 
 def date_in_name(file: Path) -> str | None:
     """The date and any time in a file's name or as its folder's name, spelled as a cell would."""
-    path = file.absolute().as_posix()
+    path = _UUID.sub("", file.absolute().as_posix())  # Its digits may spell a date.
     file = Path(_DATE_AS_FOLDERS.sub(lambda x: x[0].replace("/", "", 2).replace("/", "T"), path))
     found = DATE_IN_NAME.search(file.name) or DATE_IN_NAME.fullmatch(file.parent.name)
     if not found or not found[1]:

@@ -21,7 +21,6 @@ from .header import FILE_DATE, LEFT_OUT, plain
 from .table import LINES, BadRow, Batch, Table, column_text, indexable, is_blank
 from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
 
-_TIMES = ("time", "start", "end")
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
 _NULL_MARKS = ["\\N", "\\\\N"]
@@ -69,25 +68,6 @@ def mask(flags: pa.Array) -> Mask:
     return np.asarray(flags.to_numpy(zero_copy_only=False))
 
 
-class TableTimes:
-    """Reads a table's times. It finds out whether days or months come first when first needed."""
-
-    def __init__(self, table: Table, places: Mapping[str, int], parser: TimeParser) -> None:
-        self._table, self._places = table, [places[x] for x in _TIMES if x in places]
-        known = table.month_first and not parser.pattern
-        self._parser = replace(parser, order="month first") if known else parser
-
-    def read(self, column: Column) -> tuple[NDArray[np.int64], dict[str, Mask]]:
-        if not (self._parser.order or self._parser.pattern) and column.matches(YEAR_LAST).any():
-            every = (
-                pa.concat_arrays([Column.of(batch.columns[at]).values for at in self._places])
-                for batch in self._table.batches()
-            )
-            self._parser = replace(self._parser, order=find_order(self._table.name, every))
-            self._table.notes.append(f"dates are {self._parser.order}")
-        return self._parser.read(column.values)
-
-
 def with_date_joined(table: Table) -> Table:
     """Put a date before a `time` column that holds only times of day."""
     keys = [plain(name) for name in table.header]
@@ -113,7 +93,7 @@ class Rows:
     """One batch being cleaned. Each reader returns a value for every row, good or not."""
 
     def __init__(
-        self, table: Table, batch: Batch, places: Mapping[str, int], times: TableTimes
+        self, table: Table, batch: Batch, places: Mapping[str, int], times: TimeParser
     ) -> None:
         self.table, self.places, self._batch, self._times = table, places, batch, times
         self.kept = np.ones(len(batch.lines), bool)
@@ -225,8 +205,13 @@ class Rows:
         """`unless` marks the distinct values that need not be times."""
         if field not in self.places:
             return np.full(len(self), UNDATED, np.int64)
-        column = self[field]
-        seconds, problems = self._times.read(column)
+        column, table = self[field], self.table
+        if not (table.date_order or self._times.pattern) and column.matches(YEAR_LAST).any():
+            dated = [at for name, at in self.places.items() if name in ("time", "start", "end")]
+            every = ([Column.of(x.columns[at]).values for at in dated] for x in table.batches())
+            table.date_order = find_order(table.name, map(pa.concat_arrays, every))
+            table.notes.append(f"dates are {table.date_order}")
+        seconds, problems = self._times.read(column.values, table.date_order)
         for reason, values in problems.items():
             self.refuse_values(field, values & ~np.asarray(unless), reason)
         return seconds[column.codes]

@@ -82,8 +82,8 @@ class Table:
     unit: str = "line"
     types: Sequence[pa.DataType] | None = None
     """The columns' types, in a format that has types and so a null of its own."""
-    month_first: bool = False
-    """The layout is known to write the month before the day."""
+    date_order: str = ""
+    """`day first` or `month first`, once it is known."""
     decimal_comma: bool = False
     """It may come from a place that writes 1.234,5."""
     locate: Callable[[int], tuple[str, int]] | None = None

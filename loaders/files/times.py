@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
-from functools import lru_cache
-from typing import Literal
+from functools import lru_cache, partial
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -23,7 +22,6 @@ from ...model.time import HOUR, MINUTE
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
 
-Order = Literal["day first", "month first"]
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 
@@ -59,7 +57,7 @@ def looks_like_time(text: str) -> bool:
     return bool(re.match(YEAR_LAST, text.strip())) or not TimeParser().read(values)[1]
 
 
-def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
+def find_order(source: str, columns: Iterable[pa.Array]) -> str:
     """Whether dates such as 03/04/2008 put the day first. Some other date must prove it."""
     swappable = None
     for values in columns:
@@ -82,7 +80,6 @@ def find_order(source: str, columns: Iterable[pa.Array]) -> Order:
 class TimeParser:
     zone: tzinfo = UTC
     pattern: str | None = None
-    order: Order | None = None
 
     @classmethod
     def of(cls, timezone: str, pattern: str | None) -> "TimeParser":
@@ -96,9 +93,9 @@ class TimeParser:
             f"--time-format must be a strptime pattern such as '%d/%m/%Y %H:%M', not {pattern!r}."
         )
 
-    def read(self, values: pa.Array) -> tuple[NDArray[np.int64], dict[str, Mask]]:
+    def read(self, values: pa.Array, order: str = "") -> tuple[NDArray[np.int64], dict[str, Mask]]:
         """Each value in seconds, and which values cannot be used, by reason."""
-        seconds, local = self._parse(values)
+        seconds, local = self._parse(values, "" if self.pattern else order)
         unlike = self.pattern and f"does not match --time-format {self.pattern!r}"
         problems = {
             unlike or "is not a time, or needs --time-format": np.isnan(seconds),
@@ -118,7 +115,7 @@ class TimeParser:
             ] = unclear
         return whole, {reason: mask for reason, mask in problems.items() if mask.any()}
 
-    def _parse(self, values: pa.Array) -> tuple[Floats, Mask]:
+    def _parse(self, values: pa.Array, order: str) -> tuple[Floats, Mask]:
         """Seconds or NaN, and whether they are on the local clock rather than UTC."""
         seconds, local = np.full(len(values), np.nan), np.ones(len(values), bool)
         if self.pattern:
@@ -129,22 +126,23 @@ class TimeParser:
             local[:] = "%z" not in self.pattern.lower()
             if self.pattern.startswith("%Y-%d"):  # Values that fail it would pass for ISO 8601.
                 return seconds, local
-        for parse in (_unix, self._written):
+        for parse in (_unix, partial(_written, order=order)):
             if len(todo := np.flatnonzero(np.isnan(seconds))):
                 seconds[todo], local[todo] = parse(values.take(todo))
         return seconds, local
 
-    def _written(self, values: pa.Array) -> tuple[Floats, Mask | bool]:
-        """`_moment` of each value. Arrow gives the same much faster if all are ISO 8601."""
-        if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
-            values = pc.replace_substring(values, " UTC", "Z")
-            values = pc.replace_substring_regex(values, _SPACED_OFFSET, r"\1")
-        for zone in (None, "UTC"):
-            with suppress(pa.ArrowInvalid):
-                values[:1].cast(kind := pa.timestamp("ns", zone))  # Failing on all is slow.
-                return values.cast(kind).cast(pa.int64()).to_numpy() // 10**9, zone is None
-        parsed = np.array([_moment(text, self.order) for text in values.to_pylist()])
-        return parsed[:, 0], parsed[:, 1].astype(bool)
+
+def _written(values: pa.Array, order: str) -> tuple[Floats, Mask | bool]:
+    """`_moment` of each value. Arrow gives the same much faster if all are ISO 8601."""
+    if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
+        values = pc.replace_substring(values, " UTC", "Z")
+        values = pc.replace_substring_regex(values, _SPACED_OFFSET, r"\1")
+    for zone in (None, "UTC"):
+        with suppress(pa.ArrowInvalid):
+            values[:1].cast(kind := pa.timestamp("ns", zone))  # Failing on all is slow.
+            return values.cast(kind).cast(pa.int64()).to_numpy() // 10**9, zone is None
+    parsed = np.array([_moment(text, order) for text in values.to_pylist()])
+    return parsed[:, 0], parsed[:, 1].astype(bool)
 
 
 def _unix(values: pa.Array) -> tuple[Floats, bool]:
@@ -159,7 +157,7 @@ def _unix(values: pa.Array) -> tuple[Floats, bool]:
     return seconds, False
 
 
-def _moment(text: str, order: Order | None) -> tuple[float, bool]:
+def _moment(text: str, order: str) -> tuple[float, bool]:
     parts = _MOMENT.fullmatch(text) if len(text) < 80 else None
     if parts is None:
         return np.nan, False
@@ -177,7 +175,7 @@ def _moment(text: str, order: Order | None) -> tuple[float, bool]:
 
 
 @lru_cache(maxsize=4096)
-def _midnight(date: str, order: Order | None) -> float:
+def _midnight(date: str, order: str) -> float:
     date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", re.sub(_WEEKDAY_OR_ENDING, "", date))
     words = " ".join(x[:3] if x.isalpha() else x for x in re.findall(r"[^-/.,\s]+", date))
     lead = "%d %m" if order == "day first" else "%m %d"

@@ -21,7 +21,7 @@ from .header import FILE_DATE, LEFT_OUT, Fields, match, quoted
 from .nested import flattened
 from .options import ReadOptions, Sources
 from .rejects import Rejects
-from .rows import Rows, TableTimes, with_date_joined
+from .rows import Rows, with_date_joined
 from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
 from .sql import Query
@@ -217,7 +217,7 @@ class Reader:
         table = with_partition(table, {**each.partition, **asked}, None, {})
         places, count = query.places(table), 0
         for batch in table.batches():
-            rows = Rows(table, batch, places, TableTimes(table, {}, self.parser))
+            rows = Rows(table, batch, places, self.parser)
             query.add(rows, batch)
             self._count_dropped(rows)
             count += len(rows) + len(batch.broken)
@@ -246,13 +246,12 @@ class Reader:
     def _read_table(self, table: Table, export: Path | None = None) -> None:
         trace, table = self.trace, with_date_joined(with_first_kept(table))
         places = self.layout.places(table, self.options)
-        times = TableTimes(table, places, self.parser)
         origin, _ = self.origins.setdefault(
             export or len(trace.files), (len(self.origins), str(export or table.name))
         )
         before, ends = trace.rows_read, list[Extreme]()
         for batch in table.batches():
-            rows = Rows(table, batch, places, times)
+            rows = Rows(table, batch, places, self.parser)
             clean = pa.table(self.layout.clean(rows, origin))
             clean = clean if rows.kept.all() else clean.filter(rows.kept)
             self._count_dropped(rows)

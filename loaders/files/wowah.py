@@ -53,4 +53,4 @@ def wowah_table(name: str, paths: Sequence[Path], encoding: str) -> Table:
         return str(paths[number // _FILE]), number % _FILE
 
     kind = f"WoWAH archive, {len(paths):,} sweep(s)"
-    return Table(name, kind, list(_FIELDS), batches, month_first=True, locate=locate)
+    return Table(name, kind, list(_FIELDS), batches, date_order="month first", locate=locate)

@@ -17,7 +17,7 @@ from ...model.tables import Shape
 from ...model.time import FOREVER, UNDATED
 from ..files.header import LEFT_OUT, match, plain, require
 from ..files.options import ReadOptions, Sources
-from ..files.rows import Rows, TableTimes
+from ..files.rows import Rows
 from ..files.spool import Spool
 from ..files.table import Table, UnrecognisedError
 from ..files.times import TimeParser
@@ -95,8 +95,7 @@ class KindLayout(Layout):
     def cleaned(self, sample: Sample) -> pd.DataFrame:
         """The good rows of a sample."""
         table = replace(sample.table, notes=[], warnings=[])
-        times = TableTimes(table, sample.places, TimeParser(pattern=self._time_format))
-        rows = Rows(table, sample.batch, sample.places, times)
+        rows = Rows(table, sample.batch, sample.places, TimeParser.of("UTC", self._time_format))
         return to_frame(pa.table(self.clean(rows, 0)).filter(rows.kept))
 
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:

@@ -62,7 +62,7 @@ class Sightings(_Presence):
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
         if set(map(plain, table.header)) == _KAGGLE:
             table.notes.append("the Kaggle edition of WoWAH, so dates are month first")
-            table.month_first = True
+            table.date_order = "month first"
         pair = spans.best_pair(places, self.mapping)
         if {"time", "zone"} <= places.keys() and not self.mapping.keys() & set(pair) - {"time"}:
             time = table.header[places["time"]]

@@ -80,6 +80,7 @@ def test_a_files_own_times_outrank_its_folders(tmp_path, column):
 UUID = "0c1d2e3f-1111-4222-8333-444455556666"
 PARTS = {
     "Spark": f"part-0000{{}}-{UUID}-c000.csv",
+    "Spark, with digits like a date": "part-0-2021030{}-1111-4222-8333-444455556666.csv",
     "Hadoop": "part-r-0000{}",
     "Glue": "run-1614592800000-part-block-0-r-0000{}-uncompressed.csv",
     "Glue, by sink": "run-DataSink0-1-part-r-0000{}",

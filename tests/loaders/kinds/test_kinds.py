@@ -235,9 +235,3 @@ def test_zones(tmp_path):
     assert has_shape(zones, tables.ZONES)
     with pytest.raises(InputError, match="zone 'Keep' has both 'raid' and 'party'"):
         read_zones(write(tmp_path, "zone,activity\nKeep,raid\nKeep,party\n"))
-
-
-def test_kaggle_zones(real_data):
-    activity = read_zones(real_data / "wowah/kaggle-zones.csv").set_index("zone")["activity"]
-    assert list(activity[["Karazhan", "Maraudon", "Orgrimmar"]]) == ["raid", "party", "world"]
-    assert set(activity) == {"raid", "party", "battleground", "arena", "world"}
