@@ -49,7 +49,7 @@ def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer
         result = found and _within(found, data.asked)
         status = Status(analysis.name, "fresh" if result else "unavailable")
     elif record and record.provenance.version == analysis.full_version:
-        result = read_result(world, analysis)
+        result = read_result(world, analysis, record)
     if result and analysis.name == "teams":
         result = with_line_ups(result, world)
     result = result and mask.result(result, ranked=analysis.ranked)

@@ -1,12 +1,13 @@
 """What the explorer's pages show. It only reads, and is no part of the public interface."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+import time
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import pandas as pd
 
@@ -43,7 +44,7 @@ _PATIENCE = 1.0
 class Explorer:
     def __init__(self, *, pseudonyms: bool = False) -> None:
         self.pseudonyms = pseudonyms
-        self._names, self._lists = Background(12), Background(8)
+        self._worlds, self._names, self._lists = Background(4), Background(12), Background(8)
         # What is stored must not wait behind what is worked out for another period.
         self._stored, self._worked_out = (Background(3 * len(ANALYSES)) for _ in range(2))
 
@@ -54,7 +55,7 @@ class Explorer:
 
     def warm_up(self, world: str) -> None:
         """Have the server plan the pages' queries, which takes longer than running them."""
-        with _reading(world) as source:
+        with self._reading(world) as source:
             profiles = Profiles(source, Period(), IdMask())
             profiles.guild_page("")
             profiles.player_page("")
@@ -65,18 +66,18 @@ class Explorer:
         return run_cypher(connect(), statement("worlds.overview"), {}, write=False)
 
     def world(self, world: str, period: Period) -> Reading:
-        with _reading(world) as source:
+        with self._reading(world) as source:
             key = source.version, stamps(source), period
-            work = partial(_lists, self._profiles(source, period))
-            lists = self._lists.result(key, partial(_checked, source, work))
-            read = self._read(source, period, "world", dict, also=[lists])
-        if tables := _if_ready(lists):
-            return replace(read, tables=tables)
-        waiting = replace(read.answers[COMMUNITIES], pending=True)
-        return replace(read, answers={**read.answers, COMMUNITIES: waiting})
+            profiles, deadline = self._profiles(source, period), time.monotonic() + _PATIENCE
+            sizes = self._names.result(key, partial(profiles.table, "worlds.sizes"))
+            read = self._read(source, period, "world", lambda: {"sizes": sizes.result()})
+            # These take longest in a large world, and the first screen needs neither.
+            lists = self._lists.result(key, partial(_checked, source, partial(_lists, profiles)))
+        wait([lists], deadline - time.monotonic())
+        return replace(read, tables={**read.tables, **(_if_ready(lists) or {})})
 
     def search(self, world: str, text: str) -> Tables:
-        with _reading(world) as source:
+        with self._reading(world) as source:
             found = {
                 kind: pd.DataFrame({kind: self._directory(source, kind).search(text)})
                 for kind in ("guild", "player")
@@ -117,36 +118,37 @@ class Explorer:
             members = members.sort_values("sessions", ascending=False, kind="stable")
             return tables | {"summary": result["teams"], "members": members}
 
-        with _reading(world) as source:
+        with self._reading(world) as source:
             return self._read(source, period, "team", read)
 
     def community(self, world: str, period: Period, activity: str, community: int) -> Reading:
-        with _reading(world) as source:
+        with self._reading(world) as source:
             read = partial(self._profiles(source, period).community, activity, community)
             return self._read(source, period, "community", read)
+
+    @contextmanager
+    def _reading(self, name: str) -> Iterator[World]:
+        """What a world has read of itself is kept for as long as nothing changes."""
+        _check_running()
+        with reading(name) as world:
+            key = world.database, world.version, stamps(world)
+            yield self._worlds.result(key, lambda: world).result()
 
     def _profile(
         self, world: str, period: Period, kind: str, name: str, read: Callable[..., Tables]
     ) -> Reading:
-        with _reading(world) as source:
+        with self._reading(world) as source:
             profiles = self._profiles(source, period)
             found = self._find(source, profiles, kind, name)
             return self._read(source, period, kind, partial(read, profiles, found))
 
-    def _read(
-        self,
-        world: World,
-        period: Period,
-        kind: str,
-        own: Callable[[], Tables],
-        also: Iterable[Future[Any]] = (),
-    ) -> Reading:
+    def _read(self, world: World, period: Period, kind: str, own: Callable[[], Tables]) -> Reading:
         """A page's `own` tables, and those of its results that are ready in time."""
         weeks, stored = steps(world, period), page_statuses(world, period)
         results = [name for name in stored if kind == "world" or _can_name(name, kind)]
         futures = self._answers(world, period, [stored[name] for name in results])
         tables = own()
-        wait([*futures.values(), *also], _PATIENCE)
+        wait(futures.values(), _PATIENCE)
         answers = {x: _if_ready(futures[x]) or Answer(stored[x], pending=True) for x in results}
         return Reading(
             tables,
@@ -209,13 +211,6 @@ def _if_ready(future: Future[T]) -> T | None:
     return future.result() if future.done() and not future.cancelled() else None
 
 
-@contextmanager
-def _reading(world: str) -> Iterator[World]:
-    _check_running()
-    with reading(world) as source:
-        yield source
-
-
 def _check_running() -> None:
     """Any other call would start a server that the user has stopped."""
     if not (from_environment() or LocalServer.default().running()):
@@ -223,7 +218,6 @@ def _check_running() -> None:
 
 
 def _lists(profiles: Profiles) -> Tables:
-    sources = {"guilds": "guilds", "communities": "communities", "sizes": "worlds.sizes"}
-    lists = {name: profiles.table(source) for name, source in sources.items()}
-    found = lists["communities"]
-    return lists | {"communities": found[~found["activity"].isin(profiles.hostile)]}
+    found = profiles.table("communities")
+    friendly = found[~found["activity"].isin(profiles.hostile)]
+    return {"guilds": profiles.table("guilds"), "communities": friendly}

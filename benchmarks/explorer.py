@@ -33,7 +33,7 @@ def pages(world: str) -> pd.DataFrame:
         finally:
             server.terminate()
     times = pd.DataFrame(rows, columns=["page", "seconds"])
-    everything = times[times["page"] != "world, until complete"].assign(page="all")
+    everything = times[~times["page"].str.contains("until")].assign(page="all")
     by_page = pd.concat([times, everything]).groupby("page", sort=False)["seconds"]
     return by_page.agg(["size", "median", "max"]).reset_index()
 
@@ -52,9 +52,12 @@ def _fetch_all(address: str, world: str) -> list[tuple[str, float]]:
 
     start = time.perf_counter()
     reply = fetch("/", "world, first")
+    while 'class="pending"' in reply.text.partition("<section")[0]:
+        reply = session.get(reply.url)
+    rows.append(("first screen, until whole", time.perf_counter() - start))
     while "Retry-After" in session.head(reply.url).headers:
         pass
-    rows.append(("world, until complete", time.perf_counter() - start))
+    rows.append(("world, until whole", time.perf_counter() - start))
 
     linked = fetch(f"/world?{urlencode({'world': world})}").text
     for kind in ("guild", "player", "team", "community"):

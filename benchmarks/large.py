@@ -36,6 +36,7 @@ def last_release() -> pd.DataFrame:
 def pages() -> pd.DataFrame:
     """The explorer on the world that `run` leaves."""
     with _own_server("large"):
+        explorer.pages("default")  # A new server first has to plan the queries.
         return explorer.pages("default")
 
 

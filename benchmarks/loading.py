@@ -22,7 +22,7 @@ from .worlds import cypher, scratch_worlds, wowah
 
 _NODES = ("players.ensure", "interactions.ensure_activity")
 _RELATIONSHIPS = ("sessions.create", "interactions.create", "memberships.create")
-_REFERENCES = ("player", "source", "target")
+_REFERENCES = ("player", "players")
 
 Call = tuple[str, dict[str, Any], Any]
 

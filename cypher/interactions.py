@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..model.frames import TEXT
 from ..model.time import Period
-from .columns import Columns, batches, pages, read_table
+from .columns import BATCH, Columns, batches, pages, read_table
 from .database import Database
 from .jobs import Job
 from .players import PlayerNodes
@@ -67,15 +67,19 @@ def sync_interactions(
     new = rows.loc[rows["stored"].isna(), [*_KEY, "count"]]
     codes, ids = pd.factorize(pd.concat([new["source"], new["target"]]))
     nodes, (source, target) = np.array(players.of(ids.to_series()), object), np.split(codes, 2)
-    new = new.assign(
-        **{
-            end: pd.Series(nodes[code], new.index, object)
-            for end, code in zip(_ENDS, (source, target), strict=True)
-        }
-    )
+    new = new[["time", "count"]].assign(source=source, target=target)
+
+    def parameters(lane: NDArray[np.intp]) -> Iterator[dict[str, Any]]:
+        for first in range(0, len(lane), BATCH):
+            rows = new.take(lane[first : first + BATCH])
+            places, own = pd.factorize(np.append(rows["source"], rows["target"]))
+            (columns,) = batches(
+                rows.assign(source=places[: len(rows)], target=places[len(rows) :])
+            )
+            yield {"activity": activity, "players": nodes[own].tolist(), **columns}
+
     for lanes in _without_shared_players(source, target):
-        work = [[{"activity": activity, **x} for x in batches(new.take(lane))] for lane in lanes]
-        job.run_side_by_side_later("interactions.create", *work)
+        job.run_side_by_side_later("interactions.create", *([*parameters(x)] for x in lanes))
 
 
 def _whole_where_possible(counts: "pd.Series[float]") -> "pd.Series[Any]":

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from ..cypher.jobs import Job, results_job
-from ..cypher.results import ResultWriter, read_records, read_tables
+from ..cypher.results import Record, ResultWriter, read_records, read_tables
 from ..model import progress
 from ..model.errors import NoDataError
 from ..model.results import Result
@@ -106,9 +106,11 @@ def check_needs(analysis: Analysis[O], data: Dataset, options: O) -> None:
         need(data, options)
 
 
-def read_result(world: World, analysis: Analysis[Any]) -> Result | None:
+def read_result(
+    world: World, analysis: Analysis[Any], record: Record | None = None
+) -> Result | None:
     """The stored one, whether or not it is fresh."""
-    record = read_records(world.database, world.name).get(analysis.name)
+    record = record or read_records(world.database, world.name).get(analysis.name)
     if not (record and (stored := read_tables(world.database, world.name, record))):
         return None
     tables = {name: with_role_types(stored[name], analysis.tables[name]) for name in stored}
@@ -126,7 +128,7 @@ def current(analysis: Analysis[Any], data: Dataset, **given: Any) -> Result | No
         state = result_status(analysis, world, record).state
         if state == "unavailable":
             return None
-        if state == "fresh" and (stored := read_result(world, analysis)):
+        if state == "fresh" and (stored := read_result(world, analysis, record)):
             return stored
     try:
         return None if analysis.name in data.failed else run(analysis, data, options, store=False)

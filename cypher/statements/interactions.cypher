@@ -28,9 +28,12 @@ RETURN r.at.epochSeconds AS time ORDER BY r.world, r.activity, r.at LIMIT 1
 MERGE (:Activity {world: $world, name: $activity})
 
 //: create
+// Sources and targets are places in `$players`. Should one be deleted meanwhile, the write fails.
+UNWIND $players AS node
+OPTIONAL MATCH (p) WHERE elementId(p) = node
+WITH collect([p]) AS players
 UNWIND range(0, size($time) - 1) AS i
-MATCH (s) WHERE elementId(s) = $source[i]
-MATCH (t) WHERE elementId(t) = $target[i]
+WITH i, players[$source[i]][0] AS s, players[$target[i]][0] AS t
 CREATE (s)-[:INTERACTED {
     world: $world, activity: $activity,
     at: datetime({epochSeconds: $time[i], timezone: 'Z'}), count: $count[i]

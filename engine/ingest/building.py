@@ -30,6 +30,8 @@ from .sessions import build_sessions
 log = logging.getLogger("guildgraph")
 
 _TRAITS = ["level", "race", "class"]
+_CHUNK_ROWS = 200_000
+"""Interactions that are written together, so that a transaction holds many of few players."""
 
 
 @contextmanager
@@ -108,12 +110,11 @@ class _Builder:
 
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:
-            for day in days:
-                period = Period(day, day + DAY)
+            for period in self._kept.chunks(days, stream, most=_CHUNK_ROWS):
                 rows = self._kept.rows(stream, tables.INTERACTION_LOG, period)
                 rows = rows[rows["event"].isna()]
                 sync_interactions(self._job, self._players, stream.activity, period, rows)
-                advance(1)
+                advance(period.seconds // DAY)
         if any(pack.has_events for pack in self._pending if pack.stream == stream):
             events = self._kept.events(stream, Period())
             self._players.ensure([*events["source"].unique(), *events["target"].unique()])

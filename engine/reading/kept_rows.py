@@ -48,14 +48,16 @@ class KeptRows:
         frames = (rows[rows["event"].notna()] for _, rows in self.each(packs))
         return stack(KINDS[stream.source].shape, frames)
 
-    def chunks(self, days: Sequence[int], *streams: Stream) -> Iterator[Period]:
+    def chunks(
+        self, days: Sequence[int], *streams: Stream, most: int = _CHUNK_ROWS
+    ) -> Iterator[Period]:
         """Unbroken runs of these days, each with few enough rows to hold in memory."""
         whole = Period(days[0], days[-1] + DAY) if days else Period(0, 0)
         counts = [self.counts(stream, whole) for stream in streams]
         start, rows = whole.start, 0
         for day, following in pairwise([*days, 0]):
             rows += sum(count.get(day, 0) for count in counts)
-            if following != day + DAY or rows >= _CHUNK_ROWS:
+            if following != day + DAY or rows >= most:
                 yield Period(start, day + DAY)
                 start, rows = following, 0
 

@@ -77,8 +77,14 @@ class Reading:
         """A section that has only notes and empty tables is left out."""
 
         def shows(block: Block) -> bool:
-            return len(block.rows) > 0 if isinstance(block, Table) else block.kind == "picture"
+            if isinstance(block, Table):
+                return len(block.rows) > 0
+            return block.kind == "picture" or is_pending(block)
 
+        def is_pending(block: Block) -> bool:
+            return isinstance(block, Text) and block.style == "pending"
+
+        waiting = [x for section in sections for x in section.blocks if is_pending(x)]
         return Page(
             kicker,
             title,
@@ -87,7 +93,7 @@ class Reading:
             closing=list(left_out(self.answers, sections)),
             period=span(self.period) if self.period.start else "",
             steps=self.steps,
-            pending=sum(answer.pending for answer in self.answers.values()),
+            pending=len(waiting) + sum(answer.pending for answer in self.answers.values()),
         )
 
 

@@ -7,10 +7,10 @@ import pandas as pd
 from ...model.roles import columns
 from ...model.words import counted, listed
 from ..answers import lay_out, teams_first
-from ..blocks import Block, Facts, Section, missing, note
+from ..blocks import Block, Facts, Section, Text, missing, note
 from ..columns import table_of
 from ..sections.guilds import guilds
-from ..tables import Column
+from ..tables import Column, records
 from .page import Page, Reading, Tables
 
 _FOUND = columns(guild="guild", player="player", team="team", guilds="guilds", players="line_up")
@@ -29,16 +29,17 @@ def worlds(rows: pd.DataFrame) -> Page:
 
 
 def world(name: str, read: Reading) -> Page:
-    """`read` has no tables until the lists of guilds and communities have been read."""
-    found, lead, lists = teams_first(lay_out(read.answers)), list[Block](), []
-    if read.tables:
-        sizes = {"Players ever seen": read.tables["sizes"]["players"].iloc[0]}
-        sizes |= {x.capitalize(): len(read.tables[x]) for x in ("guilds", "communities")}
-        if teams := read.answers["teams"].result:
-            sizes["Standing teams"] = len(teams["teams"])
-        lead.append(Facts({label: f"{size:,}" for label, size in sizes.items() if size}))
+    """`read` lacks the lists of guilds and communities until they have been read."""
+    found, (known,) = teams_first(lay_out(read.answers)), records(read.tables["sizes"])
+    sizes = {f"{kind.capitalize()} ever seen": size for kind, size in known.items()}
+    if teams := read.answers["teams"].result:
+        sizes["Standing teams"] = len(teams["teams"])
+    lead: list[Block] = [Facts({label: f"{size:,}" for label, size in sizes.items() if size})]
+    lists = [Section("largest", "Guilds and communities", [Text("the lists.", style="pending")])]
+    if "guilds" in read.tables:
         said = "Players who play mostly with each other, in the last window that was detected."
-        communities = read.table("communities", by="players", limit=10), note(said)
+        without = "" if known["guilds"] else "guilds"
+        communities = read.table("communities", by="players", without=without, limit=10), note(said)
         lists = [guilds(read.tables["guilds"]), Section("communities", "Communities", communities)]
     if not read.activities:
         lead.append(missing("Nobody has played together here yet. To add play, run", "run FILE"))
