@@ -130,10 +130,12 @@ def _leaves(source: str, column: _Leaf, paths: Sequence[Keys]) -> Iterator[_Leaf
     keys, values, lists, lengths = column
     if len(keys) + len(lists) > NESTING:
         raise too_deep(source)
-    if members := _members(keys, values, paths):
+    if not (kind := values.type).num_fields and not pa.types.is_null(kind):
+        yield column
+    elif members := _members(keys, values, paths):
         for key, member in members:
             yield from _leaves(source, _Leaf((*keys, key), member, lists, lengths), paths)
-    elif pa.types.is_map(kind := values.type):
+    elif pa.types.is_map(kind):
         entry = pa.struct([kind.key_field.with_name("key"), kind.item_field.with_name("value")])
         yield from _leaves(source, column._replace(values=values.view(pa.list_(entry))), paths)
     elif _is_list(values):
@@ -147,8 +149,6 @@ def _members(keys: Keys, values: pa.Array, paths: Sequence[Keys]) -> list[tuple[
     """The columns within a column of objects. Of a map, a list or a null, those in `paths`."""
     if pa.types.is_struct(kind := values.type):
         return list(zip(kind.names, values.flatten(), strict=True))
-    if kind != pa.null() and not pa.types.is_nested(kind):
-        return []
     own = list(map(plain, keys))
     within = (path[len(own) :] for path in paths if list(map(plain, path[: len(own)])) == own)
     asked = dict.fromkeys(path[0] for path in within if path)

@@ -206,7 +206,8 @@ class Rows:
         if field not in self.places:
             return np.full(len(self), UNDATED, np.int64)
         column, table = self[field], self.table
-        if not (table.date_order or self._times.pattern) and column.matches(YEAR_LAST).any():
+        written = pc.ascii_is_decimal(column.values).false_count and not self._times.pattern
+        if written and not table.date_order and column.matches(YEAR_LAST).any():
             dated = [at for name, at in self.places.items() if name in ("time", "start", "end")]
             every = ([Column.of(x.columns[at]).values for at in dated] for x in table.batches())
             table.date_order = find_order(table.name, map(pa.concat_arrays, every))

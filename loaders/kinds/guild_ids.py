@@ -5,6 +5,7 @@ import shlex
 from collections import Counter
 from collections.abc import Sequence
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -32,8 +33,12 @@ class GuildIds:
             return pa.nulls(len(rows), pa.string())
         names = rows.name("guild", required=False)
         names = pc.if_else(pc.is_in(names, self._none), NO_GUILD, names)
-        counts = pc.value_counts(names.filter(rows.kept)).to_pylist()
-        self._rows.update({each["values"]: each["counts"] for each in counts})
+        # Counting codes is much faster than counting text.
+        counts = np.bincount(codes := rows["guild"].codes, rows.kept).astype(int)
+        example = np.zeros(len(counts), np.intp)
+        example[codes] = np.arange(len(codes))
+        for name, count in zip(names.take(example).to_pylist(), counts.tolist(), strict=True):
+            self._rows[name] += count
         return names
 
     def check(self) -> list[str]:

@@ -209,5 +209,7 @@ def lone_events(trace: Trace, pair: Callable[[pd.DataFrame], pd.DataFrame], rule
 
 def to_frame(rows: pa.Table) -> pd.DataFrame:
     frame: pd.DataFrame = from_arrow(rows)
-    whole = [x for x in ("level", "size", "since") if x in frame and rows[x].type == pa.int64()]
-    return frame.astype(dict.fromkeys(whole, "Int64")) if whole else frame
+    for name in (x for x in ("level", "size", "since") if x in frame and rows[x].type == "int64"):
+        missing = rows[name].is_null().to_numpy()
+        frame[name] = pd.arrays.IntegerArray(rows[name].fill_null(0).to_numpy().copy(), missing)
+    return frame
