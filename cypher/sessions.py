@@ -95,7 +95,7 @@ def _successors(job: Job, old: pd.DataFrame, new: pd.DataFrame) -> dict[str, int
     pairs = pairs.assign(same=pairs["session"] == pairs["session_was"])
     pairs = pairs[pairs["same"] | (pairs["zone"] == pairs["zone_was"])]
     shared = pairs.groupby(["same", "node", "run"])["player"].nunique().reset_index()
-    players = shared["node"].map(old.groupby("node")["player"].nunique())
+    players = shared["node"].map(old.groupby("node")["player"].nunique()).astype(int)
     shared = shared[shared["same"] | (2 * shared["player"] >= players)]
     best = shared.sort_values(["same", "player"], ascending=False, kind="stable")
     best = best.drop_duplicates("node").drop_duplicates("run")

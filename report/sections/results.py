@@ -90,7 +90,7 @@ def _relations(result: Result) -> Iterator[Part]:
 
 def _moves(result: Result) -> Iterator[Part]:
     rows = _largest(result["moves"], "players")
-    if len(transfers := rows.dropna(subset="other")) > 1:
+    if len(transfers := rows.dropna(subset="other")):
         yield flows_picture("Players who changed guild together", transfers)
     hidden = "other guild_size stayed expected members"
     yield _table(result, "moves", "The largest first", rows, without=hidden)
