@@ -23,7 +23,7 @@ from ..engine.update import Update
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.kinds import Sources
 from ..loaders.kinds.placement import Placement, place
-from ..model.errors import GuildgraphError, InputError, NoDataError
+from ..model.errors import GuildgraphError, InputError
 from ..model.progress import without_notices
 from ..model.stance import Stance
 from ..model.time import Moment
@@ -60,13 +60,12 @@ def run(
 
     The columns tell the `kind` and `layout`, and the names of files and folders an `activity` that
     no column gives. `start` and `end` narrow the detection and the report. Returns the summaries of
-    the loads and of the detection.
+    the loads and of the detection. Without any play, the second is empty and there is no report.
     """
     keys, tracking = split(options)
     tracking |= {} if start is None else {"start": start}
-    period = DetectOptions(**tracking).period(
-        end
-    )  # A mistyped option should not wait for the load.
+    # A mistyped option should not wait for the load.
+    period = DetectOptions(**tracking).period(end)
     with (
         without_quoted_values() if pseudonyms else nullcontext(),
         compiling_ahead(tracking.get("method", "propagation")),
@@ -78,7 +77,8 @@ def run(
         loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
         steps = Update(Project(world, detect=tracking), World(connect(), world))
         if not steps.world.activities:
-            raise NoDataError(_nothing_to_report(world, pd.concat(loaded)))
+            log.warning(_nothing_to_report(world, summary := pd.concat(loaded, ignore_index=True)))
+            return summary, pd.DataFrame()
         found = steps.detect(end)
     with without_notices():
         steps.refresh_analyses()

@@ -92,8 +92,9 @@ def run(
     loaded, found = api.run(files, out=out, **shared, **meaning, **tracking, **reading)
     if output is Format.TABLE:
         describe_loads(loaded)
-    show_detection(found, output)
-    notice(f"Wrote {out}")
+    if len(found):
+        show_detection(found, output)
+        notice(f"Wrote {out}")
 
 
 @reads_files

@@ -1,6 +1,9 @@
 """Independent pieces of work, run side by side with the results of running them in turn."""
 
+import ctypes
+import gc
 import os
+import platform
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from threading import Event, local
@@ -60,6 +63,13 @@ def stop_if_interrupted() -> None:
     """Ctrl-C reaches only the main thread. Long work in other threads calls this to stop too."""
     if hasattr(_thread, "stop") and _thread.stop.is_set():
         raise KeyboardInterrupt
+
+
+def release_memory() -> None:
+    """Caches hold large arrays in cycles, and glibc keeps what a thread frees for that thread."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _on_cluster(

@@ -22,7 +22,7 @@ from ..model.time import Moment
 from .analyses import analyses_of
 from .analyses.analysis import Analysis
 from .options import DetectOptions
-from .parallel import in_threads, stop_if_interrupted
+from .parallel import in_threads, release_memory, stop_if_interrupted
 from .precompile import import_mathematics
 from .project import Project
 from .reading.dataset import Dataset
@@ -86,7 +86,7 @@ class Update:
         forecasts = [each for each in due if each.command.startswith("forecast")]
         others = [each for each in due if each not in forecasts]
         is_large = forecasts and len(world.players) > _LARGE_WORLD
-        turns = [others + forecasts] if is_large else [forecasts, others]
+        beside = [of_detections, others] if is_large else [of_detections, forecasts, others]
 
         def store(name: str, write: Callable[[], None]) -> None:
             with self._step(name):
@@ -102,11 +102,14 @@ class Update:
                 with self._step(analysis.name):
                     write = self._compute(analysis, self._options(analysis, records))
                     writes.append(writer.submit(store, analysis.name, write))
+                if is_large:
+                    release_memory()
 
         title, steps = f"Updating {world.name}", len(due + of_detections)
         with without_notices(), progress.task(title, steps) as advance:
             try:
-                in_threads(in_turn, [of_detections, *turns], 3)
+                in_threads(in_turn, beside, len(beside))
+                in_turn(forecasts if is_large else [])
                 for each in writes:
                     each.result()
             finally:

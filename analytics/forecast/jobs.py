@@ -217,8 +217,8 @@ def _pairs(snapshot: Snapshot, matches: Matches) -> pd.DataFrame:
 
 
 def _with_signals(snapshot: Snapshot, ids: pd.DataFrame, signals: Sequence[Signal]) -> pd.DataFrame:
-    values = pd.DataFrame({signal.column: signal.values for signal in signals}).round(_DECIMALS)
-    rows = pd.concat([ids, values], axis=1)
+    values = pd.DataFrame({signal.column: signal.values for signal in signals}, dtype=float)
+    rows = pd.concat([ids, values.round(_DECIMALS)], axis=1)
     rows.insert(0, "time", snapshot.origin)
     return rows
 

@@ -37,7 +37,8 @@ class Examples:
         for turn, part in enumerate(parts):
             step = 1 + np.where(part.happened, events, others) // _ROWS
             rows = np.arange(turn, turn + len(step)) % step == 0
-            kept.append((part.values[rows], part.happened[rows], (part.weight * step)[rows]))
+            values = part.values[rows].astype(np.float64)
+            kept.append((values, part.happened[rows], (part.weight * step)[rows]))
         return cls(*(np.concatenate(column) for column in zip(*kept, strict=True)))
 
 

@@ -1,7 +1,7 @@
 """The yes-or-no questions about players: whom each is asked of, and what counts as a yes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -49,7 +49,9 @@ def player_cases(snapshot: Snapshot) -> Cases:
     }
     alone = len(snapshot.size) + np.arange(len(snapshot.guild))
     cluster = np.where(snapshot.guild == NONE, alone, snapshot.guild)
-    return Cases(snapshot, player_signals(snapshot), rules, cluster)
+    # Those of all snapshots are held at once.
+    signals = [replace(x, values=x.values.astype(np.float32)) for x in player_signals(snapshot)]
+    return Cases(snapshot, signals, rules, cluster)
 
 
 LEAVE = Question(

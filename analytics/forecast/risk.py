@@ -7,7 +7,6 @@ into chances over the whole horizon, trusting recent snapshots most.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy.special import expit, logit
@@ -38,7 +37,9 @@ class Cohort:
         self.origin = cases.snapshot.origin
         self.rows = np.flatnonzero(question.asked(cases.snapshot))
         values = as_matrix(cases.signals)[self.rows]
-        self.values = (values - values.sum(axis=0) / max(len(values), 1)).astype(np.float32)
+        self.values = (values - values.sum(axis=0, dtype=float) / max(len(values), 1)).astype(
+            np.float32
+        )
 
     def outcome(self, until: int) -> Flags:
         """As known at a moment. What happens after the horizon does not count."""
@@ -65,7 +66,12 @@ class RiskModel:
     def __init__(self, splits: TrainingSplits, question: Question, earlier: list[Cases]) -> None:
         self.splits, self.question = splits, question
         self.cohorts = [Cohort(question, cases) for cases in earlier]
-        self.fit = cache(self._fit)
+        self._models: dict[int, Model | None] = {}
+
+    def fit(self, moment: int) -> Model | None:
+        if moment not in self._models:
+            self._models[moment] = self._fit(moment)
+        return self._models[moment]
 
     def answer(self, present: Cases) -> tuple[Answer, list[Answer]]:
         """The forecast, and those that the same method would have made in the test snapshots."""
@@ -145,7 +151,7 @@ class RiskModel:
         together = np.bincount(cluster, happened)[cluster] if self.question.of_rosters else 1
         weight = 1 / np.sqrt(np.where(happened, together, 1))
         rate = (weight[happened].sum() + 0.5) / (weight.sum() + 1)
-        values = np.column_stack([cohort.values, np.full(len(weight), logit(rate))])
+        values = np.column_stack([cohort.values, np.full(len(weight), logit(rate), np.float32)])
         return Examples(values, happened, weight)
 
     def _levels(self, cohort: Cohort, weights: Floats, moment: int) -> Examples:

@@ -17,7 +17,7 @@ from ...model.ties import NONE
 from ...model.time import DAY, FOREVER, UNDATED, WEEK, Period
 from ...model.words import counted, listed, span
 from ..chance.significance import by_chance, discoveries, p_at_least, p_at_most, surprise
-from ..compiled import Flags, Int64s
+from ..compiled import Flags, Int32s, Int64s
 from ..network.network import Network
 from .active import ActiveDays
 from .daily_ties import daily_ties
@@ -93,7 +93,7 @@ class Relations:
     def _foes(self, period: Period) -> pd.DataFrame:
         hostile = self._tally(period, "hostile")
         guild, other = hostile.guild_pairs()
-        swap = hostile.of(guild, other)["pairs"] < hostile.of(other, guild)["pairs"]
+        swap = hostile.pairs(guild, other) < hostile.pairs(other, guild)
         guild, other = np.where(swap, other, guild), np.where(swap, guild, other)
         found, back = hostile.of(guild, other), hostile.of(other, guild)
         pairs = found["pairs"] + back["pairs"]
@@ -103,7 +103,7 @@ class Relations:
             expected=found["expected"] + back["expected"],
             players_back=back["players"],
             targets_back=back["targets"],
-            against=self._tally(period, "conversing").of(guild, other)["pairs"],
+            against=self._tally(period, "conversing").pairs(guild, other),
             inactive=hostile.targets_among(~self._active.during(period), guild, other),
         )
         wide = (found["players"] + back["players"] >= _LEAST_PLAYERS) & (found["targets"] > 1)
@@ -117,12 +117,11 @@ class Relations:
         found = found.assign(
             relation="partners",
             expected=(found["expected"] + friendly.of(other, guild)["expected"]) / 2,
-            against=hostile.of(guild, other)["pairs"] + hostile.of(other, guild)["pairs"],
+            against=hostile.pairs(guild, other) + hostile.pairs(other, guild),
         )
         wide = found[["players", "targets"]].min(axis=1) >= _LEAST_PLAYERS
         # One player who keeps up with their former guild does not make the two partners.
-        busiest = np.maximum(friendly.busiest(guild, other), friendly.busiest(other, guild))
-        rest = found["pairs"] - busiest
+        rest = found["pairs"] - friendly.busiest(guild, other)
         wide &= discoveries(p_at_least(rest, found["expected"]))
         return self._described(found[wide & _stands_out(found)], period, "friendly")
 
@@ -131,8 +130,7 @@ class Relations:
         hostile, weeks = stance == "hostile", (self.last_week, self.week_before)
 
         def pairs(tally: Tally) -> Int64s:
-            back = tally.of(other, guild)["pairs"] if hostile else 0
-            return (tally.of(guild, other)["pairs"] + back).to_numpy()
+            return tally.pairs(guild, other) + hostile * tally.pairs(other, guild)
 
         # Whoever joined meanwhile would make a relation rise, though nobody acted otherwise.
         lasting = [self._tally(week, stance, self.week_before.start) for week in weeks]
@@ -150,7 +148,7 @@ class Relations:
         )
 
     def _count(self, period: Period, stance: Stance, joined_by: int = FOREVER) -> Tally:
-        codes, parts = self._network.guild_codes, [np.empty((3, 0), np.int64)]
+        codes, parts = self._network.guild_codes, [np.empty((3, 0), np.int32)]
         present = np.zeros(len(codes), np.bool_)
         for place, layer in enumerate(self._network.layers):
             present[layer.members] = True
@@ -159,23 +157,24 @@ class Relations:
                 continue
             day, source, target = ties = self._outside(place, period)
             joined = np.maximum(self._joined[source], self._joined[target])
-            ties = ties[:, ((day + DAY > joined) & (joined <= joined_by)) | (day == UNDATED)]
+            ties = ties[:, ((day >= joined // DAY) & (joined <= joined_by)) | (day == UNDATED)]
             day, source, target = ties
-            pairs = pd.Series(source * len(codes) + target)
+            pairs = pd.Series(source * np.int64(len(codes)) + target)
             if not layer.directed:
                 # Matchmaking puts strangers together once.
                 ties = ties[:, pairs.duplicated(keep=False) | (day == UNDATED)]
             elif stance == "conversing":
-                ties = ties[:, pairs.isin(target * len(codes) + source)]
+                ties = ties[:, pairs.isin(target * np.int64(len(codes)) + source)]
             elif stance == "friendly":
                 parts.append(ties[[0, 2, 1]])
             parts.append(ties)
         return Tally(np.hstack(parts), codes, present)
 
-    def _read_outside(self, place: int, period: Period) -> Int64s:
-        """Three rows: the day, source and target of a layer's ties between guilds."""
+    def _read_outside(self, place: int, period: Period) -> Int32s:
+        """Three rows: the day's number, source and target of a layer's ties between guilds."""
         codes, daily = self._network.guild_codes, daily_ties(self._network.layers[place], period)
-        _, source, target = ties = daily[["day", "source", "target"]].to_numpy(np.int64).T
+        rows = [daily["day"] // DAY, daily["source"], daily["target"]]
+        _, source, target = ties = np.array(rows, np.int32)
         return ties[:, (codes[source] != codes[target]) | (codes[source] == NONE)]
 
 

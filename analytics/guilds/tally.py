@@ -1,13 +1,11 @@
 """Counting the pairs of players that have ties from one guild to another."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
 from ...model.ties import NONE
-from ...model.time import FOREVER, UNDATED
+from ...model.time import DAY, FOREVER, UNDATED
 from ..compiled import Flags, Floats, Int32s, Int64s
 from ..network.adjacency import look_up, owners, unweighted
 
@@ -18,19 +16,17 @@ class Tally:
     In its matrices, guild 0 holds the players of no guild.
     """
 
-    def __init__(self, ties: Int64s, guilds: Int32s, present: Flags) -> None:
-        """`ties` has three rows, the day, source and target, and may repeat a tie."""
-        day, source, target = self._ties = ties
-        players, self._guild = len(guilds), guilds.astype(np.int64) + 1
-        self._members = csr_array((np.ones(players), (self._guild, np.arange(players))))
+    def __init__(self, ties: Int32s, guilds: Int32s, present: Flags) -> None:
+        """`ties` has three rows, the day's number, source and target, and may repeat a tie."""
+        self._ties, self._guild = ties, guilds + 1
+        players = np.arange(len(guilds), dtype=np.int32)
+        self._members = csr_array((np.ones(len(guilds)), (self._guild, players)))
         self._sizes = self._members @ present
-        pairs = unweighted(csr_array((np.ones(len(day)), (source, target)), (players, players)))
-        self.total, self.dated = pairs.nnz, bool(day.any())
-        self._by_player = pairs @ self._members.T
-        self._pairs = self._members @ self._by_player
-        self._players = self._members @ unweighted(self._by_player)
-        self._reached = unweighted(self._members @ pairs)
-        self._targets = self._reached @ self._members.T
+        self._pairs = self._members @ self._of_players() @ self._members.T
+        self.total, self.dated = int(self._pairs.sum()), bool(ties[0].any())
+
+    def pairs(self, guild: Int64s, other: Int64s) -> Int64s:
+        return _at(self._pairs, guild, other)
 
     def guild_pairs(self) -> tuple[Int64s, Int64s]:
         either = csr_array(self._pairs + self._pairs.T).sorted_indices()
@@ -44,7 +40,10 @@ class Tally:
         By chance a guild would spread its ties as everyone else does. Each player counts as one
         tie received, so that where others have few ties, they are spread by the guilds' sizes.
         """
-        counts = {"pairs": self._pairs, "players": self._players, "targets": self._targets}
+        pairs, members = self._of_players(), self._members
+        players = members @ unweighted(pairs @ members.T)
+        targets = unweighted(members @ pairs) @ members.T
+        counts = {"pairs": self._pairs, "players": players, "targets": targets}
         found = {name: _at(each, guild, other) for name, each in counts.items()}
         own, theirs = guild + 1, other + 1
         sent: Floats = self._pairs.sum(axis=1)
@@ -55,12 +54,18 @@ class Tally:
         return pd.DataFrame({"guild": guild, "other": other, **found, "expected": expected})
 
     def busiest(self, guild: Int64s, other: Int64s) -> Int64s:
-        """The most pairs that one of the guild's players has with the other."""
-        return _at(self._busiest, guild, other)
+        """The most pairs that one player of either guild has with the other."""
+        counts, guilds = self._of_players() @ self._members.T, len(self._sizes)
+        cell = self._guild[owners(counts)].astype(np.int64) * guilds + counts.indices
+        most = pd.Series(counts.data).groupby(cell).max()
+        cells = np.divmod(most.index.to_numpy(), guilds)
+        table = csr_array((most, cells), (guilds, guilds))
+        return np.maximum(_at(table, guild, other), _at(table, other, guild))
 
     def targets_among(self, chosen: Flags, guild: Int64s, other: Int64s) -> Int64s:
         """How many of each guild's targets in the other are chosen players."""
-        return _at(self._reached @ self._members.multiply(chosen).T, guild, other)
+        reached = unweighted(self._members @ self._of_players())
+        return _at(reached @ self._members.multiply(chosen).T, guild, other)
 
     def since(self, guild: Int64s, other: Int64s) -> Int64s:
         """The day from which two guilds' ties run furthest ahead of half their average rate.
@@ -69,7 +74,7 @@ class Tally:
         """
         day, source, target = self._ties[:, self._ties[0] != UNDATED]
         days = np.sort(pd.unique(day))
-        keys = self._key(self._guild[source], self._guild[target])
+        keys = self._key(*self._guild[np.stack([source, target])].astype(np.int64))
         row = pd.Index(self._key(guild + 1, other + 1)).get_indexer(pd.Index(keys))
         asked = pd.DataFrame(np.vstack([row, day, source, target])[:, row != NONE].T)
         row, day, *_ = asked.drop_duplicates().to_numpy().T
@@ -77,14 +82,13 @@ class Tally:
         np.add.at(daily, (row, np.searchsorted(days, day)), 1)
         ahead = np.cumsum((daily - daily.mean(axis=1, keepdims=True) / 2)[:, ::-1], axis=1)[:, ::-1]
         best = np.where(daily > 0, ahead, -np.inf).argmax(axis=1)
-        return np.where(daily.any(axis=1), np.append(days, FOREVER)[best], FOREVER)
+        return np.where(daily.any(axis=1), np.append(days * np.int64(DAY), FOREVER)[best], FOREVER)
 
-    @cached_property
-    def _busiest(self) -> csr_array:
-        counts, guilds = self._by_player, len(self._sizes)
-        cell = self._guild[owners(counts)] * guilds + counts.indices
-        most = pd.Series(counts.data).groupby(cell).max()
-        return csr_array((most, np.divmod(most.index.to_numpy(), guilds)), (guilds, guilds))
+    def _of_players(self) -> csr_array:
+        """It is large, and a world has a dozen tallies, so it is not kept."""
+        _, source, target = self._ties
+        shape = len(self._guild), len(self._guild)
+        return unweighted(csr_array((np.ones(len(source), np.bool_), (source, target)), shape))
 
     def _key(self, guild: Int64s, other: Int64s) -> Int64s:
         return np.asarray(np.minimum(guild, other) * len(self._sizes) + np.maximum(guild, other))

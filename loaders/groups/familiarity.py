@@ -27,8 +27,8 @@ def familiarity(
 
     `history` has `run`, `start`, `end` and the `player` numbers of these visits.
     """
-    ends = history.groupby("run")["end"].transform("max")
-    history = history.assign(closed=ends, seconds=history["end"] - history["start"])
+    run_ends = history.groupby("run")["end"].transform("max")
+    history = history.assign(closed=run_ends, seconds=history["end"] - history["start"])
     history = history.groupby(["player", "closed", "run"], as_index=False)[["seconds"]].sum()
     closed, seconds = history["closed"].to_numpy(), history["seconds"].to_numpy()
     span = max(closed.max(initial=0), start.max()) + 1

@@ -92,8 +92,9 @@ def test_a_recipe_drops_nothing_that_it_cannot_read(
     assert (done.status, cause in done.err) == (1, True), done.err
 
 
-def test_run_keeps_a_roster_and_says_what_a_report_lacks(world, tmp_path):
+def test_run_keeps_a_roster_and_says_what_a_report_lacks(world, tmp_path, capsys):
     (path := tmp_path / "guilds.csv").write_text("player,guild\nana,Owls\nben,Owls\n")
-    with pytest.raises(gg.NoDataError, match=r"Loaded 2 rows of roster.*no report.*Add sessions"):
-        gg.run(path, world=world, out=tmp_path / "report.html")
+    done = call(capsys, "run", path, "--world", world, "--out", tmp_path / "report.html")
+    assert (done.status, (tmp_path / "report.html").exists()) == (0, False)
+    assert re.search(r"Loaded 2 rows of roster.*no report.*Add sessions", done.err, re.DOTALL)
     assert gg.query("guilds", world=world)["members"].tolist() == [2]
