@@ -54,6 +54,7 @@ def demo(
     """
     planted = StudioWorld(players, days, seed)
     recipe = f"{players}-players-{days}-days-seed-{seed}-v{VERSION}"
+    found: list[pd.DataFrame] = []
     with compiling_ahead(), without_notices():
         name = _claim([world] if world else ["demo", f"demo-{recipe}"], recipe)
         _load(planted, name)
@@ -63,13 +64,12 @@ def demo(
         analyses["prediction"] = {"activities": with_teams, "known": _KNOWN, "seed": seed}
         analyses["retention"] = {"by": "device"}
         steps = Update(Project(name, activities=with_teams, analyses=analyses), source)
-        found = steps.detect()
-        steps.refresh_analyses()
+        steps.refresh_analyses(lambda: found.append(steps.detect()))
         decided = list(decisions(planted, steps.data, seed))
         write_report(steps.data, Path(out), seed=seed)
     results = {x: result for x, each in ANALYSES.items() if (result := read_result(source, each))}
     findings = [_sides_finding(planted), *scores(planted, results, _KNOWN), *decided]
-    return Demo(name, _compare(found, planted, source), findings, Path(out))
+    return Demo(name, _compare(found[0], planted, source), findings, Path(out))
 
 
 def _claim(names: list[str], recipe: str) -> str:

@@ -86,7 +86,8 @@ def store_raw_rows(job: Job, new: NewLoad) -> Kept:
     warn_of_strays(new.trace, packed.packs, stored)
 
     with loads.adding(job, load, zones if zones_are_new else None):
-        identity.create_key(job)
+        if load.id == 1:
+            identity.create_key(job)
         kept.add_packs(job, [replace(each, pending=each.day in to_build) for each in packed.packs])
         for old, parts in earlier.replaced.items():
             kept.swap_pack(job, old, parts)
