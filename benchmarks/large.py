@@ -41,6 +41,10 @@ def pages() -> pd.DataFrame:
 
 
 def million() -> pd.DataFrame:
+    """The server gets less than its default, so that Python has room on a machine of 24 GB."""
+    (home := Path(os.environ["GUILDGRAPH_HOME"], "million")).mkdir()
+    limits = "server.memory.heap.max_size=3g\nserver.memory.pagecache.size=3g\n"
+    (home / "neo4j.conf").write_text(limits)
     return _updated(5 * PLAYERS, "million", night=False)
 
 
