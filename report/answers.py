@@ -70,7 +70,7 @@ def lay_out(answers: Answers, *, whole_world: bool = True) -> list[Section]:
             continue
         blocks: list[Block] = [x for x in parts if not isinstance(x, Finding)]
         given = result.provenance.options
-        spelt = {x: ", ".join(y) if isinstance(y, list) else y for x, y in given.items()}
+        spelt = {x: ", ".join(map(str, y)) if isinstance(y, list) else y for x, y in given.items()}
         options = "; ".join(f"{x} = {spelt[x]}" for x in spelt if x not in ("start", "at"))
         said = [answer.caution, options and f"With {options}."]
         blocks.append(note(" ".join(filter(None, [*said, "From"])), answer.command))

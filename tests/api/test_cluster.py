@@ -93,7 +93,7 @@ def test_an_update_of_several_worlds_works_them_out_on_the_cluster(cluster, worl
         gg.load_presence(small_world().presence, world=name)
     serial = gg.update(world=names[0])
 
-    monkeypatch.setattr("guildgraph.engine.update.run", None)  # Only the workers can compute.
+    monkeypatch.setattr("guildgraph.engine.update.compute", None)  # Only the workers can compute.
     found = gg.update(world=names[1:], scheduler=cluster.scheduler.address)
     assert set(found["state"]) == set(serial["state"]) == {"fresh", "unavailable"}
     for name in names[1:]:
