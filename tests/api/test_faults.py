@@ -109,7 +109,7 @@ def test_running_again_gives_the_undisturbed_result(victim, script, undisturbed,
         step(world)
     command, at_work, step = script[place]
 
-    process = spawn(*command, "--world", world, preexec_fn=default_sigint)
+    process = spawn(*command, "--world", world, announce=True, preexec_fn=default_sigint)
     wait_for(process, at_work)
     time.sleep(chance.random() ** 2 * 2)
     strike(process, victim, fault)
@@ -136,7 +136,7 @@ def test_a_first_download_and_start_can_be_cut_short_anywhere(tmp_path, trial):
     home = tmp_path / "home"
     empty = os.environ | {"GUILDGRAPH_HOME": str(home), "GUILDGRAPH_CACHE": str(tmp_path / "cache")}
     try:
-        process = spawn("db", "start", env=empty, preexec_fn=default_sigint)
+        process = spawn("db", "start", env=empty, announce=True, preexec_fn=default_sigint)
         wait_for(process, "Downloading")
         time.sleep(random.Random(trial).uniform(0, 4 * (trial + 1)))
         strike(process, None, FAULTS[trial % 2])

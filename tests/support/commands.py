@@ -19,10 +19,12 @@ class Outcome:
     err: str
 
 
-def spawn(*arguments, **options):
-    """Start the command in a process of its own."""
+def spawn(*arguments, announce=False, **options):
+    """Start the command in a process of its own. With `announce`, it names even its quick steps."""
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    return subprocess.Popen([*GUILDGRAPH, *map(str, arguments)], **pipes, **options)
+    at_once = "from guildgraph.cli import main, status; status._QUIET_SECONDS = 0; main.main()"
+    program = [sys.executable, "-c", at_once] if announce else GUILDGRAPH
+    return subprocess.Popen([*program, *map(str, arguments)], **pipes, **options)
 
 
 def finish(process):
