@@ -1,6 +1,5 @@
 """Timing contenders side by side: in one process, in turn, on the same cores."""
 
-import ctypes
 import gc
 import re
 import sys
@@ -12,6 +11,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from guildgraph.engine.parallel import release_memory
 
 Work = Callable[[], Any]
 Contender = Callable[[], Work]
@@ -63,8 +64,7 @@ def peak_megabytes(work: Work) -> float:
     if sys.platform != "linux":
         work()
         return np.nan
-    gc.collect()
-    ctypes.CDLL(None).malloc_trim(0)  # Or the work would reuse freed pages unseen.
+    release_memory()  # Or the work would reuse freed pages unseen.
     Path("/proc/self/clear_refs").write_text("5")
     before = _high_water_kilobytes()
     work()
