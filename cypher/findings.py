@@ -1,6 +1,6 @@
-"""Results that are nodes and relationships of their own. Each replaces the last of its kind.
+"""What results show in the graph. Each replaces the last of its kind.
 
-They refer to players and guilds only by relationships, so nothing outlives the node that it names.
+Their nodes refer to players and guilds only by relationships, so none outlives those that it names.
 """
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from ..model.time import FOREVER
 from .columns import BATCH, batches
 from .database import Database
-from .jobs import Job
+from .jobs import Job, step
 from .results import ResultWriter
 
 
@@ -56,6 +56,20 @@ def replace_events(writer: ResultWriter, events: pd.DataFrame, links: pd.DataFra
             )
         _add(job, "events.add", events.drop(columns=["other", "moved"]))
         _add(job, "events.add_links", links)
+
+
+def replace_forecast(
+    writer: ResultWriter, properties: pd.DataFrame, summary: pd.DataFrame, horizon: int
+) -> None:
+    """The Forecast node is `modelled` if its first question was answered by a model."""
+    said, at = summary.to_dict("list"), writer.provenance.period.end
+    node = {
+        "at": at,
+        "horizon": horizon,
+        "summary": said["summary"],
+        "modelled": said["modelled"][0],
+    }
+    writer.set_properties(properties, step("forecasts.record", kind=writer.kind, **node))
 
 
 def read_cores(database: Database, world: str) -> pd.DataFrame:

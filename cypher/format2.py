@@ -7,8 +7,8 @@ import pandas as pd
 from ..model.frames import from_arrow
 from ..model.time import UNDATED, Period
 from . import identity, kept, loads
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .jobs import Job, step
 from .kept import Pack
 from .loads import Load
 
@@ -37,7 +37,7 @@ def waiting_worlds(database: Database) -> list[str]:
 
 def restructure(job: Job) -> None:
     """Give the world its loads, key and records of results, and leave it ready for a build."""
-    identity.create_key(job)
+    job.write(identity.creating_key())
     job.repeat("format2.number_packs", bytes_a_row=_BYTES_A_ROW)
     if not loads.read_loads(job.database, job.world):
         _split_sessions_by_activity(job)
@@ -57,7 +57,8 @@ def _split_sessions_by_activity(job: Job) -> None:
     for pack, stored in kept.read_packs(job.database, packs):
         by_activity = [rows for _, rows in from_arrow(stored).groupby("activity")]
         if len(by_activity) > 1:
-            kept.swap_pack(job, pack, [p for x in by_activity for p in pack.holding(x, covers)])
+            parts = [part for rows in by_activity for part in pack.holding(rows, covers)]
+            job.write(*kept.swapping(pack, parts))
 
 
 def _create_loads(job: Job) -> None:
@@ -67,27 +68,22 @@ def _create_loads(job: Job) -> None:
     named = {p: rows["activity"][0].as_py() for p, rows in kept.read_packs(job.database, logged)}
     groups: dict[tuple[str, str], list[Pack]] = {}
     for pack in packs:
-        groups.setdefault((pack.stream.source, named.get(pack, pack.stream.activity)), []).append(
-            pack
+        activity = named.get(pack, pack.stream.activity)
+        groups.setdefault((pack.stream.source, activity), []).append(pack)
+    zones, steps = job.read("loads.zones")[0]["zones"], []
+    for number, ((kind, activity), own) in enumerate(sorted(groups.items()), 1):
+        dated = [pack.covers for pack in own if pack.day != UNDATED]
+        load = Load(
+            number,
+            kind,
+            [activity] if activity else [],
+            files=[],
+            rows=sum(pack.count for pack in own),
+            start=min((period.start for period in dated), default=None),
+            end=max((period.end for period in dated), default=None),
+            loaded_at=None,
+            zones=zones if kind == kept.PRESENCE.source else None,
         )
-    zones = job.read("loads.zones")[0]["zones"]
-
-    def work(transaction: Transaction) -> None:
-        for number, ((kind, activity), own) in enumerate(sorted(groups.items()), 1):
-            dated = [pack.covers for pack in own if pack.day != UNDATED]
-            load = Load(
-                number,
-                kind,
-                [activity] if activity else [],
-                files=[],
-                rows=sum(pack.count for pack in own),
-                start=min((period.start for period in dated), default=None),
-                end=max((period.end for period in dated), default=None),
-                loaded_at=None,
-                zones=zones if kind == kept.PRESENCE.source else None,
-            )
-            transaction.run("loads.commit", world=job.world, load=asdict(load))
-            nodes = [pack.node for pack in own]
-            transaction.run("format2.give_to_load", nodes=nodes, load=number)
-
-    job.write(work)
+        steps.append(step("loads.commit", load=asdict(load)))
+        steps.append(step("format2.give_to_load", nodes=[x.node for x in own], load=number))
+    job.write(*steps)

@@ -9,12 +9,12 @@ from ..model.errors import NoDataError
 from ..model.identity import Forgotten, WorldKey
 from .columns import BATCH, batches
 from .database import Database
-from .jobs import Job
+from .jobs import Job, Step, step
 
 
-def create_key(job: Job) -> None:
+def creating_key() -> Step:
     """Unless the world has one."""
-    job.run("identity.create_key", secret=secrets.token_bytes(32))
+    return step("identity.create_key", secret=secrets.token_bytes(32))
 
 
 def read_key(database: Database, world: str) -> WorldKey:
@@ -37,7 +37,7 @@ def read_forgotten(database: Database, world: str) -> Forgotten | None:
 
 def add_forgotten(job: Job, players: Iterable[str]) -> None:
     """List these players. The next build erases them."""
-    create_key(job)
+    job.write(creating_key())
     digests = sorted(map(read_key(job.database, job.world).digest, players))
     for first in range(0, len(digests), BATCH):
         job.run("identity.forget", digests=digests[first : first + BATCH])

@@ -11,7 +11,7 @@ from ..model.frames import TEXT
 from ..model.time import Period
 from .columns import BATCH, Columns, batches, pages, read_table
 from .database import Database
-from .jobs import Job
+from .jobs import Job, Step, step
 from .players import PlayerNodes
 from .runs import mark_outdated
 
@@ -69,17 +69,19 @@ def sync_interactions(
     nodes, (source, target) = np.array(players.of(ids.to_series()), object), np.split(codes, 2)
     new = new[["time", "count"]].assign(source=source, target=target)
 
-    def parameters(lane: NDArray[np.intp]) -> Iterator[dict[str, Any]]:
+    def creating(lane: NDArray[np.intp]) -> Iterator[Step]:
         for first in range(0, len(lane), BATCH):
             rows = new.take(lane[first : first + BATCH])
             places, own = pd.factorize(np.append(rows["source"], rows["target"]))
             (columns,) = batches(
                 rows.assign(source=places[: len(rows)], target=places[len(rows) :])
             )
-            yield {"activity": activity, "players": nodes[own].tolist(), **columns}
+            yield step(
+                "interactions.create", activity=activity, players=nodes[own].tolist(), **columns
+            )
 
-    for lanes in _without_shared_players(source, target):
-        job.run_side_by_side_later("interactions.create", *([*parameters(x)] for x in lanes))
+    for main, side in _without_shared_players(source, target):
+        job.write_side_by_side_later([*creating(main)], [*creating(side)])
 
 
 def _whole_where_possible(counts: "pd.Series[float]") -> "pd.Series[Any]":

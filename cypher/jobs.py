@@ -13,7 +13,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any
 from uuid import uuid4
 
 import neo4j
@@ -25,8 +25,8 @@ from .database import Database, Transaction
 from .failures import DRIVER_ERRORS
 from .statements import statement
 
-T = TypeVar("T")
-Batches = Sequence[dict[str, Any]]
+Step = tuple[str, dict[str, Any]]
+"""A statement's name, and its parameters but for the world."""
 
 _MAIN, _SIDE = _WRITE_LOCKS = "main", "side"
 _BACKLOG, _LARGE_BACKLOG = 32, 4
@@ -36,6 +36,10 @@ _TIMED_OUT = (
     "Neo.ClientError.Transaction.LockClientStopped",
     "Neo.ClientError.Transaction.TransactionTimedOutClientConfiguration",
 )
+
+
+def step(name: str, /, **parameters: Any) -> Step:
+    return name, parameters
 
 
 class Job:
@@ -54,11 +58,11 @@ class Job:
 
     def run(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """Run one writing statement now, in a transaction of its own."""
-        return self.write(self._work(name, parameters))
+        return self.write((name, parameters))
 
     def run_aside(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         """`run` without waiting for other writes. The statement may only create nodes."""
-        return self.write(self._work(name, parameters), _SIDE)
+        return self.database.write(self._locked([(name, parameters)], _SIDE))
 
     def repeat(self, name: str, /, **parameters: Any) -> int:
         """Run a statement that does at most `$limit` things until it runs out. Returns how many."""
@@ -67,27 +71,25 @@ class Job:
             total += done
         return int(total + done)
 
-    def write(self, work: Callable[[Transaction], T], write_lock: str = _MAIN) -> T:
-        """Do `work` now, in one transaction that commits only if the locks are still held."""
-
-        return self.database.write(self._locked(work, write_lock))
+    def write(self, *steps: Step) -> list[neo4j.Record]:
+        """Run the steps now, in one transaction that commits only if the locks are still held."""
+        return self.database.write(self._locked(steps, _MAIN))
 
     def run_later(self, name: str, /, **parameters: Any) -> None:
-        self.write_later(self._work(name, parameters))
+        self.write_later((name, parameters))
 
-    def run_side_by_side_later(self, name: str, main: Batches, side: Batches) -> None:
-        """Queue two lists of a statement's parameters to run at once. They must share no node.
+    def write_side_by_side_later(self, main: Sequence[Step], side: Sequence[Step]) -> None:
+        """Queue two lists of transactions to run at once. They must share no node.
 
         Now and then they deadlock all the same, on an older relationship. Such a batch goes last.
         """
 
-        def deadlocked_batches(batches: Batches, write_lock: str) -> Batches:
-            attempt = self.database.try_write
+        def deadlocked_batches(batches: Sequence[Step], write_lock: str) -> list[Step]:
             return [
                 each
                 for each in batches
                 if not (
-                    self._abandoned or attempt(self._locked(self._work(name, each), write_lock))
+                    self._abandoned or self.database.try_write(self._locked([each], write_lock))
                 )
             ]
 
@@ -97,14 +99,14 @@ class Job:
                 with ThreadPoolExecutor(1) as thread:
                     aside = thread.submit(deadlocked_batches, side, _SIDE)
                     left = [*deadlocked_batches(main, _MAIN), *aside.result()]
-            for parameters in left:
-                self.run(name, **parameters)
+            for each in left:
+                self.write(each)
 
         self.later(both)
         self.wait(backlog=_LARGE_BACKLOG)
 
-    def write_later(self, work: Callable[[Transaction], object]) -> None:
-        self.later(lambda: self.write(work))
+    def write_later(self, *steps: Step) -> None:
+        self.later(lambda: self.write(*steps))
 
     def later(self, work: Callable[[], object]) -> None:
         """Queue `work` behind what was queued earlier. After a failure, nothing more is done."""
@@ -142,20 +144,15 @@ class Job:
         self.database.write(lambda transaction: transaction.run("store.lock", names=both))
 
     def _locked(
-        self, work: Callable[[Transaction], T], write_lock: str
-    ) -> Callable[[Transaction], T]:
-        def locked(transaction: Transaction) -> T:
-            transaction.run("store.lock", names=self._names("write", [write_lock]))
-            result = work(transaction)
-            self._check_held()
-            return result
-
-        return locked
-
-    def _work(
-        self, name: str, parameters: dict[str, Any]
+        self, steps: Sequence[Step], write_lock: str
     ) -> Callable[[Transaction], list[neo4j.Record]]:
-        return lambda transaction: transaction.run(name, world=self.world, **parameters)
+        def work(transaction: Transaction) -> list[neo4j.Record]:
+            transaction.run("store.lock", names=self._names("write", [write_lock]))
+            results = [transaction.run(name, world=self.world, **given) for name, given in steps]
+            self._check_held()
+            return [record for records in results for record in records]
+
+        return work
 
     def _names(self, kind: str, names: Sequence[str]) -> list[str]:
         return [json.dumps([self.world, kind, name]) for name in names]

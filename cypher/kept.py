@@ -16,8 +16,8 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from ..model.time import DAY, Period
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .jobs import Job, Step, step
 
 T = TypeVar("T")
 
@@ -141,26 +141,16 @@ def read_packs(database: Database, packs: Sequence[Pack]) -> Iterator[tuple[Pack
             yield pack, from_parquet(pack.parquet or stored[pack.node])
 
 
-def add_packs(job: Job, packs: Sequence[Pack]) -> None:
-    for batch in by_size(packs):
-        job.run("kept.add", packs=_as_maps(batch))
+def adding(packs: Sequence[Pack]) -> list[list[Step]]:
+    """The transactions that store new packs."""
+    return [[step("kept.add", packs=_as_maps(batch))] for batch in by_size(packs)]
 
 
-def swap_pack(job: Job, old: Pack, new: Sequence[Pack]) -> None:
-    job.write(swapping(job, old, new))
-
-
-def swapping(job: Job, old: Pack, new: Sequence[Pack]) -> Callable[[Transaction], None]:
-    """The work that puts other packs in the place of one."""
-
-    def work(transaction: Transaction) -> None:
-        if new[0].node == old.node:  # the same rows, now hidden
-            transaction.run("kept.hide", node=old.node, hidden_by=list(new[0].hidden_by))
-        else:
-            transaction.run("kept.add", world=job.world, packs=_as_maps(new))
-            transaction.run("kept.delete", nodes=[old.node])
-
-    return work
+def swapping(old: Pack, new: Sequence[Pack]) -> list[Step]:
+    """The transaction that puts other packs in the place of one."""
+    if new[0].node == old.node:  # the same rows, now hidden
+        return [step("kept.hide", node=old.node, hidden_by=list(new[0].hidden_by))]
+    return [step("kept.add", packs=_as_maps(new)), step("kept.delete", nodes=[old.node])]
 
 
 def delete_packs(job: Job, packs: Sequence[Pack]) -> None:

@@ -1,7 +1,6 @@
 """Loads: who brought which kept rows, and adding or dropping one so that a kill loses nothing."""
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 
 import pandas as pd
@@ -9,8 +8,9 @@ import pandas as pd
 from ..model.frames import from_arrow
 from ..model.stance import Stance
 from . import kept
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .identity import creating_key
+from .jobs import Job, Step, step
 
 
 @dataclass(frozen=True)
@@ -50,34 +50,26 @@ def read_zones(database: Database, world: str) -> pd.DataFrame | None:
     return None if parquet is None else from_arrow(kept.from_parquet(parquet))
 
 
-@contextmanager
-def adding(job: Job, load: Load, zones: pd.DataFrame | None) -> Iterator[None]:
-    """Packs written inside count only if the block ends. `zones` is a new table to put in force."""
-
-    def commit(transaction: Transaction) -> None:
-        transaction.run("loads.commit", world=job.world, load=asdict(load))
-        if zones is not None:
-            transaction.run("loads.set_zones", world=job.world, zones=kept.to_parquet(zones))
-        _reset_stances(transaction, job.world, load)
-
-    job.run("loads.begin", load=load.id)
-    yield
-    job.write(commit)
+def add(job: Job, load: Load, writes: Sequence[list[Step]], zones: pd.DataFrame | None) -> None:
+    """The `writes` of packs count only once all are done. `zones` is a table to put in force."""
+    first, *others = writes or [[]]
+    transactions = [[step("loads.begin", load=load.id), *first], *others]
+    transactions[-1] = [
+        *transactions[-1],
+        *[creating_key()] * (load.id == 1),
+        step("loads.commit", load=asdict(load)),
+        *_settling(load, None if zones is None else kept.to_parquet(zones)),
+    ]
+    for steps in transactions:
+        job.write(*steps)
 
 
 def drop(job: Job, load: Load, usual_zones: pd.DataFrame) -> None:
     """Decide the drop in one transaction. The next build carries it out."""
     others = [each for each in read_loads(job.database, job.world) if each.id != load.id]
     tables = [kept.to_parquet(usual_zones), *(each.zones for each in others if each.zones)]
-
-    def work(transaction: Transaction) -> None:
-        transaction.run("loads.begin", world=job.world, load=load.id)
-        transaction.run("loads.drop", world=job.world, load=load.id)
-        if load.zones:
-            transaction.run("loads.set_zones", world=job.world, zones=tables[-1])
-        _reset_stances(transaction, job.world, load)
-
-    job.write(work)
+    dropping = step("loads.begin", load=load.id), step("loads.drop", load=load.id)
+    job.write(*dropping, *_settling(load, load.zones and tables[-1]))
 
 
 def undo_unfinished(job: Job) -> None:
@@ -92,6 +84,9 @@ def finish(job: Job, pending: Iterable[kept.Pack]) -> None:
     job.run("loads.finish")
 
 
-def _reset_stances(transaction: Transaction, world: str, load: Load) -> None:
+def _settling(load: Load, zones: bytes | None) -> Iterator[Step]:
+    """What a load changes of the whole world, by coming or by going."""
+    if zones:
+        yield step("loads.set_zones", zones=zones)
     if load.stance:
-        transaction.run("activities.reset_stances", world=world, activities=load.activities)
+        yield step("activities.reset_stances", activities=load.activities)

@@ -11,8 +11,8 @@ import pandas as pd
 from ..model.tables import OBSERVED, ONLINE, stack, table
 from ..model.time import DAY, Period
 from .columns import BATCH
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .jobs import Job, step
 from .players import PlayerNodes
 
 _TOTALS = 3 * BATCH
@@ -67,21 +67,15 @@ def sync_online(
     totals = change.groupby("player", as_index=False)[["seconds"]].sum().query("seconds != 0")
     totals = totals if only is None else totals[totals["player"].isin(only)]
 
-    def queue(moved: pd.DataFrame, waiting: "pd.Series[str]") -> None:
-        rows = pd.concat(
-            [online[~online["player"].isin(waiting)], old[old["player"].isin(waiting)]]
-        )
-        days = _days(rows, observed, intervals)
-        nodes, seconds = players.of(moved["player"]), moved["seconds"].tolist()
-
-        def work(transaction: Transaction) -> None:
-            transaction.run("online.replace", world=job.world, days=days, **_touched(period))
-            transaction.run("online.add_to_totals", player=nodes, seconds=seconds)
-
-        job.write_later(work)
-
     for first in range(0, max(len(totals), 1), _TOTALS):
-        queue(totals.iloc[first : first + _TOTALS], totals["player"].iloc[first + _TOTALS :])
+        moved, waiting = totals[first : first + _TOTALS], totals[first + _TOTALS :]["player"]
+        rows = [online[~online["player"].isin(waiting)], old[old["player"].isin(waiting)]]
+        days = _days(pd.concat(rows), observed, intervals)
+        nodes, seconds = players.of(moved["player"]), moved["seconds"].tolist()
+        job.write_later(
+            step("online.replace", days=days, **_touched(period)),
+            step("online.add_to_totals", player=nodes, seconds=seconds),
+        )
 
 
 def _days(

@@ -1,14 +1,14 @@
 """Properties of players and guilds."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
 from .columns import BATCH, PAGE, pages
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .jobs import Job, Step, step
 
 _VALUES = 5 * BATCH
 """Written in one transaction."""
@@ -44,18 +44,12 @@ class Changes:
         size = max(1, min(BATCH, _VALUES // max(widest, 1)))
         return [self.rows[first : first + size] for first in range(0, len(self.rows), size)]
 
-    def write(self, job: Job, then: Callable[[Transaction], object] | None = None) -> None:
+    def write(self, job: Job, *then: Step) -> None:
         """Write in batches. `then` shares the transaction of the last."""
         *earlier, last = self.batches() or [[]]
         for rows in earlier:
             job.run(f"properties.set_on_{self.of}", rows=rows)
-
-        def work(transaction: Transaction) -> None:
-            transaction.run(f"properties.set_on_{self.of}", world=job.world, rows=last)
-            if then:
-                then(transaction)
-
-        job.write(work)
+        job.write(step(f"properties.set_on_{self.of}", rows=last), *then)
 
 
 def read_properties(

@@ -5,7 +5,7 @@ the result counts as unfinished until then, so two results are never mixed.
 """
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from operator import itemgetter
@@ -18,8 +18,8 @@ from ..model.frames import from_arrow
 from ..model.results import Provenance, Tables
 from ..model.time import Period
 from . import kept
-from .database import Database, Transaction
-from .jobs import Job
+from .database import Database
+from .jobs import Job, Step, step
 from .properties import Changes, differences, read_properties
 from .statements import statements
 
@@ -75,27 +75,20 @@ class ResultWriter:
     def finish(self) -> None:
         """For a result that is tables alone."""
         with self._with_tables():
-            self.job.write(self._record)
+            self.job.write(self._recording())
 
-    def set_properties(
-        self, wanted: pd.DataFrame, then: Callable[[Transaction], object] = lambda _: None
-    ) -> None:
+    def set_properties(self, wanted: pd.DataFrame, *then: Step) -> None:
         """`wanted` has a column a property, and an index named `player` or `guild`."""
         of, properties = str(wanted.index.name), list(wanted.columns)
-
-        def finish(transaction: Transaction) -> None:
-            self._record(transaction, of=of, properties=properties)
-            then(transaction)
-
         with self._with_tables():
             stored = read_properties(self.job.database, self.job.world, properties, of)
             changes = Changes.between(of, stored, wanted)
             if len(changes.batches()) > 1:
-                self._begin(of=of, properties=properties)
-                self.job.run("forecasts.delete", kind=self.kind)
+                unfinished = self._recording(finished=False, of=of, properties=properties)
+                self.job.write(unfinished, step("forecasts.delete", kind=self.kind))
                 Changes.between(of, stored, wanted.head(0)).write(self.job)
                 changes = Changes.between(of, dict.fromkeys(stored), wanted)
-            changes.write(self.job, finish)
+            changes.write(self.job, self._recording(of=of, properties=properties), *then)
 
     @contextmanager
     def replacing_graph(self, *, lasting: bool = False, extending: bool = False) -> Iterator[None]:
@@ -106,17 +99,19 @@ class ResultWriter:
         last = read_records(self.job.database, self.job.world).get(self.kind) if extending else None
         stays = last and last.finished and last.provenance.version == self.provenance.version
         with self._with_tables():
-            self._begin(of=GRAPH, lasting=lasting)
+            self.job.write(
+                self._recording(finished=False, of=GRAPH, properties=[], lasting=lasting)
+            )
             if not stays:
                 _erase(self.job, self.kind, GRAPH, ())
             yield
-            self.job.write(self._record)
+            self.job.write(self._recording())
 
     def set_unavailable(self, reason: str) -> None:
         """Erase the last result, which the data no longer supports."""
         self.job.run("results.discard", kind=self.kind)
         erase_unfinished_results(self.job, self.kind)
-        self.job.write(lambda last: self._record(last, stamp=None, unavailable=reason))
+        self.job.write(self._recording(stamp=None, unavailable=reason))
 
     @contextmanager
     def _with_tables(self) -> Iterator[None]:
@@ -126,21 +121,11 @@ class ResultWriter:
         yield
         delete_tables(self.job, self.kind, but=self._stamp)
 
-    def _begin(self, *, of: str, properties: Sequence[str] = (), lasting: bool = False) -> None:
-        shape = {"of": of, "properties": list(properties), "lasting": lasting}
-        self.job.write(lambda first: self._record(first, finished=False, **shape))
-
-    def _record(self, transaction: Transaction, **more: object) -> None:
-        made = self.provenance
-        record: dict[str, Any] = asdict(made) | {"options": json.dumps(made.options)}
-        record |= record.pop("period") | {
-            "stamp": self._stamp,
-            "finished": True,
-            "unavailable": None,
-        }
-        transaction.run(
-            "results.record", world=self.job.world, kind=self.kind, record=record | more
-        )
+    def _recording(self, **more: object) -> Step:
+        made = asdict(self.provenance) | {"options": json.dumps(self.provenance.options)}
+        made |= made.pop("period")
+        state = {"stamp": self._stamp, "finished": True, "unavailable": None}
+        return step("results.record", kind=self.kind, record=made | state | more)
 
 
 def _parts(name: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
@@ -173,8 +158,8 @@ def erase_unfinished_results(job: Job, only: str | None = None) -> list[str]:
 
 def _erase(job: Job, kind: str, of: str | None, properties: Sequence[str]) -> None:
     if of == GRAPH:
-        for step in filter(lambda name: name.startswith("erase"), statements(kind)):
-            job.repeat(f"{kind}.{step}")
+        for name in filter(lambda name: name.startswith("erase"), statements(kind)):
+            job.repeat(f"{kind}.{name}")
     elif of:
         job.run("forecasts.delete", kind=kind)
         differences(job, pd.DataFrame(columns=list(properties)), of).write(job)

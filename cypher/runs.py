@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -14,11 +13,8 @@ from ..model.time import FOREVER, UNDATED
 from .annotated_communities import AnnotatedCommunities
 from .columns import BATCH, Columns, read_table
 from .database import Database
-from .jobs import Job
+from .jobs import Job, Step, step
 from .properties import differences
-
-_Step = tuple[str, dict[str, Any]]
-"""A statement and its parameters."""
 
 _OPEN_STAYS = {"player": "object", "community": "int64", "end": "int64", "stay": "object"}
 
@@ -131,20 +127,14 @@ class RunWriter:
     def _write(
         self, windows: Sequence[Mapping[str, Any]], ends: Mapping[str, int], stays: Columns
     ) -> None:
-        def write(steps: Sequence[_Step]) -> None:
-            run = {"world": self._job.world, **self._run}
-            results = self._job.write(
-                lambda transaction: [transaction.run(name, **run, **more) for name, more in steps]
-            )
-            for opened in chain(*results):
+        adding = [*_adding(stays), step("runs.add_windows", windows=windows)]
+        steps = [(name, self._run | given) for name, given in [*self._closing(ends), *adding]]
+        # A small change takes one transaction.
+        for together in [*([each] for each in steps[:-3]), steps[-3:]]:
+            for opened in self._job.write(*together):
                 self._open.update(zip(opened["player"], opened["stay"], strict=True))
 
-        steps = [*self._closing(ends), *_adding(stays), ("runs.add_windows", {"windows": windows})]
-        for step in steps[:-3]:
-            write([step])
-        write(steps[-3:])  # A small change takes one transaction.
-
-    def _closing(self, ends: Mapping[str, int]) -> Iterator[_Step]:
+    def _closing(self, ends: Mapping[str, int]) -> Iterator[Step]:
         players = [player for player in ends if player in self._open]
         for first in range(0, len(players), BATCH):
             some = players[first : first + BATCH]
@@ -155,10 +145,8 @@ class RunWriter:
         """Publish the last window's labels as the players' properties."""
         self._job.wait()
         self._annotated.delete_the_rest()
-        run = {"world": self._job.world, "reached": reached, **self._run}
-        differences(self._job, labels.to_frame(self._label)).write(
-            self._job, lambda last: last.run("runs.finish", **run)
-        )
+        finishing = step("runs.finish", **self._run, reached=reached)
+        differences(self._job, labels.to_frame(self._label)).write(self._job, finishing)
 
     def erase(self) -> None:
         self._rewind(UNDATED)
@@ -168,16 +156,16 @@ class RunWriter:
 
     def _rewind(self, reached: int) -> None:
         self._annotated.set_aside(born_after=reached)
-        for step in (
+        for name in (
             "forget_later_lineage",
             "forget_later_stays",
             "reopen_stays",
             "forget_later_windows",
         ):
-            self._job.repeat(f"runs.{step}", **self._run, reached=reached)
+            self._job.repeat(f"runs.{name}", **self._run, reached=reached)
 
 
-def _adding(stays: Columns) -> Iterator[_Step]:
+def _adding(stays: Columns) -> Iterator[Step]:
     order = np.lexsort((stays["start"], stays["community"]))
     for rows in np.split(order, range(BATCH, len(order), BATCH)):
         communities, first = np.unique(stays["community"][rows], return_index=True)

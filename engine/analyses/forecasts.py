@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ...cypher.forecasts import Record, replace_forecast
+from ...cypher.findings import replace_forecast
 from ...cypher.results import ResultWriter
 from ...model import limits, progress
 from ...model.errors import LimitError, NoDataError, UsageError
@@ -165,9 +165,7 @@ def _storing(
     properties: Callable[[pd.DataFrame], pd.DataFrame],
 ) -> Callable[[ResultWriter, Tables, ForecastOptions], None]:
     def store(writer: ResultWriter, tables: Tables, options: ForecastOptions) -> None:
-        at, said = writer.provenance.period.end, tables["summary"].to_dict("list")
-        record = Record(writer.kind, at, options.seconds, said["summary"], said["modelled"][0])
-        replace_forecast(writer, record, properties(tables["forecast"]))
+        replace_forecast(writer, properties(tables["forecast"]), tables["summary"], options.seconds)
 
     return store
 

@@ -20,7 +20,7 @@ from ...cypher.players import PlayerNodes
 from ...cypher.properties import Changes
 from ...loaders.memberships import FLICKER_REACH, MembershipReplay
 from ...loaders.spells import derive_links
-from ...model import progress, tables
+from ...model import progress
 from ...model.errors import BusyError
 from ...model.time import DAY, UNDATED, Period
 from ..reading.kept_rows import KeptRows
@@ -111,7 +111,7 @@ class _Builder:
     def _build_interactions(self, stream: kept.Stream, days: Sequence[int]) -> None:
         with progress.task(f"Writing {stream.activity}", len(days)) as advance:
             for period in self._kept.chunks(days, stream, most=_CHUNK_ROWS):
-                rows = self._kept.rows(stream, tables.INTERACTION_LOG, period)
+                rows = self._kept.rows(stream, period)
                 rows = rows[rows["event"].isna()]
                 sync_interactions(self._job, self._players, stream.activity, period, rows)
                 advance(period.seconds // DAY)

@@ -31,7 +31,7 @@ def erase_from_packs(job: Job, forgotten: Forgotten) -> None:
             if not (left := kind.without(rows, forgotten)).equals(rows):
                 new = replace(pack, pending=True).holding(left, kind.covers)
                 job.wait(backlog=1)
-                job.write_later(kept.swapping(job, pack, new or [pack.emptied(left)]))
+                job.write_later(*kept.swapping(pack, new or [pack.emptied(left)]))
             advance(1)
         job.wait()
 

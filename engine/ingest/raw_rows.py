@@ -85,12 +85,9 @@ def store_raw_rows(job: Job, new: NewLoad) -> Kept:
     check_space(job.database, new.stream, earlier.growth(to_build))
     warn_of_strays(new.trace, packed.packs, stored)
 
-    with loads.adding(job, load, zones if zones_are_new else None):
-        if load.id == 1:
-            identity.create_key(job)
-        kept.add_packs(job, [replace(each, pending=each.day in to_build) for each in packed.packs])
-        for old, parts in earlier.replaced.items():
-            kept.swap_pack(job, old, parts)
+    writes = kept.adding([replace(each, pending=each.day in to_build) for each in packed.packs])
+    writes += [kept.swapping(old, parts) for old, parts in earlier.replaced.items()]
+    loads.add(job, load, writes, zones if zones_are_new else None)
     return Kept(load.id, len(changed), load.activities)
 
 

@@ -7,7 +7,6 @@ from ...cypher.online import sync_online
 from ...cypher.players import PlayerNodes, read_nodes
 from ...loaders.groups.derive import REACH, derive
 from ...loaders.memberships import MembershipReplay
-from ...model.tables import PRESENCE
 from ...model.time import DAY, UNDATED, Period
 from ..reading.kept_rows import KeptRows
 from .building import build_pending
@@ -34,7 +33,7 @@ def rederive(job: Job) -> None:
         if zones is None:
             break
         context = Period(period.start - REACH * DAY, period.end + REACH * DAY)
-        found = derive(rows.rows(kept.PRESENCE, PRESENCE, context), zones)
+        found = derive(rows.rows(kept.PRESENCE, context), zones)
         sync_online(job, players, period, found.online, found.observed, found.intervals, existing)
     job.wait()
     build_pending(job)

@@ -47,13 +47,13 @@ def build_sessions(job: Job, players: PlayerNodes, days: Sequence[int]) -> None:
         for period, changed in chunks:
             stored = reader.submit(read_stored, job, period) if changed else None
             context = Period(period.start - reach, period.end + reach)
-            presence = rows.rows(kept.PRESENCE, tables.PRESENCE, context)
+            presence = rows.rows(kept.PRESENCE, context)
             found = None if zones is None else derive(presence, zones, earlier, period.start)
             if found:
                 earlier = [x for x in earlier if x["end"].max() > period.end - back]
                 earlier.append(tables.ending_in(found.by_times, period))
             if stored:
-                logged = rows.rows(kept.SESSIONS, tables.SESSION_LOG, context)
+                logged = rows.rows(kept.SESSIONS, context)
                 played = derive_logged(logged)
                 players.ensure([*presence["player"].unique(), *logged["player"].unique()])
                 if found:

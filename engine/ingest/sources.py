@@ -98,7 +98,7 @@ def _store(loading: Loading, world: str, delivery: Delivery) -> None:
     with delivery.source.loader(world).read(delivery.files, brief=True) as new:
         job, done = loading.store(new)
     file = {"source": delivery.name, "stream": _stream(delivery.source)}
-    job.run("loads.set_file_version", load=done.load, version=delivery.version, **file)
+    job.run_later("loads.set_file_version", load=done.load, version=delivery.version, **file)
 
 
 def _deliveries(world: str, source: Source) -> Iterator[Delivery]:

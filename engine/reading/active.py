@@ -20,12 +20,10 @@ def read_active_days(world: World, period: Period) -> ActiveDays:
     parts, sightings = [], []
     for source, stream in enumerate(streams):
         kind = KINDS[stream.source]
-        days = world.kept.counts(stream, period.clip(Period(UNDATED + DAY)))
-        for chunk in world.kept.chunks(sorted(days), stream):
-            rows = world.kept.rows(stream, kind.shape, chunk)
-            time, player = kind.time(rows), world.numbers(rows[kind.players[0]])
-            (places,) = np.nonzero((period.start <= time) & (time < period.end) & (player != NONE))
-            parts.append(_by_player(time[places], player[places]).assign(source=source))
+        for rows in world.kept.within(stream, period.clip(Period(UNDATED + DAY))):
+            player = world.numbers(rows[kind.players[0]])
+            (places,) = np.nonzero(player != NONE)
+            parts.append(_by_player(kind.time(rows)[places], player[places]).assign(source=source))
             if stream == kept.PRESENCE:
                 first = places[~pd.Series(player[places]).duplicated()]
                 sightings.append(_first_sightings(rows.take(first).assign(player=player[first])))

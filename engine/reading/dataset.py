@@ -114,9 +114,13 @@ class Dataset:
 
     def spells(self, period: Period) -> pd.DataFrame:
         """The `SPELLS` of presence."""
-        from .spells import read_spells
+        from ...analytics.decisions.alts import HANDOFF
+        from ...loaders.groups.online import all_spells, sighted_spells
 
-        return read_spells(self.world, period)
+        sighted = map(sighted_spells, self.world.kept.within(kept.PRESENCE, period))
+        events = self.world.kept.events(kept.PRESENCE, period)
+        events = events[events["time"].between(period.start, period.end - 1)]
+        return all_spells(list(sighted), events, HANDOFF)
 
     def observed(self, period: Period) -> pd.DataFrame:
         """The `OBSERVED` stretches of presence."""

@@ -97,9 +97,4 @@ def _memberships_known_at(world: World, moment: int, since: int) -> pd.DataFrame
 
 
 def _rows(world: World, stream: kept.Stream, shape: tables.Shape, period: Period) -> pd.DataFrame:
-    def cut(rows: pd.DataFrame) -> pd.DataFrame:
-        time = rows["end"] - 1 if stream == kept.SESSIONS else rows["time"]
-        return rows.loc[time.between(period.start, period.end - 1), list(shape)]
-
-    chunks = world.kept.chunks(sorted(world.kept.counts(stream, period)), stream)
-    return tables.stack(shape, (cut(world.kept.rows(stream, shape, each)) for each in chunks))
+    return tables.stack(shape, (rows[list(shape)] for rows in world.kept.within(stream, period)))

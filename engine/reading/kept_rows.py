@@ -12,7 +12,7 @@ from ...cypher.kept import Pack, Stream
 from ...loaders.corrections import with_added_counts
 from ...loaders.kinds import KINDS
 from ...model.frames import TEXT, from_arrow
-from ...model.tables import PRESENCE, ROSTER, Shape, stack, table, with_types
+from ...model.tables import stack, table, with_types
 from ...model.time import DAY, UNDATED, Period
 
 _CHUNK_ROWS = 600_000
@@ -37,10 +37,19 @@ class KeptRows:
         for day, packs in self._by_day(self.packs(stream, period)):
             yield day, _merged(packs)
 
-    def rows(self, stream: Stream, shape: Shape, period: Period) -> pd.DataFrame:
+    def rows(self, stream: Stream, period: Period) -> pd.DataFrame:
         """The same days as one frame."""
-        days = [x for _, packs in self._by_day(self.packs(stream, period)) for x in _parts(packs)]
-        return _frame(stream, days) if days else table(shape)
+        tables: list[pa.Table] = []
+        for _, packs in self._by_day(self.packs(stream, period)):
+            tables += _if_apart(packs) or [pa.table(_merged(packs))]
+        return _frame(stream, tables) if tables else table(KINDS[stream.source].shape)
+
+    def within(self, stream: Stream, period: Period) -> Iterator[pd.DataFrame]:
+        """Just the rows that count in the period, chunk by chunk."""
+        for chunk in self.chunks(sorted(self.counts(stream, period)), stream):
+            time = KINDS[stream.source].time(rows := self.rows(stream, chunk))
+            inside = (period.start <= time) & (time < period.end)
+            yield rows if inside.all() else rows[inside]
 
     def events(self, stream: Stream, period: Period) -> pd.DataFrame:
         """The rows of change logs among those days. Some may be there twice."""
@@ -66,10 +75,7 @@ class KeptRows:
         streams = kept.PRESENCE, kept.ROSTER
         days = sorted({day for stream in streams for day in self.counts(stream, period)})
         for chunk in self.chunks(days, *streams):
-            yield self.rows(kept.PRESENCE, PRESENCE, chunk), self.rows(kept.ROSTER, ROSTER, chunk)
-
-    def day(self, stream: Stream, day: int) -> pd.DataFrame | None:
-        return self.merged(self.packs(stream, Period(day, day + DAY)))
+            yield self.rows(kept.PRESENCE, chunk), self.rows(kept.ROSTER, chunk)
 
     def merged(self, packs: Sequence[Pack]) -> pd.DataFrame | None:
         """What these packs of one stream and day give together. They are in order of load."""
@@ -83,7 +89,7 @@ class KeptRows:
 
     def attributes(self) -> pd.DataFrame:
         """What `load players` loaded, indexed by player. Without any, it has no columns."""
-        stored = self.day(kept.PLAYERS, UNDATED)
+        stored = self.merged(self.packs(kept.PLAYERS, Period()))
         return (table({"player": TEXT}) if stored is None else stored).set_index("player")
 
     def zones(self) -> pd.DataFrame | None:
@@ -102,18 +108,17 @@ def are_apart(packs: Sequence[Pack]) -> bool:
     return all(by_time and end <= start for (_, end), (start, _) in pairwise(covers))
 
 
-def _parts(packs: list[tuple[Pack, pa.Table]]) -> list[pa.Table]:
-    """A day's rows, in order."""
-    if are_apart([pack for pack, _ in packs]):
-        return [rows for _, rows in sorted(packs, key=lambda pair: pair[0].covers.start)]
-    return [pa.table(_merged(packs))]
+def _if_apart(packs: list[tuple[Pack, pa.Table]]) -> list[pa.Table]:
+    """A day's rows in order, unless they have to be merged."""
+    in_order = sorted(packs, key=lambda pair: pair[0].covers.start)
+    return [rows for _, rows in in_order] if are_apart([pack for pack, _ in packs]) else []
 
 
 def _merged(packs: list[tuple[Pack, pa.Table]]) -> pd.DataFrame:
     (first, first_rows), later = packs[0], packs[1:]
     stream, kind = first.stream, KINDS[first.stream.source]
-    if are_apart([pack for pack, _ in packs]):
-        return _frame(stream, _parts(packs))
+    if tables := _if_apart(packs):
+        return _frame(stream, tables)
     rows = _frame(stream, [first_rows])
     # Only undated and added rows depend on the order of loads. The others take one step.
     in_order = first.day == UNDATED or any(pack.added for pack, _ in later)

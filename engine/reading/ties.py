@@ -13,7 +13,6 @@ from ...cypher.links import read_links
 from ...cypher.sessions import read_played
 from ...cypher.worlds import Activity
 from ...model.progress import Advance
-from ...model.tables import INTERACTION_LOG
 from ...model.ties import NONE, Ties
 from ...model.time import UNDATED, WEEK, Period
 from .world import World
@@ -116,7 +115,7 @@ class KeptTieReader(TieReader):
         self, activity: Activity, period: Period, advance: Advance
     ) -> Iterator[Encounters]:
         world = self._world
-        rows = world.kept.rows(kept.interactions(activity.name), INTERACTION_LOG, period)
+        rows = world.kept.rows(kept.interactions(activity.name), period)
         rows = rows[rows["event"].isna() & rows["time"].between(period.start, period.end - 1)]
         ties = Ties.counted(
             world.numbers(rows["source"]), world.numbers(rows["target"]), rows["count"]
