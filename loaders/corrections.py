@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 
 from ..model.frames import TEXT
 from ..model.time import DAY, UNDATED, Period, iso
+from .arrays import Ints, Mask, ranks, summed
 from .files.times import parse_timezone
 from .kinds import Kind
-from .sorting import ranks, summed
-
-Mask = NDArray[np.bool_]
 
 LARGEST_SHIFT = 2 * DAY
 """More than any two time zones differ by."""
@@ -88,11 +86,11 @@ class Extent:
         return held
 
 
-def _within(times: NDArray[np.int64], period: Period) -> Mask:
+def _within(times: Ints, period: Period) -> Mask:
     return (period.start <= times) & (times < period.end)
 
 
-def rezoned(times: Iterable[int], read_in: str, instead: str) -> NDArray[np.int64]:
+def rezoned(times: Iterable[int], read_in: str, instead: str) -> Ints:
     """What these times would be if their clock readings had been read in another time zone."""
     moments = pd.to_datetime(np.fromiter(times, np.int64), unit="s", utc=True)
     clock = moments.tz_convert(parse_timezone(read_in)).tz_localize(None)

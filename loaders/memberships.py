@@ -11,7 +11,7 @@ import pandas as pd
 from ..model.names import NAMELESS
 from ..model.tables import MEMBERSHIPS, NO_GUILD, table
 from ..model.time import FOREVER, HOUR, WEEK, to_datetime
-from .sorting import ranks
+from .arrays import changes, ranks
 
 FLICKER_REACH = WEEK
 """How soon a player must be seen in the same guild again for a short blank to be no departure.
@@ -47,8 +47,8 @@ class MembershipReplay:
     def add(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
         is_change = roster["layout"].isin(list(_RANK))
         sightings = presence.loc[presence["guild"].notna(), ["time", "player", "guild"]]
-        changes = roster[is_change].assign(rank=roster["layout"][is_change].map(_RANK))
-        sightings = pd.concat([sightings.assign(rank=_PRESENCE), changes.drop(columns="layout")])
+        logged = roster[is_change].assign(rank=roster["layout"][is_change].map(_RANK))
+        sightings = pd.concat([sightings.assign(rank=_PRESENCE), logged.drop(columns="layout")])
         sightings = sightings.sort_values("time", kind="stable")
         for _, snapshot in roster[~is_change].groupby("time"):
             time = int(snapshot["time"].iloc[0])
@@ -69,7 +69,7 @@ class MembershipReplay:
         order = np.lexsort((what, sightings["time"], who))
         # Nearly every sighting only repeats the player's last one. Of a run of blanks, the last
         # matters too, since it says how long they were seen.
-        news = (np.diff(who[order], prepend=-1) != 0) | (np.diff(what[order], prepend=-1) != 0)
+        news = changes(who[order], what[order])
         blank = (sightings["guild"] == NO_GUILD).to_numpy(bool)[order]
         rows = sightings.take(order[news | (blank & np.roll(news, -1))])
         columns = (rows[name].tolist() for name in ("player", "time", "rank", "guild"))

@@ -13,7 +13,7 @@ from ..model import limits
 from ..model.errors import LimitError
 from ..model.tables import PLAYED, stack, table
 from ..model.time import DAY, FOREVER, HOUR, MINUTE, iso
-from .sorting import distinct
+from .arrays import distinct
 from .spells import END, LONGEST, START, by_day, joined, pair_events, stretches
 
 IDLE = 3 * HOUR

@@ -13,9 +13,9 @@ import pandas as pd
 from ..model.limits import SPELL_DAYS
 from ..model.tables import LINKS, table
 from ..model.time import DAY, FOREVER
+from .arrays import changes, distinct, ranks
 from .groups.sweeps import USUAL_INTERVAL
-from .groups.visits import changes, cut_at_midnights
-from .sorting import distinct, ranks
+from .groups.visits import cut_at_midnights
 
 # The values of `event` in kept rows.
 START, END = "start", "end"

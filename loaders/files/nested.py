@@ -12,15 +12,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import NESTING, PAIRED_ROWS
+from ..arrays import Ints
 from .header import LEFT_OUT, Fields, competes, match, path_of, plain, quoted, require
 from .table import ITEM, Batch, Table, UnrecognisedError, too_deep
 
 Keys = tuple[str, ...]
-Indexes = NDArray[np.int64]
 
 
 class _Leaf(NamedTuple):
@@ -30,7 +29,7 @@ class _Leaf(NamedTuple):
     values: pa.Array
     lists: tuple[Keys, ...] = ()
     """The lists that it lies in, outermost first."""
-    lengths: tuple[Indexes, ...] = ()
+    lengths: tuple[Ints, ...] = ()
     """Of each of those lists, in each record or item around it."""
 
 
@@ -101,7 +100,7 @@ def _opened(batch: Batch, leaves: list[_Leaf], lists: set[Keys], needed: set[Key
     """A row for each item of the lists, and none where a `needed` one is empty. The leaves in other
     lists are null. None if pairing the lists gives too many rows."""
     # For the records, and for each list, each row's place among its items, or -1.
-    places: dict[tuple[Keys, ...], Indexes] = {(): np.arange(len(batch.lines))}
+    places: dict[tuple[Keys, ...], Ints] = {(): np.arange(len(batch.lines))}
     lengths = {x.lists[: at + 1]: own for x in leaves for at, own in enumerate(x.lengths)}
     empty, unpaired = 0, len(batch.lines) + sum(own.sum() for own in lengths.values())
     for within, own in lengths.items():
@@ -168,7 +167,7 @@ def _is_list(values: pa.Array) -> bool:
     return bool(pa.types.is_nested(values.type)) and hasattr(values.type, "value_type")
 
 
-def _lengths(values: pa.Array) -> Indexes:
+def _lengths(values: pa.Array) -> Ints:
     return np.asarray(pc.list_value_length(values).fill_null(0), np.int64)
 
 

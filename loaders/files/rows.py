@@ -17,9 +17,10 @@ from numpy.typing import NDArray
 from ...model.errors import InputError
 from ...model.limits import FIELD_LENGTH
 from ...model.time import UNDATED
+from ..arrays import Floats, Ints, Mask, mask
 from .header import FILE_DATE, LEFT_OUT, plain
 from .table import LINES, BadRow, Batch, Table, column_text, indexable, is_blank
-from .times import YEAR_LAST, Floats, Mask, TimeParser, find_order
+from .times import YEAR_LAST, TimeParser, find_order
 
 NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 NO_NUMBER = r"(?i)^(|-|na|n/a|#n/a|nan|none|[(<\[]?null[)>\]]?|<na>)$"
@@ -64,10 +65,6 @@ class Column:
         return mask(pc.match_substring_regex(self.values, pattern))
 
 
-def mask(flags: pa.Array) -> Mask:
-    return np.asarray(flags.to_numpy(zero_copy_only=False))
-
-
 def with_date_joined(table: Table) -> Table:
     """Put a date before a `time` column that holds only times of day."""
     keys = [plain(name) for name in table.header]
@@ -99,7 +96,7 @@ class Rows:
         self.kept = np.ones(len(batch.lines), bool)
         self.dropped = {"empty list": batch.empty_lists} if batch.empty_lists else {}
         self._columns: dict[str, Column] = {}
-        self._refused: list[tuple[NDArray[np.intp], Callable[[int], str]]] = []
+        self._refused: list[tuple[Ints, Callable[[int], str]]] = []
         if table.format != LINES:
             self._skip_blanks_and_headers()
 
@@ -149,7 +146,7 @@ class Rows:
             found += map(BadRow, lines, map(explain, rows.tolist()), self._cells(rows))
         return sorted(found, key=lambda bad: bad.line)
 
-    def _cells(self, rows: NDArray[np.intp]) -> list[tuple[str, ...]]:
+    def _cells(self, rows: Ints) -> list[tuple[str, ...]]:
         columns = (indexable(each).take(rows) for each in self._batch.columns if len(rows))
         return list(zip(*(column_text(each).to_pylist() for each in columns), strict=True))
 
@@ -201,7 +198,7 @@ class Rows:
                 )
             self.table.warnings.append(says)
 
-    def time(self, field: str, unless: Mask | bool = False) -> NDArray[np.int64]:
+    def time(self, field: str, unless: Mask | bool = False) -> Ints:
         """`unless` marks the distinct values that need not be times."""
         if field not in self.places:
             return np.full(len(self), UNDATED, np.int64)

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...model.errors import GuildgraphError
 from ...model.time import DAY
+from ..arrays import Ints
 from .table import BadRow, Batch
 
 MEMORY = 100_000_000
@@ -27,7 +27,7 @@ class Spool:
         self._file = tempfile.SpooledTemporaryFile(max_size=1)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
-    def add(self, rows: pa.Table, times: NDArray[np.int64]) -> None:
+    def add(self, rows: pa.Table, times: Ints) -> None:
         days = times // DAY * DAY
         if np.any(days[1:] < days[:-1]):
             order = np.argsort(days, kind="stable")

@@ -12,10 +12,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...model.errors import InputError, LimitError
 from ...model.limits import COLUMNS, NESTING
+from ..arrays import Ints
 
 BATCH_ROWS = 100_000
 BATCH_CELLS = 1_000_000
@@ -62,7 +62,7 @@ class BadRow:
 @dataclass(frozen=True)
 class Batch:
     columns: Sequence[pa.Array]
-    lines: NDArray[np.int64]
+    lines: Ints
     broken: Sequence[BadRow] = ()
     """Lines that could not even be split into the columns."""
     empty_lists: int = 0

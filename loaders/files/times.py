@@ -12,18 +12,15 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from ...model.errors import InputError, UsageError
 from ...model.time import HOUR, MINUTE
+from ..arrays import Floats, Ints, Mask
 
 # Times outside these years are placeholders or typing errors. The span is also narrow enough that
 # a Unix time's size tells its unit.
 EARLIEST = datetime(1980, 1, 1, tzinfo=UTC).timestamp()
 LATEST = datetime(2100, 1, 1, tzinfo=UTC).timestamp()
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
 
 YEAR_LAST = r"^(?:[A-Za-z]+,? )?(?P<a>\d\d?)[-/.] ?(?P<b>\d\d?)[-/.] ?\d\d(?:\d\d)?(?:\D|$)"
 _MOMENT = re.compile(
@@ -93,7 +90,7 @@ class TimeParser:
             f"--time-format must be a strptime pattern such as '%d/%m/%Y %H:%M', not {pattern!r}."
         )
 
-    def read(self, values: pa.Array, order: str = "") -> tuple[NDArray[np.int64], dict[str, Mask]]:
+    def read(self, values: pa.Array, order: str = "") -> tuple[Ints, dict[str, Mask]]:
         """Each value in seconds, and which values cannot be used, by reason."""
         seconds, local = self._parse(values, "" if self.pattern else order)
         unlike = self.pattern and f"does not match --time-format {self.pattern!r}"

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ...model.errors import InputError
 from ...model.progress import task
 from ...model.time import UNDATED, Period
+from ..arrays import Ints
 from .exports import MARKER, with_partition
 from .formats import frame_table, open_tables
 from .header import FILE_DATE, LEFT_OUT, Fields, match, quoted
@@ -30,7 +29,7 @@ from .text import suffix
 from .times import TimeParser
 from .wowah import wowah_table
 
-Times = NDArray[np.int64]
+Times = Ints
 
 _RESULT = "The result of --sql"
 _LISTED = 5
@@ -57,11 +56,11 @@ class Layout(ABC):
         """The batch's cleaned columns. `origin` numbers its table, or that table's export."""
 
     @staticmethod
-    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Ints, Ints]:
         """The first and last second of each row. It is filed under the last."""
         return rows["time"].to_numpy(), rows["time"].to_numpy()
 
-    def store(self, spool: Spool, rows: pa.Table) -> tuple[Times, Times]:
+    def store(self, spool: Spool, rows: pa.Table) -> tuple[Ints, Ints]:
         """File clean rows, and return their span."""
         first, last = self.span(rows)
         spool.add(rows, last)

@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrays import mask
 from . import text
-from .rows import mask
 from .table import BadRow, Batch, Table
 
 _FIELDS = {"time": 1, "player": 3, "guild": 4, "level": 5, "race": 6, "class": 7, "zone": 8}

@@ -8,15 +8,15 @@ zone's size limit holds in every sweep. Guilds play no part, and neither do play
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 from scipy.sparse.csgraph import connected_components
 
 from ...model import limits
+from ..arrays import Floats, Ints, Mask, changes
 from .familiarity import familiarity
 from .linkage import Cohorts, link
-from .sweeps import HALF_DAY, Ints, Sweeps
-from .visits import Visits, changes
+from .sweeps import HALF_DAY, Sweeps
+from .visits import Visits
 
 _SEEN = 0.6
 """The similarity that two visits gain by starting, or ending, in the same sweep."""
@@ -36,7 +36,7 @@ _LEAST_CERTAINTY = 0.05
 
 def find_groups(
     visits: Visits, sweeps: Sweeps, size: Ints, history: pd.DataFrame
-) -> tuple[Ints, NDArray[np.float64]]:
+) -> tuple[Ints, Floats]:
     """Number each visit's group, and give the chance that two of its players were really together.
 
     `size` is the limit of each visit's zone. A crowd above it that nothing divides stays whole.
@@ -74,7 +74,7 @@ def find_groups(
     return np.where(apart, -1 - np.arange(len(block)), link(cohorts)[cohort]), certainty
 
 
-def _divide(times: Ints, familiar: coo_array, size: Ints, crowded: NDArray[np.bool_]) -> Ints:
+def _divide(times: Ints, familiar: coo_array, size: Ints, crowded: Mask) -> Ints:
     """Visits with the same `times` as cohorts: each circle of mates, and then all the rest."""
     one, other = familiar.coords
     bar = np.full(len(times), _MATES[0])

@@ -21,11 +21,12 @@ from ...model.errors import LimitError
 from ...model.frames import TEXT
 from ...model.tables import OBSERVED, ONLINE, PLAYED, ending_in, table
 from ...model.time import DAY, MINUTE, UNDATED, Period, iso
+from ..arrays import Ints
 from ..session_log import combine_sessions
 from ..spells import by_day, joined, online_spells
 from .cohorts import find_groups
 from .familiarity import HISTORY
-from .sweeps import Ints, Sweeps
+from .sweeps import Sweeps
 from .visits import (
     LONG_STAY,
     OPEN_WORLD,

@@ -6,12 +6,11 @@ each week would depend on the one before, back to the first.
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.sparse import coo_array
 
 from ...model.jit import kernel
 from ...model.time import DAY, HOUR
-from .sweeps import Ints
+from ..arrays import Floats, Ints
 
 HISTORY = 14
 """The days before a visit that count."""
@@ -60,9 +59,9 @@ def _sum_shared(
     order: Ints,
     run: Ints,
     seconds: Ints,
-    own: NDArray[np.float64],
+    own: Floats,
     ends: Ints,
-    sums: NDArray[np.float64],
+    sums: Floats,
 ) -> int:
     """Count the pairs that share a run, and write all that fit.
 

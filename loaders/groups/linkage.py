@@ -9,11 +9,10 @@ stays out where two are equally similar, or where one without room is clearly mo
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model import limits
 from ...model.jit import helper, kernel
-from .sweeps import Ints
+from ..arrays import Floats, Ints, Mask
 
 _THRESHOLDS = (0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.2, 0.1)
 _MATES_THRESHOLDS = (1.1, 0.9)
@@ -41,15 +40,15 @@ class Cohorts(NamedTuple):
     block: Ints
     first: Ints
     last: Ints
-    arrival_evidence: NDArray[np.float64]
-    departure_evidence: NDArray[np.float64]
+    arrival_evidence: Floats
+    departure_evidence: Floats
     players: Ints
     size_limit: Ints
-    crowded: NDArray[np.bool_]
+    crowded: Mask
     """Whether more visits have these times than fit in a group."""
     mates_from: Ints
     mate: Ints
-    familiarity: NDArray[np.float64]
+    familiarity: Floats
     """Sparse rows of what the weeks before add to two cohorts' similarity, over all their pairs."""
 
 

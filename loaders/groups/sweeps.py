@@ -7,11 +7,9 @@ here looks only a few hours around, which lets a trace be processed in pieces.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ...model.time import HOUR, MINUTE
-
-Ints = NDArray[np.int64]
+from ..arrays import Ints, Mask
 
 HALF_DAY = 12 * HOUR
 
@@ -37,11 +35,11 @@ class Sweeps:
     interval: Ints
 
     @property
-    def follows_outage(self) -> NDArray[np.bool_]:
+    def follows_outage(self) -> Mask:
         return np.append(True, self.start[1:] > self.end[:-1])
 
     @property
-    def precedes_outage(self) -> NDArray[np.bool_]:
+    def precedes_outage(self) -> Mask:
         return np.roll(self.follows_outage, -1)
 
 
@@ -89,7 +87,7 @@ def _usual(waits: Ints) -> int:
     return int(waits[(len(waits) - 1) // 2])
 
 
-def _longest_pauses(times: Ints, interval: Ints) -> NDArray[np.bool_]:
+def _longest_pauses(times: Ints, interval: Ints) -> Mask:
     """Which times open a sweep: those after a clear pause, with no longer one nearby."""
     pause = np.minimum(np.diff(times, prepend=times[0] - LONGEST_INTERVAL), LONGEST_INTERVAL)
     clear = np.flatnonzero(pause * 10 >= interval)
@@ -104,7 +102,7 @@ def _longest_pauses(times: Ints, interval: Ints) -> NDArray[np.bool_]:
     return opens
 
 
-def _clock_ticks(times: Ints, interval: Ints, opens: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _clock_ticks(times: Ints, interval: Ints, opens: Mask) -> Mask:
     """Where rows come without pause, as when each player has a heartbeat, the clock cuts sweeps."""
     stretch = np.cumsum(opens) - 1
     length = times[np.roll(opens, -1)] - times[opens]

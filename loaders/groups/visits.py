@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...model.time import DAY, HOUR
-from .sweeps import LATE, Ints, Sweeps, find_sweeps
+from ..arrays import Ints, Mask, changes, cumcount
+from .sweeps import LATE, Sweeps, find_sweeps
 
 OPEN_WORLD = -1
 
@@ -37,8 +37,8 @@ class Visits:
     zone: Ints
     first: Ints
     last: Ints
-    arrival_seen: NDArray[np.bool_]
-    departure_seen: NDArray[np.bool_]
+    arrival_seen: Mask
+    departure_seen: Mask
 
 
 def find_sightings(player: Ints, time: Ints, zone: Ints) -> tuple[Sightings, Sweeps]:
@@ -94,19 +94,5 @@ def cut_at_midnights(start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
     """The pieces of these stretches within UTC days: whose each is, its start and its end."""
     days = (end - 1) // DAY - start // DAY + 1
     stretch = np.repeat(np.arange(len(start)), days)
-    midnight = (start[stretch] // DAY + ranks(changes(stretch))) * DAY
+    midnight = (start[stretch] // DAY + cumcount(stretch)) * DAY
     return stretch, np.maximum(start[stretch], midnight), np.minimum(end[stretch], midnight + DAY)
-
-
-def changes(*columns: Ints) -> NDArray[np.bool_]:
-    """Which entries differ from the one before in any column. The first always does."""
-    differs = np.ones(len(columns[0]), bool)
-    differs[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
-    return differs
-
-
-def ranks(opens: NDArray[np.bool_]) -> Ints:
-    """Count from zero, starting again wherever `opens` is true."""
-    position = np.arange(len(opens))
-    position -= np.maximum.accumulate(position * opens)
-    return position

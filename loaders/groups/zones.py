@@ -6,9 +6,9 @@ from importlib.resources import files
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...model.tables import ZONES, table
+from ..arrays import Ints
 
 WORLD = "world"
 """The activity of open zones, where being in the same place ties nobody."""
@@ -37,7 +37,7 @@ def unknown_zones(names: Iterable[str], zones: pd.DataFrame) -> list[str]:
     ]
 
 
-def find_zones(names: Iterable[str], zones: pd.DataFrame) -> NDArray[np.int64]:
+def find_zones(names: Iterable[str], zones: pd.DataFrame) -> Ints:
     """Each name's row in the table, or -1. Case, spacing and apostrophes do not matter."""
     exact = {name: row for row, name in enumerate(zones["zone"])}
     loose = {_key(name): exact[name] for name in sorted(exact)}

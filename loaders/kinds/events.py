@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..files.rows import Rows, mask
+from ..arrays import mask
+from ..files.rows import Rows
 from ..spells import END, FOLLOW, MOVE, START, UNFOLLOW
 from .columns import words_of
 

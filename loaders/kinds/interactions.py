@@ -10,9 +10,9 @@ import pyarrow.compute as pc
 
 from ...model.limits import INTERACTION_COUNT
 from ...model.tables import INTERACTION_LOG
+from ..arrays import greatest, mask, summed
 from ..files.header import FILE_DATE
-from ..files.rows import Rows, mask
-from ..sorting import greatest, summed
+from ..files.rows import Rows
 from .columns import fields
 from .events import FRIENDSHIP
 from .kind import Kind

@@ -11,9 +11,9 @@ from ...model.errors import UsageError
 from ...model.identity import Forgotten
 from ...model.tables import Shape
 from ...model.time import Period
+from ..arrays import Ints, distinct
 from ..files.options import ReadOptions, Sources
-from ..files.trace import Times, Trace
-from ..sorting import distinct
+from ..files.trace import Trace
 from .layout import KindLayout
 
 
@@ -70,10 +70,10 @@ class Kind:
         named = np.any([forgotten.among(rows[column]) for column in self.players], axis=0)
         return self.masked(rows[~named].reset_index(drop=True), forgotten)
 
-    def span(self, rows: pd.DataFrame) -> tuple[Times, Times]:
+    def span(self, rows: pd.DataFrame) -> tuple[Ints, Ints]:
         return self.layout(None).span(rows)
 
-    def time(self, rows: pd.DataFrame) -> Times:
+    def time(self, rows: pd.DataFrame) -> Ints:
         """The second at which each row counts. It is kept under that day."""
         return self.span(rows)[1]
 

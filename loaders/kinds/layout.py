@@ -15,14 +15,14 @@ from ...model.frames import from_arrow
 from ...model.limits import SPELL_DAYS
 from ...model.tables import Shape
 from ...model.time import FOREVER, UNDATED
+from ..arrays import Ints, ranks
 from ..files.header import LEFT_OUT, match, plain, require
 from ..files.options import ReadOptions, Sources
 from ..files.rows import Rows
 from ..files.spool import Spool
 from ..files.table import Table, UnrecognisedError
 from ..files.times import TimeParser
-from ..files.trace import Layout, Reader, Times, Trace
-from ..sorting import ranks
+from ..files.trace import Layout, Reader, Trace
 from ..spells import END, START
 from .events import Vocabulary
 from .guild_ids import GuildIds
@@ -140,7 +140,7 @@ class Lookup(KindLayout):
     """Rows without a time, which may repeat their first field but not disagree about it."""
 
     @staticmethod
-    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Ints, Ints]:
         return np.full(len(rows), UNDATED), np.full(len(rows), UNDATED)
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from ...model.errors import InputError
 from ...model.tables import NO_GUILD, PRESENCE
 from ...model.time import DAY
+from ..arrays import Ints
 from ..files.header import match, plain
 from ..files.rows import Rows
 from ..files.table import BATCH_ROWS, Table, UnrecognisedError
-from ..files.trace import Times, Trace
+from ..files.trace import Trace
 from ..spells import LONGEST, SPELL, START, pair_events
 from . import spans
 from .columns import DATES, fields
@@ -31,7 +32,7 @@ _TRAITS = ("guild", "level", "race", "class")
 class _Presence(KindLayout):
     shape = PRESENCE
 
-    def _columns(self, rows: Rows, time: Times, zoned: bool = False) -> dict[str, Any]:
+    def _columns(self, rows: Rows, time: Ints, zoned: bool = False) -> dict[str, Any]:
         return {
             "time": time,
             "player": rows.name("player"),
@@ -45,7 +46,7 @@ class _Presence(KindLayout):
         }
 
     @staticmethod
-    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Ints, Ints]:
         time, since = rows["time"].to_numpy(), pa.table({"since": rows["since"]})["since"]
         return pc.coalesce(since, pa.array(time)).to_numpy(), time
 

@@ -16,14 +16,13 @@ from ...model.errors import InputError
 from ...model.identity import Forgotten
 from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import FOREVER, UNDATED, iso
+from ..arrays import Ints, distinct, mask
 from ..files import text
 from ..files.header import plain
 from ..files.options import ReadOptions
-from ..files.rows import Rows, mask
+from ..files.rows import Rows
 from ..files.spool import Spool
 from ..files.table import ITEM, BadRow, Batch, Table, UnrecognisedError, batched, cell_text
-from ..files.trace import Times
-from ..sorting import distinct
 from ..spells import END
 from . import spans
 from .columns import AT, RaggedError, fields, joined
@@ -126,7 +125,7 @@ class Members(_Roster):
         rows.drop((end == start) | mask(pc.equal(columns["guild"], NO_GUILD)), "no time in a guild")
         return columns | {"time": start, "layout": pa.repeat("changes", len(rows)), "end": end}
 
-    def store(self, spool: Spool, rows: pa.Table) -> tuple[Times, Times]:
+    def store(self, spool: Spool, rows: pa.Table) -> tuple[Ints, Ints]:
         """A spell is kept as a join and, if it has ended, a departure."""
         start, _ = super().store(spool, rows)
         if "end" not in rows.column_names:

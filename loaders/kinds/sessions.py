@@ -14,14 +14,13 @@ from ...model.errors import InputError
 from ...model.limits import GROUP_SIZE, SESSION_HOURS
 from ...model.tables import SESSION_LOG
 from ...model.time import HOUR
+from ..arrays import Ints, changes, mask, ranks
 from ..files.header import LEFT_OUT, plain, quoted
-from ..files.rows import Rows, mask
+from ..files.rows import Rows
 from ..files.spool import Spool
 from ..files.table import Table
-from ..files.trace import Times, Trace
-from ..groups.visits import changes
+from ..files.trace import Trace
 from ..session_log import IDLE, INSTANT, check_group_sizes, pair_joins
-from ..sorting import ranks
 from ..spells import START, stretches
 from . import spans
 from .columns import DATES, fields
@@ -75,7 +74,7 @@ class _Sessions(KindLayout):
         return names | {"zone": rows.text("zone"), "side": side}
 
     @staticmethod
-    def span(rows: pd.DataFrame | pa.Table) -> tuple[Times, Times]:
+    def span(rows: pd.DataFrame | pa.Table) -> tuple[Ints, Ints]:
         return rows["start"].to_numpy(), rows["end"].to_numpy() - 1
 
     def check(self, spool: Spool, names: Sequence[str]) -> None:
@@ -126,10 +125,10 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
     number = np.asarray(stretches(rows, key, IDLE), np.int64) - 1
     start, end, firsts = rows["start"].to_numpy(), rows["end"].to_numpy(), changes(number)
 
-    def greatest(values: Times) -> Times:
+    def greatest(values: Ints) -> Ints:
         return np.maximum.reduceat(values, np.flatnonzero(firsts))
 
-    def count(*columns: str) -> Times:
+    def count(*columns: str) -> Ints:
         own = ranks(rows.assign(number=number), ["number", *columns])
         return np.bincount(number[np.unique(own, return_index=True)[1]])
 

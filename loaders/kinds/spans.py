@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ...model.time import HOUR, MINUTE, spell_duration
+from ..arrays import Ints
 from ..files.rows import Rows
 from ..files.table import Table
-from ..files.trace import Times
 from .columns import words_of
 
 PAIRS = (
@@ -51,9 +51,7 @@ def duration_unit(table: Table, places: Mapping[str, int]) -> float:
     return _UNITS[unit][1] if unit else 1
 
 
-def read_span(
-    rows: Rows, unit: float, longest: int, still_open: bool = False
-) -> tuple[Times, Times]:
+def read_span(rows: Rows, unit: float, longest: int, still_open: bool = False) -> tuple[Ints, Ints]:
     """Each row's start and end. With `still_open`, an empty end or duration gives an end of -1."""
     begin = next((field for field in ("start", "time") if field in rows.places), None)
     length = "duration" if "duration" in rows.places else "end"
@@ -72,7 +70,7 @@ def read_span(
     return (start, np.where(unknown, -1, start + seconds)) if begin else (start - seconds, start)
 
 
-def _durations(rows: Rows, unit: float) -> Times:
+def _durations(rows: Rows, unit: float) -> Ints:
     column = rows["duration"]
     if column.matches(":|^PT").any():
         spelled = np.where(column.matches(_SPELLED), column.values.to_pylist(), "")

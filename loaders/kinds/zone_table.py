@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..arrays import mask
 from ..files.options import ReadOptions, Source
-from ..files.rows import Rows, mask
+from ..files.rows import Rows
 from .columns import fields
 from .layout import Lookup
 

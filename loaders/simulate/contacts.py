@@ -6,8 +6,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ...model.ties import NONE
-from ..groups.sweeps import Ints
-from .population import FRIENDS, Floats, Population
+from ..arrays import Floats, Ints
+from .population import FRIENDS, Population
 
 _CONTACTS = 12
 

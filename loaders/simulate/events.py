@@ -16,7 +16,7 @@ from ...model.frames import TEXT
 from ...model.tables import NO_GUILD
 from ...model.ties import NONE
 from ...model.time import HOUR, Period, to_datetime
-from ..groups.sweeps import Ints
+from ..arrays import Ints
 from .play import ZONES
 from .population import TOP_LEVEL
 from .traits import name_guilds

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.random import Generator
 
 from ...model.ties import NONE
-from ..groups.sweeps import Ints
+from ..arrays import Ints
 from .population import Population
 
 ARENA = "arena"

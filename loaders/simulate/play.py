@@ -8,8 +8,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...model.ties import NONE
-from ..groups.sweeps import Ints
-from ..groups.visits import changes, ranks
+from ..arrays import Ints, cumcount
 from .population import TOP_LEVEL, Population
 
 SWEEPS = 144
@@ -112,7 +111,7 @@ def draw_teams(population: Population, activity: str, random: Generator) -> Team
         return Teams(number, None)
     playing = playing[np.argsort(population.guild[0, playing], kind="stable")]
     guild = population.guild[0, playing].astype(np.int64)
-    number[playing] = ranks(changes(guild))
+    number[playing] = cumcount(guild)
     members = np.bincount(guild[guild != NONE], minlength=population.guilds)
     return Teams(number, np.round(members / rules.team_size).astype(np.int64))
 
@@ -174,7 +173,7 @@ def _plan_runs(
     late, early = np.where(slack < 0.08, slack / 0.08 * length[run] / 2, slack > 0.85).astype(int)
     first, end = start[run] + late, start[run] + length[run] - early
     # The first player left out replaces the last one picked, halfway through.
-    place = ranks(changes(run))
+    place = cumcount(run)
     substitute = np.flatnonzero(place == rules.places)
     first[substitute] = end[substitute - 1] = (start + length // 2)[run[substitute]]
     stays = pd.DataFrame(
@@ -209,5 +208,5 @@ def _plan_open_world(
 def _each_sweep(stays: pd.DataFrame) -> tuple[Ints, Ints, Ints]:
     """Stay, player and sweep for every sweep of every stay."""
     stay = np.repeat(np.arange(len(stays)), stays["end"] - stays["first"])
-    sweep = stays["first"].to_numpy()[stay] + ranks(changes(stay))
+    sweep = stays["first"].to_numpy()[stay] + cumcount(stay)
     return stay, stays["player"].to_numpy()[stay], sweep

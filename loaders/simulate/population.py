@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...model.ties import NONE
-from ..groups.sweeps import Ints
+from ..arrays import Floats, Ints
 
 TOP_LEVEL = 70
 FRIENDS = 4
@@ -20,8 +20,6 @@ _COLLAPSE_RATE = 0.005
 _QUIT_RATE = 0.005
 """A player's daily chance of leaving the game for good."""
 _MAX_DRIFT_DAYS = 10
-
-Floats = NDArray[np.float64]
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...model.ties import NONE
-from .population import Floats
+from ..arrays import Floats
 
 Skills = Literal["diversity", "homophily", "none"]
 

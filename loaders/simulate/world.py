@@ -15,7 +15,7 @@ from ...model.frames import TEXT
 from ...model.tables import NO_GUILD
 from ...model.ties import NONE
 from ...model.time import DAY, HOUR, MINUTE, Period, parse_moment
-from ..groups.sweeps import Ints
+from ..arrays import Ints
 from .contacts import draw_attacks, draw_contacts, draw_messages
 from .matches import ARENA, draw_ladder, play_matches
 from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
+from guildgraph.loaders.arrays import distinct
 from guildgraph.loaders.kinds import KINDS
-from guildgraph.loaders.sorting import distinct
 from support.reading import frame, read_interactions, read_players, read_roster, records
 
 T = 1_259_643_600

@@ -1,4 +1,4 @@
-"""Rows in one canonical order, with repeats dropped or joined."""
+"""Array types, runs of equal values, and rows in one canonical order."""
 
 from collections.abc import Sequence
 
@@ -7,6 +7,28 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+Ints = NDArray[np.int64]
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+
+def mask(flags: pa.Array) -> Mask:
+    return np.asarray(flags.to_numpy(zero_copy_only=False))
+
+
+def changes(*columns: Ints) -> Mask:
+    """Which entries differ from the one before in any column. The first always does."""
+    differs = np.ones(len(columns[0]), bool)
+    differs[1:] = np.logical_or.reduce([column[1:] != column[:-1] for column in columns])
+    return differs
+
+
+def cumcount(labels: Ints) -> Ints:
+    """Count from zero within each run of equal labels."""
+    position = np.arange(len(labels))
+    position -= np.maximum.accumulate(position * changes(labels))
+    return position
 
 
 def distinct(rows: pd.DataFrame, key: Sequence[str] = ()) -> pd.DataFrame:
@@ -19,7 +41,7 @@ def greatest(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame
     """For each key, in order, the row with the greatest value."""
     keys = ranks(rows, key)
     order = np.lexsort([-rows[value].to_numpy(), keys])
-    return rows.take(order[np.diff(keys[order], prepend=-1) != 0]).reset_index(drop=True)
+    return rows.take(order[changes(keys[order])]).reset_index(drop=True)
 
 
 def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
@@ -27,12 +49,12 @@ def summed(rows: pd.DataFrame, key: Sequence[str], value: str) -> pd.DataFrame:
     the rounding the same in any order of rows."""
     keys = ranks(rows, key)
     order = np.lexsort([rows[value].to_numpy(), keys])
-    starts = np.diff(keys[order], prepend=-1) != 0
+    starts = changes(keys[order])
     sums = np.add.reduceat(rows[value].to_numpy()[order], np.flatnonzero(starts))
     return rows.take(order[starts]).assign(**{value: sums}).reset_index(drop=True)
 
 
-def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> NDArray[np.int64]:
+def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> Ints:
     """One integer a row that sorts as these columns do, missing values first. Sorting it is
     several times faster than comparing text."""
     rank, size = np.zeros(len(rows), np.int64), 1
@@ -47,7 +69,7 @@ def ranks(rows: pd.DataFrame | pa.Table, columns: Sequence[str]) -> NDArray[np.i
     return rank
 
 
-def _places(cells: pa.Array) -> NDArray[np.int64]:
+def _places(cells: pa.Array) -> Ints:
     whole = cells.type == pa.int64() and not cells.null_count
     if whole and int((own := cells.to_numpy()).max()) - int(own.min()) < 2**31:
         return np.asarray(own - own.min())  # Times are many, and slow to rank.
