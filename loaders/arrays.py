@@ -31,6 +31,10 @@ def cumcount(labels: Ints) -> Ints:
     return position
 
 
+def hashed(rows: pd.DataFrame) -> NDArray[np.uint64]:
+    return np.asarray(pd.util.hash_pandas_object(rows, index=False))
+
+
 def distinct(rows: pd.DataFrame, key: Sequence[str] = ()) -> pd.DataFrame:
     """One row for each key, in the order of the keys. Without a key, every column counts."""
     _, first = np.unique(ranks(rows, key or list(rows.columns)), return_index=True)

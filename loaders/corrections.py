@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ..model.frames import TEXT
 from ..model.time import DAY, UNDATED, Period, iso
-from .arrays import Ints, Mask, ranks, summed
+from .arrays import Ints, Mask, hashed, ranks, summed
 from .files.times import parse_timezone
 from .kinds import Kind
 
@@ -111,7 +111,7 @@ def is_copy(kind: Kind, new: pd.DataFrame, old: pd.DataFrame, read_in: str, inst
 
 
 def hashed_keys(kind: Kind, rows: pd.DataFrame) -> NDArray[np.uint64]:
-    return np.asarray(pd.util.hash_pandas_object(rows[list(kind.key)], index=False))
+    return hashed(rows[list(kind.key)])
 
 
 def with_added_counts(kind: Kind, old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..model.names import NAMELESS
-from ..model.tables import MEMBERSHIPS, NO_GUILD, table
+from ..model.tables import MEMBERSHIPS, NO_GUILD, with_types
 from ..model.time import FOREVER, HOUR, WEEK, to_datetime
 from .arrays import changes, ranks
 
@@ -61,8 +61,7 @@ class MembershipReplay:
     def intervals(self) -> pd.DataFrame:
         lasting = [(p, guild, self._start[p], FOREVER) for p, guild in self._guild.items()]
         spells = [*self._ended, *self._doubtful.values(), *lasting]
-        rows = pd.DataFrame(spells, columns=list(MEMBERSHIPS))
-        return table(MEMBERSHIPS, dict(rows))
+        return with_types(MEMBERSHIPS, pd.DataFrame(spells, columns=list(MEMBERSHIPS)))
 
     def _follow(self, sightings: pd.DataFrame) -> None:
         who, what = ranks(sightings, ["player"]), ranks(sightings, ["rank", "guild"])
@@ -136,12 +135,9 @@ def match_groups(guilds: Mapping[str, str], groups: Mapping[str, str]) -> dict[s
     """
     guild_size, group_size = Counter(guilds.values()), Counter(groups.values())
     shared = Counter((guilds[p], group) for p, group in groups.items() if p in guilds)
-    most_of_guild: Counter[str] = Counter()
-    most_of_group: Counter[str] = Counter()
-    pairs = []
-    for (guild, group), count in shared.items():
-        most_of_guild[guild] = max(most_of_guild[guild], count)
-        most_of_group[group] = max(most_of_group[group], count)
+    most_of_guild, most_of_group, pairs = {}, {}, []
+    for (guild, group), count in reversed(shared.most_common()):  # The largest comes last.
+        most_of_guild[guild] = most_of_group[group] = count
         pairs.append((count / (guild_size[guild] + group_size[group] - count), guild, group))
 
     names: dict[str, str] = {}

@@ -111,10 +111,10 @@ def stretches(rows: pd.DataFrame, key: Sequence[str], pause: int) -> "pd.Series[
     return pd.Series(np.cumsum(starts_anew), rows.index, dtype=int)
 
 
-def joined(rows: pd.DataFrame, key: Sequence[str]) -> pd.DataFrame:
-    """The rows in order, with those of one key that touch or overlap as one."""
+def joined(rows: pd.DataFrame, key: Sequence[str], pause: int = 1) -> pd.DataFrame:
+    """The rows in order, with those of one key that are less than `pause` apart as one."""
     rows = distinct(rows, [*key, "start", "end"])
-    stretch = stretches(rows, key, 1)
+    stretch = stretches(rows, key, pause)
     rows = rows.assign(end=rows["end"].groupby(stretch).transform("max"))
     return rows[~stretch.duplicated()].reset_index(drop=True)
 

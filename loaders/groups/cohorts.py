@@ -15,7 +15,7 @@ from ...model import limits
 from ..arrays import Floats, Ints, Mask, changes
 from .familiarity import familiarity
 from .linkage import Cohorts, link
-from .sweeps import HALF_DAY, Sweeps
+from .sweeps import HALF_DAY
 from .visits import Visits
 
 _SEEN = 0.6
@@ -34,14 +34,12 @@ _LEAST_CERTAINTY = 0.05
 """A crowd of more groups than this allows ties nobody, since its pairs would cost too much."""
 
 
-def find_groups(
-    visits: Visits, sweeps: Sweeps, size: Ints, history: pd.DataFrame
-) -> tuple[Ints, Floats]:
+def find_groups(visits: Visits, size: Ints, history: pd.DataFrame) -> tuple[Ints, Floats]:
     """Number each visit's group, and give the chance that two of its players were really together.
 
     `size` is the limit of each visit's zone. A crowd above it that nothing divides stays whole.
     """
-    start, end = sweeps.start[visits.first], sweeps.end[visits.last]
+    start, end = visits.sweeps.start[visits.first], visits.sweeps.end[visits.last]
     block = _blocks(visits.zone, start, end)
     times = np.asarray(pd.Series(block).groupby([block, visits.first, visits.last]).ngroup())
     familiar = familiarity(history, visits.player, start, end, block)

@@ -10,18 +10,16 @@ Sessions also depend on `Derived.by_times` of the `LOOK_BACK` days before.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from ...model import limits
 from ...model.errors import LimitError
 from ...model.frames import TEXT
 from ...model.tables import OBSERVED, ONLINE, PLAYED, ending_in, table
-from ...model.time import DAY, MINUTE, UNDATED, Period, iso
-from ..arrays import Ints
+from ...model.time import DAY, UNDATED, Period, iso
+from ..arrays import Ints, hashed
 from ..session_log import combine_sessions
 from ..spells import by_day, joined, online_spells
 from .cohorts import find_groups
@@ -36,13 +34,12 @@ from .visits import (
     find_sightings,
     find_time_online,
     find_visits,
+    spells_as_visits,
 )
 from .zones import WORLD, find_zones
 
 REACH = 2
 LOOK_BACK = REACH + HISTORY
-
-_STEPS = {"start": 1, "end": -1}
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,25 +51,6 @@ class Derived:
     observed: pd.DataFrame
     intervals: dict[int, int]
     """Seconds between sweeps, for each day on which one starts."""
-
-
-@dataclass(frozen=True, slots=True)
-class _Trace:
-    """Presence in numbers, which index `players` and the zone table."""
-
-    players: "pd.Index[str]"
-    sightings: Sightings
-    sweeps: Sweeps
-
-
-class _Visited(NamedTuple):
-    """Visits from either sightings or spells, with each one's own start and end."""
-
-    players: "pd.Index[str]"
-    visits: Visits
-    sweeps: Sweeps
-    start: Ints
-    end: Ints
 
 
 def derive(
@@ -87,16 +65,18 @@ def derive(
     """
     # Numbers follow the order of names, so that comparing them means the same in any set of rows.
     zones = zones.sort_values("zone", ignore_index=True)
-    sightings, spells = _split(rows)
-    visited: list[_Visited] = []
+    sighted, spells = _sightings_and_spells(rows)
+    visited: list[Visits] = []
     online, observed, intervals = table(ONLINE), table(OBSERVED), {}
-    if len(sightings):
-        trace = _number(sightings, zones)
-        visited += _visited_in_sweeps(trace)
-        online, observed = _online(trace, sightings), _observed(trace.sweeps)
-        intervals = _intervals(trace.sweeps)
-    if spells is not None:
-        visited += _visited_in_spells(_stays(spells, zones))
+    if len(sighted):
+        sightings = find_sightings(sighted, _zone_numbers(sighted["zone"], zones))
+        if len((visits := find_visits(sightings)).player):
+            visited.append(visits)
+        online, observed = _online(sightings, sighted), _observed(sightings.sweeps)
+        intervals = _intervals(sightings.sweeps)
+    if len(spells):
+        if len(stays := _stays(spells, zones)):
+            visited.append(spells_as_visits(by_day(stays, LONG_STAY)))
         online, observed = _with_spells(online, observed, spells)
     by_times = combine_sessions(*(_played(each, zones, table(PLAYED)) for each in visited))
     history = combine_sessions(*earlier, ending_in(by_times, Period(since)))
@@ -109,15 +89,15 @@ def check_crowds(rows: pd.DataFrame, zones: pd.DataFrame) -> None:
     """Refuse rows that put more than `limits.ZONE_CROWD` players in an instanced zone at once."""
     if len(rows) <= limits.ZONE_CROWD or rows["player"].nunique() <= limits.ZONE_CROWD:
         return
-    sightings, spells = _split(rows)
+    sighted, spells = _sightings_and_spells(rows)
     crowds = []
-    if len(sightings):
-        trace = _number(sightings, zones)
-        seen = {"zone": trace.sightings.zone, "time": trace.sweeps.start[trace.sightings.sweep]}
+    if len(sighted):
+        sightings = find_sightings(sighted, _zone_numbers(sighted["zone"], zones))
+        seen = {"zone": sightings.zone, "time": sightings.sweeps.start[sightings.sweep]}
         crowds.append(pd.DataFrame(seen).value_counts())
-    if spells is not None:
+    if len(spells):
         stays = _stays(spells, zones)
-        edges = [stays.assign(time=stays[edge], step=step) for edge, step in _STEPS.items()]
+        edges = stays.assign(time=stays["start"], step=1), stays.assign(time=stays["end"], step=-1)
         crowds.append(pd.concat(edges).groupby(["zone", "time"])["step"].sum().cumsum())
     for crowd in crowds:
         crowd = crowd[crowd.index.get_level_values("zone") != OPEN_WORLD]
@@ -131,13 +111,9 @@ def check_crowds(rows: pd.DataFrame, zones: pd.DataFrame) -> None:
         )
 
 
-def _split(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The sightings, and the spells if there are any."""
+def _sightings_and_spells(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     logged = rows["event"].notna()
-    if not logged.any():
-        return rows, None
-    spells = online_spells(rows[logged])
-    return rows[~logged], spells if len(spells) else None
+    return (rows[~logged], online_spells(rows[logged])) if logged.any() else (rows, rows[:0])
 
 
 def _zone_numbers(names: "pd.Series[str]", zones: pd.DataFrame) -> Ints:
@@ -145,12 +121,6 @@ def _zone_numbers(names: "pd.Series[str]", zones: pd.DataFrame) -> Ints:
     zone = find_zones(distinct, zones)
     zone[np.isin(zone, np.flatnonzero(zones["activity"] == WORLD))] = OPEN_WORLD
     return zone[name]
-
-
-def _number(rows: pd.DataFrame, zones: pd.DataFrame) -> _Trace:
-    player, players = pd.factorize(rows["player"], sort=True)
-    zone = _zone_numbers(rows["zone"], zones)
-    return _Trace(players, *find_sightings(player, rows["time"].to_numpy(), zone))
 
 
 def _with_spells(
@@ -177,81 +147,45 @@ def _stays(spells: pd.DataFrame, zones: pd.DataFrame) -> pd.DataFrame:
     return joined(stays[stays["zone"] != OPEN_WORLD], ["player", "zone"])
 
 
-def _visited_in_spells(stays: pd.DataFrame) -> list[_Visited]:
-    """Groups are found as if there had been a sweep every minute."""
-    if stays.empty:
-        return []
-    stays = by_day(stays, LONG_STAY)
-    start, end = stays["start"].to_numpy(), stays["end"].to_numpy()
-    minutes = np.arange(start.min() // MINUTE * MINUTE, end.max(), MINUTE)
-    sweeps = Sweeps(minutes, minutes + MINUTE, np.full(len(minutes), MINUTE))
-    first, last = ((second - minutes[0]) // MINUTE for second in (start, end - 1))
-    player, players = pd.factorize(stays["player"], sort=True)
-    visits = Visits(player, stays["zone"].to_numpy(), first, last, start % DAY != 0, end % DAY != 0)
-    return [_Visited(players, visits, sweeps, start, end)]
-
-
-def _visited_in_sweeps(trace: _Trace) -> list[_Visited]:
-    visits = find_visits(trace.sightings, trace.sweeps)
-    start, end = trace.sweeps.start[visits.first], trace.sweeps.end[visits.last]
-    return [_Visited(trace.players, visits, trace.sweeps, start, end)] if len(start) else []
-
-
-def _played(visited: _Visited, zones: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
-    players, visits, sweeps, start, end = visited
+def _played(visits: Visits, zones: pd.DataFrame, history: pd.DataFrame) -> pd.DataFrame:
     sizes = zones["size"].fillna(limits.GROUP_SIZE).clip(1, limits.GROUP_SIZE)
-    digest = _digest(
-        _hash(players.to_frame())[visits.player],
-        _hash(zones[["zone", "activity"]])[visits.zone],
-        start,
-        end,
-    )
-    history = history.assign(player=players.get_indexer(pd.Index(history["player"])))
-    group, certainty = find_groups(visits, sweeps, sizes.to_numpy(np.int64)[visits.zone], history)
-
+    history = history.assign(player=visits.players.get_indexer(pd.Index(history["player"])))
+    group, certainty = find_groups(visits, sizes.to_numpy(np.int64)[visits.zone], history)
     groups, run = np.unique(group, return_inverse=True)
-    session_digest = np.zeros(len(groups), np.uint64)
+
+    # A hash of each visit, mixed well enough that a sum of them names a session.
+    digest, session_digest = np.zeros(len(run), np.uint64), np.zeros(len(groups), np.uint64)
+    who, where = hashed(visits.players.to_frame()), hashed(zones[["zone", "activity"]])
+    for column in (who[visits.player], where[visits.zone], visits.start, visits.end):
+        digest = pd.util.hash_array(digest ^ column.astype(np.uint64))
     np.add.at(session_digest, run, digest)
     ids = pd.array([f"{number:016x}" for number in session_digest.tolist()], dtype=TEXT)
-    order = np.lexsort((start, run))
-    return table(
-        PLAYED,
-        {
-            "run": run[order],
-            "session": ids[run[order]],
-            "activity": zones["activity"].array[visits.zone[order]],
-            "zone": zones["zone"].array[visits.zone[order]],
-            "player": players[visits.player[order]],
-            "start": start[order],
-            "end": end[order],
-            "certainty": certainty[order],
-        },
-    )
+
+    order = np.lexsort((visits.start, run))
+    columns = {
+        "run": run[order],
+        "session": ids[run[order]],
+        "activity": zones["activity"].array[visits.zone[order]],
+        "zone": zones["zone"].array[visits.zone[order]],
+        "player": visits.players[visits.player[order]],
+        "start": visits.start[order],
+        "end": visits.end[order],
+        "certainty": certainty[order],
+    }
+    return table(PLAYED, columns)
 
 
-def _hash(frame: pd.DataFrame) -> NDArray[np.uint64]:
-    return np.asarray(pd.util.hash_pandas_object(frame, index=False), np.uint64)
-
-
-def _digest(*columns: NDArray[np.uint64] | Ints) -> NDArray[np.uint64]:
-    """A hash of each visit, mixed well enough that a sum of them names a session."""
-    digest = np.zeros(len(columns[0]), np.uint64)
-    for column in columns:
-        digest = pd.util.hash_array(digest ^ column.astype(np.uint64))
-    return digest
-
-
-def _online(trace: _Trace, rows: pd.DataFrame) -> pd.DataFrame:
+def _online(sightings: Sightings, rows: pd.DataFrame) -> pd.DataFrame:
     """A sweep may reach across midnight, but it makes nobody active on a day without their row."""
-    player, start, end = find_time_online(trace.sightings, trace.sweeps)
-    players, (code, ids) = len(trace.players), pd.factorize(rows["player"])
-    seen = rows["time"].to_numpy() // DAY * players + trace.players.get_indexer(ids)[code]
-    key = start // DAY * players + player
-    next_door = key + np.where(start % DAY == 0, -players, players)
-    keys, row = np.unique(np.where(np.isin(key, seen), key, next_door), return_inverse=True)
-    day, player = np.divmod(keys, len(trace.players))
+    player, start, end = find_time_online(sightings)
+    players, (code, ids) = sightings.players, pd.factorize(rows["player"])
+    seen = rows["time"].to_numpy() // DAY * len(players) + players.get_indexer(ids)[code]
+    key = start // DAY * len(players) + player
+    adjacent = key + np.where(start % DAY == 0, -1, 1) * len(players)
+    keys, row = np.unique(np.where(np.isin(key, seen), key, adjacent), return_inverse=True)
+    day, player = np.divmod(keys, len(players))
     seconds = np.minimum(np.bincount(row, end - start), DAY)
-    return table(ONLINE, {"day": day * DAY, "player": trace.players[player], "seconds": seconds})
+    return table(ONLINE, {"day": day * DAY, "player": players[player], "seconds": seconds})
 
 
 def _observed(sweeps: Sweeps) -> pd.DataFrame:

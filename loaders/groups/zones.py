@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from importlib.resources import files
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -23,18 +24,14 @@ def wow_zones() -> pd.DataFrame:
     """
     with files(__package__).joinpath("wow_zones.csv").open(encoding="utf-8") as text:
         listed = pd.read_csv(text, keep_default_na=False, na_values={"size": [""]})
-    listed["zone"] = [
-        _spellings(zone, also) for zone, also in zip(listed["zone"], listed["also"], strict=True)
-    ]
+    listed["zone"] = list(map(_spellings, listed["zone"], listed["also"]))
     return table(ZONES, dict(listed.explode("zone", ignore_index=True)))
 
 
 def unknown_zones(names: Iterable[str], zones: pd.DataFrame) -> list[str]:
     """The names that the table lacks, sorted. They count as open world."""
     distinct = sorted(set(names))
-    return [
-        name for name, row in zip(distinct, find_zones(distinct, zones), strict=True) if row < 0
-    ]
+    return list(compress(distinct, find_zones(distinct, zones) < 0))
 
 
 def find_zones(names: Iterable[str], zones: pd.DataFrame) -> Ints:
