@@ -5,7 +5,6 @@ all logs, stand-ins, and trade between enemies.
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,14 +12,12 @@ import pandas as pd
 from numpy.random import Generator
 
 from ...model.frames import TEXT
-from ...model.tables import NO_GUILD
 from ...model.ties import NONE
 from ...model.time import HOUR, Period, to_datetime
 from ..arrays import Ints
 from .play import ZONES
 from .population import TOP_LEVEL
-from .traits import name_guilds
-from .world import SimulatedWorld, check_size
+from .world import SimulatedWorld
 
 _RELATIONS = {"war": 2, "farming": 2, "partners": 2}
 _MOVES = {"merged": 2, "poached": 2, "split": 1, "renamed": 1, "collapsed": 1}
@@ -45,22 +42,19 @@ class EventfulWorld(SimulatedWorld):
     """
 
     def __init__(self, players: int = 600, days: int = 21, seed: int = 0) -> None:
-        check_size(players, days)
-        super().__init__(players, days, seed, "diversity")
-        random, old = self._random("events"), self._population
-        self._guild, self._rate = old.guild.copy(), old.play_rate.copy()
-        self._extra: dict[str, list[tuple[Ints, Ints, range, float]]] = {}
-        """For each activity: sources, targets, days, and interactions a day among them."""
+        super().__init__(players, days, seed)
+        random = self._random("events")
+        # Events change the population's own arrays.
+        self._guild, self._rate = self._population.guild, self._population.play_rate
+        self._extra: list[tuple[str, Ints, Ints, float, int]] = []
+        """Activity, sources, targets, interactions a day among them, and the first day."""
         self._online = np.zeros(self._rate.shape, np.bool_)
-        self._founded = old.guilds
+        self._founded = self._population.guilds
         noon = self._day_start(days - 13) + 8 * HOUR
         self.blackout = Period(noon, noon + 20 * HOUR if days >= _LEAST_DAYS else noon)
         """When nothing was recorded, in the week before the last."""
-        self._guild_names = pd.Index(
-            [*name_guilds(old.guilds + 2, self._random("names")), NO_GUILD]
-        )
 
-        sizes = np.bincount(old.guild[days // 2] + 1, minlength=old.guilds + 1)[1:]
+        sizes = np.bincount(self._guild[days // 2] + 1)[1:]
         free = [x for x in np.argsort(-sizes, kind="stable").tolist() if sizes[x] >= _LEAST_MEMBERS]
         cast = {}
         for role, count in (_RELATIONS | _MOVES).items():
@@ -76,13 +70,6 @@ class EventfulWorld(SimulatedWorld):
         self.feeders = self._feed(random)
         self.veterans = self._return(random)
         self.heralds = [x for guild in cast.get("war", []) for x in self._announce(guild)]
-
-        self._population = replace(
-            old, guilds=old.guilds + 2, guild=self._guild, play_rate=self._rate
-        )
-        for activity, teams in self._teams.items():
-            if teams.count is not None:
-                self._teams[activity] = replace(teams, count=np.append(teams.count, [1, 1]))
 
     def presence_days(self) -> Iterator[pd.DataFrame]:
         """Newcomers and veterans spend an hour in the open world on each day that they play."""
@@ -116,7 +103,7 @@ class EventfulWorld(SimulatedWorld):
 
         def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
             playing = np.flatnonzero(self._rate[day] > 0)
-            source = np.repeat(playing, random.poisson(0.3 * self._rate[day, playing]))
+            source = self._population.draw_actors(day, 0.3, random)
             target = random.choice(playing, len(source)) if len(source) else source
             return source[source != target], target[source != target]
 
@@ -138,8 +125,8 @@ class EventfulWorld(SimulatedWorld):
         def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
             ends = [np.empty((2, 0), np.int64)]
             playing = (self._rate[day] > 0) | self._online[day]
-            for sources, targets, days, rate in self._extra.get(activity, []):
-                if day in days:
+            for planted, sources, targets, rate, since in self._extra:
+                if planted == activity and day >= since:
                     count = random.poisson(rate)
                     ends.append(np.stack([random.choice(x, count) for x in (sources, targets)]))
             source, target = np.hstack(ends)
@@ -158,9 +145,7 @@ class EventfulWorld(SimulatedWorld):
         self, activity: str, sources: Ints, targets: Ints, rate: float, since: int = 0
     ) -> None:
         if len(sources) and len(targets):
-            self._extra.setdefault(activity, []).append(
-                (sources, targets, range(since, self.days), rate)
-            )
+            self._extra.append((activity, sources, targets, rate, since))
 
     def _lasting(self, guild: int) -> Ints:
         """The members who are in it throughout, and play on most days."""
@@ -199,12 +184,11 @@ class EventfulWorld(SimulatedWorld):
         return self._guild_names[guild], self._guild_names[other] or None, event
 
     def _lead(self, guild: int, random: Generator) -> tuple[str, str, list[str]]:
-        leader, followers = np.split(
-            random.permutation(self._lasting(guild))[: 1 + _FOLLOWERS], [1]
-        )
+        members = self._lasting(guild)
+        leader, followers = np.split(random.permutation(members)[: 1 + _FOLLOWERS], [1])
         self._add("messages", followers, leader, 6 * len(followers))
         self._add("messages", leader, followers, 6 * len(followers))
-        self._add("messages", leader, self._lasting(guild), 2 * len(self._lasting(guild)))
+        self._add("messages", leader, members, 2 * len(members))
         return self._guild_names[guild], "".join(self._ids[leader]), self._ids[followers].tolist()
 
     def _arrive(self, random: Generator) -> pd.DataFrame:

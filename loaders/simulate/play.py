@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ...model.ties import NONE
 from ..arrays import Ints, cumcount
-from .population import TOP_LEVEL, Population
+from .population import SPARE_GUILDS, TOP_LEVEL, Population
 
 SWEEPS = 144
 """In a day, which runs from 04:00 to 04:00 so that evenings cross midnight."""
@@ -113,7 +113,8 @@ def draw_teams(population: Population, activity: str, random: Generator) -> Team
     guild = population.guild[0, playing].astype(np.int64)
     number[playing] = cumcount(guild)
     members = np.bincount(guild[guild != NONE], minlength=population.guilds)
-    return Teams(number, np.round(members / rules.team_size).astype(np.int64))
+    count = np.round(members / rules.team_size).astype(np.int64)
+    return Teams(number, np.append(count, [1] * SPARE_GUILDS))
 
 
 def play_day(
@@ -123,9 +124,8 @@ def play_day(
     where = np.full((population.players, SWEEPS), OFFLINE, np.int8)
     runs = []
     for activity, rules in ACTIVITIES.items():
-        stays = _plan_runs(
-            population, rules, teams[activity].of(population.guild[day]), day, random
-        )
+        team = teams[activity].of(population.guild[day])
+        stays = _plan_runs(population, rules, team, day, random)
         stay, player, sweep = _each_sweep(stays)
         busy = np.bincount(stay, where[player, sweep] != OFFLINE, len(stays)) > 0
         free = ~busy[stay]
@@ -153,9 +153,8 @@ def _plan_runs(
     available = 1 - np.exp(-2 * population.play_rate[day])
     if rules.within_guilds:
         available *= 1 - population.drift[day]
-    player = random.permutation(
-        np.flatnonzero((team != NONE) & (random.random(len(team)) < available))
-    )
+    turns_up = (team != NONE) & (random.random(len(team)) < available)
+    player = random.permutation(np.flatnonzero(turns_up))
     turnout = np.bincount(team[player], minlength=teams)
     runs = (random.random(teams) < rules.runs_a_day) & (turnout >= rules.places * 0.4)
     player = player[runs[team[player]]]
@@ -186,9 +185,7 @@ def _plan_open_world(
     population: Population, runs: pd.DataFrame, day: int, random: Generator
 ) -> pd.DataFrame:
     """Time in the open world: alone at any hour, and just before and after a run."""
-    alone = np.repeat(
-        np.arange(population.players), random.poisson(0.45 * population.play_rate[day])
-    )
+    alone = population.draw_actors(day, 0.45, random)
     evening = random.normal(88, 20, len(alone))
     first = np.where(
         random.random(len(alone)) < 0.5, evening, random.uniform(-8, SWEEPS, len(alone))

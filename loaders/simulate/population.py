@@ -11,6 +11,8 @@ from ..arrays import Floats, Ints
 
 TOP_LEVEL = 70
 FRIENDS = 4
+SPARE_GUILDS = 2
+"""They have a name and a team but no members, unless a split or a renaming is planted."""
 
 _GUILDED = 0.88
 _LEAVE_RATE = 0.012
@@ -47,6 +49,10 @@ class Population:
     def level(self, day: int) -> Ints:
         return np.minimum(self.first_level + day // 3, TOP_LEVEL)
 
+    def draw_actors(self, day: int, rate: float | Floats, random: Generator) -> Ints:
+        """The player of each of a day's acts, of which one who plays as usual has `rate`."""
+        return np.repeat(np.arange(self.players), random.poisson(rate * self.play_rate[day]))
+
 
 def draw_population(players: int, days: int, random: Generator) -> Population:
     # Quitting and collapse are slowed in long worlds, which would otherwise empty.
@@ -67,9 +73,8 @@ def draw_population(players: int, days: int, random: Generator) -> Population:
 
 
 def _first_guilds(players: int, random: Generator) -> Ints:
-    sizes = random.lognormal(np.log(24), 0.6, players // 6 + 1).clip(
-        6, max(6, min(120, players / 4))
-    )
+    largest = max(6, min(120, players / 4))
+    sizes = random.lognormal(np.log(24), 0.6, players // 6 + 1).clip(6, largest)
     place = random.permutation(players)
     guild = np.searchsorted(np.cumsum(sizes), place, side="right")
     return np.where(place < _GUILDED * players, guild, NONE)
@@ -96,9 +101,8 @@ def _guild_history(
         decided = drifting & (until == day)
         drifting &= ~decided
         outcome = random.random(players)
-        guild = np.where(
-            decided & (outcome < 0.8), np.where(outcome < 0.65, next_guild, NONE), guild
-        )
+        destination = np.where(outcome < 0.65, next_guild, NONE)
+        guild = np.where(decided & (outcome < 0.8), destination, guild)
 
         collapse_until[random.random(len(collapse_until)) < _COLLAPSE_RATE * pace] = day + 10
         collapsing = (guild != NONE) & (collapse_until[guild] > day)

@@ -16,10 +16,10 @@ from ...model.tables import NO_GUILD
 from ...model.ties import NONE
 from ...model.time import DAY, HOUR, MINUTE, Period, parse_moment
 from ..arrays import Ints
-from .contacts import draw_attacks, draw_contacts, draw_messages
+from .contacts import Contacts, draw_attacks
 from .matches import ARENA, draw_ladder, play_matches
 from .play import ACTIVITIES, OFFLINE, SWEEPS, ZONES, draw_teams, play_day
-from .population import draw_population
+from .population import SPARE_GUILDS, draw_population
 from .traits import CLASSES, RACES, SKILLS, Skills, draw_skills, name_guilds
 
 _FIRST_MIDNIGHT = parse_moment("2024-01-01", "")
@@ -28,32 +28,24 @@ _INTERVAL = DAY // SWEEPS
 _FEWEST_PLAYERS = 10
 
 
-def simulate(
-    players: int = 600, days: int = 21, seed: int = 0, skills: Skills = "diversity"
-) -> "SimulatedWorld":
-    """A world of this size. `skills` is the pattern planted in guild-mates' skills."""
-    check_size(players, days)
-    if skills not in get_args(Skills):
-        raise UsageError(f"skills must be one of {', '.join(get_args(Skills))}, not {skills!r}.")
-    return SimulatedWorld(players, days, seed, skills)
-
-
-def check_size(players: int, days: int) -> None:
-    if players < _FEWEST_PLAYERS or days < 1:
-        raise UsageError(
-            f"A simulated world needs --players {_FEWEST_PLAYERS} and --days 1, or more."
-        )
-    if players * max(days, 30) > limits.SIMULATED_PLAYER_DAYS:
-        raise LimitError(
-            f"--players times --days, counted as at least 30, may be at most "
-            f"{limits.SIMULATED_PLAYER_DAYS:,}."
-        )
-
-
 class SimulatedWorld:
     """Each frame is made when first asked for, and does not depend on which others were."""
 
-    def __init__(self, players: int, days: int, seed: int, skills: Skills) -> None:
+    def __init__(
+        self, players: int = 600, days: int = 21, seed: int = 0, skills: Skills = "diversity"
+    ) -> None:
+        """`skills` is the pattern planted in guild-mates' skills."""
+        if players < _FEWEST_PLAYERS or days < 1:
+            raise UsageError(
+                f"A simulated world needs --players {_FEWEST_PLAYERS} and --days 1, or more."
+            )
+        if players * max(days, 30) > limits.SIMULATED_PLAYER_DAYS:
+            raise LimitError(
+                f"--players times --days, counted as at least 30, may be at most "
+                f"{limits.SIMULATED_PLAYER_DAYS:,}."
+            )
+        if skills not in (patterns := get_args(Skills)):
+            raise UsageError(f"skills must be one of {', '.join(patterns)}, not {skills!r}.")
         self.days = days
         self.period = Period(_FIRST_MIDNIGHT + _DAY_START, _FIRST_MIDNIGHT + days * DAY)
         evening = self._day_start(days // 3) + 17 * HOUR
@@ -68,10 +60,8 @@ class SimulatedWorld:
         }
         self._ladder = draw_ladder(self._population, self._random("ladder"))
         width = len(str(players))
-        self._ids = pd.Index(
-            [f"p{number + 1:0{width}}" for number in range(players)], name="player"
-        )
-        names = name_guilds(self._population.guilds, self._random("names"))
+        self._ids = pd.Index([f"p{n + 1:0{width}}" for n in range(players)], name="player")
+        names = name_guilds(self._population.guilds + SPARE_GUILDS, self._random("names"))
         self._guild_names = pd.Index([*names, NO_GUILD])  # Last, where `NONE` points.
 
     # What a user would load.
@@ -112,8 +102,8 @@ class SimulatedWorld:
     @cached_property
     def messages(self) -> pd.DataFrame:
         """time, source, target."""
-        contacts = draw_contacts(self._population.players, self._random("habits"))
-        return self._interactions("messages", partial(draw_messages, self._population, contacts))
+        contacts = Contacts(self._population, self._random("habits"))
+        return self._interactions("messages", contacts.draw_messages)
 
     @cached_property
     def attacks(self) -> pd.DataFrame:
@@ -166,10 +156,9 @@ class SimulatedWorld:
             stays, _ = play_day(self._population, self._teams, day, self._random("play", day))
             start = self._day_start(day) + stays["first"].to_numpy() * _INTERVAL
             end = self._day_start(day) + stays["end"].to_numpy() * _INTERVAL
+            session = stays["activity"].astype(TEXT) + f"-{day}-" + stays["run"].astype(TEXT)
             columns = {
-                "session": (
-                    stays["activity"].astype(TEXT) + f"-{day}-" + stays["run"].astype(TEXT)
-                ).array,
+                "session": session.array,
                 "player": self._ids[stays["player"].to_numpy()],
                 "activity": stays["activity"].array,
                 "zone": pd.Index(ZONES)[stays["zone"].to_numpy()],
@@ -185,19 +174,16 @@ class SimulatedWorld:
         members = np.flatnonzero(guild != NONE)
         return pd.Series(self._guild_names[guild[members]], self._ids[members], name="guild")
 
-    def teams(self, activity: str, day: int = -1) -> "pd.Series[str]":
-        """The raid team, party circle, battleground crew or arena team of each player who has one.
-
-        The community planted in `messages` is the guild.
-        """
+    def teams(self, activity: str) -> "pd.Series[str]":
+        """Each player's last team, if they have one. That planted in `messages` is the guild."""
         if activity == "messages":
-            return self.guilds(day).rename("team")
+            return self.guilds().rename("team")
         if activity == ARENA:
             names = [f"{ARENA}-{number}" for number, team in enumerate(self._ladder) for _ in team]
             return pd.Series(names, self._ids[self._ladder.ravel()], name="team")
         if activity not in self._teams:
             raise UsageError(f"No teams are planted in {activity!r}.")
-        team = self._teams[activity].of(self._population.guild[day])
+        team = self._teams[activity].of(self._population.guild[-1])
         members = np.flatnonzero(team != NONE)
         names = [f"{activity}-{number}" for number in team[members]]
         return pd.Series(names, self._ids[members], name="team")
