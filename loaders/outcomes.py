@@ -1,6 +1,7 @@
 """A studio's own outcomes of an experiment: a player and a column for each metric."""
 
 import logging
+from collections.abc import Mapping
 from dataclasses import replace
 
 import pandas as pd
@@ -19,10 +20,10 @@ _OF_AN_ASSIGNMENT = ("cluster", "arm", "world", "period_start", "period_end")
 
 
 class _Outcomes(Attributes):
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+    def places(self, table: Table, mapping: Mapping[str, str]) -> dict[str, int]:
         """Outcomes are often added to the file that `experiment assign` wrote."""
         header = [LEFT_OUT if name in _OF_AN_ASSIGNMENT else name for name in table.header]
-        return super().places(replace(table, header=header), options)
+        return super().places(replace(table, header=header), mapping)
 
 
 def read_outcomes(file: Source, options: ReadOptions) -> pd.DataFrame:

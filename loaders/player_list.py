@@ -10,18 +10,17 @@ import pandas as pd
 from ..model.errors import InputError, UsageError
 from ..model.frames import TEXT
 from .files import text
-from .files.header import match
+from .files.header import Fields, match
 from .files.options import ReadOptions, Source
 from .files.rows import Rows
 from .files.sources import reading_errors
-from .kinds.columns import fields
 from .kinds.layout import Lookup
 
 _PLAIN_HEADER = re.compile(r"player|(?i:.*id|.+[ _].+)")
 
 
 class _PlayerList(Lookup):
-    fields = fields(("player",))
+    fields = Fields(("player",))
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         return {"player": rows.name("player")}

@@ -1,7 +1,7 @@
 """Find a table's header, and match its names to the fields of one kind of data."""
 
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from statistics import mode
@@ -9,7 +9,9 @@ from statistics import mode
 from ...model.errors import InputError
 from ...model.limits import COLUMNS
 from .options import ReadOptions
-from .table import Record, UnrecognisedError, is_blank, too_wide
+from .synonyms import SYNONYMS
+from .table import RaggedError, Record, UnrecognisedError, is_blank, too_wide
+from .times import looks_like_time
 
 LEFT_OUT = "-"
 """In `--columns`, a column to ignore. In `--map`, a field that the file is not to provide."""
@@ -30,10 +32,7 @@ class Fields:
     attributes: bool = False
     """Every other column is kept too."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
-    """A field's names between spaces, best first. Each may also end in `id`, `name` and so on."""
-    headerless: Callable[[str, list[list[str]], bool], list[str]] | None = None
-    """Names the columns of a file without a header, if it can. It takes the file's name, its first
-    rows, and whether its format usually has no header, as an edge list does."""
+    """In place of some of `SYNONYMS`."""
     instead: tuple[tuple[str, ...], ...] = ()
     """Other sets of fields that do in place of the required ones."""
 
@@ -45,10 +44,10 @@ class Fields:
     @cached_property
     def names(self) -> dict[str, dict[str, int]]:
         """Each field, with the names that it goes by and their ranks. Its own comes first."""
-        found = {}
+        found, synonyms = {}, {**SYNONYMS, **self.synonyms}
         for ours in self.required + self.optional:
             ends = (*(("id", "") if ours in _IDS else ("", "id")), "name", "utc", "ms")
-            names = [stem + end for stem in self.synonyms.get(ours, ours).split() for end in ends]
+            names = [stem + end for stem in synonyms.get(ours, ours).split() for end in ends]
             found[ours] = {name: rank for rank, name in enumerate(dict.fromkeys([ours, *names]))}
         return found
 
@@ -178,7 +177,8 @@ def assume_header(
     options: ReadOptions,
     listing: bool = False,
 ) -> Header:
-    """The columns of a table in which `find_header` found none."""
+    """The columns of a table in which `find_header` found none. A `listing`, such as an edge list,
+    is of a format that usually has none."""
     comments = sample[0][0] - 1
     notes = [f"skipped {comments} line(s) above the rows"] if comments else []
     if options.columns:
@@ -189,10 +189,39 @@ def assume_header(
     if options.sql:
         numbered = [f"column{at}" for at in range(mode(map(len, rows or [[""]])))]
         return Header(numbered, comments, [*notes, "no header, so read as column0,column1,..."])
-    names = fields.headerless(source, rows, listing) if fields.headerless else []
+    names = _names_by_shape(rows, fields.required, listing)
     if names and not options.mapping:
         return Header(names, comments, [*notes, f"no header, so read as {','.join(names)}"])
+    ragged = len({len(re.split(r"[,;\t]", ",".join(cells))) for cells in rows}) > 1
+    named = names or any(match(cells, fields, {}) for cells in rows)
+    if "guild" in fields.required and ragged and not named:
+        raise RaggedError(
+            f"{source} has no header and lines of different lengths. If each line lists one "
+            "guild's members, load it with --layout groups. Otherwise name the columns, as in "
+            "--columns player,guild."
+        )
     lacks = [len(fields.missing(match(cells, fields, options.mapping))) for cells in rows]
     nearest = rows[lacks.index(min(lacks))] if rows else []
     require(source, [*nearest, *options.partition], fields, options.mapping)
     raise AssertionError("find_header would have accepted this line")
+
+
+def _names_by_shape(rows: list[list[str]], required: Sequence[str], listing: bool) -> list[str]:
+    pair = [field for field in required if field != "time"]
+    first = [cell.strip() for cell in rows[0]] if rows else []
+    alike = [cells for cells in rows if len(cells) == len(first)]
+    if pair not in (["source", "target"], ["player", "guild"]) or len(alike) < 0.8 * len(rows):
+        return []
+    if match(first, Fields(tuple(pair)), {}):
+        return []
+    timed = [looks_like_time(cell) for cell in first]
+    if len(first) == 2 and not any(timed):
+        # Two words may be a header in names that we do not know. Two numbers are not.
+        numbered = [all(cell.strip().isdigit() for cell in cells) for cells in alike]
+        return pair if numbered[0] or (listing and not any(numbered)) else []
+    if pair == ["source", "target"] and len(first) == 3:
+        if sum(timed) == 1 and not timed[1]:
+            return ["time", *pair] if timed[0] else [*pair, "time"]
+        if not any(timed) and listing and re.fullmatch(r"[\d.]+", first[2]):
+            return [*pair, "count"]
+    return []

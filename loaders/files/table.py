@@ -40,6 +40,10 @@ class UnrecognisedError(InputError):
         self.listed, self.unlike = listed, unlike
 
 
+class RaggedError(UnrecognisedError):
+    """The file may list one guild a line."""
+
+
 class EmptyError(InputError):
     """The file holds no rows."""
 

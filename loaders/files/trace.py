@@ -48,7 +48,7 @@ class Layout(ABC):
         return open_tables(path, self.fields, options)
 
     @abstractmethod
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+    def places(self, table: Table, mapping: Mapping[str, str]) -> dict[str, int]:
         """The column that holds each field."""
 
     @abstractmethod
@@ -123,9 +123,7 @@ class Trace:
 
     def days(self) -> Iterator[tuple[int, pd.DataFrame]]:
         """Each UTC day's start and rows, ascending. Undated rows come under `UNDATED`."""
-        for day, rows in self._spool:
-            if len(frame := self._layout.combine(rows)):
-                yield day, frame
+        return ((day, self._layout.combine(rows)) for day, rows in self._spool)
 
 
 class Reader:
@@ -244,7 +242,7 @@ class Reader:
 
     def _read_table(self, table: Table, export: Path | None = None) -> None:
         trace, table = self.trace, with_date_joined(with_first_kept(table))
-        places = self.layout.places(table, self.options)
+        places = self.layout.places(table, self.options.mapping)
         origin, _ = self.origins.setdefault(
             export or len(trace.files), (len(self.origins), str(export or table.name))
         )

@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 
 from ..arrays import mask
 from ..files.rows import Rows
+from ..files.synonyms import words_of
 from ..spells import END, FOLLOW, MOVE, START, UNFOLLOW
-from .columns import words_of
 
 _OTHER = "other"
 """An event that is understood and changes nothing."""

@@ -11,9 +11,8 @@ import pyarrow.compute as pc
 from ...model.limits import INTERACTION_COUNT
 from ...model.tables import INTERACTION_LOG
 from ..arrays import greatest, mask, summed
-from ..files.header import FILE_DATE
+from ..files.header import FILE_DATE, Fields
 from ..files.rows import Rows
-from .columns import fields
 from .events import FRIENDSHIP
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, to_frame
@@ -34,7 +33,7 @@ _NO_AMOUNTS = (
 
 
 class Dealings(KindLayout):
-    fields = fields(("source", "target"), ("time", "count"))
+    fields = Fields(("source", "target"), ("time", "count"))
     dated_by_name = True
 
     def review(self, sample: Sample) -> None:
@@ -67,12 +66,8 @@ class Dealings(KindLayout):
         rows.refuse(~(count > 0), rows.about("count", "is not above zero"))
         too_many = f"is over the limit of {INTERACTION_COUNT:,}"
         rows.refuse(count > INTERACTION_COUNT, rows.about("count", too_many))
-        origins = np.full(len(rows), origin, np.int32)
-        return columns | {
-            "count": count,
-            "event": pa.nulls(len(rows), pa.string()),
-            "origin": origins,
-        }
+        event, origins = pa.nulls(len(rows), pa.string()), np.full(len(rows), origin, np.int32)
+        return columns | {"count": count, "event": event, "origin": origins}
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
         """Repeats within a file add up. Between files they are an overlap: the largest wins."""
@@ -84,7 +79,7 @@ class Dealings(KindLayout):
 
 class Friendships(ChangeLog):
     shape = INTERACTION_LOG
-    fields = fields(("time", "source", "target"), ("event",))
+    fields = Fields(("time", "source", "target"), ("event",))
     vocabulary = FRIENDSHIP
     note = "a tie holds from when it is added until it is removed"
 

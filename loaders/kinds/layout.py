@@ -65,15 +65,15 @@ class KindLayout(Layout):
                 trace.warnings += self.guilds.check() + self.warnings(trace)
             yield trace
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+    def places(self, table: Table, mapping: Mapping[str, str]) -> dict[str, int]:
         if self._trial:
             table.batches = [batch[:_TRIAL_ROWS] for batch in islice(table.batches(), 1)].__iter__
-        places = self.choose(table, require(table.name, table.header, self.fields, options.mapping))
+        places = self.choose(table, require(table.name, table.header, self.fields, mapping))
         # One file stands for its like.
         if tuple(table.header) not in self._reviewed and not self.fields.attributes:
             self._reviewed.add(tuple(table.header))
             sample = Sample(table, places)
-            if "player" in places and "player" not in options.mapping and sample.spare:
+            if "player" in places and "player" not in mapping and sample.spare:
                 self._review_player(sample)
             self.review(sample)
         return places
@@ -167,14 +167,14 @@ class ChangeLog(KindLayout):
     """What the load says that the events mean."""
     needs_event = True
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
+    def places(self, table: Table, mapping: Mapping[str, str]) -> dict[str, int]:
         # `type` may be an event or an activity, which only the values tell.
-        if "event" not in options.mapping:
-            places = match(table.header, self.fields, options.mapping)
+        if "event" not in mapping:
+            places = match(table.header, self.fields, mapping)
             taken = {x: at for x, at in places.items() if x not in ("event", "activity")}
             if name := self._event_column(Sample(table, taken)):
-                options = replace(options, mapping={**options.mapping, "event": name})
-        places = super().places(table, options)
+                mapping = {**mapping, "event": name}
+        places = super().places(table, mapping)
         if self.needs_event and "event" not in places:
             raise UnrecognisedError(
                 f"{table.name} has no column that says {self.vocabulary.start} or "

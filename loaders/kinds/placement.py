@@ -11,9 +11,8 @@ from ..files.exports import DATE_IN_NAME, is_partition, part_of
 from ..files.header import LEFT_OUT
 from ..files.options import ReadOptions, Source, Sources
 from ..files.sources import list_inputs
-from ..files.table import UnrecognisedError
+from ..files.table import RaggedError, UnrecognisedError
 from . import KINDS
-from .columns import RaggedError
 from .sample import named
 
 _NAMES = {

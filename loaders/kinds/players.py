@@ -11,11 +11,9 @@ import pyarrow as pa
 from ...model.errors import InputError
 from ...model.frames import TEXT
 from ...model.limits import FIELD_LENGTH
-from ..files.header import LEFT_OUT
-from ..files.options import ReadOptions
+from ..files.header import LEFT_OUT, Fields
 from ..files.rows import NO_NUMBER, NUMBER, Column, Rows
 from ..files.table import Table
-from .columns import fields
 from .kind import Kind
 from .layout import Lookup
 
@@ -30,14 +28,14 @@ _TOTAL = r"(?i)(grand )?(totals?|sum|average|mean):?"
 
 
 class Attributes(Lookup):
-    fields = fields(("player",), ("level", "race", "class"), attributes=True)
+    fields = Fields(("player",), ("level", "race", "class"), attributes=True)
 
     def __init__(self, *options: Any) -> None:
         super().__init__(*options)
         self._numeric: dict[str, bool] = {}
 
-    def places(self, table: Table, options: ReadOptions) -> dict[str, int]:
-        places = super().places(table, options)
+    def places(self, table: Table, mapping: Mapping[str, str]) -> dict[str, int]:
+        places = super().places(table, mapping)
         for place, name in enumerate(table.header):
             if place not in places.values() and name not in ("", LEFT_OUT):
                 if name in places:

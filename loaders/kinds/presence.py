@@ -12,20 +12,20 @@ from ...model.errors import InputError
 from ...model.tables import NO_GUILD, PRESENCE
 from ...model.time import DAY
 from ..arrays import Ints
-from ..files.header import match, plain
+from ..files.header import Fields, match, plain
 from ..files.rows import Rows
+from ..files.synonyms import DATES
 from ..files.table import BATCH_ROWS, Table, UnrecognisedError
 from ..files.trace import Trace
 from ..spells import LONGEST, SPELL, START, pair_events
 from . import spans
-from .columns import DATES, fields
 from .events import ONLINE
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events
 from .sample import Sample, map_flag
 
 _KAGGLE = {"char", "level", "race", "charclass", "zone", "guild", "timestamp"}
-_SESSION = fields(("session",))
+_SESSION = Fields(("session",))
 _TRAITS = ("guild", "level", "race", "class")
 
 
@@ -54,7 +54,7 @@ class _Presence(KindLayout):
 class Sightings(_Presence):
     """A row is a player in one sweep or, if it has a length, one of their spells online."""
 
-    fields = fields(
+    fields = Fields(
         ("time", "player", "zone"),
         (*_TRAITS, "start", "end", "duration"),
         instead=tuple(("player", *pair) for pair in spans.PAIRS),
@@ -122,7 +122,7 @@ def _shared_sessions(sample: Sample) -> Iterator[str]:
 
 
 class Logins(_Presence, ChangeLog):
-    fields = fields(("time", "player"), ("event", "zone", *_TRAITS))
+    fields = Fields(("time", "player"), ("event", "zone", *_TRAITS))
     vocabulary = ONLINE
     note = "a player is online from a login to the next logout"
 

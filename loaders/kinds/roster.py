@@ -18,26 +18,34 @@ from ...model.tables import NO_GUILD, ROSTER
 from ...model.time import FOREVER, UNDATED, iso
 from ..arrays import Ints, distinct, mask
 from ..files import text
-from ..files.header import plain
+from ..files.header import Fields, plain
 from ..files.options import ReadOptions
 from ..files.rows import Rows
 from ..files.spool import Spool
-from ..files.table import ITEM, BadRow, Batch, Table, UnrecognisedError, batched, cell_text
+from ..files.synonyms import AT, compounds
+from ..files.table import (
+    ITEM,
+    BadRow,
+    Batch,
+    RaggedError,
+    Table,
+    UnrecognisedError,
+    batched,
+    cell_text,
+)
 from ..spells import END
 from . import spans
-from .columns import AT, RaggedError, fields, joined
 from .events import GUILD
 from .kind import Kind, all_rows
 from .layout import ChangeLog, KindLayout, to_frame
 from .sample import Sample
 
-_START = (
-    joined("start started join joined entered", AT) + " datejoined from validfrom since membersince"
-)
-_END = (
-    joined("end ended left leave quit exit exited", AT)
-    + " dateleft to validto until validuntil departed"
-)
+_SPELL_NAMES = {
+    "start": compounds("start started join joined entered", AT)
+    + " datejoined from validfrom since membersince",
+    "end": compounds("end ended left leave quit exit exited", AT)
+    + " dateleft to validto until validuntil departed",
+}
 _STILL_THERE = r"(?i)^(|-|present|current|now|none|n/?a|infinity|[29]999-.*|[\d/.]{6}[29]999.*)$"
 
 _JUDGED_ROWS = 500_000
@@ -89,7 +97,7 @@ class Members(_Roster):
     """A row is a member or, if it has a start and an end, their spell in the guild."""
 
     layout = "members"
-    fields = fields(("player", "guild"), ("time", "start", "end"), start=_START, end=_END)
+    fields = Fields(("player", "guild"), ("time", "start", "end"), synonyms=_SPELL_NAMES)
     dated_by_name = True
 
     def choose(self, table: Table, places: dict[str, int]) -> dict[str, int]:
@@ -174,7 +182,7 @@ def _is_change_log(rows: pd.DataFrame) -> bool:
 
 class Changes(_Roster, ChangeLog):
     layout = "changes"
-    fields = fields(("time", "player", "guild"), ("event",))
+    fields = Fields(("time", "player", "guild"), ("event",))
     vocabulary = GUILD
     needs_event = False
 
@@ -195,7 +203,7 @@ class Changes(_Roster, ChangeLog):
 
 class Groups(_Roster):
     layout = "groups"
-    fields = fields(("player", "guild"), ("time",))
+    fields = Fields(("player", "guild"), ("time",))
     dated_by_name = True
 
     def open(self, path: Path, options: ReadOptions) -> list[Table]:

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from ..files.header import LEFT_OUT
 from ..files.rows import Column
+from ..files.synonyms import words_of
 from ..files.table import Batch, Table
 from ..files.times import looks_like_time
-from .columns import words_of
 
 _COLUMNS = 300
 

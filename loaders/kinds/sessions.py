@@ -15,15 +15,15 @@ from ...model.limits import GROUP_SIZE, SESSION_HOURS
 from ...model.tables import SESSION_LOG
 from ...model.time import HOUR
 from ..arrays import Ints, changes, mask, ranks
-from ..files.header import LEFT_OUT, plain, quoted
+from ..files.header import LEFT_OUT, Fields, plain, quoted
 from ..files.rows import Rows
 from ..files.spool import Spool
+from ..files.synonyms import DATES
 from ..files.table import Table
 from ..files.trace import Trace
 from ..session_log import IDLE, INSTANT, check_group_sizes, pair_joins
 from ..spells import START, stretches
 from . import spans
-from .columns import DATES, fields
 from .events import PARTY
 from .kind import Kind
 from .layout import ChangeLog, KindLayout, lone_events, to_frame
@@ -132,10 +132,8 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
         own = ranks(rows.assign(number=number), ["number", *columns])
         return np.bincount(number[np.unique(own, return_index=True)[1]])
 
-    parts, hours = (
-        count("player", "start", "side"),
-        np.asarray(stretches(rows, key, HOUR), np.int64),
-    )
+    parts = count("player", "start", "side")
+    hours = np.asarray(stretches(rows, key, HOUR), np.int64)
     returns = greatest(end) - start[firsts] > 1.5 * greatest(end - start)
     several = (greatest(hours) > hours[firsts]) | (parts > count("player", "start"))
     several |= returns & (parts > count("player"))
@@ -146,7 +144,7 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
 class Parts(_Sessions):
     """A row is one player's part in one session."""
 
-    fields = fields(
+    fields = Fields(
         ("session", "player", "start", "end"),
         ("activity", "zone", "side", "duration", "time"),
         instead=tuple(("session", "player", time) for time in _SINGLE),
@@ -220,7 +218,7 @@ class Parts(_Sessions):
 
 
 class Joins(_Sessions, ChangeLog):
-    fields = fields(("time", "session", "player"), ("event", "activity", "zone", "side"))
+    fields = Fields(("time", "session", "player"), ("event", "activity", "zone", "side"))
     vocabulary = PARTY
     note = "a player is in a session from a join to the next leave"
 

@@ -9,8 +9,8 @@ import pandas as pd
 from ...model.time import HOUR, MINUTE, spell_duration
 from ..arrays import Ints
 from ..files.rows import Rows
+from ..files.synonyms import words_of
 from ..files.table import Table
-from .columns import words_of
 
 PAIRS = (
     ("start", "end"),

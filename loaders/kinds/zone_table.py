@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..arrays import mask
+from ..files.header import Fields
 from ..files.options import ReadOptions, Source
 from ..files.rows import Rows
-from .columns import fields
 from .layout import Lookup
 
 _OPEN_WORLD = pa.array(["zone", "city", "sea", "transit", "open world"])
@@ -22,7 +22,7 @@ def read_zones(source: Source, encoding: str = "utf-8") -> pd.DataFrame:
 
 
 class _Zones(Lookup):
-    fields = fields(("zone", "activity"), ("size",))
+    fields = Fields(("zone", "activity"), ("size",))
 
     def clean(self, rows: Rows, origin: int) -> Mapping[str, Any]:
         zone, activity = rows.name("zone"), pc.utf8_lower(rows.name("activity"))
