@@ -41,7 +41,7 @@ class MembershipReplay:
         self._guild: dict[str, str] = dict(zip(held["player"], held["guild"], strict=True))
         self._start: dict[str, int] = dict(zip(held["player"], held["start"], strict=True))
         self._ended: list[tuple[str, str, int, int]] = []
-        self._doubtful: dict[str, tuple[str, str, int, int]] = {}
+        self._pending: dict[str, tuple[str, str, int, int]] = {}
         """Memberships that only a short blank has ended so far."""
 
     def add(self, presence: pd.DataFrame, roster: pd.DataFrame) -> None:
@@ -53,17 +53,17 @@ class MembershipReplay:
         for _, snapshot in roster[~is_change].groupby("time"):
             time = int(snapshot["time"].iloc[0])
             before, after = sightings["time"].searchsorted([time, time + 1])
-            self._follow(sightings[:before])
+            self._replay_sightings(sightings[:before])
             sightings = sightings[after:]
-            self._adopt(time, snapshot)
-        self._follow(sightings)
+            self._replay_snapshot(time, snapshot)
+        self._replay_sightings(sightings)
 
     def intervals(self) -> pd.DataFrame:
         lasting = [(p, guild, self._start[p], FOREVER) for p, guild in self._guild.items()]
-        spells = [*self._ended, *self._doubtful.values(), *lasting]
+        spells = [*self._ended, *self._pending.values(), *lasting]
         return with_types(MEMBERSHIPS, pd.DataFrame(spells, columns=list(MEMBERSHIPS)))
 
-    def _follow(self, sightings: pd.DataFrame) -> None:
+    def _replay_sightings(self, sightings: pd.DataFrame) -> None:
         who, what = ranks(sightings, ["player"]), ranks(sightings, ["rank", "guild"])
         order = np.lexsort((what, sightings["time"], who))
         # Nearly every sighting only repeats the player's last one. Of a run of blanks, the last
@@ -74,15 +74,15 @@ class MembershipReplay:
         columns = (rows[name].tolist() for name in ("player", "time", "rank", "guild"))
         for (player, time), at_once in groupby(zip(*columns, strict=True), lambda row: row[:2]):
             now, certain = self._guild.get(player, NO_GUILD), False
-            last = self._doubtful[player][1] if player in self._doubtful else now
+            last = self._pending[player][1] if player in self._pending else now
             for _, _, rank, guild in at_once:
                 if rank != _RANK["departure"]:
                     now, certain = guild, rank != _PRESENCE
                 elif guild == (now or last):
                     now, certain = NO_GUILD, True
-            self._see(time, player, now, certain)
+            self._set_guild(time, player, now, certain)
 
-    def _adopt(self, time: int, snapshot: pd.DataFrame) -> None:
+    def _replay_snapshot(self, time: int, snapshot: pd.DataFrame) -> None:
         snapshot = snapshot.sort_values(["layout", "guild"]).drop_duplicates("player", keep="last")
         guilds = dict(zip(snapshot["player"], snapshot["guild"].fillna(NO_GUILD), strict=True))
         nameless = {p: guilds[p] for p in snapshot.loc[snapshot["layout"] == "groups", "player"]}
@@ -91,16 +91,16 @@ class MembershipReplay:
         names = match_groups(self._guild, nameless)
         for player, group in nameless.items():
             guilds[player] = names.get(group) or f"{to_datetime(time):%Y-%m-%d}-{group}"
-        for player in self._guild.keys() | self._doubtful.keys() | guilds.keys():
-            self._see(time, player, guilds.get(player, NO_GUILD), certain=True)
+        for player in self._guild.keys() | self._pending.keys() | guilds.keys():
+            self._set_guild(time, player, guilds.get(player, NO_GUILD), certain=True)
 
-    def _see(self, time: int, player: str, guild: str, certain: bool) -> None:
-        if spell := self._doubtful.pop(player, None):
+    def _set_guild(self, time: int, player: str, guild: str, certain: bool) -> None:
+        if spell := self._pending.pop(player, None):
             _, left, start, end = spell
             if guild == left and time - end <= FLICKER_REACH:
                 self._guild[player], self._start[player] = guild, start
             elif guild == NO_GUILD and not certain and time - end < _SHORT_BLANK:
-                self._doubtful[player] = spell
+                self._pending[player] = spell
             else:
                 self._ended.append(spell)
         if self._guild.get(player, NO_GUILD) == guild:
@@ -108,7 +108,7 @@ class MembershipReplay:
         if player in self._guild:
             spell = (player, self._guild.pop(player), self._start.pop(player), time)
             if guild == NO_GUILD and not certain:
-                self._doubtful[player] = spell
+                self._pending[player] = spell
             else:
                 self._ended.append(spell)
         if guild != NO_GUILD:

@@ -83,13 +83,13 @@ def derive_links(events: pd.DataFrame) -> pd.DataFrame:
     mutual = events.assign(one=source.mask(swap, target), other=target.mask(swap, source))
     forward = events.assign(one=source, other=target)
     backward = events.assign(one=target, other=source)
-    friendships = _held(mutual[event.isin([START, END])])
-    follows = _held(pd.concat([forward[event != START], backward[event == END]]))
+    friendships = _links(mutual[event.isin([START, END])])
+    follows = _links(pd.concat([forward[event != START], backward[event == END]]))
     links = distinct(pd.concat([friendships, follows]))
     return links.drop_duplicates(["source", "target", "start"], keep="last", ignore_index=True)
 
 
-def _held(log: pd.DataFrame) -> pd.DataFrame:
+def _links(log: pd.DataFrame) -> pd.DataFrame:
     """The links of each pair. A start and an end in the same second change nothing."""
     moment = ["one", "other", "time"]
     log = distinct(log, [*moment, "starts", "source"]).drop_duplicates([*moment, "starts"])

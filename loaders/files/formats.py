@@ -63,7 +63,7 @@ def _parquet(path: Path, fields: Fields, options: ReadOptions) -> list[Table]:
                 first += len(batch)
 
     names = ["" if name.startswith("__index_level_") else name for name in schema.names]
-    header = _named(str(path), names, options)
+    header = _header(str(path), names, options)
     return [Table(str(path), "Parquet", header, batches, unit="row", types=types)]
 
 
@@ -76,7 +76,7 @@ def _int96_as_utc(kind: pa.DataType) -> pa.DataType:
     return pa.timestamp("s", "UTC") if kind == pa.timestamp("s") else kind
 
 
-def _named(source: str, header: Sequence[str], options: ReadOptions) -> Sequence[str]:
+def _header(source: str, header: Sequence[str], options: ReadOptions) -> Sequence[str]:
     if options.columns and len(options.columns) != len(header):
         raise InputError(
             f"{source} has {len(header)} columns, but --columns names {len(options.columns)}."
@@ -87,7 +87,7 @@ def _named(source: str, header: Sequence[str], options: ReadOptions) -> Sequence
 def frame_table(frame: pd.DataFrame, name: str, options: ReadOptions) -> Table:
     if any(level is not None and level not in frame for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
-    header = _named(name, [str(column) for column in frame.columns], options)
+    header = _header(name, [str(column) for column in frame.columns], options)
     pairs = zip(header, frame.items(), strict=True)
     columns = [_frame_column(name, key, values, options) for key, (_, values) in pairs]
     whole = Batch(columns, np.arange(len(frame)))

@@ -115,13 +115,13 @@ class Parser:
     def __init__(self, name: str, options: ReadOptions) -> None:
         paths = map(path_of, options.mapping.values())
         self._paths = [tuple(plain(key) for key in path if not key.isdecimal()) for path in paths]
-        self._name, self._keys, self._room = name, 0, EMPTY_CELLS
+        self._name, self._keys, self._quota = name, 0, EMPTY_CELLS
         self._typed, self.type = bool(options.sql), pa.null()
 
     def parse(self, first: int, block: str) -> Iterator[Batch]:
         lines = list(map(str.strip, block.split("\n")))
         numbers = first + np.flatnonzero(np.fromiter(map(bool, lines), bool))
-        lines, self._room = list(filter(None, lines)), self._room + 20 * len(block)
+        lines, self._quota = list(filter(None, lines)), self._quota + 20 * len(block)
         if len(lines) > _FIRST_RECORDS and self.type == pa.null():
             self.array(list(map(_object, lines[:_FIRST_RECORDS])))
         step = max(_FIRST_RECORDS, 10 * table.BATCH_CELLS // (self._keys + 1))
@@ -132,9 +132,9 @@ class Parser:
             broken = [BadRow(int(places[x]), _NO_OBJECT, [own[x]]) for x in np.flatnonzero(bad)]
             records = records.drop_null()
             columns = records.flatten() if pa.types.is_struct(self.type) else [records]
-            yield Batch(list(map(self._spelled, columns)), places[~bad], broken)
+            yield Batch(list(map(self._bool_text, columns)), places[~bad], broken)
 
-    def _spelled(self, column: pa.Array) -> pa.Array:
+    def _bool_text(self, column: pa.Array) -> pa.Array:
         """Booleans as `cell_text` spells them, unless a query needs their type."""
         spell = column.type == pa.bool_() and not self._typed
         return pc.if_else(column, "True", "False") if spell else column
@@ -175,7 +175,7 @@ class Parser:
             return pa.MapArray.from_arrays(lists.offsets, names, lists.values, mask=nulls)
         if not keys:
             return _plain_array([None if x == {} else x for x in values], types - {dict})
-        self._count(len(keys), len(values))
+        self._check_size(len(keys), len(values))
         members = {}
         for key in keys:
             own = [value.get(key) if type(value) is dict else value for value in values]
@@ -189,11 +189,11 @@ class Parser:
             return True
         return bool(path and keys) and (len(keys) > _MAP_KEYS or all(map(str.isdigit, keys)))
 
-    def _count(self, keys: int, records: int) -> None:
-        self._keys, self._room = self._keys + keys, self._room - keys * records
+    def _check_size(self, keys: int, records: int) -> None:
+        self._keys, self._quota = self._keys + keys, self._quota - keys * records
         if self._keys > COLUMNS:
             raise table.too_wide(self._name)
-        if self._room < 0:
+        if self._quota < 0:
             raise LimitError(
                 f"{self._name} has {self._keys:,} keys or more, and each record few of them. If "
                 "they are ids, write them as values."

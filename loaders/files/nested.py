@@ -70,14 +70,16 @@ def flattened(
         table.notes.append(f"a row for each item of {listed}{paired}")
     spare = {at: leaf for at, leaf in enumerate(leaves) if at not in places.values()}
     filled = dict.fromkeys([*places, *mapping], LEFT_OUT)
-    _review(table, [leaf.keys for leaf in spare.values()], opened - innermost, fields, filled)
+    _report_unused(
+        table, [leaf.keys for leaf in spare.values()], opened - innermost, fields, filled
+    )
     for at, leaf in spare.items() if fields.attributes else ():
         if closed := [_dotted(keys) for keys in leaf.lists if keys not in opened]:
             names[at] = LEFT_OUT
             table.warnings.append(f"lists are not attributes, so {closed[0]!r} is left out")
 
     def flat(batch: Batch) -> Iterator[Batch]:
-        if found := _opened(batch, leaves_of(batch.columns), opened, needed):
+        if found := _unnest(batch, leaves_of(batch.columns), opened, needed):
             yield found
         elif middle := len(batch.lines) // 2:
             yield from flat(batch[:middle])
@@ -96,7 +98,7 @@ def flattened(
     return replace(table, header=names, batches=batches, types=[x.values.type for x in leaves])
 
 
-def _opened(batch: Batch, leaves: list[_Leaf], lists: set[Keys], needed: set[Keys]) -> Batch | None:
+def _unnest(batch: Batch, leaves: list[_Leaf], lists: set[Keys], needed: set[Keys]) -> Batch | None:
     """A row for each item of the lists, and none where a `needed` one is empty. The leaves in other
     lists are null. None if pairing the lists gives too many rows."""
     # For the records, and for each list, each row's place among its items, or -1.
@@ -217,7 +219,7 @@ def _names(
     return names
 
 
-def _review(
+def _report_unused(
     table: Table, spare: list[Keys], lists: set[Keys], fields: Fields, filled: Mapping[str, str]
 ) -> None:
     """An object or list that is named like a field, such as `clan` or `teams`, may well hold it."""

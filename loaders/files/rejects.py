@@ -43,7 +43,7 @@ class Rejects:
                 if not self.first:
                     writer.writerow(["file", "line", "reason", "row"])
                 for row in rows:
-                    cells = (*table.place_of(row.line), row.reason, _joined(row.cells))
+                    cells = (*table.place_of(row.line), row.reason, _csv_line(row.cells))
                     writer.writerow(for_spreadsheet(str(cell)) for cell in cells)
         except OSError as error:
             raise InputError(
@@ -53,6 +53,6 @@ class Rejects:
         self.first = self.first or _describe(table, rows)
 
 
-def _joined(cells: Sequence[str]) -> str:
+def _csv_line(cells: Sequence[str]) -> str:
     csv.writer(line := io.StringIO()).writerow(cells)
     return cells[0] if len(cells) == 1 else line.getvalue().removesuffix("\r\n")

@@ -154,10 +154,10 @@ class Rows:
         """Free text. It is missing where the cell is empty or there is no such column."""
         if field not in self.places:
             return pa.nulls(len(self), pa.string())
-        values = self._checked(field)
+        values = self._normalized(field)
         return pc.if_else(pc.equal(values, ""), None, values).take(self[field].codes)
 
-    def _checked(self, field: str) -> pa.Array:
+    def _normalized(self, field: str) -> pa.Array:
         column = self[field]
         too_long = mask(pc.greater(pc.utf8_length(column.values), FIELD_LENGTH))
         self.refuse_values(field, too_long, f"is over the limit of {FIELD_LENGTH:,} characters")
@@ -168,7 +168,7 @@ class Rows:
 
     def name(self, field: str, required: bool = True) -> pa.Array:
         """An id or a name. Unless it is required, it may be empty."""
-        column, values = self[field], self._checked(field)
+        column, values = self[field], self._normalized(field)
         if required:
             self.refuse_values(field, mask(pc.equal(values, "")), "is empty")
         if not column.matches(r"[.\n\x1b#,;|+\[{(]|E-|^\d+ \d").any():

@@ -56,7 +56,7 @@ class Spool:
     def _spill(self) -> None:
         options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
         for day, parts in self._held.items():
-            rows = _joined(parts).combine_chunks()
+            rows = _concat(parts).combine_chunks()
             self._spilled[day].append(self._file.seek(0, io.SEEK_END))
             with pa.ipc.new_stream(self._file, rows.schema, options=options) as writer:
                 writer.write_table(rows)
@@ -70,7 +70,7 @@ class Spool:
             for start in self._spilled.get(day, []):
                 self._file.seek(start)
                 parts.append(pa.ipc.open_stream(self._file).read_all())
-            yield day, _joined(parts + self._held.get(day, []))
+            yield day, _concat(parts + self._held.get(day, []))
 
     def close(self) -> None:
         self._held.clear()
@@ -94,6 +94,6 @@ class SavedBatches:
             yield Batch(columns, lines.to_numpy(), broken)
 
 
-def _joined(parts: list[pa.Table]) -> pa.Table:
+def _concat(parts: list[pa.Table]) -> pa.Table:
     # Files need not all have the same columns.
     return pa.concat_tables(parts, promote_options="default") if len(parts) > 1 else parts[0]

@@ -107,7 +107,7 @@ class Table:
         return f"{name}, {self.unit} {number}"
 
 
-def with_first_kept(table: Table) -> Table:
+def with_first_cached(table: Table) -> Table:
     """The table, whose first batch is read once however often it is looked at."""
     unread = [table.batches()]
     first = list(islice(unread[0], 1))
@@ -171,7 +171,7 @@ def column_text(values: pa.Array) -> pa.Array:
         values = values.cast(pa.timestamp(kind.unit, "UTC"))
     elif pa.types.is_floating(kind):
         return _float_text(values.cast(pa.float64()))
-    elif not _is_plain(kind):
+    elif not _is_primitive(kind):
         return pa.array(map(cell_text, values.to_pylist()), pa.string())
     return values.cast(pa.string()).fill_null("")
 
@@ -186,7 +186,7 @@ def _float_text(values: pa.Array) -> pa.Array:
     return pc.replace_with_mask(text, pa.array(~exact), others)
 
 
-def _is_plain(kind: pa.DataType) -> bool:
+def _is_primitive(kind: pa.DataType) -> bool:
     """Whether Arrow can index and spell this type, as it cannot a list or a UUID."""
     text = kind in (pa.string(), pa.large_string())
     odd = pa.types.is_null(kind) or pa.types.is_duration(kind) or pa.types.is_interval(kind)
@@ -198,5 +198,5 @@ def indexable(values: pa.Array) -> pa.Array:
         values = values.dictionary_decode()
     elif pa.types.is_string_view(values.type):
         values = values.cast(pa.string())
-    plain = _is_plain(values.type) or pa.types.is_decimal(values.type)
+    plain = _is_primitive(values.type) or pa.types.is_decimal(values.type)
     return values if plain else column_text(values)

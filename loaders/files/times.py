@@ -123,14 +123,14 @@ class TimeParser:
             local[:] = "%z" not in self.pattern.lower()
             if self.pattern.startswith("%Y-%d"):  # Values that fail it would pass for ISO 8601.
                 return seconds, local
-        for parse in (_unix, partial(_written, order=order)):
+        for parse in (_parse_unix, partial(_parse_texts, order=order)):
             if len(todo := np.flatnonzero(np.isnan(seconds))):
                 seconds[todo], local[todo] = parse(values.take(todo))
         return seconds, local
 
 
-def _written(values: pa.Array, order: str) -> tuple[Floats, Mask | bool]:
-    """`_moment` of each value. Arrow gives the same much faster if all are ISO 8601."""
+def _parse_texts(values: pa.Array, order: str) -> tuple[Floats, Mask | bool]:
+    """`_parse_text` of each value. Arrow gives the same much faster if all are ISO 8601."""
     if re.search(_SPACED_OFFSET, values[0].as_py()):  # As BigQuery and Snowflake write it.
         values = pc.replace_substring(values, " UTC", "Z")
         values = pc.replace_substring_regex(values, _SPACED_OFFSET, r"\1")
@@ -138,11 +138,11 @@ def _written(values: pa.Array, order: str) -> tuple[Floats, Mask | bool]:
         with suppress(pa.ArrowInvalid):
             values[:1].cast(kind := pa.timestamp("ns", zone))  # Failing on all is slow.
             return values.cast(kind).cast(pa.int64()).to_numpy() // 10**9, zone is None
-    parsed = np.array([_moment(text, order) for text in values.to_pylist()])
+    parsed = np.array([_parse_text(text, order) for text in values.to_pylist()])
     return parsed[:, 0], parsed[:, 1].astype(bool)
 
 
-def _unix(values: pa.Array) -> tuple[Floats, bool]:
+def _parse_unix(values: pa.Array) -> tuple[Floats, bool]:
     if pc.ascii_is_decimal(values).false_count:
         # Java writes 1.7044848E9 in full. A spreadsheet's 1.70448E+09 has lost digits.
         numeric = r"^\d{9,19}(\.\d+)?$|^\d\.(\d{9,}[eE]\+|\d+E)\d\d?$"
@@ -154,7 +154,7 @@ def _unix(values: pa.Array) -> tuple[Floats, bool]:
     return seconds, False
 
 
-def _moment(text: str, order: str) -> tuple[float, bool]:
+def _parse_text(text: str, order: str) -> tuple[float, bool]:
     parts = _MOMENT.fullmatch(text) if len(text) < 80 else None
     if parts is None:
         return np.nan, False
@@ -164,7 +164,7 @@ def _moment(text: str, order: str) -> tuple[float, bool]:
         return np.nan, False
     if half:
         hour = hour % 12 + 12 * (half.upper() == "PM")
-    seconds = _midnight(date, order) + hour * HOUR + minute * MINUTE + second
+    seconds = _parse_date(date, order) + hour * HOUR + minute * MINUTE + second
     if offset:
         ahead = int(offset[1:3]) * HOUR + int(offset[3:].lstrip(":") or 0) * MINUTE
         seconds -= ahead if offset[0] == "+" else -ahead
@@ -172,7 +172,7 @@ def _moment(text: str, order: str) -> tuple[float, bool]:
 
 
 @lru_cache(maxsize=4096)
-def _midnight(date: str, order: str) -> float:
+def _parse_date(date: str, order: str) -> float:
     date = re.sub(r"^(\d{4})(\d\d)(\d\d)$", r"\1 \2 \3", re.sub(_WEEKDAY_OR_ENDING, "", date))
     words = " ".join(x[:3] if x.isalpha() else x for x in re.findall(r"[^-/.,\s]+", date))
     lead = "%d %m" if order == "day first" else "%m %d"

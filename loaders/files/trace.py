@@ -24,7 +24,7 @@ from .rows import Rows, with_date_joined
 from .sources import Input, list_inputs, reading_errors
 from .spool import Spool
 from .sql import Query
-from .table import LINES, EmptyError, Table, UnrecognisedError, with_first_kept
+from .table import LINES, EmptyError, Table, UnrecognisedError, with_first_cached
 from .text import suffix
 from .times import TimeParser
 from .wowah import wowah_table
@@ -241,7 +241,7 @@ class Reader:
         ]
 
     def _read_table(self, table: Table, export: Path | None = None) -> None:
-        trace, table = self.trace, with_date_joined(with_first_kept(table))
+        trace, table = self.trace, with_date_joined(with_first_cached(table))
         places = self.layout.places(table, self.options.mapping)
         origin, _ = self.origins.setdefault(
             export or len(trace.files), (len(self.origins), str(export or table.name))

@@ -18,13 +18,13 @@ from .linkage import Cohorts, link
 from .sweeps import HALF_DAY
 from .visits import Visits
 
-_SEEN = 0.6
+_SAME_SWEEP = 0.6
 """The similarity that two visits gain by starting, or ending, in the same sweep."""
 
-_UNSEEN = 0.2
+_AT_OUTAGE = 0.2
 """The same at an outage, where all seem to come or go at once, which is weak evidence."""
 
-_FAMILIAR = 0.4
+_MATE_BONUS = 0.4
 """The similarity that two visits gain if their players are mates, and in proportion if less."""
 
 _MATES = (0.15, 0.3, 0.45, 0.6, 0.75)
@@ -45,21 +45,21 @@ def find_groups(visits: Visits, size: Ints, history: pd.DataFrame) -> tuple[Ints
     familiar = familiarity(history, visits.player, start, end, block)
 
     crowded = _counts(times) > size
-    cohort = _divide(times, familiar, size, crowded)
+    cohort = _cohorts(times, familiar, size, crowded)
     players = _counts(cohort)
     bonds = np.bincount(cohort[familiar.row], familiar.data, cohort.max() + 1)[cohort]
     length = visits.last - visits.first + 1
     order = np.lexsort((cohort, -bonds, times, -players * length, block))
     opens = changes(cohort[order])
     sample, cohort = order[opens], (np.cumsum(opens) - 1)[np.argsort(order)]
-    bonus = np.rint(1024 * _FAMILIAR * np.minimum(familiar.data / _MATES[0], 1)) / 1024
+    bonus = np.rint(1024 * _MATE_BONUS * np.minimum(familiar.data / _MATES[0], 1)) / 1024
     mates = csr_array((bonus, (cohort[familiar.row], cohort[familiar.col])), shape=familiar.shape)
     cohorts = Cohorts(
         block[sample],
         visits.first[sample],
         visits.last[sample],
-        np.where(visits.arrival_seen[sample], _SEEN, _UNSEEN),
-        np.where(visits.departure_seen[sample], _SEEN, _UNSEEN),
+        np.where(visits.arrival_seen[sample], _SAME_SWEEP, _AT_OUTAGE),
+        np.where(visits.departure_seen[sample], _SAME_SWEEP, _AT_OUTAGE),
         players[sample],
         size[sample],
         crowded[sample],
@@ -72,7 +72,7 @@ def find_groups(visits: Visits, size: Ints, history: pd.DataFrame) -> tuple[Ints
     return np.where(apart, -1 - np.arange(len(block)), link(cohorts)[cohort]), certainty
 
 
-def _divide(times: Ints, familiar: coo_array, size: Ints, crowded: Mask) -> Ints:
+def _cohorts(times: Ints, familiar: coo_array, size: Ints, crowded: Mask) -> Ints:
     """Visits with the same `times` as cohorts: each circle of mates, and then all the rest."""
     one, other = familiar.coords
     bar = np.full(len(times), _MATES[0])

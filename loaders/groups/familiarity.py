@@ -15,7 +15,7 @@ from ..arrays import Floats, Ints
 HISTORY = 14
 """The days before a visit that count."""
 
-_STRANGER = 3
+_PRIOR_HOURS = 3
 """Hours with nobody that are added to each history, so that one short meeting says little."""
 
 
@@ -39,7 +39,7 @@ def familiarity(
         for time in ((start - HISTORY * DAY).clip(min=0), np.minimum(start, midnight))
     )
     so_far, (run, runs) = np.append(0, np.cumsum(seconds)), pd.factorize(history["run"])
-    total = so_far[last] - so_far[first] + _STRANGER * HOUR
+    total = so_far[last] - so_far[first] + _PRIOR_HOURS * HOUR
     visits = tuple(np.stack([block, start, end, first, last, total]))
     order = np.lexsort((start, block))
     order = order[(first < last)[order]]

@@ -74,11 +74,11 @@ def _intervals(times: Ints, player: Ints, moment: Ints) -> Ints:
         if len(waits) * 10 < sightings_before[last] - sightings_before[first]:
             pauses = np.diff(times[first:last])
             waits = pauses[(pauses >= MINUTE) & (pauses <= LONGEST_INTERVAL)]
-        found.append(_usual(waits))
+        found.append(_median_wait(waits))
     return np.repeat(found, counts)
 
 
-def _usual(waits: Ints) -> int:
+def _median_wait(waits: Ints) -> int:
     """The median wait, leaving out the very short ones of players seen twice in a sweep."""
     if not len(waits):
         return USUAL_INTERVAL

@@ -32,7 +32,7 @@ _NO_AMOUNTS = (
 )
 
 
-class Dealings(KindLayout):
+class Interactions(KindLayout):
     fields = Fields(("source", "target"), ("time", "count"))
     dated_by_name = True
 
@@ -104,7 +104,7 @@ KIND = Kind(
     INTERACTION_LOG,
     players=("source", "target"),
     key=_KEY,
-    layouts={"rows": Dealings, "changes": Friendships},
+    layouts={"rows": Interactions, "changes": Friendships},
     options=("activity", "stance"),
     union=_union,
     on_contradiction="The larger count holds.",

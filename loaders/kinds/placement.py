@@ -66,7 +66,7 @@ def place(
             if fits or not (hinted and (ragged or ".json" in first.name)):
                 continue
         try:
-            used = _try(each, source, options, sure=bool(kind or layout))
+            used = _trial_fields(each, source, options, sure=bool(kind or layout))
         except InputError as error:
             errors[each] = error
             continue
@@ -74,7 +74,7 @@ def place(
         fits[replace(each, activity=activity or (name if from_name else None))] = len(used)
     if fits:
         return max(fits, key=lambda each: (fits[each], each.kind in called))
-    raise _unplaced(first.name, list(errors.values()), kind)
+    raise _placement_error(first.name, list(errors.values()), kind)
 
 
 def activity_of(path: Path) -> str:
@@ -109,7 +109,7 @@ def _candidates(
     return found
 
 
-def _try(how: Placement, source: Source, options: ReadOptions, sure: bool) -> set[str]:
+def _trial_fields(how: Placement, source: Source, options: ReadOptions, sure: bool) -> set[str]:
     """The fields that the first rows provide, unless many of the rows are bad."""
     reader = KINDS[how.kind].layout(how.layout)(None, (), "asked" if sure else "unasked")
     with tempfile.TemporaryDirectory() as folder, progress.hidden():
@@ -122,7 +122,7 @@ def _try(how: Placement, source: Source, options: ReadOptions, sure: bool) -> se
             return set(trace.files[0].columns)
 
 
-def _unplaced(name: str, errors: list[InputError], kind: str | None) -> InputError:
+def _placement_error(name: str, errors: list[InputError], kind: str | None) -> InputError:
     """The error of a layout whose columns are there or, failing that, what the file has."""
     vetoes = [each for each in errors if not isinstance(each, UnrecognisedError)]
     if vetoes or kind:

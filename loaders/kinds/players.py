@@ -83,7 +83,7 @@ class Attributes(Lookup):
         return columns
 
     def combine(self, rows: pa.Table) -> pd.DataFrame:
-        return _narrowed(super().combine(rows).set_index("player"))
+        return _retyped(super().combine(rows).set_index("player"))
 
 
 def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -96,10 +96,10 @@ def _union(stored: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
             numeric = all(map(pd.api.types.is_numeric_dtype, parts))
             values = pd.concat([part.astype("float64" if numeric else TEXT) for part in parts])
         merged[name] = values
-    return _narrowed(merged.sort_index())
+    return _retyped(merged.sort_index())
 
 
-def _narrowed(attributes: pd.DataFrame) -> pd.DataFrame:
+def _retyped(attributes: pd.DataFrame) -> pd.DataFrame:
     """Give each column the type that its values call for: Int64, float64 or text."""
 
     def kind(values: "pd.Series[float]") -> Any:

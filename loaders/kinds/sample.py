@@ -53,16 +53,16 @@ class Sample:
 
 
 def is_id(name: str) -> bool:
-    return bool(re.search(r"(^|_)(id|uid|uuid|guid|key)$|\w{3}(?<![pr]a)id$", _joined(name)))
+    return bool(re.search(r"(^|_)(id|uid|uuid|guid|key)$|\w{3}(?<![pr]a)id$", _snake_case(name)))
 
 
 def named(name: str, words: str) -> bool:
     """Whether one of the words, or its plural, is in a column's name or the last part of a path."""
     listed = set(words.split())
-    return any({word, word.removesuffix("s")} & listed for word in _joined(name).split("_"))
+    return any({word, word.removesuffix("s")} & listed for word in _snake_case(name).split("_"))
 
 
-def _joined(name: str) -> str:
+def _snake_case(name: str) -> str:
     return "_".join(words_of(name.rpartition(".")[2])) or "_"
 
 

@@ -117,7 +117,7 @@ def _sides(sample: Sample) -> Iterator[str]:
     yield from (name for *_, name in sorted(suspects, reverse=True))
 
 
-def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
+def _session_numbers(rows: pd.DataFrame) -> tuple[int, ...] | None:
     """A number for each row's session. None if most rows are in what is really several sessions
     with one id: it stands empty for an hour, or a player returns to it after all have left."""
     key = ["activity", "session"]
@@ -141,7 +141,7 @@ def _matches(rows: pd.DataFrame) -> tuple[int, ...] | None:
     return None if 2 * several[number].sum() > len(rows) else tuple(numbers.tolist())
 
 
-class Parts(_Sessions):
+class SessionRows(_Sessions):
     """A row is one player's part in one session."""
 
     fields = Fields(
@@ -169,21 +169,21 @@ class Parts(_Sessions):
         others = set(places.values()) - {places["session"]}
         spare = {name: at for at, name in enumerate(table.header) if at not in others}
         known = self.fields.names["session"]
-        rivals = {x: places | {"session": at} for x, at in spare.items() if plain(x) in known}
-        if len(rivals) == 1 and tuple(table.header) in self._reviewed:
+        choices = {x: places | {"session": at} for x, at in spare.items() if plain(x) in known}
+        if len(choices) == 1 and tuple(table.header) in self._reviewed:
             return places
-        rows = {name: self.cleaned(Sample(table, each, 1500)) for name, each in rivals.items()}
-        found = {name: _matches(each) for name, each in rows.items()}
-        sound = {name: each for name, each in found.items() if each is not None}
-        shared = [name for name, each in sound.items() if len(set(each)) < len(each)] or list(sound)
+        rows = {name: self.cleaned(Sample(table, each, 1500)) for name, each in choices.items()}
+        found = {name: _session_numbers(each) for name, each in rows.items()}
+        valid = {name: each for name, each in found.items() if each is not None}
+        shared = [name for name, each in valid.items() if len(set(each)) < len(each)] or list(valid)
         ours = [name for name in shared if plain(name) == "session"]
         best = ours or list(filter(is_id, shared)) or shared
-        if len({sound[name] for name in best}) == 1:
+        if len({valid[name] for name in best}) == 1:
             first = table.header[places["session"]]
-            return rivals[first if first in best else best[0]]
+            return choices[first if first in best else best[0]]
         doubt = "more than one could be the session"
         flaw = "the rows of one id lie hours apart or have a player twice, as a session's do not"
-        names = quoted(best or list(rivals))
+        names = quoted(best or list(choices))
         raise InputError(f"{table.name} has {names}, but {doubt if best else flaw}. {_NAME_IT}")
 
     def review(self, sample: Sample) -> None:
@@ -239,6 +239,6 @@ KIND = Kind(
     SESSION_LOG,
     players=("player",),
     key=("session", "activity", "player", "start"),
-    layouts={"rows": Parts, "changes": Joins},
+    layouts={"rows": SessionRows, "changes": Joins},
     options=("activity", "stance"),
 )

@@ -26,7 +26,7 @@ class StudioWorld(EventfulWorld):
         self.alts = pd.DataFrame({"player": mains, "other": mains + "b"})
         self.patch = to_datetime(self.period.end - WEEK)
         everyone = np.arange(players)
-        self._add("trades", everyone, everyone, 0.4 * players, days - 7)
+        self._plant("trades", everyone, everyone, 0.4 * players, days - 7)
 
     def presence_days(self) -> Iterator[pd.DataFrame]:
         """An alt is online for the three sweeps after its main's last of the day."""
@@ -37,7 +37,7 @@ class StudioWorld(EventfulWorld):
             later = [last.assign(time=last["time"] + pd.Timedelta(minutes=x)) for x in (10, 20, 30)]
             new = pd.concat(later)
             swept = new["time"].dt.floor("10min").isin(rows["time"].dt.floor("10min").unique())
-            yield self._recorded(pd.concat([rows, new[swept]]), "time")
+            yield self._drop_blackout(pd.concat([rows, new[swept]]), "time")
 
     @cached_property
     def players(self) -> pd.DataFrame:

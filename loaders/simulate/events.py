@@ -22,13 +22,13 @@ from .world import SimulatedWorld
 _RELATIONS = {"war": 2, "farming": 2, "partners": 2}
 _MOVES = {"merged": 2, "poached": 2, "split": 1, "renamed": 1, "collapsed": 1}
 """How many guilds each takes. A small world gets as many of these as it has guilds for."""
-_WHO_GO = {"merged": 0.95, "poached": 0.3, "split": 0.4, "renamed": 1, "collapsed": 0.95}
+_MOVING_SHARE = {"merged": 0.95, "poached": 0.3, "split": 0.4, "renamed": 1, "collapsed": 0.95}
 _LEAST_MEMBERS = 12
 _LEAST_DAYS = 14
 _FOLLOWERS = 5
 _FEEDERS = 5
 _RING = 3
-_STAY = {True: 0.85, False: 0.15}
+_RETENTION = {True: 0.85, False: 0.15}
 """A newcomer's chance of staying, by whether they find company."""
 _STARTING_ZONE = "Durotar"
 _STAND_INS = 0.06
@@ -56,20 +56,20 @@ class EventfulWorld(SimulatedWorld):
 
         sizes = np.bincount(self._guild[days // 2] + 1)[1:]
         free = [x for x in np.argsort(-sizes, kind="stable").tolist() if sizes[x] >= _LEAST_MEMBERS]
-        cast = {}
+        taken = {}
         for role, count in (_RELATIONS | _MOVES).items():
             if days >= _LEAST_DAYS and len(free) >= count:
-                cast[role], free = free[:count], free[count:]
-        relations = [self._relate(x, *cast[x]) for x in _RELATIONS if x in cast]
-        moves = [self._move(x, cast[x], random) for x in _MOVES if x in cast]
-        leaders = [self._lead(guild, random) for guild in cast.get("partners", [])]
+                taken[role], free = free[:count], free[count:]
+        relations = [self._plant_relation(x, *taken[x]) for x in _RELATIONS if x in taken]
+        moves = [self._plant_move(x, taken[x], random) for x in _MOVES if x in taken]
+        leaders = [self._plant_leader(guild, random) for guild in taken.get("partners", [])]
         self.relations = pd.DataFrame(relations, columns=["guild", "other", "relation"])
         self.moves = pd.DataFrame(moves, columns=["guild", "other", "event"])
         self.leaders = pd.DataFrame(leaders, columns=["guild", "player", "followers"])
-        self.newcomers = self._arrive(random)
-        self.feeders = self._feed(random)
-        self.veterans = self._return(random)
-        self.heralds = [x for guild in cast.get("war", []) for x in self._announce(guild)]
+        self.newcomers = self._plant_newcomers(random)
+        self.feeders = self._plant_feeders(random)
+        self.veterans = self._plant_veterans(random)
+        self.heralds = [x for guild in taken.get("war", []) for x in self._plant_herald(guild)]
 
     def presence_days(self) -> Iterator[pd.DataFrame]:
         """Newcomers and veterans spend an hour in the open world on each day that they play."""
@@ -86,7 +86,7 @@ class EventfulWorld(SimulatedWorld):
             zone, level = np.where(old, ZONES[0], _STARTING_ZONE), np.where(old, TOP_LEVEL, 1)
             new = pd.DataFrame(columns).assign(zone=zone, level=level).merge(sweeps, how="cross")
             both = pd.concat([rows, new]) if len(new) else rows
-            yield self._recorded(both, "time")
+            yield self._drop_blackout(both, "time")
 
     @cached_property
     def messages(self) -> pd.DataFrame:
@@ -119,7 +119,7 @@ class EventfulWorld(SimulatedWorld):
             absent = regulars[random.random(len(regulars)) < _STAND_INS]
             stand_in = dict(zip(absent, self._ids[random.permutation(steady)], strict=False))
             player[night] = [stand_in.get(each, each) for each in player[night]]
-        return self._recorded(rows.assign(player=pd.array(player, TEXT)), "start")
+        return self._drop_blackout(rows.assign(player=pd.array(player, TEXT)), "start")
 
     def _with_extra(self, activity: str, usual: pd.DataFrame) -> pd.DataFrame:
         def draw(day: int, random: Generator) -> tuple[Ints, Ints]:
@@ -134,38 +134,38 @@ class EventfulWorld(SimulatedWorld):
             return source[sent], target[sent]
 
         both = pd.concat([usual, self._interactions(f"planted {activity}", draw)])
-        return self._recorded(both, "time")
+        return self._drop_blackout(both, "time")
 
-    def _recorded(self, rows: pd.DataFrame, time: str) -> pd.DataFrame:
+    def _drop_blackout(self, rows: pd.DataFrame, time: str) -> pd.DataFrame:
         start, end = map(to_datetime, (self.blackout.start, self.blackout.end))
         rows = rows[~rows[time].between(start, end, inclusive="left")]
         return rows.sort_values(time, kind="stable", ignore_index=True)
 
-    def _add(
+    def _plant(
         self, activity: str, sources: Ints, targets: Ints, rate: float, since: int = 0
     ) -> None:
         if len(sources) and len(targets):
             self._extra.append((activity, sources, targets, rate, since))
 
-    def _lasting(self, guild: int) -> Ints:
+    def _steady_members(self, guild: int) -> Ints:
         """The members who are in it throughout, and play on most days."""
         playing = (self._rate > 0).mean(axis=0) > 0.7
         return np.flatnonzero((self._guild == guild).all(axis=0) & playing)
 
-    def _relate(self, relation: str, guild: int, other: int) -> tuple[str, str, str]:
+    def _plant_relation(self, relation: str, guild: int, other: int) -> tuple[str, str, str]:
         """The war breaks out in the last week. The other relations are there from the start."""
-        one, two = self._lasting(guild), self._lasting(other)
+        one, two = self._steady_members(guild), self._steady_members(other)
         activity = "messages" if relation == "partners" else "attacks"
         since, rate = self.days - 6 if relation == "war" else 0, (len(one) + len(two)) / 5
-        self._add(activity, one, two, rate, since)
+        self._plant(activity, one, two, rate, since)
         if relation != "farming":
-            self._add(activity, two, one, rate, since)
+            self._plant(activity, two, one, rate, since)
         if relation == "war":
-            self._add("trades", one, two, rate)
-            self._add("trades", two, one, rate)
+            self._plant("trades", one, two, rate)
+            self._plant("trades", two, one, rate)
         return self._guild_names[guild], self._guild_names[other], relation
 
-    def _move(
+    def _plant_move(
         self, event: str, guilds: list[int], random: Generator
     ) -> tuple[str, str | None, str]:
         """One player goes two days before the rest. A merger falls in the last week."""
@@ -174,8 +174,8 @@ class EventfulWorld(SimulatedWorld):
         if event in ("split", "renamed"):
             other, self._founded = self._founded, self._founded + 1
         members = random.permutation(np.flatnonzero(self._guild[day] == guild))
-        movers = members[: round(_WHO_GO[event] * len(members))]
-        if _WHO_GO[event] > 0.5:
+        movers = members[: round(_MOVING_SHARE[event] * len(members))]
+        if _MOVING_SHARE[event] > 0.5:
             later = self._guild[day:]
             later[later == guild] = other
         self._guild[day:, movers] = other
@@ -183,15 +183,15 @@ class EventfulWorld(SimulatedWorld):
             self._guild[day - 2 :, movers[0]] = other
         return self._guild_names[guild], self._guild_names[other] or None, event
 
-    def _lead(self, guild: int, random: Generator) -> tuple[str, str, list[str]]:
-        members = self._lasting(guild)
+    def _plant_leader(self, guild: int, random: Generator) -> tuple[str, str, list[str]]:
+        members = self._steady_members(guild)
         leader, followers = np.split(random.permutation(members)[: 1 + _FOLLOWERS], [1])
-        self._add("messages", followers, leader, 6 * len(followers))
-        self._add("messages", leader, followers, 6 * len(followers))
-        self._add("messages", leader, members, 2 * len(members))
+        self._plant("messages", followers, leader, 6 * len(followers))
+        self._plant("messages", leader, followers, 6 * len(followers))
+        self._plant("messages", leader, members, 2 * len(members))
         return self._guild_names[guild], "".join(self._ids[leader]), self._ids[followers].tolist()
 
-    def _arrive(self, random: Generator) -> pd.DataFrame:
+    def _plant_newcomers(self, random: Generator) -> pd.DataFrame:
         """Those without a guild arrive after the first week, and every other one finds company."""
         guildless = (self._guild[0] == NONE) & (self.days >= _LEAST_DAYS)
         players = random.permutation(np.flatnonzero(guildless))[: guildless.sum() * 2 // 3]
@@ -200,17 +200,17 @@ class EventfulWorld(SimulatedWorld):
         rows = []
         for number, player in enumerate(players):
             day, company = int(random.integers(8, max(12, self.days - 9))), bool(number % 2)
-            stays = random.random() < _STAY[company]
+            stays = random.random() < _RETENTION[company]
             self._online[day : None if stays else day + 3, player] = True
             if company and len(hosts):
                 host = random.choice(hosts, 1)
-                self._add("messages", np.array([player]), host, 3, day)
+                self._plant("messages", np.array([player]), host, 3, day)
                 if number % 4 == 1:
                     self._guild[day + 1 :, player] = self._guild[day + 1 :, host[0]]
             rows.append((self._ids[player], company, stays))
         return pd.DataFrame(rows, columns=["player", "company", "stays"])
 
-    def _return(self, random: Generator) -> list[str]:
+    def _plant_veterans(self, random: Generator) -> list[str]:
         """Half of the others without a guild are away but for two days after the first week."""
         guildless = (self._guild[0] == NONE) & ~self._online.any(axis=0)
         guildless &= ~self._ids.isin(self.feeders.to_numpy().ravel()) & (self.days >= _LEAST_DAYS)
@@ -220,17 +220,17 @@ class EventfulWorld(SimulatedWorld):
             self._online[random.integers(9, self.days, 2), player] = True
         return self._ids[players].tolist()
 
-    def _announce(self, guild: int) -> list[str]:
-        members = self._lasting(guild)
-        self._add("messages", members[:1], members, 3 * len(members))
+    def _plant_herald(self, guild: int) -> list[str]:
+        members = self._steady_members(guild)
+        self._plant("messages", members[:1], members, 3 * len(members))
         return self._ids[members[:1]].tolist()
 
-    def _feed(self, random: Generator) -> pd.DataFrame:
+    def _plant_feeders(self, random: Generator) -> pd.DataFrame:
         """The first few share their recipient, and so make a ring."""
         steady = random.permutation(np.flatnonzero((self._rate > 0).all(axis=0)))
         count = min(_FEEDERS, len(steady) // 20)
         feeders, recipients = steady[:count], steady[count : 2 * count].copy()
         recipients[:_RING] = recipients[:1]
         for pair in np.stack([feeders, recipients], axis=1):
-            self._add("trades", pair[:1], pair[1:], 2)
+            self._plant("trades", pair[:1], pair[1:], 2)
         return pd.DataFrame({"player": self._ids[feeders], "recipient": self._ids[recipients]})
