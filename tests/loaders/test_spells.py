@@ -134,6 +134,7 @@ def test_a_day_depends_only_on_the_events_within_reach(seed):
         near, day = np.append(near, near[:9]), T // DAY + day
         earlier = [ending_in(whole.by_times, Period(end=day * DAY))]
         part = derive(online.iloc[near], ZONES, earlier, day * DAY)
+        assert all([*results_of(whole, day)[:3], sessions_of(played, day)])
         assert results_of(part, day) == results_of(whole, day)
         assert sessions_of(derive_logged(parties.iloc[near]), day) == sessions_of(played, day)
 

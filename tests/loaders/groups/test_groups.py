@@ -82,8 +82,9 @@ def test_open_and_unknown_zones_make_no_session():
 
 def test_guilds_are_no_evidence():
     rows = presence(stay(A + B, "The Nexus", 2, 9))
-    guilded = rows.assign(guild=rows["player"].str[0])
-    pd.testing.assert_frame_equal(derive(guilded, ZONES).played, derive(rows, ZONES).played)
+    played = derive(rows.assign(guild=rows["player"].str[0]), ZONES).played
+    assert sorted(played["player"]) == A + B
+    pd.testing.assert_frame_equal(played, derive(rows, ZONES).played)
 
 
 def earlier(*teams, days=3, zone="Gundrak"):
@@ -147,6 +148,7 @@ def test_players_ids_decide_nothing():
 
     played = derive(rows, ZONES).played
     other = derive(rows.assign(player=rows["player"].map(renamed)), ZONES).played
+    assert sum(len(players) > 1 for players in sessions(other)) > 20
     assert sessions(played.assign(player=played["player"].map(renamed))) == sessions(other)
 
 
@@ -247,7 +249,9 @@ def test_linkage_agrees_with_its_rules_written_plainly(seed):
         mates.indices.astype(np.int64),
         mates.data,
     )
-    assert dict(enumerate(link(cohorts))) == plain_linkage(cohorts)
+    expected = plain_linkage(cohorts)
+    assert 1 < len(set(expected.values())) < count
+    assert dict(enumerate(link(cohorts))) == expected
 
 
 @pytest.mark.parametrize(("trace", "target"), [("2006-04", 0.93), ("2008-04", 0.5)])

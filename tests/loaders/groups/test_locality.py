@@ -47,6 +47,7 @@ def test_presence(seed):
     random = np.random.default_rng(seed)
     rows = awkward_trace(random)
     whole = derive(rows, ZONES)
+    assert whole.played.duplicated("run").any()
     for day in range(FIRST_DAY + 2, FIRST_DAY + DAYS - 2):
         earlier = ending_in(whole.by_times, Period(end=day * DAY))
         part = derive(
@@ -54,6 +55,7 @@ def test_presence(seed):
         )
         assert sessions_of(part.by_times, day) == sessions_of(whole.by_times, day)
         assert results_of(part, day) == results_of(whole, day)
+        assert all(results_of(whole, day))
 
     played = whole.played.sort_values(["player", "start"])
     assert not (played["start"] < played.groupby("player")["end"].shift()).any()
@@ -78,6 +80,7 @@ def test_logged_sessions(seed):
     }
     rows = table(SESSION_LOG, columns)
     whole = derive_logged(rows)
+    assert all(sessions_of(whole, day) for day in range(FIRST_DAY, FIRST_DAY + DAYS))
     for day in range(FIRST_DAY, FIRST_DAY + DAYS + 1):
         part = derive_logged(within_reach(rows, rows["end"] - 1, day, random))
         assert sessions_of(part, day) == sessions_of(whole, day)

@@ -6,6 +6,7 @@ from sklearn.metrics import adjusted_rand_score
 from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import unknown_zones
 from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate.play import ACTIVITIES
 from guildgraph.model.errors import LimitError, UsageError
 from guildgraph.model.frames import TEXT
 from guildgraph.model.tables import PRESENCE, table
@@ -35,9 +36,9 @@ def test_a_seed_gives_one_world_whatever_is_asked_for_first():
 @pytest.mark.parametrize("seed", range(-1, 5))
 def test_the_smallest_world_has_every_frame(seed):
     world = simulate(10, 1, seed)
-    assert {name: getattr(world, name).isna().any(axis=None) for name in FRAMES} == dict.fromkeys(
-        FRAMES, False
-    )
+    assert len(world.presence) > 0
+    assert len(world.players) == 10
+    assert [name for name in FRAMES if getattr(world, name).isna().any(axis=None)] == []
 
 
 def test_impossible_worlds_are_refused():
@@ -51,6 +52,7 @@ def test_impossible_worlds_are_refused():
 
 def test_the_true_runs_keep_the_rules_of_the_game(simulated):
     runs = in_seconds(simulated.sessions).sort_values(["player", "start"])
+    assert set(runs["activity"]) == set(ACTIVITIES)
     assert not (runs["start"] < runs.groupby("player")["end"].shift()).any()
     limit = runs.groupby("session")["zone"].first().map(ZONES.set_index("zone")["size"])
     assert (most_at_once(runs.assign(run=runs["session"])) <= limit).all()
@@ -92,5 +94,6 @@ def test_the_outage_and_the_runs_are_recovered_from_presence(simulated):
     true = in_seconds(simulated.sessions).astype({"player": TEXT}).sort_values("start")
     stays = found.played.assign(start=found.played["start"] + 300).sort_values("start")
     matched = pd.merge_asof(stays, true, on="start", by="player", suffixes=("", "_true"))
+    assert set(matched["activity"]) == set(ACTIVITIES)
     for _, rows in matched.groupby("activity"):
         assert 0.75 < adjusted_rand_score(rows["session_true"], rows["session"]) < 1
