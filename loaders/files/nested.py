@@ -70,9 +70,7 @@ def flattened(
         table.notes.append(f"a row for each item of {listed}{paired}")
     spare = {at: leaf for at, leaf in enumerate(leaves) if at not in places.values()}
     filled = dict.fromkeys([*places, *mapping], LEFT_OUT)
-    _report_unused(
-        table, [leaf.keys for leaf in spare.values()], opened - innermost, fields, filled
-    )
+    _check_unused(table, [x.keys for x in spare.values()], opened - innermost, fields, filled)
     for at, leaf in spare.items() if fields.attributes else ():
         if closed := [_dotted(keys) for keys in leaf.lists if keys not in opened]:
             names[at] = LEFT_OUT
@@ -219,7 +217,7 @@ def _names(
     return names
 
 
-def _report_unused(
+def _check_unused(
     table: Table, spare: list[Keys], lists: set[Keys], fields: Fields, filled: Mapping[str, str]
 ) -> None:
     """An object or list that is named like a field, such as `clan` or `teams`, may well hold it."""
