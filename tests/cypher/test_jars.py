@@ -104,7 +104,7 @@ def test_a_full_disk_is_named(fetch, cached):
 
 
 def test_pinned_jars_fit_in_one_folder():
-    assert len(set(map(jars.file_name, jars.pinned()))) == len(jars.pinned())
+    assert len(set(map(jars.file_name, jars.pinned()))) == len(jars.pinned()) > 0
 
 
 def test_jars_and_compose_name_the_same_version():

@@ -46,6 +46,7 @@ def test_two_loads_at_once_double_nothing(world):
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(load, [world, world, f"{world}-alone"]))
+    assert snapshot(world)
     assert_same(snapshot(world), snapshot(f"{world}-alone"))
 
 
@@ -64,6 +65,7 @@ def test_a_read_that_a_load_overtakes_fails(loaded):
 
 def test_a_newer_format_is_refused_untouched(loaded, monkeypatch):
     before = snapshot(loaded)
+    assert before
     with monkeypatch.context() as patch:
         patch.setattr(database, "FORMAT", database.FORMAT - 1)
         with pytest.raises(gg.DatabaseError, match="newer"):

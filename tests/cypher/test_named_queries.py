@@ -230,7 +230,7 @@ def test_a_wrong_parameter_is_named(parameters, message):
 
 
 def test_every_query_opens_with_its_question():
-    assert all(query.question.endswith("?") for query in named_queries().values())
+    assert {query.question[-1:] for query in named_queries().values()} == {"?"}
 
 
 def test_a_world_that_does_not_exist_is_named(village, caplog):

@@ -49,6 +49,7 @@ def test_plain_propagation_ends_with_everyone_on_a_commonest_label(ties):
     graph, partition = Graph(SIZE), Partition(SIZE)
     detector = PangChen(graph, partition, "interactions", None)
     assert detector.relabel(graph.apply(planted(0, ties)), PlayerRng.of(IDS, 0))
+    assert len(graph.tied()) > SIZE / 2
     for player in graph.tied():
         votes = Counter(partition.label[neighbours(graph, player)].tolist())
         assert votes[partition.label[player]] == max(votes.values())

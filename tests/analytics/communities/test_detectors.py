@@ -67,6 +67,7 @@ def test_a_restored_run_equals_an_undisturbed_one(method, seed):
         assert restored.communities.tolist() == steady.communities.tolist()
         restored = new()
         restored.restore(steady.graph.ties(), steady.communities, steady.checkpoint())
+    assert steady.summary().players > 0
 
 
 @pytest.mark.parametrize("max_size", [None, 9])
@@ -79,6 +80,7 @@ def test_the_order_of_rows_and_players_without_ties_change_nothing(method, max_s
         flipped = Ties(2 * change.target, 2 * change.source, change.weight)
         crowded.update(flipped[rng.permutation(len(change))], window)
         assert crowded.communities[::2].tolist() == plain.communities.tolist()
+    assert plain.summary().communities > 1
 
 
 def test_planted_groups_are_found(method):

@@ -56,6 +56,7 @@ def test_the_voting_kernel_makes_the_moves_of_the_plain_rule(seed):
     labels.propagate(order, resolution / total)
 
     plain = plain_spread(expected, order.tolist(), resolution / (2 * expected.size("weight")))
+    assert len(set(plain.values())) < len(plain)
     assert {player: label[player] for player in plain} == plain
 
 

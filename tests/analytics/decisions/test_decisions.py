@@ -115,6 +115,7 @@ def test_curves_are_kaplan_and_meiers():
     data = stats.CensoredData(stayed[stayed < watched] + 1, right=watched[stayed == watched])
     found = retention(followed, earlier)
     assert watched.nunique() > 1
+    assert len(found) == watched.max()
     assert found["retained"].tolist() == pytest.approx(stats.ecdf(data).sf.evaluate(found["day"]))
     assert found["retained"].between(found["low"], found["high"]).all()
 
@@ -186,6 +187,7 @@ def test_handoffs_agree_with_a_plain_count(spells, monkeypatch):
         shared = np.minimum(both["end_x"], both["end_y"]) - np.maximum(both.start_x, both.start_y)
         if count := ((waits >= 0) & (waits < HANDOFF)).sum():
             plain[one, other] = (count, pytest.approx(shared.clip(0).sum() / HOUR))
+    assert len(plain) > 10
     assert {
         (x.player, x.other): (x.handoffs, x.together) for x in find_alts(few).itertuples()
     } == plain

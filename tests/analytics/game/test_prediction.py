@@ -57,6 +57,7 @@ def test_the_order_and_direction_of_rows_change_nothing():
     )
     assert first.guilds.tolist() == second.guilds.tolist()
     assert first.confidence.tolist() == second.confidence.tolist()
+    assert accuracy(first, seeds) > 0.4
 
 
 def test_recent_and_regular_ties_count_more():
@@ -137,6 +138,7 @@ def test_the_units_of_skills_and_constant_skills_change_nothing():
     first, second = (
         predict(inputs_of(planted(0.5), levels=x), seeds, rules) for x in (levels, rescaled)
     )
+    assert first.guilds.tolist() != predict(inputs_of(planted(0.5)), seeds, Rules()).guilds.tolist()
     assert first.guilds.tolist() == second.guilds.tolist()
 
 
