@@ -42,10 +42,8 @@ def _expected_information(rows: Int64s, columns: Int64s) -> float:
     for size, count in zip(*np.unique(rows, return_counts=True), strict=True):
         most = np.minimum(size, sizes)
         which = np.repeat(np.arange(len(sizes)), most)
-        shared, other = (
-            np.arange(1, len(which) + 1) - np.repeat(np.cumsum(most) - most, most),
-            sizes[which],
-        )
+        shared = np.arange(1, len(which) + 1) - np.repeat(np.cumsum(most) - most, most)
+        other = sizes[which]
         ways = log_choose(size, shared) + log_choose(total - size, other - shared)
         chance = np.exp(ways - log_choose(total, other))
         information = shared / total * np.log(total * shared / (size * other))

@@ -11,6 +11,7 @@ from .local.disk import is_full
 from .settings import Settings
 
 DRIVER_ERRORS = (exceptions.Neo4jError, exceptions.DriverError)
+_Failure = exceptions.Neo4jError | exceptions.DriverError
 
 _STORE_FAILURE = re.compile(
     r"Could not append transaction|The database has encountered a critical error"
@@ -28,14 +29,12 @@ class StoreFailedError(DatabaseError):
     """Neo4j could not write to its disk, and does nothing more until it is restarted."""
 
 
-def is_passing(error: exceptions.Neo4jError | exceptions.DriverError) -> bool:
+def is_passing(error: _Failure) -> bool:
     """Whether it is worth another try, as after a deadlock or a cluster's change of leader."""
     return error.is_retryable() and not isinstance(error, exceptions.ServiceUnavailable)
 
 
-def explain(
-    error: exceptions.Neo4jError | exceptions.DriverError, settings: Settings
-) -> GuildgraphError:
+def explain(error: _Failure, settings: Settings) -> GuildgraphError:
     uri = settings.uri
     match error:
         case exceptions.Neo4jError(message=str(message)) if _STORE_FAILURE.match(message):

@@ -75,22 +75,13 @@ def _project(keys: Keys, folder: Path) -> Project:
     activities, together = (detect.pop(name, None) for name in choice)
     DetectOptions(**detect)
     output = _check(keys.get("output", {}), get_type_hints(Output), "[output]")
-    return Project(
-        world,
-        [
-            _source(each, number, world, folder)
-            for number, each in enumerate(keys.get("source", []), 1)
-        ],
-        detect,
-        activities,
-        together,
-        {
-            name: own
-            for group in groups
-            for name, own in _analyses(group, keys.get(group, {})).items()
-        },
-        Output(**_with_paths(output, folder, "report")),
-    )
+    output = _with_paths(output, folder, "report")
+    numbered = enumerate(keys.get("source", []), 1)
+    sources = [_source(each, number, world, folder) for number, each in numbered]
+    analyses: dict[str, Keys] = {}
+    for group in groups:
+        analyses |= _analyses(group, keys.get(group, {}))
+    return Project(world, sources, detect, activities, together, analyses, Output(**output))
 
 
 def _source(keys: Keys, number: int, world: str, folder: Path) -> Source:

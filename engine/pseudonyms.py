@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -54,11 +54,8 @@ class IdMask:
         def masked(name: str) -> pd.DataFrame:
             return self.table(result[name], result.columns[name], ranked=ranked)
 
-        def later(name: str) -> Callable[[], pd.DataFrame]:
-            return lambda: masked(name)
-
-        tables = {name: masked(name) for name in result.tables}
-        return replace(result, tables=tables, on_demand={x: later(x) for x in result.on_demand})
+        on_demand = {name: partial(masked, name) for name in result.on_demand}
+        return replace(result, tables={x: masked(x) for x in result.tables}, on_demand=on_demand)
 
 
 class Pseudonyms(IdMask):

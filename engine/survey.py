@@ -48,11 +48,9 @@ class LikeFiles:
     @property
     def keys(self) -> dict[str, str]:
         """Those of its `[[source]]`, besides the path."""
-        keys = (
-            {x: own for x, own in asdict(self.how).items() if own}
-            if isinstance(self.how, Placement)
-            else {}
-        )
+        if isinstance(self.how, InputError):
+            return {}
+        keys = {x: own for x, own in asdict(self.how).items() if own}
         if keys.get("kind") == "interactions":
             keys["stance"] = suggest_stance(keys["activity"])
         return keys
@@ -61,9 +59,7 @@ class LikeFiles:
 def survey(root: Path, options: ReadOptions | None = None) -> list[LikeFiles]:
     """Files are alike if their paths differ only in numbers. A folder whose files all hold the same
     kind of data is one source."""
-    folders: defaultdict[Path, defaultdict[Path, list[Path]]] = defaultdict(
-        lambda: defaultdict(list)
-    )
+    folders: dict[Path, dict[Path, list[Path]]] = defaultdict(lambda: defaultdict(list))
     inputs, left_out = list_inputs(root, options)
     if others := [f"{file} ({what})" for file, what in left_out.items() if what != MARKER]:
         log.info("Left out %s, such as %s.", counted(len(others), "file"), ", ".join(others[:3]))
@@ -90,9 +86,8 @@ def project_text(world: str, found: list[LikeFiles]) -> str:
 
 def _is_named(folder: Path) -> bool:
     """A folder that is named for a date or a partition belongs to the one above."""
-    return bool(re.search(r"[^\W\d_]", _NUMBER.sub("", folder.name))) and not is_partition(
-        folder.name
-    )
+    has_letter = re.search(r"[^\W\d_]", _NUMBER.sub("", folder.name))
+    return bool(has_letter) and not is_partition(folder.name)
 
 
 def _placed(pattern: Path, files: list[Path], options: ReadOptions | None) -> LikeFiles:

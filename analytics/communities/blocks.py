@@ -37,8 +37,6 @@ def rounds_in_blocks(
 ) -> tuple[list[Int32s], Int32s]:
     """Who moved in each round, and who is left to visit. `whole` says that nobody else can move."""
     moved: list[Int32s] = []
-    if len(order) < LEAST_PLAYERS:
-        return moved, order
     # Each thread has flags of its own, or the cores would fight over their cache lines.
     flags, everyone = np.zeros((THREADS, len(label)), np.bool_), order
     blocks = [np.sort(order[first::_BLOCKS]) for first in range(_BLOCKS)]

@@ -41,7 +41,7 @@ class Graph:
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self.rows = _empty_rows(np.zeros(size, np.int32), 0)
+        self.rows = empty_rows(np.zeros(size, np.int32), 0)
         self._capacity = np.zeros(size, np.int32)
         self._used = 0
         self._new_ties = np.zeros(size, np.int32)
@@ -107,7 +107,7 @@ class Graph:
             self._capacity = _with_slack(rows.degree)
             self._capacity[players] = _with_slack(needed)
             moving, capacity = np.arange(self.size, dtype=np.int32), self._capacity
-            rows = _empty_rows(rows.degree, 2 * int(capacity.sum()) + self.size)
+            rows = empty_rows(rows.degree, 2 * int(capacity.sum()) + self.size)
             self._used = 0
         _relocate(
             self.rows, rows, moving, self._used + np.cumsum(capacity, dtype=np.int64) - capacity
@@ -117,7 +117,7 @@ class Graph:
         self.rows = rows
 
 
-def _empty_rows(degree: Int32s, pool: int) -> Rows:
+def empty_rows(degree: Int32s, pool: int) -> Rows:
     start = np.zeros(len(degree), np.int64)
     return Rows(start, degree, np.empty(pool, np.int32), np.empty(pool, np.int64))
 

@@ -48,33 +48,29 @@ class PangChen:
         rows, partition = self._graph.rows, self._partition
         self.state[0] += 1
         fresh = change.players[rows.degree[change.players] > 0]
-        labels = partition.allocate(len(fresh))
-        partition.label_data[labels] = self.state[0]
-        partition.move(fresh, labels)
+        new_labels = partition.allocate(len(fresh))
+        partition.label_data[new_labels] = self.state[0]
+        partition.move(fresh, new_labels)
+        labels = _Labels(rows, partition.label, partition.label_data, self.state[0])
 
         self._queued[fresh], self._queue[: len(fresh)], count = True, fresh, len(fresh)
         if self.state[0] > 1:  # At first, everyone is fresh.
             count = _queue_neighbours(rows, fresh, self._queued, self._queue)
         if count >= blocks.LEAST_PLAYERS:
-            count = self._vote_in_blocks(count, rng.fork(-1))
+            count = self._vote_in_blocks(labels, count, rng.fork(-1))
         for number in range(MAX_ROUNDS):
             if not count:
                 return True
             order = self._queue[:count].copy()
             draws = rng.fork(number).draw(order)
-            queue = self._queued, self._queue
-            moves, count = _vote(self._labels(), order, draws, self._tallies[0], *queue)
+            moves, count = _vote(labels, order, draws, self._tallies[0], self._queued, self._queue)
             partition.mark_moved(order[:moves])
         self._queued[self._queue[:count]] = False
         return not count
 
-    def _labels(self) -> "_Labels":
-        held = self._partition
-        return _Labels(self._graph.rows, held.label, held.label_data, self.state[0])
-
-    def _vote_in_blocks(self, count: int, rng: PlayerRng) -> int:
+    def _vote_in_blocks(self, labels: "_Labels", count: int, rng: PlayerRng) -> int:
         """Take over the queue while it is long, and return its new length."""
-        labels, order, streams = self._labels(), self._queue[:count].copy(), itertools.count()
+        order, streams = self._queue[:count].copy(), itertools.count()
         while len(self._tallies) < blocks.THREADS:
             self._tallies.append(_Tally.of(self._graph.size, self._partition.slots))
         draws = rng

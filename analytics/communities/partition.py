@@ -1,6 +1,7 @@
 """Players' labels while a detector works, and the lasting ids that the labels stand for."""
 
 import numpy as np
+import pandas as pd
 
 from ...model.ties import NONE
 from ..compiled import Int32s, Int64s, distinct
@@ -8,8 +9,7 @@ from ..compiled import Int32s, Int64s, distinct
 
 def renumbered(labels: Int32s | Int64s) -> Int32s:
     """The same groups numbered from 0 by first appearance, whatever the labels' values."""
-    _, first, which = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first)).astype(np.int32)[which]
+    return pd.factorize(labels)[0].astype(np.int32)
 
 
 class Partition:

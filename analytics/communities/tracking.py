@@ -46,18 +46,14 @@ class Tracker:
 
     def __init__(self, players: Sequence[str], unit: Unit, options: DetectionOptions) -> None:
         module, name = METHODS[options.method]
-        self._method: type[Detector] = getattr(import_module(f".{module}", __package__), name)
-        self._rng = PlayerRng.of(players, options.seed)
-        self._unit, self._options = unit, options
-        self._reset(len(players))
-
-    def _reset(self, size: int) -> None:
-        self.graph, self._found = Graph(size), Partition(size)
+        method: type[Detector] = getattr(import_module(f".{module}", __package__), name)
+        self._unit, self._rng = unit, PlayerRng.of(players, options.seed)
+        self.graph, self._found = Graph(len(players)), Partition(len(players))
         self._splitter = Splitter(self.graph, self._found)
-        self._detector = self._method(self.graph, self._found, self._unit, self._options.resolution)
+        self._detector = method(self.graph, self._found, unit, options.resolution)
         self._cap, self._partition = None, self._found
-        if max_size := self._options.max_size:
-            self._cap = SizeCap(self.graph, self._found, self._unit, max_size, self._rng)
+        if options.max_size:
+            self._cap = SizeCap(self.graph, self._found, unit, options.max_size, self._rng)
             self._partition = self._cap.partition
 
     @property
@@ -103,10 +99,9 @@ class Tracker:
         return zlib.compress(numbers.astype("<i8").tobytes(), level=1)
 
     def restore(self, ties: Ties, communities: Int64s, checkpoint: bytes) -> None:
-        """Go back to where a tracker stood when it made this checkpoint."""
+        """Put a new tracker where another stood when it made this checkpoint."""
         numbers = np.frombuffer(zlib.decompress(checkpoint), "<i8")
         state, found, capped = np.split(numbers[2:], np.cumsum(numbers[:2]))
-        self._reset(self.graph.size)
         whole = self.graph.apply(ties)
         if not np.array_equal(whole.players, np.flatnonzero(communities != NONE)):
             raise ValueError("The ties and the communities are not of one window.")
@@ -122,7 +117,7 @@ class Tracker:
         self._detector.state = state.tolist()
 
 
-def warm_up(method: str = "propagation") -> None:
+def warm_up(method: str) -> None:
     """Compile a method's kernels, or load them from disk, by running it on a toy graph."""
     ends = np.array([[0, 0, 1, 2, 3, 3, 4], [1, 2, 2, 3, 4, 5, 5]], np.int32)
     ties = Ties(ends[0], ends[1], np.full(7, UNIT, np.int64))

@@ -9,7 +9,7 @@ from ...model.jit import helper, kernel
 from ...model.ties import Ties, Unit
 from ..compiled import Flags, Int32s, Int64s, unsigned
 from . import blocks
-from .graph import Change, Rows, prefetch_labels, prefetch_ties
+from .graph import Change, Rows, empty_rows, prefetch_labels, prefetch_ties
 
 MAX_ROUNDS = 1000
 OUTSIDE = -1
@@ -103,12 +103,7 @@ class LabelState(NamedTuple):
         scratch, ends = self.scratch, np.cumsum(np.bincount(groups))
         count, capacity = len(ends), int(self.rows.degree[nodes].sum())
         members = np.sort(groups.astype(np.int64) << 32 | nodes).astype(np.int32)
-        rows = Rows(
-            np.empty(count, np.int64),
-            np.empty(count, np.int32),
-            np.empty(capacity, np.int32),
-            np.empty(capacity, np.int64),
-        )
+        rows = empty_rows(np.empty(count, np.int32), capacity)
         inside = np.zeros(count, np.int64)
         scratch.group[nodes] = groups
         _contract(self, members, ends, rows, inside)

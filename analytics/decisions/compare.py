@@ -19,17 +19,6 @@ _LEAST_DAYS = 4
 _LEAST_SPREAD = 0.005
 _FALSE_ALARM = 0.05
 """The chance that any metric of an ordinary week is called a change."""
-_COLUMNS = [
-    "metric",
-    "before",
-    "after",
-    "change",
-    "low",
-    "high",
-    "verdict",
-    "ordinary_weeks",
-    "days",
-]
 
 
 def daily_metrics(play: Play, period: Period, at: int) -> pd.DataFrame:
@@ -68,7 +57,8 @@ def compare(daily: pd.DataFrame) -> pd.DataFrame:
             verdict = "below ordinary"
         change = after / before - 1 if before else np.nan
         rows.append((metric, before, after, change, low, high, verdict, weeks, matched))
-    return pd.DataFrame(rows, columns=_COLUMNS)
+    columns = "metric before after change low high verdict ordinary_weeks days"
+    return pd.DataFrame(rows, columns=columns.split())
 
 
 def _ordinary_range(

@@ -68,10 +68,8 @@ def choose(
         for name, each in tried.items():
             found = [guess.guilds[fold] for guess, fold in zip(each, folds, strict=True)]
             right[name] = weight * (np.concatenate(found) == truth)
-        scores, gain = (
-            {name: float(x.mean()) for name, x in right.items()},
-            right[last] - right[first],
-        )
+        scores = {name: float(x.mean()) for name, x in right.items()}
+        gain = right[last] - right[first]
         beaten |= 1 - scores[last] < _FEWER_ERRORS * (1 - scores[first])
         beaten &= bool(gain.sum() > _Z_99_ONE_SIDED * np.linalg.norm(gain))
     best = last if beaten else first

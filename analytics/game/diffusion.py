@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array
 
 from ...model.ties import NONE
 from ..compiled import Floats, Int32s
-from ..network.adjacency import Adjacency, degrees, owners
+from ..network.adjacency import Adjacency, degrees, owners, reweigh
 
 _STEPS = 6
 _SHARPNESS = 1.5
@@ -59,5 +59,4 @@ def row_maxima(matrix: csr_array) -> Floats:
 
 
 def as_shares(matrix: csr_array) -> csr_array:
-    totals = np.repeat(matrix.sum(axis=1), degrees(matrix))
-    return csr_array((matrix.data / totals, matrix.indices, matrix.indptr), shape=matrix.shape)
+    return reweigh(matrix, matrix.data / np.repeat(matrix.sum(axis=1), degrees(matrix)))

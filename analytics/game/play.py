@@ -19,7 +19,6 @@ _ROUNDING = 1e-9
 @dataclass(frozen=True, slots=True)
 class Outcome:
     guilds: Int32s
-    rounds: int
     converged: bool
 
 
@@ -67,14 +66,14 @@ class Game:
         terms, offers = self._terms(), _offers(len(state.size))
         awake, everyone = np.ones(self.players, np.bool_), True
         least_gain = threshold / self.unit + _ROUNDING
-        for rounds in range(1, max_rounds + 1):
+        for _ in range(max_rounds):
             if take_turns(order, awake, least_gain, *terms, state, offers):
                 everyone = False
             elif everyone or not thorough:
-                return Outcome(state.of, rounds, converged=True)
+                return Outcome(state.of, converged=True)
             else:
                 awake[:] = everyone = True
-        return Outcome(state.of, max_rounds, converged=False)
+        return Outcome(state.of, converged=False)
 
     def utilities(self, guilds: Int32s, players: Sequence[int]) -> Floats:
         """A row for each of these players: each guild's worth, with all others where they are."""

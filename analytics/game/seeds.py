@@ -1,7 +1,5 @@
 """Choosing each guild's known members, by centralities that suit large and disconnected graphs."""
 
-from typing import NamedTuple
-
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
@@ -45,19 +43,19 @@ def choose_seeds(roster: Int32s, scores: Floats, known: int, seed: int) -> Int32
     return np.where(rank_within(roster, -scores, random) < known, roster, NONE).astype(np.int32)
 
 
-def betweenness(graph: Adjacency, rng: np.random.Generator, sources: int | None = None) -> Floats:
+def betweenness(graph: Adjacency, rng: np.random.Generator) -> Floats:
     """Shortest paths through each player, by Brandes's algorithm.
 
-    A component with more players than `sources` is searched from a random sample of that many,
+    A component with more players than `_WORK` allows sources is searched from a random sample,
     which gives an unbiased estimate. Smaller ones are exact.
     """
     players = graph.shape[0]
-    sources = sources or max(_LEAST_SOURCES, _WORK // max(graph.nnz, 1))
+    sources = max(_LEAST_SOURCES, _WORK // max(graph.nnz, 1))
     component = connected_components(graph, directed=False)[1]
     size = np.bincount(component)[component]
     chosen = np.flatnonzero(rank_within(component, rng.random(players)) < sources)
     paths, dependency, score = np.zeros((3, players))
-    search = _Search(np.empty(players, np.int32), np.full(players, -1, np.int32), paths, dependency)
+    search = np.empty(players, np.int32), np.full(players, -1, np.int32), paths, dependency
     _accumulate(*rows(graph), chosen.astype(np.int32), search, score)
     estimate: Floats = score / 2 * size / np.minimum(size, sources)
     return estimate
@@ -81,11 +79,7 @@ def eigenvector(graph: Adjacency) -> Floats:
     return scaled
 
 
-class _Search(NamedTuple):
-    queue: Int32s
-    depth: Int32s
-    paths: Floats
-    dependency: Floats
+_Search = tuple[Int32s, Int32s, Floats, Floats]
 
 
 @kernel

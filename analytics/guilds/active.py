@@ -57,7 +57,7 @@ class ActiveDays:
         found = np.zeros((2, len(self.players)), np.bool_)
         for _, rows in self.rows[self.rows["day"].between(start, week.end - 1)].groupby("source"):
             day, bits = (rows["day"].to_numpy() - start) // DAY, rows["hours"].to_numpy()
-            lost = _outages(_by_hour(day, bits, len(hours) // 24), inside[0] | inside[1])
+            lost = _outages(day, bits, inside[0] | inside[1])
             lost |= np.roll(lost, WEEK // HOUR) | np.roll(lost, -WEEK // HOUR)
             for place, period in enumerate((before, week)):
                 compared = (inside[place] & ~lost).reshape(-1, 24) @ _BITS
@@ -73,7 +73,7 @@ class ActiveDays:
             weeks = (rows["day"].unique() - moment) // WEEK
             if min(np.sum(weeks == -1), np.sum(weeks == 0)) > 2:
                 day, bits = (rows["day"].to_numpy() - start) // DAY, rows["hours"].to_numpy()
-                lost |= _outages(_by_hour(day, bits, len(hours) // 24), hours < period.end)
+                lost |= _outages(day, bits, hours < period.end)
         return hours[lost]
 
     def _among(self, rows: pd.DataFrame, period: Period) -> Flags:
@@ -81,12 +81,10 @@ class ActiveDays:
         return np.bincount(rows["player"][inside], minlength=len(self.players)) > 0
 
 
-def _by_hour(day: Int64s, bits: Int64s, days: int) -> Int64s:
-    return np.column_stack([np.bincount(day[bits & bit > 0], minlength=days) for bit in _BITS])
-
-
-def _outages(players: Int64s, asked: Flags) -> Flags:
-    """The `asked` hours that were not recorded, from the players of each day (rows) and hour."""
+def _outages(day: Int64s, bits: Int64s, asked: Flags) -> Flags:
+    """The `asked` hours that were not recorded, from each row's day and its bits for hours."""
+    days = len(asked) // 24
+    players = np.column_stack([np.bincount(day[bits & bit > 0], minlength=days) for bit in _BITS])
     usual = np.tile(np.median(players[players.any(axis=1)], axis=0), len(players))
     silent = (players.ravel() == 0) & asked
     run = np.cumsum(~silent)

@@ -1,28 +1,16 @@
 """What changed in the last week, against the week before."""
 
 from collections.abc import Iterator
-from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
-from ...model.frames import TEXT
 from ...model.headlines import ACTIVE, FIRST_SEEN, headline
-from ...model.tables import Shape, table
 from ...model.time import WEEK, Period
 from ...model.words import counted, moment, percent, span
 from ..chance.significance import discoveries, p_at_most
 from .active import ActiveDays
 from .relations import Relations
-
-CHANGES: Shape = {
-    "topic": TEXT,
-    "finding": TEXT,
-    "guild": TEXT,
-    "other": TEXT,
-    "before": "Int64",
-    "after": "Int64",
-    "evidence": TEXT,
-}
 
 _LEAST_MEMBERS = 5
 _NOTABLE = 0.25
@@ -31,8 +19,7 @@ _LEAST_COMPARED = 0.25
 """Weeks are not compared if the hours that both recorded hold less of the active players."""
 
 
-@dataclass(frozen=True)
-class Change:
+class Change(NamedTuple):
     topic: str
     finding: str
     guild: str | None
@@ -43,7 +30,8 @@ class Change:
 
 
 def as_table(changes: list[Change]) -> pd.DataFrame:
-    return table(CHANGES, dict(pd.DataFrame(list(map(astuple, changes)), columns=list(CHANGES))))
+    rows = pd.DataFrame(changes, columns=list(Change._fields))
+    return rows.astype({"before": "Int64", "after": "Int64"})
 
 
 def in_players(active: ActiveDays, week: Period) -> Iterator[Change]:

@@ -57,22 +57,19 @@ def find_leaders(network: Network, top: int) -> pd.DataFrame:
     loyal = closest[closest["share"] >= _FOLLOWS].sort_values("share", ascending=False)
     followers = loyal.groupby("player")["mate"].agg(list)
 
-    members = ties.groupby("player")["share"].agg(contacts="size", reliance="sum")
-    members = members.assign(
-        guild=guild[members.index],
-        closest=closest["player"].value_counts().reindex(members.index, fill_value=0),
-        only=ties["player"][by_mate.transform("size") == 1]
-        .value_counts()
-        .reindex(members.index, fill_value=0),
-    ).sort_values("reliance", ascending=False, kind="stable")
+    ties = ties.assign(closest=ties.index.isin(closest.index), only=by_mate.transform("size") == 1)
+    members = ties.groupby("player").agg(
+        contacts=("share", "size"),
+        reliance=("share", "sum"),
+        closest=("closest", "sum"),
+        only=("only", "sum"),
+    )
+    members = members.assign(guild=guild[members.index])
+    members = members.sort_values("reliance", ascending=False, kind="stable")
     by_guild = members.groupby("guild")["reliance"]
     size, mean = by_guild.transform("size"), by_guild.transform("mean")
-    members = members.assign(
-        size=size,
-        expected=mean,
-        lead=(by_guild.transform("max") - mean) / np.sqrt(size),
-    )
-    members = members[size >= _LEAST_MEMBERS]
+    lead = (by_guild.transform("max") - mean) / np.sqrt(size)
+    members = members.assign(size=size, expected=mean, lead=lead)[size >= _LEAST_MEMBERS]
     chosen = discoveries(_p_values(layers, reduce(add, sent), guild)[members.index])
     members = members[chosen & (members["reliance"] > members["expected"])]
     members = members.assign(rank=members.groupby("guild").cumcount() + 1)
@@ -123,10 +120,8 @@ def _p_values(layers: list[Layer], sent: Adjacency, guild: Int32s) -> Floats:
     days = np.bincount(present["source"], minlength=players).clip(min=1)
     members = distinct(ties["mate"].to_numpy(), ties["player"].to_numpy())
     size, shared = per_guild(members), per_guild(ties["mate"], ties["share"])
-    given, others = (
-        np.bincount(ties["mate"], ties["share"], players),
-        per_guild(members, days[members]) - days,
-    )
+    given = np.bincount(ties["mate"], ties["share"], players)
+    others = per_guild(members, days[members]) - days
     a_day = np.divide(given, others, out=np.zeros(players), where=others > 0)
     by_days = days * (per_guild(members, a_day[members]) - a_day)
     mean = np.max(

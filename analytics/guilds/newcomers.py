@@ -195,11 +195,8 @@ def _retention(judged: pd.DataFrame, by: str) -> pd.DataFrame:
         .groupby(by)
         .agg(newcomers=("stayed", "size"), stayed=("stayed", "sum"), expected=("expected", "sum"))
     )
-    size, stayed, usual = (
-        found["newcomers"],
-        found["stayed"],
-        found["expected"] / found["newcomers"],
-    )
+    size, stayed = found["newcomers"], found["stayed"]
+    usual = found["expected"] / size
     tails = np.append(p_at_most(stayed, size, usual), p_at_most(size - stayed, size, 1 - usual))
     return found.assign(
         share=stayed / size, beyond_chance=np.logical_or(*discoveries(tails).reshape(2, -1))
@@ -213,7 +210,7 @@ def _by_company(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
         _kept(row, noun, f"{_COMPANY[row['company']]} in their first {FIRST_DAYS} days", "all")
         for row in found.to_dict("records")
     ]
-    return found.assign(evidence=evidence).astype({"company": TEXT, "evidence": TEXT})
+    return found.assign(evidence=evidence)
 
 
 def _by_guild(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
@@ -224,7 +221,7 @@ def _by_guild(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
         _kept(row, noun, "joined it in their first week", "those of all guilds")
         for row in found.to_dict("records")
     ]
-    return found.assign(evidence=evidence).astype({"guild": TEXT, "evidence": TEXT})
+    return found.assign(evidence=evidence)
 
 
 def _kept(row: Mapping[Any, Any], noun: str, who: str, others: str) -> str:

@@ -26,9 +26,12 @@ def test_betweenness_is_exact_on_a_small_disconnected_graph():
     assert found == pytest.approx(list(exact.values()))
 
 
-def test_sampled_betweenness_is_close_and_leaves_small_components_exact():
+def test_sampled_betweenness_is_close_and_leaves_small_components_exact(monkeypatch):
     graph = nx.disjoint_union(nx.barabasi_albert_graph(400, 2, seed=0), nx.path_graph(5))
-    exact, sampled = (betweenness(sparse(graph), np.random.default_rng(0), n) for n in (400, 80))
+    exact = betweenness(sparse(graph), np.random.default_rng(0))
+    monkeypatch.setattr("guildgraph.analytics.game.seeds._WORK", 80 * sparse(graph).nnz)
+    sampled = betweenness(sparse(graph), np.random.default_rng(0))
+    assert (exact != sampled).any()
     assert np.corrcoef(exact, sampled)[0, 1] > 0.97
     assert sampled.sum() == pytest.approx(exact.sum(), rel=0.1)
     assert sampled[400:].tolist() == [0, 3, 4, 3, 0]
