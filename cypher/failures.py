@@ -80,7 +80,7 @@ def wrong_scheme(uri: str) -> DatabaseError | None:
     protocol, plus, security = address.scheme.partition("+")
     given = plus + security
     for suffix in dict.fromkeys([given, *_TLS_ADVICE]):
-        if _answers(f"bolt{suffix}://{address.netloc}"):
+        if _is_reachable(f"bolt{suffix}://{address.netloc}"):
             if suffix == given:
                 return None
             return DatabaseError(
@@ -90,7 +90,7 @@ def wrong_scheme(uri: str) -> DatabaseError | None:
     return None
 
 
-def _answers(uri: str) -> bool:
+def _is_reachable(uri: str) -> bool:
     """Whether Neo4j answers at an address. No password is sent, so a refusal counts."""
     try:
         with neo4j.GraphDatabase.driver(uri, connection_acquisition_timeout=3) as driver:

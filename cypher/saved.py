@@ -9,14 +9,14 @@ from ..model.time import Period
 from .columns import batches
 from .jobs import Job
 
-_OURS = ("world", "id", "activity", "zone", "side", "at", "count", "start", "end", "until")
+_BUILT_IN = ("world", "id", "activity", "zone", "side", "at", "count", "start", "end", "until")
 
 
 def save_period(job: Job, period: Period, activity: str) -> None:
     """Those of guilds, and of the sessions and relationships that a rebuild could delete."""
     activities = [activity] if activity else [row["name"] for row in job.read("activities.all")]
     where = {"start": period.start, "end": period.end, "activities": activities}
-    _save(job, [*job.read("saved.annotated", ours=_OURS, **where), *job.read("saved.guilds")])
+    _save(job, [*job.read("saved.annotated", ours=_BUILT_IN, **where), *job.read("saved.guilds")])
 
 
 def save_players(job: Job, ids: Iterable[str]) -> None:
@@ -25,13 +25,13 @@ def save_players(job: Job, ids: Iterable[str]) -> None:
 
 
 def _save(job: Job, records: Sequence[neo4j.Record]) -> None:
-    ours = {*_OURS, "seconds_online", "level", "race", "class"}
-    ours |= {*job.read("saved.results_properties")[0]["names"]}
-    ours |= {f"community_{row['name']}" for row in job.read("activities.all")}
+    built_in = {*_BUILT_IN, "seconds_online", "level", "race", "class"}
+    built_in |= {*job.read("saved.results_properties")[0]["names"]}
+    built_in |= {f"community_{row['name']}" for row in job.read("activities.all")}
     rows = [
         (key, own)
         for key, properties in records
-        if (own := {name: properties[name] for name in properties.keys() - ours})
+        if (own := {name: properties[name] for name in properties.keys() - built_in})
     ]
     for batch in batches(pd.DataFrame(rows, columns=["key", "properties"])):
         job.run("saved.save", **batch)

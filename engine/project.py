@@ -119,20 +119,20 @@ def _check(keys: Keys, hints: Mapping[str, Any], where: str) -> dict[str, Any]:
             near = get_close_matches(key, hints, 1)
             advice = f"Did you mean `{near[0]}`?" if near else f"It takes {', '.join(hints)}."
             raise UsageError(f"`{key}` is no key of {where}. {advice}")
-        if not _fits(value, hints[key]):
+        if not _has_type(value, hints[key]):
             raise UsageError(f"`{key}` of {where} cannot be {value!r}.")
     return dict(keys)
 
 
-def _fits(value: object, hint: Any) -> bool:
+def _has_type(value: object, hint: Any) -> bool:
     origin, parts = get_origin(hint) or hint, get_args(hint)
     if origin in (Union, UnionType):
-        return any(_fits(value, part) for part in parts)
+        return any(_has_type(value, part) for part in parts)
     if origin is Literal:
         return value in parts
     if isinstance(value, list | dict) and parts and parts[-1] is not Any:
         items = value.values() if isinstance(value, dict) else value
-        return isinstance(value, origin) and all(_fits(item, parts[-1]) for item in items)
+        return isinstance(value, origin) and all(_has_type(item, parts[-1]) for item in items)
     return isinstance(value, {Path: str, float: int | float}.get(origin, origin))
 
 

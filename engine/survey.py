@@ -73,9 +73,9 @@ def survey(root: Path, options: ReadOptions | None = None) -> list[LikeFiles]:
     found = []
     for folder, patterns in sorted(folders.items()):
         within = Path(glob.escape(str(folder)))
-        groups = [_placed(within / x, files, options) for x, files in sorted(patterns.items())]
+        groups = [_classify(within / x, files, options) for x, files in sorted(patterns.items())]
         is_leaf = root.is_dir() and not any(folder in other.parents for other in folders)
-        found += (is_leaf and _as_one(folder, groups, is_root=folder == root)) or groups
+        found += (is_leaf and _merge_sources(folder, groups, is_root=folder == root)) or groups
     return found
 
 
@@ -90,14 +90,14 @@ def _is_named(folder: Path) -> bool:
     return bool(has_letter) and not is_partition(folder.name)
 
 
-def _placed(pattern: Path, files: list[Path], options: ReadOptions | None) -> LikeFiles:
+def _classify(pattern: Path, files: list[Path], options: ReadOptions | None) -> LikeFiles:
     try:
         return LikeFiles(pattern, files, place(files, options))
     except InputError as error:
         return LikeFiles(pattern, files, error)
 
 
-def _as_one(folder: Path, groups: list[LikeFiles], *, is_root: bool) -> list[LikeFiles]:
+def _merge_sources(folder: Path, groups: list[LikeFiles], *, is_root: bool) -> list[LikeFiles]:
     """The folder as one source, if its files are of one kind and its name can be their activity."""
     hows = [each.how for each in groups if isinstance(each.how, Placement)]
     files = [file for each in groups for file in each.files]

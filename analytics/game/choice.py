@@ -64,7 +64,7 @@ def choose(
     beaten, held_out = scores[last] - scores[first] > _CLEAR_FIT, 0
     if sum(map(len, folds)) >= ENOUGH_MEMBERS:
         truth, placed = seeds[np.concatenate(folds)], guesses[first].guilds
-        weight, held_out, right = stands_for(truth, placed[placed != NONE]), len(truth), {}
+        weight, held_out, right = sample_weights(truth, placed[placed != NONE]), len(truth), {}
         for name, each in tried.items():
             found = [guess.guilds[fold] for guess, fold in zip(each, folds, strict=True)]
             right[name] = weight * (np.concatenate(found) == truth)
@@ -76,7 +76,7 @@ def choose(
     return Choice(best, held_out, scores), guesses[best], tried[best]
 
 
-def stands_for(tested: Int32s, placed: Int32s) -> Floats:
+def sample_weights(tested: Int32s, placed: Int32s) -> Floats:
     """Each hidden member's share of those `placed` in their guild, scaled to a mean of one."""
     weight = np.bincount(placed, minlength=tested.max() + 1)[tested] / np.bincount(tested)[tested]
     return np.asarray(weight / (weight.mean() or 1))

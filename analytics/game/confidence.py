@@ -11,7 +11,7 @@ from scipy.special import expit, logit
 from ...model.ties import NONE
 from ..compiled import Floats
 from ..network.adjacency import degrees, owners
-from .choice import Guess, stands_for
+from .choice import Guess, sample_weights
 from .diffusion import diffuse
 from .weights import hideable
 
@@ -21,7 +21,7 @@ _OF_ATTENDANCE = np.array([0.26, 0, 0.6, 0, 0, 0.58, -1.99, 0, 0, 0.09, 0])
 """The weights of `signals`. `make bench BENCH=confidence` fits them afresh. Those for interactions
 vary with the simulated world that stands beside Travian in the fit."""
 
-_TRUST = 5.0
+_PRIOR = 5.0
 """Hidden members' worth of belief that the model needs no correction."""
 
 _ALLOWANCE = 0.8
@@ -80,6 +80,6 @@ def confidence(guess: Guess, tried: list[Guess], co_play: float) -> Floats:
     on_roster = len(hideable(guess.graph, seeds)) * np.mean(claimed**4)
     complete = on_roster / (on_roster + np.sum(expit(log_odds[placed]) ** 4) + 1)
     log_odds += np.log(min(1, 2 * (1 - complete)))
-    weight = stands_for(tested, guess.guilds[placed])
-    factor = min(1.0, (weight @ right + _TRUST) / (weight @ claimed + _TRUST) / _ALLOWANCE)
+    weight = sample_weights(tested, guess.guilds[placed])
+    factor = min(1.0, (weight @ right + _PRIOR) / (weight @ claimed + _PRIOR) / _ALLOWANCE)
     return np.asarray(np.where(placed, factor * expit(log_odds), seeds != NONE))

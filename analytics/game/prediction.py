@@ -26,10 +26,10 @@ _RESOLUTION = 0.2
 _LEAST_CONFIDENCE = 0.04
 """Below this the answer is no guild."""
 
-_MINOR = 0.1
+_LEAST_WEIGHT_SHARE = 0.1
 """An activity with less than this share of the largest weight is left out of the backbone."""
 
-_BLIND_SAMPLE = 200
+_SKILL_SAMPLE = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +60,7 @@ def predict(inputs: GameInputs, seeds: Int32s, rules: Rules, seed: int = 0) -> P
     guilds, sure = guess.guilds, np.zeros(len(seeds))
     if seeded:
         sure = confidence(guess, tried, inputs.co_play(weights))
-        sure = np.maximum(sure, _blind_rate(guess.game, guilds, rng) * (guilds != NONE))
+        sure = np.maximum(sure, _skill_accuracy(guess.game, guilds, rng) * (guilds != NONE))
     if not paper:
         unsure = sure < _LEAST_CONFIDENCE
         guilds[unsure], sure[unsure] = NONE, 0
@@ -74,7 +74,7 @@ def backbone(inputs: GameInputs, rules: Rules, seed: int) -> Adjacency:
     """
     nobody = np.full(len(inputs.roster), NONE, np.int32)
     weights = _weights(inputs, nobody, rules, np.random.default_rng(seed % 2**64))
-    least = _MINOR * max(weights.values())
+    least = _LEAST_WEIGHT_SHARE * max(weights.values())
     return reduce(add, (inputs.closeness[name] for name in weights if weights[name] >= least))
 
 
@@ -131,11 +131,11 @@ def _weights(
     return learn_weights(inputs, seeds, rng)
 
 
-def _blind_rate(game: Game | None, guilds: Int32s, rng: np.random.Generator) -> float:
+def _skill_accuracy(game: Game | None, guilds: Int32s, rng: np.random.Generator) -> float:
     """How often skills alone would pick the guild of a player who was placed by ties as well."""
     if game is None or (skills := game.spread or game.distances) is None:
         return 0.0
     placed = np.flatnonzero(skills.has & (guilds != NONE) & (game.affinity.mass > 0))
-    sample = rng.permutation(placed)[:_BLIND_SAMPLE].tolist()
+    sample = rng.permutation(placed)[:_SKILL_SAMPLE].tolist()
     by_skills = game.utilities(guilds, sample) - game.without_skills().utilities(guilds, sample)
     return float((by_skills.argmax(axis=1) == guilds[sample]).sum() / (len(sample) + 1))

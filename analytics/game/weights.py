@@ -51,21 +51,21 @@ def learn_weights(inputs: GameInputs, seeds: Int32s, rng: np.random.Generator) -
     """By how well each activity's held-out ties keep within the guilds of a trial game.
 
     Ties that were played on would not do: the guilds bend to fit even random ones. They also follow
-    an activity with groups of its own, such as crews across guilds. So each one's say in the trial
+    an activity with groups of its own, such as crews across guilds. So each one's prior weight
     is how well it alone places held-out members, or with too few, agrees with another activity.
     """
     graphs, folds = inputs.closeness, member_folds(inputs.contacts, seeds, rng)
     if sum(map(len, folds)) >= ENOUGH_MEMBERS:
-        say = _relative({name: _precision(x, seeds, folds, rng) for name, x in graphs.items()})
+        prior = _relative({name: _precision(x, seeds, folds, rng) for name, x in graphs.items()})
     else:
-        say = _relative(_agreement(graphs, seeds, rng))
+        prior = _relative(_agreement(graphs, seeds, rng))
     kept, held = {}, {}
     for name, graph in graphs.items():
         ties = pairs(graph)
         out = rng.random(len(ties)) < _HELD_OUT_TIES
         kept[name], held[name] = adjacency(ties[~out], len(seeds)), pairs(unweighted(graph))[out]
-    trial = replace(inputs, closeness=kept).blend(seeds, {x: say[x] / graphs[x].nnz for x in say})
-    guilds = _play(trial, seeds, rng)
+    per_tie = {name: prior[name] / graphs[name].nnz for name in prior}
+    guilds = _play(replace(inputs, closeness=kept).blend(seeds, per_tie), seeds, rng)
     return _relative({name: fit(ties, guilds) for name, ties in held.items()})
 
 

@@ -82,18 +82,18 @@ def find_newcomers(
             f"Newcomers cannot be told from those already there in {counted(len(days), 'day')} of "
             "dated play. Run `guildgraph load` with more days first."
         )
-    opens = int(np.append(days, days[-1] + DAY)[min(warm_up, len(days))])
+    cutoff = int(np.append(days, days[-1] + DAY)[min(warm_up, len(days))])
     spells = memberships[memberships["start"] < period.end].sort_values("start")
     spells = spells.assign(player=network.players.get_indexer(pd.Index(spells["player"])))
     found = _arrivals(active, warm_up)
-    known = [layer.during(Period(UNDATED + 1, opens)).members for layer in network.layers]
-    known.append(spells["player"][spells["start"].between(UNDATED + 1, opens - 1)].to_numpy())
+    known = [layer.during(Period(UNDATED + 1, cutoff)).members for layer in network.layers]
+    known.append(spells["player"][spells["start"].between(UNDATED + 1, cutoff - 1)].to_numpy())
     late = found["late"] & ~found.index.isin(np.concatenate(known))
     made = created.reindex(network.players[found.index.to_numpy()]).set_axis(found.index)
     basis = _basis(late, active.first_sightings).mask(made.notna())
     found = found.assign(basis=basis.mask(made >= days[0], "created"))
     found = found[found["basis"].notna() & (found["arrived"] >= period.start)]
-    opens = opens if created.empty else int(days[0])
+    cutoff = cutoff if created.empty else int(days[0])
 
     def age(rows: pd.DataFrame, time: str) -> "pd.Series[int]":
         day = np.searchsorted(days, rows[time].to_numpy(), side="right") - 1
@@ -103,7 +103,7 @@ def find_newcomers(
         return rows.groupby("player")[of].nunique().reindex(found.index, fill_value=0)
 
     seen = active.rows[active.rows["player"].isin(found.index)]
-    ties = _contacts(network, found.index.to_numpy(), Period(opens, period.end))
+    ties = _contacts(network, found.index.to_numpy(), Period(cutoff, period.end))
     spells = spells[spells["player"].isin(found.index)]
     early = {
         "guild": count(spells[age(spells, "start") < FIRST_DAYS], "guild") > 0,
@@ -128,13 +128,13 @@ def find_newcomers(
     judged = found[followed & (sure | (not sure.any()))].astype({"stayed": "int64"})
     noun = "newcomer" if sure.any() else "first-seen player"
     found = found.assign(player=network.players[found.index.to_numpy()]).reset_index(drop=True)
-    players = table(NEWCOMERS, {**found, "evidence": list(map(_story, found.to_dict("records")))})
+    players = table(NEWCOMERS, {**found, "evidence": [*map(_evidence, found.to_dict("records"))]})
     order = ["contacts", "last_active", "player"]
     return Newcomers(
         players.sort_values(order, ascending=[True, False, True], ignore_index=True),
         _by_company(judged, noun),
         _by_guild(judged.dropna(subset="first_guild"), noun),
-        pd.Timestamp(opens, unit="s", tz="UTC"),
+        pd.Timestamp(cutoff, unit="s", tz="UTC"),
     )
 
 
@@ -207,7 +207,7 @@ def _by_company(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
     found = _retention(judged, "company")
     found = found.loc[[company for company in _COMPANY if company in found.index]].reset_index()
     evidence = [
-        _kept(row, noun, f"{_COMPANY[row['company']]} in their first {FIRST_DAYS} days", "all")
+        _sentence(row, noun, f"{_COMPANY[row['company']]} in their first {FIRST_DAYS} days", "all")
         for row in found.to_dict("records")
     ]
     return found.assign(evidence=evidence)
@@ -218,13 +218,13 @@ def _by_guild(judged: pd.DataFrame, noun: str) -> pd.DataFrame:
     lead = (found["stayed"] - found["expected"]) / np.sqrt(found["newcomers"] + 1)
     found = found.take(np.argsort(-lead.to_numpy(), kind="stable")).reset_index(drop=True)
     evidence = [
-        _kept(row, noun, "joined it in their first week", "those of all guilds")
+        _sentence(row, noun, "joined it in their first week", "those of all guilds")
         for row in found.to_dict("records")
     ]
     return found.assign(evidence=evidence)
 
 
-def _kept(row: Mapping[Any, Any], noun: str, who: str, others: str) -> str:
+def _sentence(row: Mapping[Any, Any], noun: str, who: str, others: str) -> str:
     return (
         f"Of {counted(row['newcomers'], noun)} who {who}, {row['stayed']:,} "
         f"({percent(row['share'])}) stayed in the game. Going by {others} who played as often at "
@@ -232,7 +232,7 @@ def _kept(row: Mapping[Any, Any], noun: str, who: str, others: str) -> str:
     ) + ("" if row["beyond_chance"] else " Chance could explain the difference.")
 
 
-def _story(row: Mapping[Any, Any]) -> str:
+def _evidence(row: Mapping[Any, Any]) -> str:
     contacts = counted(row["contacts"], "player") if row["contacts"] else "nobody"
     days = (
         f"and on {counted(row['days_active'] - 1, 'day')} since, last {moment(row['last_active'])}"

@@ -44,14 +44,14 @@ _TIMES_CHANCE = {"war": 2, "farming": 2, "partners": 3}
 _TIMES_AGAINST = {"war": 1, "farming": 2, "partners": 5}
 """How many times its pairs must be those that speak against it. Enemies at war also negotiate, and
 neighbours trade and talk whether or not they are allied."""
-_STRICT = 0.002
+_LOW_FDR = 0.002
 """The false discovery rate of farming and partners. Merely being neighbours gives weak cases of
 both, which do not last."""
 _ONE_SIDED = 0.8
 """The share of hostile pairs that run one way in farming."""
-_TURN = 4
+_NEW_RATIO = 4
 """By how many times a relation's pairs rise in a week if it is new, or fall if it has ended."""
-_STEADY = 2
+_STEADY_RATIO = 2
 """Weeks that are further apart than this are not steady, even if chance could explain it."""
 
 Stance = Literal["hostile", "friendly", "conversing"]
@@ -68,7 +68,7 @@ class Relations:
         self.last_week = Period(end - WEEK, end)
         self.week_before = Period(end - 2 * WEEK, end - WEEK)
         self._tally = cache(self._count)
-        self._outside = cache(self._read_outside)
+        self._between_guilds = cache(self._read_between_guilds)
 
     def current(self, period: Period) -> pd.DataFrame:
         """Those of the period, and of its last week where the period as a whole hides them."""
@@ -84,13 +84,13 @@ class Relations:
 
     def during(self, period: Period) -> pd.DataFrame:
         """The `RELATIONS` that a period shows, the furthest from chance first."""
-        found = pd.concat([self._foes(period), self._partners(period)], ignore_index=True)
+        found = pd.concat([self._hostilities(period), self._partners(period)], ignore_index=True)
         found = found[~_guild_pairs(found).duplicated()]
         found = found.take(np.argsort(-surprise(found["pairs"], found["expected"]), kind="stable"))
         names = {end: self._network.guild_ids[found[end].to_numpy(int)] for end in _GUILDS}
         return table(RELATIONS, dict(found.assign(**names).reset_index(drop=True)))
 
-    def _foes(self, period: Period) -> pd.DataFrame:
+    def _hostilities(self, period: Period) -> pd.DataFrame:
         hostile = self._tally(period, "hostile")
         guild, other = hostile.guild_pairs()
         swap = hostile.pairs(guild, other) < hostile.pairs(other, guild)
@@ -108,7 +108,7 @@ class Relations:
         )
         wide = (found["players"] + back["players"] >= _LEAST_PLAYERS) & (found["targets"] > 1)
         wide &= (found["relation"] == "farming") | (back["pairs"] >= _LEAST_EACH_WAY)
-        return self._described(found[wide & _stands_out(found)], period, "hostile")
+        return self._with_details(found[wide & _significant(found)], period, "hostile")
 
     def _partners(self, period: Period) -> pd.DataFrame:
         hostile, friendly = self._tally(period, "hostile"), self._tally(period, "friendly")
@@ -123,9 +123,9 @@ class Relations:
         # One player who keeps up with their former guild does not make the two partners.
         rest = found["pairs"] - friendly.busiest(guild, other)
         wide &= discoveries(p_at_least(rest, found["expected"]))
-        return self._described(found[wide & _stands_out(found)], period, "friendly")
+        return self._with_details(found[wide & _significant(found)], period, "friendly")
 
-    def _described(self, found: pd.DataFrame, period: Period, stance: Stance) -> pd.DataFrame:
+    def _with_details(self, found: pd.DataFrame, period: Period, stance: Stance) -> pd.DataFrame:
         guild, other = found["guild"].to_numpy(), found["other"].to_numpy()
         hostile, weeks = stance == "hostile", (self.last_week, self.week_before)
 
@@ -155,7 +155,7 @@ class Relations:
             trade = layer.directed and is_giving(layer.activity)
             if layer.hostile != (stance == "hostile") or (trade and stance == "conversing"):
                 continue
-            day, source, target = ties = self._outside(place, period)
+            day, source, target = ties = self._between_guilds(place, period)
             joined = np.maximum(self._joined[source], self._joined[target])
             ties = ties[:, ((day >= joined // DAY) & (joined <= joined_by)) | (day == UNDATED)]
             day, source, target = ties
@@ -170,7 +170,7 @@ class Relations:
             parts.append(ties)
         return Tally(np.hstack(parts), codes, present)
 
-    def _read_outside(self, place: int, period: Period) -> Int32s:
+    def _read_between_guilds(self, place: int, period: Period) -> Int32s:
         """Three rows: the day's number, source and target of a layer's ties between guilds."""
         codes, daily = self._network.guild_codes, daily_ties(self._network.layers[place], period)
         rows = [daily["day"] // DAY, daily["source"], daily["target"]]
@@ -182,7 +182,7 @@ def _guild_pairs(relations: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(np.sort(relations[_GUILDS].to_numpy(object), axis=1))
 
 
-def _stands_out(found: pd.DataFrame) -> "pd.Series[bool]":
+def _significant(found: pd.DataFrame) -> "pd.Series[bool]":
     pairs, expected, relation = found["pairs"], found["expected"], found["relation"].astype(object)
     # One crowded session, circular letter or busy raider makes pairs that are not independent.
     players = found.filter(regex="^(players|targets)").sum(axis=1)
@@ -192,7 +192,7 @@ def _stands_out(found: pd.DataFrame) -> "pd.Series[bool]":
         (pairs >= _LEAST_PAIRS)
         & (pairs >= relation.map(_TIMES_AGAINST) * found["against"])
         & (pairs >= relation.map(_TIMES_CHANCE) * expected)
-        & np.where(relation == "war", discoveries(p_values), discoveries(p_values, rate=_STRICT))
+        & np.where(relation == "war", discoveries(p_values), discoveries(p_values, rate=_LOW_FDR))
     )
 
 
@@ -206,13 +206,13 @@ def _change(
     tails = np.append(p_at_most(before, both, 1 - share), p_at_most(now, both, share))
     rose, fell = discoveries(tails).reshape(2, -1)
     rate, earlier = now / all_now, before / all_before
-    alike = (np.maximum(rate, earlier) <= _STEADY * np.minimum(rate, earlier)) & (both > 0)
+    alike = (np.maximum(rate, earlier) <= _STEADY_RATIO * np.minimum(rate, earlier)) & (both > 0)
     cases = {
-        "new": rose & (rate >= _TURN * earlier) & (now >= _TURN * before),
-        "ended": (fell & (earlier >= _TURN * rate) & (before >= _TURN * now)) | silent,
+        "new": rose & (rate >= _NEW_RATIO * earlier) & (now >= _NEW_RATIO * before),
+        "ended": (fell & (earlier >= _NEW_RATIO * rate) & (before >= _NEW_RATIO * now)) | silent,
         "growing": rose & (now > before),
         "fading": fell & (now < before),
-        "steady": alike & (np.maximum(now, before) < _TURN * np.minimum(now, before)),
+        "steady": alike & (np.maximum(now, before) < _NEW_RATIO * np.minimum(now, before)),
     }
     return np.select(list(cases.values()), list(cases), np.array(None))
 

@@ -47,7 +47,7 @@ def fetch(sums: Mapping[str, str], folder: Path) -> None:
         by_hand = source and not source.startswith(("http://", "https://"))
         read = _folder_reader(Path(source).expanduser()) if by_hand else _downloader(source)
 
-        def bring(jar: str) -> None:
+        def download(jar: str) -> None:
             path = folder / file_name(jar)
             if path.exists():
                 log.warning("%s is damaged (its SHA-256 sum is wrong). Fetching it again.", path)
@@ -63,7 +63,7 @@ def fetch(sums: Mapping[str, str], folder: Path) -> None:
             ThreadPoolExecutor(CONNECTIONS) as pool,
             progress.task("Downloading Neo4j, once", len(wanted)) as advance,
         ):
-            for _ in pool.map(bring, wanted):
+            for _ in pool.map(download, wanted):
                 advance(1)
 
 

@@ -16,7 +16,7 @@ def exists(home: Home) -> bool:
 
 def prepare(home: Home) -> None:
     """Make the store and its one account ready for a start."""
-    _take_incoming(home)
+    _finish_replace(home)
     home.neo4j.mkdir(mode=0o700, exist_ok=True)
     (home.data / "dbms").mkdir(parents=True, exist_ok=True)
     if not exists(home):
@@ -31,11 +31,11 @@ def prepare(home: Home) -> None:
 
 def replace(home: Home, data: Path) -> None:
     """Replace the store by another data folder. After the rename, any start finishes it."""
-    _take_incoming(home)
+    _finish_replace(home)
     home.neo4j.mkdir(mode=0o700, exist_ok=True)
     home.log.unlink(missing_ok=True)  # how the old store was stopped says nothing of the new one
     data.rename(home.incoming)
-    _take_incoming(home)
+    _finish_replace(home)
 
 
 def replace_graph(home: Home, data: Path) -> None:
@@ -46,7 +46,7 @@ def replace_graph(home: Home, data: Path) -> None:
     replace(home, data)
 
 
-def _take_incoming(home: Home) -> None:
+def _finish_replace(home: Home) -> None:
     if home.incoming.exists():
         if home.data.exists():
             shutil.rmtree(home.data)

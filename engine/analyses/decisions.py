@@ -26,7 +26,7 @@ log = logging.getLogger("guildgraph")
 ACCOUNT = "account"
 """The attribute that characters of one person share."""
 
-_SEASON = 12 * WEEK
+_DEFAULT_LENGTH = 12 * WEEK
 """What these look at if no start is given."""
 
 
@@ -48,16 +48,16 @@ class AltOptions(Options):
     start: Moment | None = None
 
 
-def _season(data: Dataset, _: object = None) -> Period:
-    period = data.period
-    return period if data.asked.start else period.clip(Period((period.end - _SEASON) // DAY * DAY))
+def _default_period(data: Dataset, _: object = None) -> Period:
+    start = (data.period.end - _DEFAULT_LENGTH) // DAY * DAY
+    return data.period if data.asked.start else data.period.clip(Period(start))
 
 
 def _retention(data: Dataset, options: RetentionOptions) -> Computed:
     from ...analytics.decisions.retention import follow, retention
     from ..reading.play import read_play
 
-    period = _season(data)
+    period = _default_period(data)
     play = read_play(data.since(period.start), options.activities)
     segment = _segment(data, play, options.by) if options.by else None
     return {"retention": retention(*follow(play, period, segment, accounts(data)))}
@@ -85,18 +85,18 @@ def _segment(data: Dataset, play: "Play", by: str) -> Callable[[Period], "pd.Ser
     return lambda _: whether(values) if names_players else values
 
 
-def _around(data: Dataset, options: CompareOptions) -> Period:
+def _compared_period(data: Dataset, options: CompareOptions) -> Period:
     at, period = parse_moment(options.at, "--at"), data.period
     if not period.start < at < period.end:
         raise NoDataError(f"--at must lie within the data, {period}, but it is {iso(at)}.")
-    return period.clip(Period(data.asked.start or at - _SEASON, at + _SEASON))
+    return period.clip(Period(data.asked.start or at - _DEFAULT_LENGTH, at + _DEFAULT_LENGTH))
 
 
 def _compare(data: Dataset, options: CompareOptions) -> Computed:
     from ...analytics.decisions import compare
     from ..reading.play import read_play
 
-    period, at = _around(data, options), parse_moment(options.at, "--at")
+    period, at = _compared_period(data, options), parse_moment(options.at, "--at")
     play = read_play(data.since(period.start), options.activities)
     daily = compare.daily_metrics(play, period, at)
     found = compare.compare(daily)
@@ -123,7 +123,7 @@ def accounts(data: Dataset) -> "pd.Series[str]":
 def likely_alts(data: Dataset) -> pd.DataFrame:
     from ...analytics.decisions.alts import find_alts
 
-    period = _season(data)
+    period = _default_period(data)
     return data.once(("alts", period), lambda: find_alts(data.spells(period)))
 
 
@@ -133,7 +133,7 @@ RETENTION = Analysis(
     version=1,
     options=RetentionOptions,
     needs=[needs.times],
-    period=_season,
+    period=_default_period,
     compute=_retention,
     tables={
         "retention": columns(
@@ -154,7 +154,7 @@ COMPARE = Analysis(
     version=2,
     options=CompareOptions,
     needs=[needs.times],
-    period=_around,
+    period=_compared_period,
     compute=_compare,
     tables={
         "compare": columns(
@@ -175,7 +175,7 @@ ALTS = Analysis(
     version=1,
     options=AltOptions,
     needs=[needs.times, needs.time_online],
-    period=_season,
+    period=_default_period,
     compute=lambda data, _: {"alts": likely_alts(data)},
     tables={
         "alts": columns(

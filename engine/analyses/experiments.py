@@ -42,7 +42,7 @@ def assign(data: Dataset, name: str, options: AssignOptions) -> Experiment:
     asked |= {} if data.asked.end == Period().end else {"end": iso(data.asked.end)}
     with results_job(world.database, world.name) as job:
         if not (stored := experiments.read_experiment(world.database, world.name, name)):
-            made = _draw(data, name, options)
+            made = _randomize(data, name, options)
             world.check_unchanged()
             experiments.add_experiment(job, made := replace(made, options=asked))
             return made
@@ -55,7 +55,7 @@ def assign(data: Dataset, name: str, options: AssignOptions) -> Experiment:
     return stored
 
 
-def _draw(data: Dataset, name: str, options: AssignOptions) -> Experiment:
+def _randomize(data: Dataset, name: str, options: AssignOptions) -> Experiment:
     from ...analytics.decisions import experiments as design
     from ..reading.play import read_play
 
@@ -75,8 +75,8 @@ def measurement(name: str, outcomes: pd.DataFrame | None = None) -> Analysis[OfA
         command="experiment measure",
         version=1,
         options=OfActivities,
-        period=lambda data, _: _running(data, _stored(data.world, name)),
-        compute=lambda data, options: _measure(data, _stored(data.world, name), options, outcomes),
+        period=lambda data, _: _measured_period(data, _read(data.world, name)),
+        compute=lambda data, options: _measure(data, _read(data.world, name), options, outcomes),
         tables={
             "effects": columns(text="metric", share="effect low high", number="control treatment"),
             "arms": columns(text="arm", count="players clusters"),
@@ -90,7 +90,7 @@ def measurement(name: str, outcomes: pd.DataFrame | None = None) -> Analysis[OfA
     )
 
 
-def _stored(world: World, name: str) -> Experiment:
+def _read(world: World, name: str) -> Experiment:
     if found := experiments.read_experiment(world.database, world.name, name):
         return found
     others = ", ".join(experiments.read_names(world.database, world.name))
@@ -98,7 +98,7 @@ def _stored(world: World, name: str) -> Experiment:
     raise NoDataError(f"World {world.name!r} has no experiment {name!r}. {advice}")
 
 
-def _running(data: Dataset, experiment: Experiment) -> Period:
+def _measured_period(data: Dataset, experiment: Experiment) -> Period:
     start = experiment.period.end
     if 0 < data.asked.start < start:
         raise UsageError(f"--from must not be before the assignment, {iso(start)}.")
@@ -111,7 +111,8 @@ def _measure(
     from ...analytics.decisions import experiments as design
     from ..reading.play import read_play
 
-    arms, moment, period = experiment.arms, experiment.period.end, _running(data, experiment)
+    arms, moment = experiment.arms, experiment.period.end
+    period = _measured_period(data, experiment)
     if outcomes is None and not period.seconds:
         raise NoDataError(
             f"There is no data from {iso(period.start)} on, when experiment {experiment.name!r} "
