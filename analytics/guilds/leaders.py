@@ -76,7 +76,7 @@ def find_leaders(network: Network, top: int) -> pd.DataFrame:
     found = members[members["rank"] <= top].reset_index()
     found = found.sort_values(["lead", "guild", "rank"], ascending=[False, True, True])
     found = found.assign(
-        followers=[network.players[followers.get(x, [])].tolist() for x in found["player"]],
+        followers=found["player"].map(lambda x: network.players[followers.get(x, [])].tolist()),
         player=network.players[found["player"].to_numpy()],
         guild=network.guild_ids[found["guild"].to_numpy()],
     ).reset_index(drop=True)
