@@ -1,18 +1,15 @@
 """The `guildgraph analyze` commands that measure a period's networks."""
 
-from typing import TYPE_CHECKING, Annotated
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from .. import api
-from .option_sets import CORE, PERIOD, QUESTION, Arguments, takes
-from .options import Format, Output, group
-from .output import ROWS, say_if_cut, show
+from .options import CORE, PERIOD, QUESTION, Group, flag, option
+from .output import ROWS, Format, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("Ask about a period: its networks, teams, guilds and players.")
+app = Group("Ask about a period: its networks, teams, guilds and players.")
 
 _NAMES = {
     "community": "community_name",
@@ -21,56 +18,47 @@ _NAMES = {
 }
 
 
-@app.command()
-@takes(QUESTION, CORE)
+@app.add(QUESTION, CORE)
 def layers(
-    shared: Arguments,
-    by_community: Annotated[
-        bool, typer.Option("--by-community", help="Print a row for each community instead.")
-    ] = False,
-    output: Output = Format.TABLE,
+    output: Format,
+    by_community: bool = flag("--by-community", "Print a row for each community instead."),
+    **options: Any,
 ) -> None:
     """Each activity's size, shape and guild fit, and those of the friendly ones together.
 
     Example: guildgraph analyze layers --min-level 60 --min-minutes 240 --top-guilds 5
     """
-    table = api.layers(by_community=by_community, **shared)
+    table = api.layers(by_community=by_community, **options)
     if output is Format.TABLE and not by_community:
         # With a column for each measure, it would be wider than a terminal.
         table = table.set_index("activity").astype(object).T.reset_index(names="")
     _show_named(table, output)
 
 
-@app.command()
-@takes(QUESTION, CORE)
+@app.add(QUESTION, CORE)
 def overlap(
-    shared: Arguments,
-    top: Annotated[
-        int, typer.Option(metavar="N", help="Pairs of communities for each two activities.")
-    ] = 3,
-    output: Output = Format.TABLE,
+    output: Format,
+    top: int = option("--top N", "Pairs of communities for each two activities.", 3),
+    **options: Any,
 ) -> None:
     """How the communities of one activity overlap those of another.
 
     Example: guildgraph analyze overlap --activity raid --activity battleground --top 10
     """
-    _show_named(api.overlap(top=top, **shared), output)
+    _show_named(api.overlap(top=top, **options), output)
 
 
-@app.command()
-@takes(QUESTION, CORE)
+@app.add(QUESTION, CORE)
 def bridges(
-    shared: Arguments,
-    impact: Annotated[
-        bool, typer.Option("--impact", help="Print only what comes apart without them.")
-    ] = False,
-    output: Output = Format.TABLE,
+    output: Format,
+    impact: bool = flag("--impact", "Print only what comes apart without them."),
+    **options: Any,
 ) -> None:
     """The players who join the activities, and what comes apart without them.
 
     Example: guildgraph analyze bridges --from 2008-04-01 --format csv
     """
-    found = api.bridges(**shared)
+    found = api.bridges(**options)
     if impact or output is not Format.TABLE:
         show(found.impact if impact else found.players, output)
         return
@@ -79,46 +67,35 @@ def bridges(
     show(found.impact)
 
 
-@app.command()
-@takes(QUESTION, CORE)
-def engagement(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add(QUESTION, CORE)
+def engagement(output: Format, **options: Any) -> None:
     """Players and their time online, by their number of activities.
 
     Example: guildgraph analyze engagement --min-minutes 30
     """
-    show(api.engagement(**shared), output)
+    show(api.engagement(**options), output)
 
 
-@app.command()
-@takes(QUESTION, CORE)
+@app.add(QUESTION, CORE)
 def crews(
-    shared: Arguments,
-    min_days: Annotated[
-        int, typer.Option(metavar="N", help="Days on which a crew must have met.")
-    ] = 3,
-    output: Output = Format.TABLE,
+    output: Format,
+    min_days: int = option("--min-days N", "Days on which a crew must have met.", 3),
+    **options: Any,
 ) -> None:
     """Standing teams whose cores are in several guilds, by name.
 
     Example: guildgraph analyze crews --activity battleground
     """
-    show(api.crews(min_days=min_days, **shared), output)
+    show(api.crews(min_days=min_days, **options), output)
 
 
-@app.command()
-@takes(QUESTION)
+@app.add(QUESTION)
 def teams(
-    shared: Arguments,
-    by_team: Annotated[
-        bool, typer.Option("--by-team", help="Print a row for each team instead.")
-    ] = False,
-    min_days: Annotated[
-        int, typer.Option(metavar="N", help="Days on which a team must have met.")
-    ] = 2,
-    max_size: Annotated[
-        int | None, typer.Option(metavar="N", help="Leave out sessions of more players.")
-    ] = None,
-    output: Output = Format.TABLE,
+    output: Format,
+    by_team: bool = flag("--by-team", "Print a row for each team instead."),
+    min_days: int = option("--min-days N", "Days on which a team must have met.", 2),
+    max_size: int | None = option("--max-size N", "Leave out sessions of more players."),
+    **options: Any,
 ) -> None:
     """Standing teams, which may share players: their core and fringe, habits and health.
 
@@ -126,19 +103,18 @@ def teams(
 
     Example: guildgraph analyze teams --activity raid --by-team
     """
-    show(api.teams(by_team=by_team, min_days=min_days, max_size=max_size, **shared), output)
+    show(api.teams(by_team=by_team, min_days=min_days, max_size=max_size, **options), output)
 
 
-@app.command()
-@takes(PERIOD, "store")
-def events(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add(PERIOD, "store")
+def events(output: Format, **options: Any) -> None:
     """Communities that are born, grow, shrink, merge, split and end.
 
     It reads the latest detection, and stores the events so that Cypher can follow a lineage.
 
     Example: guildgraph analyze events --activity raid
     """
-    show(api.events(**shared), output)
+    show(api.events(**options), output)
 
 
 def _show_named(table: "pd.DataFrame", output: Format) -> None:

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .options import Format, Output, World, Yes, group
-from .output import show
+from .options import YES, Group, World, option, takes
+from .output import Format, show
 from .status import confirm, notice
 
-loads = group("List a world's loads, or undo one.")
+loads = Group("List a world's loads, or undo one.")
 
 
-@loads.command("list")
-def list_loads(world: World = "default", output: Output = Format.TABLE) -> None:
+@loads.add("world", name="list")
+def list_loads(output: Format, world: str) -> None:
     """Show every load, from the earliest."""
     table = api.loads(world=world)
     if output is Format.TABLE:
@@ -26,7 +26,7 @@ def list_loads(world: World = "default", output: Output = Format.TABLE) -> None:
 def drop(
     load: Annotated[int, typer.Argument(metavar="LOAD", min=1, max=2**62)],
     world: World = "default",
-    yes: Yes = False,
+    yes: bool = YES,
 ) -> None:
     """Make the world as it would be had this load never happened.
 
@@ -42,18 +42,14 @@ def drop(
     notice(f"Dropped load {load}. Run `guildgraph update` to bring the results up to date.")
 
 
+@takes()
 def forget(
+    output: Format,
     players: Annotated[list[str] | None, typer.Argument(metavar="[PLAYER]...")] = None,
-    file: Annotated[
-        Path | None,
-        typer.Option(
-            "--file", metavar="FILE", help="An id a line, or a table with a player column."
-        ),
-    ] = None,
-    encoding: Annotated[str, typer.Option(metavar="NAME", help="Of that file.")] = "utf-8",
+    file: Path | None = option("--file FILE", "An id a line, or a table with a player column."),
+    encoding: str = option("--encoding NAME", "Of that file.", "utf-8"),
     world: World = "default",
-    yes: Yes = False,
-    output: Output = Format.TABLE,
+    yes: bool = YES,
 ) -> None:
     """Erase players from a world, and keep them out of later loads.
 
@@ -72,10 +68,11 @@ def forget(
     notice("Run `guildgraph update` to bring the results up to date.")
 
 
+@takes("world")
 def reveal(
+    output: Format,
     pseudonyms: Annotated[list[str], typer.Argument(metavar="PSEUDONYM...")],
-    world: World = "default",
-    output: Output = Format.TABLE,
+    world: str,
 ) -> None:
     """Show the players behind pseudonyms.
 

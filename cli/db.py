@@ -7,15 +7,17 @@ from typing import Annotated
 import typer
 
 from .. import api
-from .options import Format, OpenIt, Output, Yes, group
-from .output import say, show
+from .options import OPEN_IT, YES, Group, flag
+from .output import Format, say, show
 from .status import confirm, notice, open_in_browser
 
-app = group("Manage the local Neo4j.")
+app = Group("Manage the local Neo4j.")
+
+File = Annotated[Path, typer.Argument(metavar="FILE")]
 
 
-@app.command()
-def start(output: Output = Format.TABLE) -> None:
+@app.add()
+def start(output: Format) -> None:
     """Start the local server. Any command that needs it does so too."""
     show(api.db_start(), output)
 
@@ -28,14 +30,14 @@ def stop() -> None:
         notice("The server that NEO4J_URI names is yours, and was left alone.")
 
 
-@app.command()
-def status(output: Output = Format.TABLE) -> None:
+@app.add()
+def status(output: Format) -> None:
     """Show which server is used, whether it is running, and how to reach it."""
     show(api.db_status(), output)
 
 
 @app.command()
-def browser(open_it: OpenIt = True) -> None:
+def browser(open_it: bool = OPEN_IT) -> None:
     """Print the address of Neo4j Browser, with a styled graph and a guide to the named queries."""
     address = api.db_browser()
     say(address)
@@ -45,10 +47,7 @@ def browser(open_it: OpenIt = True) -> None:
 
 
 @app.command()
-def backup(
-    file: Annotated[Path, typer.Argument(metavar="FILE")],
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False,
-) -> None:
+def backup(file: File, overwrite: bool = flag("--overwrite", "Replace FILE.")) -> None:
     """Write every world to one file. The server pauses meanwhile.
 
     Example: guildgraph db backup monday.dump
@@ -58,7 +57,7 @@ def backup(
 
 
 @app.command()
-def restore(file: Annotated[Path, typer.Argument(metavar="FILE")], yes: Yes = False) -> None:
+def restore(file: File, yes: bool = YES) -> None:
     """Replace every world with those of a backup.
 
     Example: guildgraph db restore monday.dump

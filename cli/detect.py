@@ -1,33 +1,27 @@
 """`guildgraph detect`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
 import typer
 
 from .. import api
-from .option_sets import Arguments, takes, takes_tracking
-from .options import Format, Output, Worlds, pairs, project_world
-from .output import show
+from .options import TRACKING, WORLDS, flag, option, pairs, project_world, takes
+from .output import Format, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@takes("activities start end jobs scheduler")
-@takes_tracking
+@takes(TRACKING, "activities start end jobs scheduler")
 def detect(
-    tracking: Arguments,
-    shared: Arguments,
-    together: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME=A,B", help="Detect these activities as one, called NAME."),
-    ] = None,
-    defaults: Annotated[
-        bool, typer.Option("--defaults", help="Do not keep the last run's other options.")
-    ] = False,
-    worlds: Worlds = None,
-    all_worlds: Annotated[bool, typer.Option("--all-worlds", help="Cover every world.")] = False,
-    output: Output = Format.TABLE,
+    output: Format,
+    together: list[str] | None = option(
+        "--together NAME=A,B", "Detect these activities as one, called NAME."
+    ),
+    defaults: bool = flag("--defaults", "Do not keep the last run's other options."),
+    worlds: list[str] | None = WORLDS,
+    all_worlds: bool = flag("--all-worlds", "Cover every world."),
+    **options: Any,
 ) -> None:
     """Find communities in each window, and store their history.
 
@@ -38,13 +32,9 @@ def detect(
     """
     if all_worlds and worlds:
         raise typer.BadParameter("Give either --world or --all-worlds.")
-    found = api.detect(
-        world=None if all_worlds else worlds or project_world() or "default",
-        together=pairs(together, "--together"),
-        defaults=defaults,
-        **shared,
-        **tracking,
-    )
+    world = None if all_worlds else worlds or project_world() or "default"
+    combined = pairs(together, "--together")
+    found = api.detect(world=world, together=combined, defaults=defaults, **options)
     show_detection(found, output)
 
 

@@ -2,27 +2,19 @@
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
 
-import typer
-
-from .options import OpenIt, Pseudonyms, project_world
+from .options import OPEN_IT, option, project_world, takes
 from .status import notice, open_in_browser
 
 
+@takes("pseudonyms")
 def explore(
-    port: Annotated[
-        int,
-        typer.Option(
-            min=0, max=65535, metavar="N", help="[default: a free one]", show_default=False
-        ),
-    ] = 0,
-    world: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="The world to open first. [default: the project's]"),
-    ] = None,
-    pseudonyms: Pseudonyms = False,
-    open_it: OpenIt = True,
+    port: int = option(
+        "--port N", "[default: a free one]", 0, min=0, max=65535, show_default=False
+    ),
+    world: str | None = option("--world NAME", "The world to open first. [default: the project's]"),
+    pseudonyms: bool = False,
+    open_it: bool = OPEN_IT,
 ) -> None:
     """Serve a site on this machine, with a page for every guild, player, team and community.
 

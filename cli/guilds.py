@@ -2,21 +2,18 @@
 
 import textwrap
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Annotated, Any, Literal
-
-import typer
+from typing import TYPE_CHECKING, Any, Literal
 
 from .. import api
 from ..model.headlines import FIRST_SEEN, NOTHING, guild_name, headline
 from ..model.words import counted, percent
-from .option_sets import QUESTION, Arguments, takes
-from .options import Format, Output, group
-from .output import ROWS, printable, say, say_if_cut, show
+from .options import QUESTION, Group, option
+from .output import ROWS, Format, printable, say, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("Questions about named guilds and players.")
+app = Group("Questions about named guilds and players.")
 
 Row = Mapping[Any, Any]
 
@@ -24,14 +21,13 @@ _NAMES = 8
 _WIDTH = 100
 
 
-@app.command()
-@takes("activities world end store pseudonyms")
-def changes(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add("activities world end store pseudonyms")
+def changes(output: Format, **options: Any) -> None:
     """What changed in the last week: players, newcomers, moves, relations and guilds.
 
     Example: guildgraph analyze changes --to 2009-12-15
     """
-    found = api.changes(**shared)
+    found = api.changes(**options)
     if output is Format.TABLE:
         for _, topic in found.groupby("topic", sort=False):
             show_findings(topic, lambda row: str(row["finding"]), rows=5)
@@ -39,16 +35,15 @@ def changes(shared: Arguments, output: Output = Format.TABLE) -> None:
         show(found, output)
 
 
-@app.command()
-@takes(QUESTION)
-def relations(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add(QUESTION)
+def relations(output: Format, **options: Any) -> None:
     """Which guilds are at war, which farms which, and which are partners.
 
     Without --from it covers the last four weeks.
 
     Example: guildgraph analyze relations --from 2009-12-08 --to 2009-12-15
     """
-    found = api.relations(**shared)
+    found = api.relations(**options)
     if output is Format.TABLE and len(found):
         for _, kind in found.groupby("relation", sort=False):
             show_findings(kind, relation_heading, rows=ROWS // 2)
@@ -56,25 +51,21 @@ def relations(shared: Arguments, output: Output = Format.TABLE) -> None:
         show_findings(found, relation_heading, output)
 
 
-@app.command()
-@takes("world start end store pseudonyms")
-def moves(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add("world start end store pseudonyms")
+def moves(output: Format, **options: Any) -> None:
     """Guilds that merged, split, were poached from, were renamed or collapsed, and who went.
 
     Example: guildgraph analyze moves --format csv
     """
-    found = api.moves(**shared)
+    found = api.moves(**options)
     if output is Format.TABLE:
         found = found.sort_values("players", ascending=False, kind="stable")
     show_findings(found, move_heading, output)
 
 
-@app.command()
-@takes(QUESTION)
+@app.add(QUESTION)
 def leaders(
-    shared: Arguments,
-    top: Annotated[int, typer.Option(metavar="N", help="Members of each guild.")] = 3,
-    output: Output = Format.TABLE,
+    output: Format, top: int = option("--top N", "Members of each guild.", 3), **options: Any
 ) -> None:
     """Who holds each guild together, and who might follow if they left.
 
@@ -82,12 +73,11 @@ def leaders(
 
     Example: guildgraph analyze leaders --top 1
     """
-    show_findings(api.leaders(top=top, **shared), leader_heading, output)
+    show_findings(api.leaders(top=top, **options), leader_heading, output)
 
 
-@app.command()
-@takes(QUESTION)
-def feeders(shared: Arguments, output: Output = Format.TABLE) -> None:
+@app.add(QUESTION)
+def feeders(output: Format, **options: Any) -> None:
     """Accounts that mostly give to one other account: leads to review, not verdicts.
 
     Without --from it covers the last four weeks.
@@ -99,24 +89,22 @@ def feeders(shared: Arguments, output: Output = Format.TABLE) -> None:
         ring = f" (ring {row['ring']}, of {row['ring_size']} accounts)" if row["ring"] else ""
         return f"{row['player']} gives mostly to {row['recipient']}{ring}."
 
-    show_findings(api.feeders(**shared), heading, output)
+    show_findings(api.feeders(**options), heading, output)
 
 
-@app.command()
-@takes(QUESTION)
+@app.add(QUESTION)
 def newcomers(
-    shared: Arguments,
-    by: Annotated[
-        Literal["player", "company", "guild"] | None,
-        typer.Option(help="Print only this table. [default for CSV and JSON: player]"),
-    ] = None,
-    output: Output = Format.TABLE,
+    output: Format,
+    by: Literal["player", "company", "guild"] | None = option(
+        "--by", "Print only this table. [default for CSV and JSON: player]"
+    ),
+    **options: Any,
 ) -> None:
     """Newcomers who have found nobody, how company goes with staying, and who keeps theirs.
 
     Example: guildgraph analyze newcomers --by guild
     """
-    found = api.newcomers(**shared)
+    found = api.newcomers(**options)
     tables = {"player": found.players, "company": found.by_company, "guild": found.by_guild}
     if by or output is not Format.TABLE:
         show(tables[by or "player"], output)

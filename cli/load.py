@@ -1,54 +1,35 @@
 """`guildgraph load`."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal
-
-import typer
+from typing import TYPE_CHECKING, Any, Literal
 
 from .. import api
-from .activities import StanceOption
-from .option_sets import Command, option_set
-from .options import Format, Output, World, group
-from .output import say, show
-from .reading import Files, Reading, Zones, reads_files
+from .options import READING, Files, Group, flag, option
+from .output import Format, say, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("Load files into a world. Loading the same rows again changes nothing.")
+app = Group("Load files into a world. Loading the same rows again changes nothing.")
 
-Load = Callable[..., None]
-"""Calls a loader of the api with the shared options, and shows its result."""
-
-Layout = Annotated[
-    Literal["rows", "changes"], typer.Option(help="With changes, a row is a start or an end.")
-]
-NoGuild = Annotated[
-    list[str] | None,
-    typer.Option(metavar="VALUE", help="A guild id that means no guild, such as 0."),
-]
+_LAYOUT = option("--layout", "With changes, a row is a start or an end.", "rows")
 
 
-def _shared(
-    world: World = "default",
-    dry_run: Annotated[
-        bool,
-        typer.Option("--dry-run", help="Show how the files are understood, and write nothing."),
-    ] = False,
-    replace: Annotated[
-        bool, typer.Option("--replace", help="Replace what earlier loads hold for this period.")
-    ] = False,
-    add: Annotated[
-        bool, typer.Option("--add", help="These rows are more, though they look like a correction.")
-    ] = False,
-    output: Output = Format.TABLE,
-) -> Load:
-    def load(loader: Callable[..., Any], files: Files, **options: Any) -> None:
-        options |= {"world": world, "dry_run": dry_run, "replace": replace, "add": add}
-        done = loader(files, **options)
-        describe_loads(done) if output is Format.TABLE and not dry_run else show(done, output)
+def _load_options(
+    dry_run: bool = flag("--dry-run", "Show how the files are understood, and write nothing."),
+    replace: bool = flag("--replace", "Replace what earlier loads hold for this period."),
+    add: bool = flag("--add", "These rows are more, though they look like a correction."),
+) -> None: ...
 
-    return load
+
+_OPTIONS = "world", _load_options, READING
+
+
+def _load(kind: str, files: Files, output: Format, **options: Any) -> None:
+    done = getattr(api, f"load_{kind}")(files, **options)
+    if output is Format.TABLE and not options.get("dry_run"):
+        describe_loads(done)
+    else:
+        show(done, output)
 
 
 def describe_loads(summaries: "pd.DataFrame") -> None:
@@ -63,18 +44,9 @@ def describe_loads(summaries: "pd.DataFrame") -> None:
         )
 
 
-def _command(command: Command) -> Command:
-    return app.command()(reads_files(option_set("load", _shared)(command)))
-
-
-@_command
+@app.add("zones no_guild", *_OPTIONS)
 def presence(
-    files: Files,
-    load: Load,
-    reading: Reading,
-    layout: Layout = "rows",
-    zones: Zones = None,
-    no_guild: NoGuild = None,
+    files: Files, output: Format, layout: Literal["rows", "changes"] = _LAYOUT, **options: Any
 ) -> None:
     """Who was where: time, player, zone [, guild, level, race, class].
 
@@ -83,19 +55,16 @@ def presence(
 
     Example: guildgraph load presence logs/ --map player=toon --timezone Europe/Paris
     """
-    load(api.load_presence, files, layout=layout, zones=zones, no_guild=no_guild, **reading)
+    _load("presence", files, output, layout=layout, **options)
 
 
-@_command
+@app.add("stance", *_OPTIONS)
 def sessions(
     files: Files,
-    load: Load,
-    reading: Reading,
-    activity: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of all rows, in place of any column.")
-    ] = None,
-    layout: Layout = "rows",
-    stance: StanceOption = None,
+    output: Format,
+    activity: str | None = option("--activity NAME", "Of all rows, in place of any column."),
+    layout: Literal["rows", "changes"] = _LAYOUT,
+    **options: Any,
 ) -> None:
     """Groups that the game logged: session, player, activity, start, end [, side, zone].
 
@@ -104,17 +73,16 @@ def sessions(
 
     Example: guildgraph load sessions matches.parquet
     """
-    load(api.load_sessions, files, activity=activity, layout=layout, stance=stance, **reading)
+    _load("sessions", files, output, activity=activity, layout=layout, **options)
 
 
-@_command
+@app.add("stance", *_OPTIONS)
 def interactions(
     files: Files,
-    load: Load,
-    reading: Reading,
-    activity: Annotated[str, typer.Option(metavar="NAME", help="Such as messages or trades.")],
-    layout: Layout = "rows",
-    stance: StanceOption = None,
+    output: Format,
+    activity: str = option("--activity NAME", "Such as messages or trades.", ...),
+    layout: Literal["rows", "changes"] = _LAYOUT,
+    **options: Any,
 ) -> None:
     """Who dealt with whom: source, target [, time, count], or a graph.
 
@@ -123,19 +91,17 @@ def interactions(
 
     Example: guildgraph load interactions mail/ --activity messages
     """
-    load(api.load_interactions, files, activity=activity, layout=layout, stance=stance, **reading)
+    _load("interactions", files, output, activity=activity, layout=layout, **options)
 
 
-@_command
+@app.add("no_guild", *_OPTIONS)
 def roster(
     files: Files,
-    load: Load,
-    reading: Reading,
-    layout: Annotated[
-        Literal["members", "changes", "groups"],
-        typer.Option(help="A member a row; a log of joins and departures; or a guild a line."),
-    ] = "members",
-    no_guild: NoGuild = None,
+    output: Format,
+    layout: Literal["members", "changes", "groups"] = option(
+        "--layout", "A member a row; a log of joins and departures; or a guild a line.", "members"
+    ),
+    **options: Any,
 ) -> None:
     """Who is in which guild: player, guild [, time].
 
@@ -144,13 +110,13 @@ def roster(
 
     Example: guildgraph load roster guilds.xlsx
     """
-    load(api.load_roster, files, layout=layout, no_guild=no_guild, **reading)
+    _load("roster", files, output, layout=layout, **options)
 
 
-@_command
-def players(files: Files, load: Load, reading: Reading) -> None:
+@app.add(*_OPTIONS)
+def players(files: Files, output: Format, **options: Any) -> None:
     """Attributes such as skills: player, and any other columns.
 
     Example: guildgraph load players skills.csv
     """
-    load(api.load_players, files, **reading)
+    _load("players", files, output, **options)

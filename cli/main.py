@@ -7,14 +7,12 @@ import io
 import os
 import sys
 from threading import Timer
-from typing import Annotated
 
 import typer
 
 from ..model import VERSION
 from ..model.errors import GuildgraphError, UsageError
 from . import (
-    activities,
     analyze,
     corrections,
     db,
@@ -33,10 +31,9 @@ from . import (
     update,
     worlds,
 )
-from .options import group
-from .table_file import add_out
+from .options import Group, option
 
-app = group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
+app = Group("Who really plays with whom: communities and guilds from game traces, in Neo4j.")
 app.command()(run.demo)
 app.command()(update.init)
 app.command()(update.update)
@@ -60,10 +57,9 @@ app.command()(run.watch)
 app.add_typer(corrections.loads, name="loads")
 app.command()(corrections.forget)
 app.command()(corrections.reveal)
-app.add_typer(activities.app, name="activities")
+app.add_typer(worlds.activities, name="activities")
 app.add_typer(worlds.app, name="worlds")
 app.add_typer(db.app, name="db")
-add_out(app)
 
 
 def _print_version(asked: bool) -> None:
@@ -74,9 +70,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def _before_any_command(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
-    ] = False,
+    version: bool = option("--version", "Show the version.", False, callback=_print_version),
 ) -> None:
     status.start()
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 import sys
 from collections.abc import Callable
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any
 
 from rich.cells import cell_len
 
 from ..model.cells import as_json, as_text, plain_rows, write_csv
-from .options import Format
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,26 +22,30 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _MAX_COLUMNS_FOR_ONE_ROW = 6
 
 
+class Format(StrEnum):
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
 def show(
     frame: pd.DataFrame, output: Format | Callable[[pd.DataFrame], None] = Format.TABLE
 ) -> None:
     """Print one table to standard output, or hand it to the file that `--out` names."""
     if callable(output):
         output(frame)
-        return
-    if output is Format.CSV:
+    elif output is Format.CSV:
         write_csv(frame, sys.stdout)
-        return
-    names, rows = [str(name) for name in frame.columns], plain_rows(frame)
-    if output is Format.JSON:
-        records = (as_json(dict(zip(names, row, strict=True))) for row in rows)
+    elif output is Format.JSON:
+        names = [str(name) for name in frame.columns]
+        records = (as_json(dict(zip(names, row, strict=True))) for row in plain_rows(frame))
         print("[" + ",\n ".join(records) + "]")
-    elif len(rows) == 1 and len(names) > _MAX_COLUMNS_FOR_ONE_ROW:
-        facts = [pair for pair in zip(names, rows[0], strict=True) if pair[1] is not None]
-        _align([[printable(name), _for_terminal(value)] for name, value in facts], [False, False])
-    elif names:
+    elif len(frame) == 1 and frame.shape[1] > _MAX_COLUMNS_FOR_ONE_ROW:
+        facts = zip(frame.columns, *plain_rows(frame), strict=True)
+        _align([pair for pair in facts if pair[1] is not None], [False, False])
+    elif frame.shape[1]:
         numeric = [column.dtype.kind in "iuf" for _, column in frame.items()]
-        _align([[_for_terminal(value) for value in row] for row in [names, *rows]], numeric)
+        _align([tuple(frame.columns), *plain_rows(frame)], numeric)
 
 
 def say(text: str) -> None:
@@ -67,7 +71,8 @@ def _for_terminal(value: Any) -> str:
     return printable(as_text(value))
 
 
-def _align(rows: list[list[str]], right: list[bool]) -> None:
+def _align(values: list[tuple[Any, ...]], right: list[bool]) -> None:
+    rows = [[_for_terminal(value) for value in row] for row in values]
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         cells = (

@@ -1,149 +1,104 @@
 """`guildgraph predict` and `guildgraph evaluate`."""
 
-from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
 import typer
 
 from .. import api
 from ..model.errors import UsageError
 from ..model.limits import MAX_ROUNDS
-from .option_sets import PERIOD, Arguments, option_set, takes
-from .options import Format, Output, group
-from .output import show
+from .options import PERIOD, Group, flag, option, takes
+from .output import Format, show
 
-_CENTRALITIES = "degree|betweenness|eigenvector|random"
-_SKILLS = "diversity|homophily"
-
-GuildedOnly = Annotated[
-    bool, typer.Option("--guilded-only", help="Drop players without a guild, as the paper does.")
-]
-Plot = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Also draw the result, as .png, .svg or .pdf.")
-]
+_CENTRALITY = "--centrality degree|betweenness|eigenvector|random"
+_SKILLS = "--skills diversity|homophily"
+_ALPHA = option("--alpha SHARE", "The network's share beside skills. [default: 0.5]")
 
 
-def _ties(
-    activities: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--activity",
-            metavar="NAME[=WEIGHT]",
-            help="Repeat for several. [default: all but hostile ones, with learned weights]",
-        ),
-    ] = None,
-    min_messages: Annotated[
-        float,
-        typer.Option(metavar="N", help="Ignore pairs with fewer interactions in an activity."),
-    ] = 0,
-) -> Arguments:
-    return {"activities": _weighted(activities), "min_messages": min_messages}
+def _tie_options(
+    activities: list[str] | None = option(
+        "--activity NAME[=WEIGHT]",
+        "Repeat for several. [default: all but hostile ones, with learned weights]",
+    ),
+    min_messages: float = option(
+        "--min-messages N", "Ignore pairs with fewer interactions in an activity.", 0
+    ),
+) -> None: ...
 
 
-def _rules(
-    game: Annotated[
-        str,
-        typer.Option(
-            metavar="auto|weighted|attendance|paper",
-            help="The method. auto plays the weighted game unless attendance clearly beats it.",
-        ),
-    ] = "auto",
-    attributes: Annotated[
-        list[str] | None,
-        typer.Option("--attribute", metavar="NAME", help="A skill to use. [default: all numeric]"),
-    ] = None,
-    threshold: Annotated[
-        float, typer.Option(metavar="GAIN", help="Move only to gain more than this.")
-    ] = 0.0,
-    max_rounds: Annotated[
-        int, typer.Option(metavar="N", help="Stop and warn after this many rounds.")
-    ] = MAX_ROUNDS,
-) -> Arguments:
-    return locals()
+def _game_options(
+    game: str = option(
+        "--game auto|weighted|attendance|paper",
+        "The method. auto plays the weighted game unless attendance clearly beats it.",
+        "auto",
+    ),
+    attributes: list[str] | None = option(
+        "--attribute NAME", "A skill to use. [default: all numeric]"
+    ),
+    threshold: float = option("--threshold GAIN", "Move only to gain more than this.", 0.0),
+    max_rounds: int = option("--max-rounds N", "Stop and warn after this many rounds.", MAX_ROUNDS),
+) -> None: ...
 
 
-takes_ties, takes_rules = option_set("ties", _ties), option_set("rules", _rules)
+def _predict_options(
+    explain: str | None = option(
+        "--explain PLAYER", "Show one player's candidate guilds. Stores nothing."
+    ),
+    known: int | None = option("--known M", "Use only M members of each guild. [default: all]"),
+    centrality: str | None = option(_CENTRALITY, "Chooses those M. [default: degree]"),
+    skills: str | None = option(_SKILLS, "What players seek in guild-mates' skills."),
+    alpha: float | None = _ALPHA,
+) -> None: ...
 
 
-@takes("world start end seed store pseudonyms")
-@takes_ties
-@takes_rules
-def predict(
-    shared: Arguments,
-    ties: Arguments,
-    rules: Arguments,
-    explain: Annotated[
-        str | None,
-        typer.Option(metavar="PLAYER", help="Show one player's candidate guilds. Stores nothing."),
-    ] = None,
-    known: Annotated[
-        int | None,
-        typer.Option(metavar="M", help="Use only M members of each guild. [default: all]"),
-    ] = None,
-    centrality: Annotated[
-        str | None, typer.Option(metavar=_CENTRALITIES, help="Chooses those M. [default: degree]")
-    ] = None,
-    skills: Annotated[
-        str | None, typer.Option(metavar=_SKILLS, help="What players seek in guild-mates' skills.")
-    ] = None,
-    alpha: Annotated[
-        float | None,
-        typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
-    ] = None,
-    output: Output = Format.TABLE,
-) -> None:
+def _trial_options(
+    experiment: str | None = option(
+        "--experiment seeds|alpha", "Run one of the paper's experiments."
+    ),
+    known: list[int] | None = option(
+        "--known M", "Members of each guild to reveal. [default: 1, 4, 10]"
+    ),
+    centrality: list[str] | None = option(_CENTRALITY, "Chooses them. [default: degree]"),
+    skills: list[str] | None = option(_SKILLS, "What players seek in skills."),
+    alpha: list[float] | None = _ALPHA,
+    runs: int | None = option("--runs N", "Runs of each setting. [default: 1; 5 in an experiment]"),
+) -> None: ...
+
+
+def _paper_options(
+    guilded_only: bool = flag("--guilded-only", "Drop players without a guild, as the paper does."),
+    plot: Path | None = option("--plot FILE", "Also draw the result, as .png, .svg or .pdf."),
+) -> None: ...
+
+
+@takes(_predict_options, _game_options, _tie_options, "world start end seed store pseudonyms")
+def predict(output: Format, **options: Any) -> None:
     """Name every player's guild from the members that the roster knows.
 
     Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
     """
-    store = shared.pop("store")
-    job = partial(api.predict, store=store) if explain is None else partial(api.explain, explain)
-    table = job(
-        known=known, centrality=centrality, skills=skills, alpha=alpha, **shared, **ties, **rules
-    )
-    show(table, output)
+    options = _with_weights(options)
+    store, player = options.pop("store", None), options.pop("explain", None)
+    if player is None:
+        show(api.predict(store=store, **options), output)
+    else:
+        show(api.explain(player, **options), output)
 
 
-evaluate = group("Score predictions or detected communities against the roster.")
+evaluate = Group("Score predictions or detected communities against the roster.")
 evaluate.info.no_args_is_help = False
 
 
 @evaluate.callback(invoke_without_command=True)
-@takes("world start end seed jobs scheduler")
-@takes_ties
-@takes_rules
-def _predictions(
-    context: typer.Context,
-    shared: Arguments,
-    ties: Arguments,
-    rules: Arguments,
-    guilded_only: GuildedOnly = False,
-    experiment: Annotated[
-        str | None, typer.Option(metavar="seeds|alpha", help="Run one of the paper's experiments.")
-    ] = None,
-    known: Annotated[
-        list[int] | None,
-        typer.Option(metavar="M", help="Members of each guild to reveal. [default: 1, 4, 10]"),
-    ] = None,
-    centrality: Annotated[
-        list[str] | None,
-        typer.Option(metavar=_CENTRALITIES, help="Chooses them. [default: degree]"),
-    ] = None,
-    skills: Annotated[
-        list[str] | None, typer.Option(metavar=_SKILLS, help="What players seek in skills.")
-    ] = None,
-    alpha: Annotated[
-        list[float] | None,
-        typer.Option(metavar="SHARE", help="The network's share beside skills. [default: 0.5]"),
-    ] = None,
-    runs: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Runs of each setting. [default: 1; 5 in an experiment]"),
-    ] = None,
-    plot: Plot = None,
-    output: Output = Format.TABLE,
-) -> None:
+@takes(
+    _trial_options,
+    _paper_options,
+    _game_options,
+    _tie_options,
+    "world start end seed jobs scheduler",
+)
+def _predictions(context: typer.Context, output: Format, **options: Any) -> None:
     """Hide part of the roster, predict it and score the result.
 
     Repeat --known, --centrality, --skills or --alpha to compare values.
@@ -155,59 +110,35 @@ def _predictions(
         if any(source and source.name == "COMMANDLINE" for source in sources):
             raise UsageError(f"Options go after `evaluate {command}`.")
         return
-    table = api.evaluate(
-        guilded_only=guilded_only,
-        experiment=experiment,
-        known=known,
-        centrality=centrality,
-        skills=skills,
-        alpha=alpha,
-        runs=runs,
-        plot=plot,
-        **shared,
-        **ties,
-        **rules,
-    )
-    show(table, output)
+    show(api.evaluate(**_with_weights(options)), output)
 
 
-@evaluate.command()
-@takes(PERIOD)
+@evaluate.add(PERIOD)
 def communities(
-    shared: Arguments,
-    by_window: Annotated[bool, typer.Option("--by-window", help="A row for each window.")] = False,
-    output: Output = Format.TABLE,
+    output: Format, by_window: bool = flag("--by-window", "A row for each window."), **options: Any
 ) -> None:
     """Score the latest detection, by any method, against the roster.
 
     Example: guildgraph evaluate communities --activity messages --by-window
     """
-    show(api.evaluate_communities(by_window=by_window, **shared), output)
+    show(api.evaluate_communities(by_window=by_window, **options), output)
 
 
-@evaluate.command()
-@takes("world start end")
-@takes_ties
-def network(
-    shared: Arguments,
-    ties: Arguments,
-    guilded_only: GuildedOnly = False,
-    plot: Plot = None,
-    output: Output = Format.TABLE,
-) -> None:
+@evaluate.add(_paper_options, _tie_options, "world start end")
+def network(output: Format, **options: Any) -> None:
     """Count guilds by size and players by degree.
 
     Example: guildgraph evaluate network --guilded-only --min-messages 25 --plot network.png
     """
-    show(api.evaluate_network(guilded_only=guilded_only, plot=plot, **shared, **ties), output)
+    show(api.evaluate_network(**_with_weights(options)), output)
 
 
-def _weighted(activities: list[str] | None) -> dict[str, float | None]:
+def _with_weights(options: dict[str, Any]) -> dict[str, Any]:
     weights: dict[str, float | None] = {}
-    for activity in activities or []:
+    for activity in options.get("activities", []):
         name, equals, weight = activity.rpartition("=")
         try:
             weights[name if equals else activity] = float(weight) if equals else None
         except ValueError:
             raise UsageError(f"--activity takes NAME or NAME=WEIGHT, not {activity!r}.") from None
-    return weights
+    return options | {"activities": weights}

@@ -6,24 +6,19 @@ from typing import Annotated, Any
 import typer
 
 from .. import api
-from .options import Format, Output, Pseudonyms, World, pairs
-from .output import show
+from .options import flag, option, pairs, takes
+from .output import Format, show
 
 
+@takes("world pseudonyms")
 def query(
+    output: Format,
     cypher: Annotated[str | None, typer.Argument(metavar="[CYPHER|NAME]")] = None,
-    parameters: Annotated[
-        list[str] | None,
-        typer.Option(
-            "--param",
-            metavar="KEY=VALUE",
-            help="Set $KEY to text. KEY:=VALUE reads JSON instead, as in limit:=10.",
-        ),
-    ] = None,
-    write: Annotated[bool, typer.Option("--write", help="Allow changes to the graph.")] = False,
-    world: World = "default",
-    pseudonyms: Pseudonyms = False,
-    output: Output = Format.TABLE,
+    parameters: list[str] | None = option(
+        "--param KEY=VALUE", "Set $KEY to text. KEY:=VALUE reads JSON instead, as in limit:=10."
+    ),
+    write: bool = flag("--write", "Allow changes to the graph."),
+    **options: Any,
 ) -> None:
     """Run Cypher or a named query. With neither, list the named queries.
 
@@ -33,7 +28,7 @@ def query(
         show(api.named_queries(), output)
         return
     given = dict(_typed(*pair) for pair in pairs(parameters, "--param").items())
-    show(api.query(cypher, given, world=world, write=write, pseudonyms=pseudonyms), output)
+    show(api.query(cypher, given, write=write, **options), output)
 
 
 def _typed(key: str, value: str) -> tuple[str, Any]:

@@ -4,37 +4,42 @@ import shlex
 import sys
 from pathlib import Path
 from shutil import which
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
 from .. import api
-from .activities import StanceOption
 from .detect import show_detection
-from .load import NoGuild, describe_loads
-from .option_sets import Arguments, option_set, takes, takes_tracking
-from .options import AnyWorld, Format, Output, ReportFile, project_world
-from .output import say, show
-from .reading import Files, Reading, Zones, reads_files
+from .load import describe_loads
+from .options import (
+    ANY_WORLD,
+    READING,
+    TRACKING,
+    Files,
+    flag,
+    option,
+    project_world,
+    report_file,
+    takes,
+)
+from .output import Format, say, show
 from .status import notice
 from .update import summarise
 
 
 @takes("seed")
 def demo(
-    shared: Arguments,
-    players: Annotated[int, typer.Option(metavar="N", help="Players to simulate.")] = 600,
-    days: Annotated[int, typer.Option(metavar="N", help="Days to simulate.")] = 21,
-    world: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Where to load it. [default: demo]")
-    ] = None,
-    out: ReportFile = Path("demo.html"),
+    players: int = option("--players N", "Players to simulate.", 600),
+    days: int = option("--days N", "Days to simulate.", 21),
+    world: str | None = option("--world NAME", "Where to load it. [default: demo]"),
+    out: Path = report_file("demo.html"),
+    **options: Any,
 ) -> None:
     """Try everything on a simulated world.
 
     Example: guildgraph demo --players 2000 --days 28
     """
-    result = api.demo(world=world, players=players, days=days, out=out, **shared)
+    result = api.demo(world=world, players=players, days=days, out=out, **options)
     say("")
     say(f"Simulated world {result.world!r}: {players:,} players over {days} days.")
     say("Its last week's communities beside the planted teams (AMI 1 is a perfect match):")
@@ -51,45 +56,29 @@ def demo(
     say(f"Stop local Neo4j:    {_program()} db stop")
 
 
-def _meaning(
-    kind: Annotated[
-        Literal["presence", "sessions", "interactions", "roster", "players"] | None,
-        typer.Option(help="What the files hold."),
-    ] = None,
-    activity: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Of interactions, or of all sessions.")
-    ] = None,
-    layout: Annotated[
-        Literal["rows", "members", "changes", "groups"] | None, typer.Option(help="As for load.")
-    ] = None,
-    zones: Zones = None,
-    no_guild: NoGuild = None,
-    stance: StanceOption = None,
-) -> Arguments:
-    return locals()
+def _kind_options(
+    kind: Literal["presence", "sessions", "interactions", "roster", "players"] | None = option(
+        "--kind", "What the files hold."
+    ),
+    activity: str | None = option("--activity NAME", "Of interactions, or of all sessions."),
+    layout: Literal["rows", "members", "changes", "groups"] | None = option(
+        "--layout", "As for load."
+    ),
+) -> None: ...
 
 
-loads_any_kind = option_set("meaning", _meaning)
+_LOAD_AND_DETECT = TRACKING, _kind_options, "zones no_guild stance", READING
 
 
-@takes("world start end pseudonyms")
-@reads_files
-@loads_any_kind
-@takes_tracking
+@takes(*_LOAD_AND_DETECT, "world start end pseudonyms")
 def run(
-    files: Files,
-    reading: Reading,
-    meaning: Arguments,
-    tracking: Arguments,
-    shared: Arguments,
-    out: ReportFile = Path("report.html"),
-    output: Output = Format.TABLE,
+    files: Files, output: Format, out: Path = report_file("report.html"), **options: Any
 ) -> None:
     """Load files or a folder of exports, make every result fresh, and write the report.
 
     Example: guildgraph run trace.csv --world my-realm
     """
-    loaded, found = api.run(files, out=out, **shared, **meaning, **tracking, **reading)
+    loaded, found = api.run(files, out=out, **options)
     if output is Format.TABLE:
         describe_loads(loaded)
     if len(found):
@@ -97,19 +86,13 @@ def run(
         notice(f"Wrote {out}")
 
 
-@reads_files
-@loads_any_kind
-@takes_tracking
+@takes(*_LOAD_AND_DETECT)
 def watch(
-    reading: Reading,
-    meaning: Arguments,
-    tracking: Arguments,
     folder: Annotated[Path | None, typer.Argument(metavar="[FOLDER]")] = None,
-    world: AnyWorld = None,
-    settle: Annotated[
-        str, typer.Option(metavar="LENGTH", help="How long a file must stand unchanged.")
-    ] = "5s",
-    once: Annotated[bool, typer.Option("--once", help="Stop when nothing new is left.")] = False,
+    world: str | None = ANY_WORLD,
+    settle: str = option("--settle LENGTH", "How long a file must stand unchanged.", "5s"),
+    once: bool = flag("--once", "Stop when nothing new is left."),
+    **options: Any,
 ) -> None:
     """Repeat `update` as the project's files arrive.
 
@@ -118,7 +101,7 @@ def watch(
 
     Example: guildgraph watch --settle 1m
     """
-    options, world = meaning | tracking | reading, world or project_world()
+    world = world or project_world()
     for found in api.watch(folder, world=world, settle=settle, once=once, **options):
         show_detection(found, Format.TABLE) if folder else summarise(found)
         sys.stdout.flush()

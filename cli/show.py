@@ -1,47 +1,42 @@
 """`guildgraph show`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .. import api
 from ..model.errors import UsageError
 from .guilds import leader_heading, move_heading, relation_heading, show_findings
-from .option_sets import Arguments, takes
-from .options import Format, Output, group
-from .output import ROWS, say, say_if_cut, show
+from .options import Group, option
+from .output import ROWS, Format, say, say_if_cut, show
 
 if TYPE_CHECKING:
     import pandas as pd
 
-app = group("All that is known of one guild or player.")
+app = Group("All that is known of one guild or player.")
 
 Id = Annotated[str, typer.Argument(metavar="ID")]
-Part = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Print only this table, such as contacts.")
-]
 
+_PART = option("--part NAME", "Print only this table, such as contacts.")
 _HEADINGS = {"relations": relation_heading, "moves": move_heading, "leaders": leader_heading}
 
 
-@app.command()
-@takes("world start end pseudonyms")
-def guild(name: Id, shared: Arguments, part: Part = None, output: Output = Format.TABLE) -> None:
+@app.add("world start end pseudonyms")
+def guild(name: Id, output: Format, part: str | None = _PART, **options: Any) -> None:
     """A guild's members, leaders, teams, contacts, relations, history and forecast.
 
     Example: guildgraph show guild "Ashen Moths" --part members --out members.csv
     """
-    _print(api.guild(name, **shared), part, output)
+    _print(api.guild(name, **options), part, output)
 
 
-@app.command()
-@takes("world start end pseudonyms")
-def player(name: Id, shared: Arguments, part: Part = None, output: Output = Format.TABLE) -> None:
+@app.add("world start end pseudonyms")
+def player(name: Id, output: Format, part: str | None = _PART, **options: Any) -> None:
     """A player's guilds, teams, contacts, moves and forecasts.
 
     Example: guildgraph show player p017
     """
-    _print(api.player(name, **shared), part, output)
+    _print(api.player(name, **options), part, output)
 
 
 def _print(tables: dict[str, "pd.DataFrame"], part: str | None, output: Format) -> None:

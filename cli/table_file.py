@@ -4,33 +4,18 @@ import json
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
-from functools import wraps
-from inspect import Parameter, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 from .. import api
 from ..model.errors import UsageError
 from ..model.files import atomic_write
 from ..model.time import FOREVER, UNDATED, Period, parse_moment, to_datetime
-from .option_sets import with_parameters
-from .options import Format
-from .output import show
+from .output import Format, show
 from .status import notice
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_SUFFIXES = (".csv", ".json", ".parquet")
-
-Out = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="FILE", dir_okay=False, help="Write the table to a .csv, .json or .parquet file."
-    ),
-]
 
 
 @dataclass(frozen=True)
@@ -38,6 +23,17 @@ class TableFile:
     path: Path
     options: Mapping[str, Any]
     """Those that the command was given."""
+
+    def __post_init__(self) -> None:
+        out, output = self.path, self.options["output"]
+        if out.suffix.lower() not in (".csv", ".json", ".parquet"):
+            raise UsageError(f"--out must end in .csv, .json or .parquet, not {out.name!r}.")
+        if output is not Format.TABLE and f".{output}" != out.suffix.lower():
+            raise UsageError(
+                f"--format {output} does not fit --out {out.name}. Leave --format out."
+            )
+        if not out.parent.is_dir():
+            raise UsageError(f"--out names the folder {out.parent}, which does not exist.")
 
     def __call__(self, table: "pd.DataFrame") -> None:
         scope = {name: value for name, value in self._scope(table).items() if name not in table}
@@ -83,38 +79,3 @@ def _of_one_type_a_column(table: "pd.DataFrame") -> "pd.DataFrame":
         except (pa.ArrowInvalid, pa.ArrowTypeError):
             table = table.assign(**{name: [json.dumps(x, default=str) for x in table[name]]})
     return table
-
-
-def _destination(out: Path, options: Mapping[str, Any]) -> TableFile:
-    output = options["output"]
-    if out.suffix.lower() not in _SUFFIXES:
-        raise UsageError(f"--out must end in .csv, .json or .parquet, not {out.name!r}.")
-    if output is not Format.TABLE and f".{output}" != out.suffix.lower():
-        raise UsageError(f"--format {output} does not fit --out {out.name}. Leave --format out.")
-    if not out.parent.is_dir():
-        raise UsageError(f"--out names the folder {out.parent}, which does not exist.")
-    return TableFile(out, options)
-
-
-def add_out(commands: typer.Typer) -> None:
-    """Give `--out` to every command that has `--format` and no file of its own."""
-    for command in commands.registered_commands:
-        command.callback = _with_out(command.callback)
-    if commands.registered_callback:
-        commands.registered_callback.callback = _with_out(commands.registered_callback.callback)
-    for group in commands.registered_groups:
-        if group.typer_instance:
-            add_out(group.typer_instance)
-
-
-def _with_out(command: Any) -> Any:
-    own = signature(command).parameters
-    if "output" not in own or "out" in own:
-        return command
-
-    @wraps(command)
-    def with_out(*, out: Path | None, **given: Any) -> None:
-        command(**(given | {"output": _destination(out, given)} if out else given))
-
-    out = Parameter("out", Parameter.KEYWORD_ONLY, default=None, annotation=Out)
-    return with_parameters(with_out, [*own.values(), out])

@@ -1,13 +1,13 @@
 """`guildgraph init`, `update` and `status`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from .. import api
-from .options import AnyWorld, Format, Output, Scheduler, Worlds
-from .output import say, show
+from .options import ANY_WORLD, WORLDS, flag, option, takes
+from .output import Format, say, show
 from .status import notice
 
 if TYPE_CHECKING:
@@ -19,13 +19,12 @@ ProjectPath = Annotated[
 ]
 
 
+@takes()
 def init(
+    output: Format,
     folder: Annotated[Path, typer.Argument(metavar="FOLDER")],
-    world: Annotated[
-        str | None, typer.Option(metavar="NAME", help="[default: the folder's name]")
-    ] = None,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace the file.")] = False,
-    output: Output = Format.TABLE,
+    world: str | None = option("--world NAME", "[default: the folder's name]"),
+    overwrite: bool = flag("--overwrite", "Replace the file."),
 ) -> None:
     """Look at a folder of exports, and write guildgraph.toml here. It loads nothing.
 
@@ -37,16 +36,17 @@ def init(
     notice(f"Wrote guildgraph.toml.{unplaced} Check it, and run `guildgraph update`.")
 
 
+@takes("scheduler")
 def update(
+    output: Format,
     projects: Annotated[
         list[Path] | None,
         typer.Argument(
             metavar="[PROJECT]...", help="Project files or their folders. [default: here]"
         ),
     ] = None,
-    worlds: Worlds = None,
-    scheduler: Scheduler = None,
-    output: Output = Format.TABLE,
+    worlds: list[str] | None = WORLDS,
+    **options: Any,
 ) -> None:
     """Load new and changed files, make every result fresh, and write the report.
 
@@ -54,14 +54,13 @@ def update(
 
     Example: guildgraph update /srv/eu-1/guildgraph.toml
     """
-    found = api.update(projects, world=worlds, scheduler=scheduler)
+    found = api.update(projects, world=worlds, **options)
     summarise(found) if output is Format.TABLE else show(found, output)
     raise typer.Exit(int(found["state"].isin(["stale", "missing"]).any()))
 
 
-def status(
-    project: ProjectPath = None, world: AnyWorld = None, output: Output = Format.TABLE
-) -> None:
+@takes()
+def status(output: Format, project: ProjectPath = None, world: str | None = ANY_WORLD) -> None:
     """Say whether each result is fresh, stale, missing or unavailable, and why.
 
     Example: guildgraph status --format json
