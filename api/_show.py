@@ -1,7 +1,6 @@
 """All that is known of one guild or player."""
 
 import logging
-from collections.abc import Callable
 
 import pandas as pd
 
@@ -30,7 +29,7 @@ def guild(
     pseudonyms: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """A guild's tables by name, from `summary` and `members` to `forecast`."""
-    return _show("guild", Profiles.guild, str(guild), world, Period.parse(start, end), pseudonyms)
+    return _show("guild", str(guild), world, Period.parse(start, end), pseudonyms)
 
 
 def player(
@@ -42,24 +41,17 @@ def player(
     pseudonyms: bool = False,
 ) -> dict[str, pd.DataFrame]:
     """A player's tables by name, from `summary` and `guilds` to `forecast`."""
-    period = Period.parse(start, end)
-    return _show("player", Profiles.player, str(player), world, period, pseudonyms)
+    return _show("player", str(player), world, Period.parse(start, end), pseudonyms)
 
 
-def _show(
-    kind: str,
-    read: Callable[[Profiles, str], Tables],
-    name: str,
-    world: str,
-    period: Period,
-    pseudonyms: bool,
-) -> Tables:
+def _show(kind: str, name: str, world: str, period: Period, pseudonyms: bool) -> Tables:
     with reading(world) as source:
         mask = id_mask(source, pseudonyms)
         profiles = Profiles(source, period, mask)
         if not profiles.exists(kind, name):
             name = Directory(source, kind, mask).find(name)
-        tables, stored = read(profiles, name), statuses(source, _RESULTS[kind])
+        tables = profiles.guild(name) if kind == "guild" else profiles.player(name)
+        stored = statuses(source, _RESULTS[kind])
     log.info(ACTIVE)
     if missing := [each.result for each in stored.values() if each.state == "missing"]:
         log.info("`guildgraph update` adds what the data supports of %s.", listed(missing))

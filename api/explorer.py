@@ -91,19 +91,20 @@ class Explorer:
         else:
             guild = teams["guilds"].map(lambda guilds: "".join(guilds[:1])).astype(object)
             named = teams["team_name"].fillna("").map(lambda name: sought in folded(name))
-            wanted = (
-                guild.isin(found["guild"]["guild"])
-                | (teams["activity"] == sought)
-                | named.astype(bool)
-            )
+            wanted = guild.isin(found["guild"]["guild"]) | (teams["activity"] == sought)
+            wanted |= named.astype(bool)
         shown = ["team", "team_name", "activity", "line_up", "guilds", "sessions"]
         return found | {"team": teams.loc[wanted | (sought in ("team", "teams")), shown]}
 
-    def guild(self, world: str, period: Period, name: str) -> Reading:
-        return self._profile(world, period, "guild", name, Profiles.guild_page)
-
-    def player(self, world: str, period: Period, name: str) -> Reading:
-        return self._profile(world, period, "player", name, Profiles.player_page)
+    def profile(self, world: str, period: Period, kind: str, name: str) -> Reading:
+        """Of a guild or a player."""
+        with self._reading(world) as source:
+            profiles = self._profiles(source, period)
+            # With pseudonyms a real id finds nobody, or it would give its pseudonym away.
+            if self.pseudonyms or not profiles.exists(kind, name):
+                name = self._directory(source, kind).find(name)
+            read = profiles.guild_page if kind == "guild" else profiles.player_page
+            return self._read(source, period, kind, partial(read, name))
 
     def team(self, world: str, period: Period, team: int) -> Reading:
         def read() -> Tables:
@@ -133,14 +134,6 @@ class Explorer:
         with reading(name) as world:
             key = world.database, world.version, stamps(world)
             yield self._worlds.result(key, lambda: world).result()
-
-    def _profile(
-        self, world: str, period: Period, kind: str, name: str, read: Callable[..., Tables]
-    ) -> Reading:
-        with self._reading(world) as source:
-            profiles = self._profiles(source, period)
-            found = self._find(source, profiles, kind, name)
-            return self._read(source, period, kind, partial(read, profiles, found))
 
     def _read(self, world: World, period: Period, kind: str, own: Callable[[], Tables]) -> Reading:
         """A page's `own` tables, and those of its results that are ready in time."""
@@ -178,12 +171,6 @@ class Explorer:
 
     def _profiles(self, world: World, period: Period) -> Profiles:
         return Profiles(world, period, self._mask(world))
-
-    def _find(self, world: World, profiles: Profiles, kind: str, name: str) -> str:
-        """With pseudonyms a real id finds nobody, or it would give its pseudonym away."""
-        if not self.pseudonyms and profiles.exists(kind, name):
-            return name
-        return self._directory(world, kind).find(name)
 
     def _mask(self, world: World) -> IdMask:
         return self._names.result(world.version, lambda: id_mask(world, self.pseudonyms)).result()

@@ -60,13 +60,11 @@ def lay_out(answers: Answers, *, whole_world: bool = True) -> list[Section]:
     """Those that found something. Findings are of the whole world only."""
     sections = []
     for name, answer in answers.items():
-        if not (result := answer.result):
-            continue
-        if not any(len(rows) for key, rows in result.tables.items() if key != "summary"):
+        result = answer.result
+        if not (result and any(len(result[key]) for key in result.tables if key != "summary")):
             continue
         parts = list(answer.view.parts(result))
-        tables = [x for x in parts if isinstance(x, Table) and len(x.rows)]
-        if not tables:
+        if not any(isinstance(x, Table) and len(x.rows) for x in parts):
             continue
         blocks: list[Block] = [x for x in parts if not isinstance(x, Finding)]
         given = result.provenance.options

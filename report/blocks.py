@@ -44,7 +44,7 @@ class Text:
 class Heading:
     kind: ClassVar[str] = "heading"
     text: str
-    detail: str = ""
+    detail: str
 
 
 @dataclass(frozen=True)

@@ -5,25 +5,16 @@ from dataclasses import dataclass
 
 from ..model.time import FOREVER, UNDATED, Period, iso
 
-_SCOPE = "--from --to --seed --pseudonyms"
-_TAKES = {
-    **{f"analyze {name}": _SCOPE for name in ("layers", "overlap", "bridges", "crews")},
-    **{
-        f"analyze {name}": "--from --to --pseudonyms"
-        for name in ("relations", "moves", "leaders", "teams", "feeders")
-    },
-    "analyze engagement": _SCOPE,
-    "analyze newcomers": "--from --to --pseudonyms",
-    "analyze changes": "--to --pseudonyms",
-    "analyze events": "--from --to",
-    "analyze alts": "--from --to --pseudonyms",
-    "analyze retention": "--from --to",
-    "predict": "--from --to --pseudonyms",
-    "evaluate": "--from --to --seed",
-    "explore": "--pseudonyms",
-    "forecast": "--to --seed --pseudonyms",
+_TAKEN_BY = {
+    "--from --to --seed --pseudonyms": "layers overlap bridges crews engagement",
+    "--from --to --pseudonyms": "relations moves leaders teams feeders newcomers alts predict",
+    "--from --to --seed": "evaluate",
+    "--from --to": "events retention",
+    "--to --seed --pseudonyms": "forecast",
+    "--to --pseudonyms": "changes",
+    "--pseudonyms": "explore",
 }
-"""By a command's first words. Every command takes `--world`."""
+"""By a command's first word, less `analyze`. Every command takes `--world`."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +33,8 @@ class Options:
             "--seed": self.seed and str(self.seed),
             "--pseudonyms": self.pseudonyms,
         }
-        takes = next((flags for name, flags in _TAKES.items() if words.startswith(name)), "")
+        name = words.removeprefix("analyze ").split()[0]
+        takes = next((flags for flags, names in _TAKEN_BY.items() if name in names.split()), "")
         line = ["guildgraph", words]
         if self.world is not None:
             line += ["--world", shlex.quote(self.world)]

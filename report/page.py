@@ -1,7 +1,6 @@
 """Sections to HTML."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -14,9 +13,19 @@ from .commands import Options
 
 TEMPLATES = Path(__file__).with_name("templates")
 
+_ENVIRONMENT = Environment(
+    loader=FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_ENVIRONMENT.filters |= {"number": words.number, "span": words.span}
+
 
 def render(template: str, **content: object) -> str:
-    return _environment().get_template(template).render(content)
+    return _ENVIRONMENT.get_template(template).render(content)
 
 
 def render_report(
@@ -39,17 +48,3 @@ def render_report(
         closing=list(left_out(answers, sections)),
         simulated=simulated,
     )
-
-
-@cache
-def _environment() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    templates.filters |= {"number": words.number, "span": words.span}
-    return templates

@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from ..api.explorer import Explorer
 from ..engine.reading.weeks import EmptyPeriodError
 from ..model.cells import write_csv
-from ..model.errors import BusyError, DatabaseError, GuildgraphError, NoDataError, UsageError
+from ..model.errors import BusyError, GuildgraphError, UsageError
 from ..model.time import Period
 from ..report.commands import Options
 from ..report.explorer import profiles, worlds
@@ -21,7 +21,6 @@ from .addresses import Site
 from .guard import guard
 
 _ASKED = ("world", "from", "to", "activity", "id", "q", "sort", "filter", "rows", "token")
-_STATUS = {UsageError: 400, NoDataError: 404, BusyError: 503, DatabaseError: 503}
 
 
 class _Asked(dict[str, str]):
@@ -49,8 +48,10 @@ _PAGES: Mapping[str, Callable[[Explorer, _Asked], Page]] = {
     "worlds": lambda read, _: worlds.worlds(read.worlds()),
     "world": lambda read, x: worlds.world(x["world"], read.world(x["world"], x.period)),
     "search": lambda read, x: worlds.search(x["q"], read.search(x["world"], x["q"].strip())),
-    "guild": lambda read, x: profiles.guild(read.guild(x["world"], x.period, x["id"])),
-    "player": lambda read, x: profiles.player(read.player(x["world"], x.period, x["id"])),
+    "guild": lambda read, x: profiles.guild(read.profile(x["world"], x.period, "guild", x["id"])),
+    "player": lambda read, x: profiles.player(
+        read.profile(x["world"], x.period, "player", x["id"])
+    ),
     "team": lambda read, x: profiles.team(read.team(x["world"], x.period, x.number("id"))),
     "community": lambda read, x: profiles.community(
         read.community(x["world"], x.period, x["activity"], x.number("id"))
@@ -103,8 +104,8 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
 
     @app.errorhandler(GuildgraphError)
     def explain(error: GuildgraphError) -> Response:
-        status = next((code for kind, code in _STATUS.items() if isinstance(error, kind)), 500)
-        return reply(failure(error), Site("", _Asked()), status)
+        page, status = failure(error)
+        return reply(page, Site("", _Asked()), status)
 
     @app.errorhandler(EmptyPeriodError)
     def offer(error: EmptyPeriodError) -> Response:

@@ -1,12 +1,12 @@
 """What every page of the explorer has, and the pages that only say what to do."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
-from ...model.errors import BusyError, DatabaseError, GuildgraphError, ServerDownError, UsageError
+from ...model import errors
 from ...model.roles import Columns
 from ...model.time import Period
 from ...model.words import span
@@ -33,14 +33,9 @@ class Page:
     pending: int = 0
     """The number of its parts that are still being worked out."""
 
-    @property
-    def blocks(self) -> Iterator[Block]:
-        yield from self.lead
-        for section in self.sections:
-            yield from section.blocks
-
     def table(self, name: str) -> Table | None:
-        return next((x for x in self.blocks if isinstance(x, Table) and x.name == name), None)
+        blocks = [*self.lead, *(x for section in self.sections for x in section.blocks)]
+        return next((x for x in blocks if isinstance(x, Table) and x.name == name), None)
 
     def only(self, table: Table, first: int) -> "Page":
         """One of its tables from this row on, with its period and how far to trust it."""
@@ -97,26 +92,29 @@ class Reading:
         )
 
 
-def failure(error: GuildgraphError) -> Page:
-    """The error's own message, and the command that helps."""
-    said = Text(str(error).replace("`", ""))
-    busy = isinstance(error, BusyError)
-    match error:
-        case ServerDownError():
-            title, advice = "The database is stopped", [Text("Start it, and reload this page.")]
-        case DatabaseError():
-            title, advice = "The database cannot be used", []
-        case BusyError():
-            title = "This world is being changed"
-            advice = [Text("This page reloads when the job has finished.")]
-        case UsageError():
-            title, advice = "This address is not valid", []
-        case _:
-            title, advice = "Nothing to show", []
-    return Page("guildgraph", title, [said, *advice], takes_period=False, pending=busy)
+_FAILURES = {
+    errors.ServerDownError: (503, "The database is stopped", "Start it, and reload this page."),
+    errors.DatabaseError: (503, "The database cannot be used", None),
+    errors.BusyError: (
+        503,
+        "This world is being changed",
+        "This page reloads when the job has finished.",
+    ),
+    errors.UsageError: (400, "This address is not valid", None),
+    errors.NoDataError: (404, "Nothing to show", None),
+    errors.GuildgraphError: (500, "Nothing to show", None),
+}
 
 
-def empty_period(error: GuildgraphError, nearest: Period) -> Page:
+def failure(error: errors.GuildgraphError) -> tuple[Page, int]:
+    """The error's own message with the command that helps, and the status of the reply."""
+    status, title, advice = next(x for kind, x in _FAILURES.items() if isinstance(error, kind))
+    said = [Text(x) for x in (str(error).replace("`", ""), advice) if x]
+    busy = isinstance(error, errors.BusyError)
+    return Page("guildgraph", title, said, takes_period=False, pending=busy), status
+
+
+def empty_period(error: errors.GuildgraphError, nearest: Period) -> Page:
     steps = {f"The nearest week with data: {span(nearest)}": nearest, "All time": Period()}
     return Page("guildgraph", "No data in this period", [Text(str(error))], steps=steps)
 

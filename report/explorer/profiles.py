@@ -1,6 +1,7 @@
 """The pages of one guild, player, team or community."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any, cast
 
 import pandas as pd
@@ -11,9 +12,10 @@ from ...model.time import DAY, Period
 from ...model.words import moment, number, percent
 from ..answers import lay_out
 from ..blocks import Block, Facts, Link, Section, note
-from ..pictures.days import days_picture
+from ..pictures.canvas import Picture
+from ..pictures.days import draw_days
 from ..pictures.flows import flows_picture
-from ..pictures.members import members_picture
+from ..pictures.members import draw_members
 from ..tables import records
 from .page import Page, Reading
 
@@ -140,7 +142,9 @@ def _network(read: Reading, everyone: int) -> Iterator[Block]:
         name = guild_label(group) if kind == "guild" else f"{kind.capitalize()} {group}"
         names[player] = name
         links[name] = Link(cast(Any, kind), str(group), activity if kind == "community" else None)
-    yield members_picture(title, pd.Series(names, dtype=object), links, ties, everyone)
+    yield Picture(
+        title, partial(draw_members, pd.Series(names, dtype=object), links, ties, everyone)
+    )
 
 
 def _members_by_day(history: pd.DataFrame, members: int, period: Period) -> Iterator[Block]:
@@ -151,6 +155,5 @@ def _members_by_day(history: pd.DataFrame, members: int, period: Period) -> Iter
     net = pd.Series((history["joined"] - history["left"]).to_numpy(), changed)
     days = range(min(changed), max(period.end, max(changed) + 1), DAY)
     gained = net.reindex(days, fill_value=0).cumsum()
-    yield days_picture(
-        "Members at the end of each day", (gained + members - gained.iloc[-1]).astype(int), "member"
-    )
+    counts = (gained + members - gained.iloc[-1]).astype(int)
+    yield Picture("Members at the end of each day", partial(draw_days, counts, "member", ()))

@@ -8,10 +8,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from ..blocks import Link
-from .layout import Floats, Points
-
-WIDE, NARROW = 800, 340
-"""The two widths. The style sheet shows one, and scales it to the page."""
+from .layout import NARROW, WIDE, Floats, Points, place_discs
 
 PALETTE = (
     "#2f6fde", "#f08a24", "#1a9e6e", "#d6384f", "#8a55d1", "#e3bb1c", "#1fb3cf",
@@ -62,10 +59,22 @@ class Canvas:
     _taken: list[tuple[complex, complex]] = field(default_factory=list)
 
     @classmethod
-    def around(
-        cls, centres: Points, radii: Floats, width: int, largest_scale: float
+    def for_discs(
+        cls,
+        radii: Floats,
+        ties: Floats,
+        width: int,
+        *,
+        gap: float,
+        largest_scale: float,
+        extent: float = 1,
     ) -> tuple["Canvas", Points, float]:
-        """A canvas for these discs, their centres on it, and its pixels to one of their units."""
+        """A canvas for these discs, their centres on it, and its pixels to one of their units.
+
+        `extent` is the share of each radius that has to lie on the canvas.
+        """
+        centres = place_discs(radii, ties, gap, aspect=2.1 if width == WIDE else 0.8)
+        radii = extent * radii
         low = complex((centres.real - radii).min(), (centres.imag - radii).min())
         size = complex((centres.real + radii).max(), (centres.imag + radii).max()) - low
         margin, tallest = 1.5 * LINE, 620
@@ -76,6 +85,12 @@ class Canvas:
 
     def add(self, shape: Shape) -> None:
         self.shapes.append(shape)
+
+    def join(self, centres: Points, weights: Floats) -> None:
+        """A line for each tie in a symmetric matrix, as wide as it is strong."""
+        for tie in np.argwhere(np.triu(weights)):
+            pixels = 1 + round(6 * weights[*tie] / weights.max())
+            self.add(Shape(line(*centres[tie]), stroke=MID, width=pixels, opacity=0.5))
 
     def keep_clear(self, centre: complex, radius: float) -> None:
         """Have later labels avoid a disc."""
@@ -110,13 +125,7 @@ class Canvas:
         return True
 
     def label_beside(
-        self,
-        centre: complex,
-        radius: float,
-        text: str,
-        room: float = 170,
-        *,
-        link: Link | None = None,
+        self, centre: complex, radius: float, text: str, room: float, link: Link | None = None
     ) -> bool:
         """Label a disc on the first side that is free."""
         upright, across = 1j * (radius + LINE / 2 + 1), radius + 3
@@ -132,28 +141,18 @@ class Canvas:
         )
 
 
-@dataclass(frozen=True)
 class Picture:
     kind: ClassVar[str] = "picture"
-    description: str
-    wide: Canvas
-    narrow: Canvas
-    legend: Mapping[str, str]
-    """Colours by what they mean."""
 
-    @classmethod
-    def of(
-        cls,
+    def __init__(
+        self,
         description: str,
         draw: Callable[[int], Canvas],
         legend: Mapping[str, str] | None = None,
-    ) -> "Picture":
-        return cls(description, draw(WIDE), draw(NARROW), legend or {})
-
-
-def aspect(width: int) -> float:
-    """How much wider than tall a free layout should be."""
-    return 2.1 if width == WIDE else 0.8
+    ) -> None:
+        """`draw` takes a width, and `legend` gives colours by what they mean."""
+        self.description, self.legend = description, legend
+        self.wide, self.narrow = draw(WIDE), draw(NARROW)
 
 
 def disc(centre: complex, radius: float) -> str:

@@ -9,23 +9,8 @@ import pandas as pd
 from ...model.frames import TEXT
 from ...model.names import guild_label, with_guild_labels
 from ...model.words import counted
-from .canvas import (
-    DARK,
-    LIGHT,
-    MID,
-    NARROW,
-    PALETTE,
-    PAPER,
-    WIDE,
-    Canvas,
-    Picture,
-    Shape,
-    aspect,
-    disc,
-    dots,
-    line,
-)  # fmt: skip
-from .layout import Floats, Points, fill_disc, place_discs, strongest
+from .canvas import DARK, LIGHT, MID, PALETTE, PAPER, Canvas, Picture, Shape, disc, dots
+from .layout import NARROW, WIDE, fill_disc, strongest
 
 _COMMUNITIES = {WIDE: 48, NARROW: 16}
 _DOTS = {WIDE: 4000, NARROW: 1200}
@@ -47,14 +32,7 @@ def communities_picture(
     communities = communities.assign(community_name=names)
     draw = partial(_draw, members, communities, between, guild_colours)
     legend = {guild_label(guild): colour for guild, colour in guild_colours.items()}
-    return Picture.of(description, draw, legend and legend | _GREYS)
-
-
-def join(canvas: Canvas, centres: Points, weights: Floats) -> None:
-    """A line for each tie in a symmetric matrix, as wide as it is strong."""
-    for tie in np.argwhere(np.triu(weights)):
-        pixels = 1 + round(6 * weights[*tie] / weights.max())
-        canvas.add(Shape(line(*centres[tie]), stroke=MID, width=pixels, opacity=0.5))
+    return Picture(description, draw, legend and legend | _GREYS)
 
 
 def _draw(
@@ -77,10 +55,9 @@ def _draw(
     ties[between["source"] - 1, between["target"] - 1] = between["weight"]
     ties = strongest(ties + ties.T)
     gap = max(2.5, 0.11 * float(np.sqrt((radii**2).sum())))
-    centres = place_discs(radii, ties, gap, aspect(width))
 
-    canvas, centres, scale = Canvas.around(centres, radii, width, largest_scale=10)
-    join(canvas, centres, ties)
+    canvas, centres, scale = Canvas.for_discs(radii, ties, width, gap=gap, largest_scale=10)
+    canvas.join(centres, ties)
     for centre, radius, row in zip(centres, radii * scale, drawn.to_dict("records"), strict=True):
         tip = f"{row['community_name']}: {counted(row['players'], 'player')}"
         canvas.add(Shape(disc(centre, radius), PAPER, LIGHT, tip=tip))

@@ -1,27 +1,22 @@
 """A bar for each day."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ...model.time import DAY, Period
 from ...model.words import counted, moment
-from .canvas import DARK, LIGHT, LINE, PALETTE, Canvas, Picture, Shape, box, line
+from .canvas import DARK, LIGHT, LINE, PALETTE, Canvas, Shape, box, line
 
 _HEIGHT, _STRIP, _LEFT, _WIDEST = 130, 5, 56, 44
 _MOST_DAYS = 366
 
 
-def days_picture(
-    description: str, counts: "pd.Series[int]", noun: str, observed: Sequence[Period] = ()
-) -> Picture:
+def draw_days(
+    counts: "pd.Series[int]", noun: str, observed: Sequence[Period], width: int
+) -> Canvas:
     """`counts` is by the start of each day, in order. A strip below marks what was `observed`."""
-    return Picture.of(description, partial(_draw, counts, noun, observed))
-
-
-def _draw(counts: "pd.Series[int]", noun: str, observed: Sequence[Period], width: int) -> Canvas:
     end = int(counts.index[-1]) + DAY
     drawn = counts[counts.index >= end - _MOST_DAYS * DAY]
     days = Period(int(drawn.index[0]), end)

@@ -8,7 +8,8 @@ import pandas as pd
 from ...model.names import guild_label
 from ...model.words import counted
 from ..blocks import Link
-from .canvas import DARK, LINE, NARROW, PALETTE, WIDE, Anchor, Canvas, Picture, Shape, box, ribbon
+from .canvas import DARK, LINE, PALETTE, Anchor, Canvas, Picture, Shape, box, ribbon
+from .layout import NARROW, WIDE
 
 _FLOWS = {WIDE: 16, NARROW: 10}
 _NAMES = {WIDE: 200, NARROW: 124}
@@ -19,7 +20,7 @@ def flows_picture(description: str, flows: pd.DataFrame) -> Picture:
     """`flows` has the `players` who went from each `guild` to an `other`."""
     summed = flows.groupby(["guild", "other"], as_index=False)[["players"]].sum()
     largest = summed.sort_values("players", ascending=False, kind="stable")
-    return Picture.of(description, partial(_draw, largest))
+    return Picture(description, partial(_draw, largest))
 
 
 def _draw(flows: pd.DataFrame, width: int) -> Canvas:
@@ -40,9 +41,8 @@ def _draw(flows: pd.DataFrame, width: int) -> Canvas:
         colour = PALETTE[list(leaving).index(guild) % len(PALETTE)]
         tip = f"{counted(players, 'player')} went from {guild_label(guild)} to {guild_label(other)}"
         ends = keys[guild], len(keys) + keys[other]
-        canvas.add(
-            Shape(ribbon(start, end, players * step), colour, opacity=0.5, tip=tip, keys=ends)
-        )
+        path = ribbon(start, end, players * step)
+        canvas.add(Shape(path, colour, opacity=0.5, tip=tip, keys=ends))
         leaving[guild] += players * step
         arriving[other] += players * step
 

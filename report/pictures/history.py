@@ -1,6 +1,5 @@
 """An alluvial diagram: a column for each window, and ribbons for the players who pass between."""
 
-from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -9,19 +8,17 @@ import pandas as pd
 from ...model.names import guild_label
 from ...model.time import DAY
 from ...model.words import counted, moment
-from .canvas import LINE, NARROW, PALETTE, WIDE, Canvas, Picture, Shape, box, ribbon
+from .canvas import LINE, PALETTE, Canvas, Shape, box, ribbon
+from .layout import NARROW, WIDE
 
 _HEIGHT, _BAR, _GAP = 250, 8, 4
 _NAMES = {WIDE: 240, NARROW: 150}
 """The room on the right."""
 
 
-def history_picture(description: str, labels: pd.DataFrame, guilds: "pd.Series[str]") -> Picture:
+def draw_history(labels: pd.DataFrame, guilds: "pd.Series[str]", width: int) -> Canvas:
     """`labels` has each player's community, or -1, in a column named by each window's end."""
-    return Picture.of(description, partial(_draw, labels, guilds.reindex(labels.index)))
-
-
-def _draw(labels: pd.DataFrame, guilds: "pd.Series[str]", width: int) -> Canvas:
+    guilds = guilds.reindex(labels.index)
     if width == NARROW and labels.shape[1] > 4:
         labels = labels.iloc[:, (labels.shape[1] - 1) % 2 :: 2]
     ends = labels.columns.to_numpy().tolist()

@@ -23,10 +23,10 @@ def intervals_picture(table: Table) -> Picture | None:
     rows = rows.assign(value=rows[value], name=[", ".join(map(str, x)) for x in rows[words].values])
     is_share, title = table.columns[value].kind == "percent", table.columns[value].heading
     if step is None:
-        return Picture.of(f"{title}, with its interval", partial(_rows, rows, is_share))
+        return Picture(f"{title}, with its interval", partial(_rows, rows, is_share))
     colours = dict(zip(rows["name"].unique()[:_CURVES], PALETTE, strict=False))
     draw = partial(_curves, rows, step, colours, is_share)
-    return Picture.of(f"{title} by {step}, with intervals", draw, colours)
+    return Picture(f"{title} by {step}, with intervals", draw, colours)
 
 
 def _spell(value: float, is_share: bool) -> str:
@@ -46,13 +46,9 @@ def _rows(rows: pd.DataFrame, is_share: bool, width: int) -> Canvas:
     canvas.add(Shape(line(across(0), across(0) + 1j * step * len(drawn)), stroke=MID))
     canvas.label(complex(across(0), canvas.height - LINE / 2), "0")
     for place, row in enumerate(drawn.to_dict("records")):
-        y, (value, low, high) = (
-            1j * step * (place + 0.8),
-            (row[x] for x in ("value", "low", "high")),
-        )
-        tip = "{}: {} ({} to {})".format(
-            row["name"], *(_spell(x, is_share) for x in (value, low, high))
-        )
+        y, value, low, high = 1j * step * (place + 0.8), row["value"], row["low"], row["high"]
+        spelled = (_spell(x, is_share) for x in (value, low, high))
+        tip = "{}: {} ({} to {})".format(row["name"], *spelled)
         canvas.add(Shape(line(across(low) + y, across(high) + y), stroke=MID, width=4))
         canvas.add(Shape(disc(across(value) + y, 5), PALETTE[0], tip=tip))
         canvas.label(y - 1j * LINE, tip, width, "start", rise=1)

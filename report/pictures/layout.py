@@ -11,6 +11,9 @@ from scipy.sparse.csgraph import shortest_path
 Points = NDArray[np.complex128]
 Floats = NDArray[np.float64]
 
+WIDE, NARROW = 800, 340
+"""A picture's two widths. The style sheet shows one, and scales it to the page."""
+
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(36) / 36)
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 _ROUNDS = 200

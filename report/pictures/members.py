@@ -1,29 +1,14 @@
 """Some players by name: a disc for each of their groups, and lines to their closest contacts."""
 
 from collections.abc import Mapping
-from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from ...model.words import counted
 from ..blocks import Link
-from .canvas import (
-    DARK,
-    LIGHT,
-    MID,
-    NARROW,
-    PALETTE,
-    PAPER,
-    WIDE,
-    Canvas,
-    Picture,
-    Shape,
-    aspect,
-    disc,
-    line,
-)  # fmt: skip
-from .layout import fill_disc, place_discs
+from .canvas import DARK, LIGHT, MID, PALETTE, PAPER, Canvas, Shape, disc, line
+from .layout import NARROW, WIDE, fill_disc
 
 _PLAYERS = {WIDE: 70, NARROW: 24}
 _GROUPS = {WIDE: 12, NARROW: 4}
@@ -33,24 +18,14 @@ _OTHERS = {WIDE: 12, NARROW: 5}
 _RADIUS, _RIM = 6, 0.55
 
 
-def members_picture(
-    description: str,
-    groups: "pd.Series[str]",
-    links: Mapping[str, Link],
-    ties: pd.DataFrame,
-    everyone: int,
-) -> Picture:
-    """`groups` names the group of some players, and `ties` has `player`, `contact` and `weight`."""
-    return Picture.of(description, partial(_draw, groups, links, ties, everyone))
-
-
-def _draw(
+def draw_members(
     groups: "pd.Series[str]",
     links: Mapping[str, Link],
     ties: pd.DataFrame,
     everyone: int,
     width: int,
 ) -> Canvas:
+    """`groups` names the group of some players, and `ties` has `player`, `contact` and `weight`."""
     strength = ties.groupby("player")["weight"].sum().sort_values(ascending=False, kind="stable")
     group = groups.reindex(strength.index)
     sizes = group.head(_PLAYERS[width]).value_counts().sort_index()
@@ -67,11 +42,10 @@ def _draw(
     np.add.at(between, tuple(place.to_numpy()[ends].T), 1)
     np.fill_diagonal(between, 0)
     radii = np.sqrt(counts) + _RIM
-    centres = place_discs(radii, between + between.T, gap=1, aspect=aspect(width))
-    canvas, centres, scale = Canvas.around(centres, radii, width, largest_scale=40)
-    points = np.repeat(centres, counts) + scale * np.concatenate(
-        list(map(fill_disc, counts.tolist()))
-    )
+    between += between.T
+    canvas, centres, scale = Canvas.for_discs(radii, between, width, gap=1, largest_scale=40)
+    offsets = np.concatenate([fill_disc(int(count)) for count in counts])
+    points = np.repeat(centres, counts) + scale * offsets
 
     for name, centre, radius in zip([*names, ""], centres, radii * scale, strict=False):
         if name:

@@ -8,9 +8,8 @@ import pandas as pd
 
 from ...model.names import with_guild_labels
 from ...model.words import counted
-from .canvas import NARROW, PALETTE, WIDE, Canvas, Picture, Shape, aspect, disc
-from .communities import join
-from .layout import place_discs, strongest
+from .canvas import PALETTE, Canvas, Picture, Shape, disc
+from .layout import NARROW, WIDE, strongest
 
 _NODES = {WIDE: 36, NARROW: 14}
 _KEY = ["activity", "community"]
@@ -22,7 +21,7 @@ def overlap_picture(communities: pd.DataFrame, links: pd.DataFrame) -> Picture:
     activities = communities["activity"].unique()
     colours = dict(zip(activities, np.resize(PALETTE, len(activities)).tolist(), strict=True))
     draw = partial(_draw, communities, links, colours)
-    return Picture.of("Communities of all activities and their overlaps", draw, colours)
+    return Picture("Communities of all activities and their overlaps", draw, colours)
 
 
 def _draw(
@@ -37,9 +36,8 @@ def _draw(
     weights = strongest(weights + weights.T)
 
     radii = np.sqrt(nodes["players"].to_numpy() / nodes["players"].max())
-    centres = place_discs(radii, weights, gap=2, aspect=aspect(width))
-    canvas, centres, scale = Canvas.around(centres, radii, width, largest_scale=30)
-    join(canvas, centres, weights)
+    canvas, centres, scale = Canvas.for_discs(radii, weights, width, gap=2, largest_scale=30)
+    canvas.join(centres, weights)
     for centre, radius, node in zip(centres, radii * scale, nodes.to_dict("records"), strict=True):
         tip = f"{node['activity']}: {node['community_name']}, {counted(node['players'], 'player')}"
         canvas.add(Shape(disc(centre, radius), colours[node["activity"]], tip=tip))

@@ -9,8 +9,8 @@ from ...model.headlines import headline
 from ...model.names import guild_label, with_guild_labels
 from ...model.words import counted
 from ..blocks import Link
-from .canvas import DARK, NARROW, PALETTE, WIDE, Canvas, Picture, Shape, aspect, disc, line
-from .layout import place_discs
+from .canvas import DARK, PALETTE, Canvas, Picture, Shape, disc, line
+from .layout import NARROW, WIDE
 
 _RELATIONS = {WIDE: 36, NARROW: 12}
 _COLOURS = {"war": PALETTE[3], "farming": PALETTE[1], "partners": PALETTE[0]}
@@ -21,7 +21,7 @@ _RADIUS = 8
 def relations_picture(description: str, relations: pd.DataFrame) -> Picture:
     """`relations` are in order, the clearest first."""
     legend = {_LEGEND[x]: _COLOURS[x] for x in _COLOURS if x in set(relations["relation"])}
-    return Picture.of(description, partial(_draw, relations), legend)
+    return Picture(description, partial(_draw, relations), legend)
 
 
 def _draw(relations: pd.DataFrame, width: int) -> Canvas:
@@ -32,8 +32,7 @@ def _draw(relations: pd.DataFrame, width: int) -> Canvas:
     ties = np.zeros((len(guilds), len(guilds)))
     ties[one, other] = ties[other, one] = 1
     radii = np.ones(len(guilds))
-    centres = place_discs(radii, ties, gap=0.2, aspect=aspect(width))
-    canvas, centres, _ = Canvas.around(centres, 0.4 * radii, width, largest_scale=70)
+    canvas, centres, _ = Canvas.for_discs(radii, ties, width, gap=0.2, largest_scale=70, extent=0.4)
 
     arrowheads = []
     for a, b, row in zip(one.tolist(), other.tolist(), drawn.to_dict("records"), strict=True):
@@ -56,10 +55,9 @@ def _draw(relations: pd.DataFrame, width: int) -> Canvas:
     for path in arrowheads:
         canvas.add(Shape(path, _COLOURS["farming"], "#fff"))
     for centre, guild in zip(centres, guilds, strict=True):
-        for room in (130, 70):
-            name, link = guild_label(guild), Link("guild", guild)
-            if canvas.label_beside(centre, _RADIUS, name, room, link=link):
-                break
+        name, link = guild_label(guild), Link("guild", guild)
+        if not canvas.label_beside(centre, _RADIUS, name, 130, link):
+            canvas.label_beside(centre, _RADIUS, name, 70, link)
     if len(drawn) < len(relations):
         canvas.omits = f"The {len(drawn)} clearest of {len(relations):,} relations are drawn."
     return canvas

@@ -1,11 +1,14 @@
 """What data the report rests on, and what is missing from it."""
 
+from functools import partial
+
 import pandas as pd
 
 from ...model.time import DAY, HOUR, Period
 from ...model.words import counted, duration, moment, percent, span
 from ..blocks import Block, Finding, Section, note
-from ..pictures.days import days_picture
+from ..pictures.canvas import Picture
+from ..pictures.days import draw_days
 from ..tables import ACTIVITY, PLAYERS, Column, Table
 
 NAME, TITLE = "coverage", "What the data covers"
@@ -42,7 +45,7 @@ def coverage(
     if len(daily_players):
         title = "Players who played with someone on each day"
         title += ". The dark line shows when the game was recorded." if observed else ""
-        blocks.append(days_picture(title, daily_players, "player", observed))
+        blocks.append(Picture(title, partial(draw_days, daily_players, "player", observed)))
     rows = activities.assign(
         activity=activities["activity"]
         + activities["hostile"].map({True: " (hostile)", False: ""}),
@@ -65,18 +68,13 @@ def coverage(
     findings = []
     if long_gaps:
         unseen, longest = sum(gap.seconds for gap in gaps) / period.seconds, long_gaps[0]
-        findings.append(
-            Finding(
-                f"{percent(unseen)} of the period was not recorded.",
-                f"It has {counted(len(long_gaps), 'gap')} of an hour or more. The longest lasts "
-                f"{duration(longest.seconds)}, from {moment(longest.start)}.",
-            )
+        evidence = (
+            f"It has {counted(len(long_gaps), 'gap')} of an hour or more. The longest lasts "
+            f"{duration(longest.seconds)}, from {moment(longest.start)}."
         )
+        findings = [Finding(f"{percent(unseen)} of the period was not recorded.", evidence)]
     elif not observed and 0 < len(daily_players) < days:
-        findings.append(
-            Finding(
-                f"There is no play on {days - len(daily_players):,} of {days:,} days.",
-                "Either nobody played together then, or those days were not loaded.",
-            )
-        )
+        claim = f"There is no play on {days - len(daily_players):,} of {days:,} days."
+        evidence = "Either nobody played together then, or those days were not loaded."
+        findings = [Finding(claim, evidence)]
     return Section(NAME, TITLE, blocks, findings)

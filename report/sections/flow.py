@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,8 @@ from numpy.typing import NDArray
 
 from ...model.words import duration, listed, percent
 from ..blocks import Block, Finding, Heading, Section, Text, note
-from ..pictures.history import history_picture
+from ..pictures.canvas import Picture
+from ..pictures.history import draw_history
 from ..tables import ACTIVITY, Column, Table
 
 NAME, TITLE = "flow", "Communities through time"
@@ -70,7 +72,9 @@ def flow(histories: Sequence[Flow], guilds: "pd.Series[str]") -> Section:
         windows = f"{len(history.ends):,} windows of {duration(history.window)}"
         blocks.append(Heading(history.activity, windows))
         labels = history.labels(-(-len(history.ends) // COLUMNS))
-        blocks.append(history_picture(f"Communities in {history.activity}", labels, guilds))
+        blocks.append(
+            Picture(f"Communities in {history.activity}", partial(draw_history, labels, guilds))
+        )
 
     counts = pd.DataFrame(
         {"activity": x.activity, **{kind: x.events["event"].eq(kind).sum() for kind in _EVENTS}}
