@@ -86,25 +86,7 @@ RETURN COUNT { MATCH (p)-[:PLAYED]->(s) WHERE from < s.end <= to RETURN DISTINCT
        } AS days_online
 
 //: outsiders
-// As the query `guild-contacts`, but a row for each player, with or without a guild.
-WITH datetime($from) AS from, datetime($to) AS to
-MATCH (g:Guild {world: $world, id: $guild})<-[m:MEMBER_OF]-(p) WHERE m.start < to <= m.until
-WITH g, from, to, collect(p) AS members
-CALL (members, from, to) {
-    UNWIND members AS p
-    MATCH (p)-[r:INTERACTED]-(contact) WHERE from <= r.at < to OR r.at.epochSeconds = 0
-    RETURN r.activity AS activity, contact, p
-    UNION
-    UNWIND members AS p
-    MATCH (p)-[mine:PLAYED]->(s)
-    WITH s, collect([p, mine.start.epochSeconds, mine.end.epochSeconds]) AS stays
-    WHERE from < s.end <= to
-    WITH s, stays, s.activity AS activity
-    MATCH (s)<-[theirs:PLAYED]-(contact)
-    WITH activity, contact, stays, theirs.start.epochSeconds AS start, theirs.end.epochSeconds AS end
-    UNWIND [stay IN stays WHERE stay[1] < end AND start < stay[2] | stay[0]] AS p
-    RETURN activity, contact, p
-}
+// It follows the CALL of the query `guild-contacts`: a row for each player, with or without a guild.
 WITH g, to, activity, contact, count(*) AS members_met
 OPTIONAL MATCH (contact)-[m:MEMBER_OF]->(other) WHERE m.start < to <= m.until
 WITH contact, other, activity, members_met WHERE other IS NULL OR other <> g

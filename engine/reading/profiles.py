@@ -73,6 +73,7 @@ _DERIVED = columns(
 )
 """Of the tables that are worked out here."""
 
+_OUTSIDERS = "profiles.outsiders"
 _READS_AT_ONCE = 3
 _GROUPED = 2_000
 """Members of a guild whose teams are read for a picture."""
@@ -84,10 +85,11 @@ _PICTURED = 200
 class Profiles:
     def __init__(self, world: World, period: Period, mask: IdMask) -> None:
         self._world, self._period, self._mask = world, period, mask
-        times = {"from": period.start, "to": period.end, "at": period.end - 1}
-        self._given = {"world": world.name, "activity": None} | {
-            x: iso(at) for x, at in times.items()
-        }
+        self._end = min(period.end, world.extent.end)
+        self.hostile = [name for name, each in world.activities.items() if each.hostile]
+        self._friendly = [name for name in world.activities if name not in self.hostile]
+        times = {"from": iso(period.start), "to": iso(period.end), "at": iso(period.end - 1)}
+        self._given = {"world": world.name, "activity": None, **times}
 
     def exists(self, kind: str, name: str) -> bool:
         return not self._read(f"profiles.find_{kind}", id=name).empty
@@ -101,15 +103,12 @@ class Profiles:
 
     def guild_page(self, guild: str) -> Tables:
         def measures(week: Profiles) -> dict[str, float]:
-            same = week._period.end >= min(self._period.end, self._world.extent.end)
-            members = (
-                tables["members"]
-                if same
-                else week._with_last_active(week._read("profiles.members", guild=guild))
-            )
+            members = tables["members"]
+            if week._period.end < self._end:
+                members = week._with_last_active(week._read("profiles.members", guild=guild))
             return {"Members": len(members), "Active members": week._active_last_week(members)}
 
-        tables = self._guild(guild, _ON_A_GUILD_PAGE | {"outsiders": "profiles.outsiders"})
+        tables = self._guild(guild, _ON_A_GUILD_PAGE | {"outsiders": _OUTSIDERS})
         if self._period.end < self._world.extent.end:  # The forecast knows what came later.
             tables["members"] = tables["members"].filter(regex="^(?!.*probability)")
             tables["members"] = tables["members"].sort_values("player", ignore_index=True)
@@ -169,21 +168,13 @@ class Profiles:
         tables["guilds"] = guilds.reset_index(name="players")
         return self._masked(tables | self._network_by_guild(pictured, activity), _OF_A_COMMUNITY)
 
-    @property
-    def hostile(self) -> list[str]:
-        return [name for name, each in self._world.activities.items() if each.hostile]
-
-    @property
-    def _friendly(self) -> list[str]:
-        return [name for name in self._world.activities if name not in self.hostile]
-
     def _with_last_active(self, members: pd.DataFrame) -> pd.DataFrame:
         members.insert(2, "last_active", self._last_active(members["player"].tolist()))
         return members
 
     def _weeks(self, measures: Callable[["Profiles"], dict[str, float]]) -> Tables:
         """The period's last week beside the one before, if the data reaches back that far."""
-        world, end = self._world, min(self._period.end, self._world.extent.end)
+        world, end = self._world, self._end
         if end - 2 * WEEK < world.extent.start // DAY * DAY:
             return {}
         weeks = {}
@@ -231,9 +222,8 @@ class Profiles:
 
     def _tables(self, sources: Mapping[str, str], **node: Any) -> Tables:
         with ThreadPoolExecutor(_READS_AT_ONCE) as pool:
-            return dict(
-                zip(sources, pool.map(partial(self._read, **node), sources.values()), strict=True)
-            )
+            tables = pool.map(partial(self._read, **node), sources.values())
+            return dict(zip(sources, tables, strict=True))
 
     def _ties(self, players: list[str], activities: list[str]) -> pd.DataFrame:
         chosen = {"players": players, "activities": activities}
@@ -242,7 +232,7 @@ class Profiles:
 
     def _active_last_week(self, members: pd.DataFrame) -> int:
         """As `Dataset.active` has it. The graph knows days, so the first day's rows are read."""
-        end, last = min(self._period.end, self._world.extent.end), members["last_active"]
+        end, last = self._end, members["last_active"]
         first_day = Period(end - WEEK, -((WEEK - end) // DAY) * DAY)
         surely = int((last >= to_datetime(first_day.end)).sum())
         perhaps = members["player"][last == to_datetime(first_day.end - DAY)]
@@ -270,4 +260,7 @@ def page_roles() -> Columns:
 
 def _text(name: str) -> str:
     """Of a statement, or of a named query."""
+    if name == _OUTSIDERS:
+        subquery, end, _ = _text("guild-contacts").partition("\n}\n")
+        return subquery + end + statement(name)
     return statement(name) if "." in name else named_queries()[name].text
