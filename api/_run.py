@@ -74,11 +74,13 @@ def run(
             (loader_for(world, "nothing", **keys | asdict(how)), files)
             for files, how in _placed(sources, keys)
         ]
-        loaded = [loader.load(files, dry_run=False) for loader, files in loaders]
+        loaded = pd.concat(
+            [x.load(files, dry_run=False) for x, files in loaders], ignore_index=True
+        )
         steps = Update(Project(world, detect=tracking), World(connect(), world))
         if not steps.world.activities:
-            log.warning(_nothing_to_report(world, summary := pd.concat(loaded, ignore_index=True)))
-            return summary, pd.DataFrame()
+            log.warning(_nothing_to_report(world, loaded))
+            return loaded, pd.DataFrame()
         found = steps.detect(end)
     with without_notices():
         steps.refresh_analyses()
@@ -86,7 +88,7 @@ def run(
         write_report(data, Path(out), seed=tracking.get("seed", 0), pseudonyms=pseudonyms)
     if steps.failures:
         raise GuildgraphError(f"The report is written, but {listed(steps.failures)} failed.")
-    return pd.concat(loaded, ignore_index=True), found
+    return loaded, found
 
 
 def split(options: LoadAndDetect) -> tuple[dict[str, Any], dict[str, Any]]:

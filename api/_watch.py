@@ -51,10 +51,8 @@ def watch(
     while True:
         try:
             waiting, failures = not_loaded(project.world, project.sources, writes=behind)
-            complete, failures = (
-                arrivals.complete(waiting, time.monotonic()),
-                arrivals.new(failures),
-            )
+            complete = arrivals.complete(waiting, time.monotonic())
+            failures = arrivals.new(failures)
             if complete or failures or (behind and not arrivals.waiting):
                 behind = True
                 table = (_advance if folder else update_project)(project, complete, failures)
