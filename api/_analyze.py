@@ -66,7 +66,7 @@ def teams(
     keep their ids.
     """
     found = answer(TEAMS, min_days=min_days, max_size=max_size, **question)
-    return _of(question.get("activities"), found["teams" if by_team else "members"])
+    return _of_activities(question.get("activities"), found["teams" if by_team else "members"])
 
 
 def crews(*, min_days: int = 3, **question: Unpack[CoreQuestion]) -> pd.DataFrame:
@@ -90,9 +90,9 @@ def events(
     period = Period.parse(start, end)
     found = answer(EVENTS, world=world, activities=activities, end=end, store=store)["events"]
     within = found["at"].between(to_datetime(period.start), to_datetime(period.end), "right")
-    return _of(activities, found[within])
+    return _of_activities(activities, found[within])
 
 
-def _of(activities: Names, table: pd.DataFrame) -> pd.DataFrame:
+def _of_activities(activities: Names, table: pd.DataFrame) -> pd.DataFrame:
     named = table[table["activity"].isin(listed(activities))] if activities else table
     return named.reset_index(drop=True)

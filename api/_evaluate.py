@@ -77,15 +77,15 @@ def evaluate(
     if experiment not in _EXPERIMENTS:
         raise UsageError(f"--experiment must be seeds or alpha, not {experiment!r}.")
     at_least(1, runs, "--runs")
-    usual, picture = _EXPERIMENTS[experiment], _picture(plot)
-    modes, alphas = _several(skills, usual.skills), _several(alpha, usual.alpha)
+    usual, picture = _EXPERIMENTS[experiment], _plot_path(plot)
+    modes, alphas = _as_list(skills, usual.skills), _as_list(alpha, usual.alpha)
     check_skill_options(modes, alpha, attributes)
     games = [Rules(game, *pair, threshold, max_rounds) for pair in product(modes, alphas)]
     games = games or [Rules(game, threshold=threshold, max_rounds=max_rounds)]
     with asking(TieRequest, **ties) as (data, request):
         network = request.network(data, guilded_only=guilded_only)
         inputs = request.inputs(data, network, bool(modes), attributes)
-    settings = _several(known, usual.known), _several(centrality, usual.centrality), games
+    settings = _as_list(known, usual.known), _as_list(centrality, usual.centrality), games
     trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
     results = run_all("Evaluating predictions", run_trial, trials, jobs=jobs, scheduler=scheduler)
     table = summarise(results)
@@ -131,7 +131,7 @@ def evaluate_network(
     **ties: Unpack[TieOptions],
 ) -> pd.DataFrame:
     """How many guilds have each size, and how many players each degree, in the game's network."""
-    picture = _picture(plot)
+    picture = _plot_path(plot)
     with asking(TieRequest, **ties) as (data, request):
         table = distributions(request.network(data, guilded_only=guilded_only))
     if picture:
@@ -141,12 +141,12 @@ def evaluate_network(
     return table
 
 
-def _several(given: Value | Sequence[Value] | None, usual: Sequence[Value]) -> list[Value]:
+def _as_list(given: Value | Sequence[Value] | None, usual: Sequence[Value]) -> list[Value]:
     values = [] if given is None else np.atleast_1d(given).tolist()
     return list(dict.fromkeys(values or usual))
 
 
-def _picture(plot: str | PathLike[str] | None) -> Path | None:
+def _plot_path(plot: str | PathLike[str] | None) -> Path | None:
     if plot is None:
         return None
     path = Path(plot)

@@ -22,7 +22,7 @@ from ._update import load_waiting, update_project
 
 log = logging.getLogger("guildgraph")
 
-_LOOK_SECONDS = 1
+_POLL_SECONDS = 1
 _RETRY_SECONDS = 5
 
 
@@ -46,18 +46,18 @@ def watch(
     project = _of_folder(Path(folder), world, options) if folder else find_project(None, world)
     if not project.sources or (not folder and any(split(options))):
         raise UsageError(f"Name a folder to watch, or set the options in {FILE} and give none.")
-    arrivals, behind = Arrivals(parse_duration(settle, "--settle")), True
+    arrivals, needs_update = Arrivals(parse_duration(settle, "--settle")), True
     log.info("Watching %s.", ", ".join(str(each.path) for each in project.sources))
     while True:
         try:
-            waiting, failures = not_loaded(project.world, project.sources, writes=behind)
+            waiting, failures = not_loaded(project.world, project.sources, writes=needs_update)
             complete = arrivals.complete(waiting, time.monotonic())
             failures = arrivals.new(failures)
-            if complete or failures or (behind and not arrivals.waiting):
-                behind = True
-                table = (_advance if folder else update_project)(project, complete, failures)
+            if complete or failures or (needs_update and not arrivals.waiting):
+                needs_update = True
+                table = (_detect if folder else update_project)(project, complete, failures)
                 arrivals.mark_handled(complete)
-                behind = False
+                needs_update = False
                 yield from [table] if len(table) else []
         except (BusyError, DatabaseError) as error:
             if once:
@@ -67,10 +67,10 @@ def watch(
         except NoDataError as error:
             log.warning("Nothing to update yet: %s", error)
             arrivals.mark_handled(complete)
-            behind = False
+            needs_update = False
         if once and not arrivals.waiting:
             return
-        time.sleep(_LOOK_SECONDS)
+        time.sleep(_POLL_SECONDS)
 
 
 def _of_folder(folder: Path, world: str | None, options: LoadAndDetect) -> Project:
@@ -86,7 +86,7 @@ def _of_folder(folder: Path, world: str | None, options: LoadAndDetect) -> Proje
     return project
 
 
-def _advance(project: Project, complete: list[Delivery], failures: list[str]) -> pd.DataFrame:
+def _detect(project: Project, complete: list[Delivery], failures: list[str]) -> pd.DataFrame:
     load_waiting(project.world, complete, failures)
     if project.sources[0].keys["kind"] in ("roster", "players"):
         return pd.DataFrame()

@@ -31,13 +31,13 @@ from ..model.names import folded
 from ..model.results import Status
 from ..model.time import Period
 from ..report.answers import NAMING, Answer
-from ..report.explorer.page import Reading
+from ..report.explorer.page import PageData
 from ._pages import answer, has_inferred_groups, is_worked_out, page_statuses
 
 T = TypeVar("T")
 
 _UNSTORED = ("features", "communities")
-_PATIENCE = 1.0
+_WAIT_SECONDS = 1.0
 """Seconds for which a page waits for what needs the whole world."""
 
 
@@ -46,7 +46,7 @@ class Explorer:
         self.pseudonyms = pseudonyms
         self._worlds, self._names, self._lists = Background(4), Background(12), Background(8)
         # What is stored must not wait behind what is worked out for another period.
-        self._stored, self._worked_out = (Background(3 * len(ANALYSES)) for _ in range(2))
+        self._stored, self._computed = (Background(3 * len(ANALYSES)) for _ in range(2))
 
     def start(self, world: str | None) -> str | None:
         """Start the local server if need be. Returns the world to open: this or the only one."""
@@ -65,10 +65,10 @@ class Explorer:
         _check_running()
         return run_cypher(connect(), statement("worlds.overview"), {}, write=False)
 
-    def world(self, world: str, period: Period) -> Reading:
+    def world(self, world: str, period: Period) -> PageData:
         with self._reading(world) as source:
             key = source.version, stamps(source), period
-            profiles, deadline = self._profiles(source, period), time.monotonic() + _PATIENCE
+            profiles, deadline = self._profiles(source, period), time.monotonic() + _WAIT_SECONDS
             sizes = self._names.result(key, partial(profiles.table, "worlds.sizes"))
             read = self._read(source, period, "world", lambda: {"sizes": sizes.result()})
             # These take longest in a large world, and the first screen needs neither.
@@ -96,7 +96,7 @@ class Explorer:
         shown = ["team", "team_name", "activity", "line_up", "guilds", "sessions"]
         return found | {"team": teams.loc[wanted | (sought in ("team", "teams")), shown]}
 
-    def profile(self, world: str, period: Period, kind: str, name: str) -> Reading:
+    def profile(self, world: str, period: Period, kind: str, name: str) -> PageData:
         """Of a guild or a player."""
         with self._reading(world) as source:
             profiles = self._profiles(source, period)
@@ -106,7 +106,7 @@ class Explorer:
             read = profiles.guild_page if kind == "guild" else profiles.player_page
             return self._read(source, period, kind, partial(read, name))
 
-    def team(self, world: str, period: Period, team: int) -> Reading:
+    def team(self, world: str, period: Period, team: int) -> PageData:
         def read() -> Tables:
             result = self._teams(source, period).about("team", team).result
             if not result or result["teams"].empty:
@@ -122,7 +122,7 @@ class Explorer:
         with self._reading(world) as source:
             return self._read(source, period, "team", read)
 
-    def community(self, world: str, period: Period, activity: str, community: int) -> Reading:
+    def community(self, world: str, period: Period, activity: str, community: int) -> PageData:
         with self._reading(world) as source:
             read = partial(self._profiles(source, period).community, activity, community)
             return self._read(source, period, "community", read)
@@ -135,15 +135,15 @@ class Explorer:
             key = world.database, world.version, stamps(world)
             yield self._worlds.result(key, lambda: world).result()
 
-    def _read(self, world: World, period: Period, kind: str, own: Callable[[], Tables]) -> Reading:
+    def _read(self, world: World, period: Period, kind: str, own: Callable[[], Tables]) -> PageData:
         """A page's `own` tables, and those of its results that are ready in time."""
         weeks, stored = steps(world, period), page_statuses(world, period)
         results = [name for name in stored if kind == "world" or _can_name(name, kind)]
         futures = self._answers(world, period, [stored[name] for name in results])
         tables = own()
-        wait(futures.values(), _PATIENCE)
+        wait(futures.values(), _WAIT_SECONDS)
         answers = {x: _if_ready(futures[x]) or Answer(stored[x], pending=True) for x in results}
-        return Reading(
+        return PageData(
             tables,
             page_roles(),
             answers | {COMMUNITIES: Answer(communities_status(world))},
@@ -161,7 +161,7 @@ class Explorer:
         for status in results:
             anew = is_worked_out(status, period)
             work = partial(_checked, world, partial(answer, status, data, mask, anew=anew))
-            queue = self._worked_out if anew else self._stored
+            queue = self._computed if anew else self._stored
             futures[status.result] = queue.result((key, status), work)
         return futures
 

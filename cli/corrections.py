@@ -18,7 +18,7 @@ def list_loads(output: Format, world: str) -> None:
     """Show every load, from the earliest."""
     table = api.loads(world=world)
     if output is Format.TABLE:
-        table = table.assign(files=[_briefly(files) for files in table["files"]])
+        table = table.assign(files=[_name_files(files) for files in table["files"]])
     show(table, output)
 
 
@@ -36,7 +36,7 @@ def drop(
         for row in api.loads(world=world).query("load == @load").to_dict("records"):
             confirm(
                 f"Drop load {load} of world {world!r}, {row['rows']:,} rows of {row['kind']} "
-                f"from {_briefly(row['files']) or 'before the upgrade'}"
+                f"from {_name_files(row['files']) or 'before the upgrade'}"
             )
     api.drop_load(load, world=world)
     notice(f"Dropped load {load}. Run `guildgraph update` to bring the results up to date.")
@@ -81,5 +81,5 @@ def reveal(
     show(api.reveal(pseudonyms, world=world), output)
 
 
-def _briefly(files: list[str]) -> str:
+def _name_files(files: list[str]) -> str:
     return ", ".join(files) if len(files) < 3 else f"{files[0]} and {len(files) - 1:,} more"

@@ -62,14 +62,14 @@ class _NoticeHandler(logging.Handler):
 @contextmanager
 def _line(description: str, total: int | None) -> Iterator[progress.Advance]:
     """For a log: a line once the work has taken a while, and now and then one with an estimate."""
-    start = told = time.monotonic()
+    start = last_line = time.monotonic()
     done, first = 0, Timer(_QUIET_SECONDS, notice, [f"{description}..."])
 
     def advance(steps: int) -> None:
-        nonlocal done, told
+        nonlocal done, last_line
         done += steps
-        if total and 0 < done < total and (now := time.monotonic()) - told >= _LINE_SECONDS:
-            told, left = now, (now - start) * (total - done) / done
+        if total and 0 < done < total and (now := time.monotonic()) - last_line >= _LINE_SECONDS:
+            last_line, left = now, (now - start) * (total - done) / done
             estimate = duration(max(round(left), MINUTE))
             notice(f"{description}: {done / total:.0%}, about {estimate} left")
 

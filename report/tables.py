@@ -115,7 +115,7 @@ class Table:
         for row in self.shown:
             yield [self._cell(name, row) for name in self.filled]
 
-    def having(self, text: str) -> "Table":
+    def filtered(self, text: str) -> "Table":
         """The rows that show this text in a column of words, whatever its case and accents."""
         names = [x for x, column in self.columns.items() if column.style not in ("number", "bar")]
         sought = folded(text.strip())

@@ -20,15 +20,15 @@ from ..report.page import TEMPLATES, render
 from .addresses import Site
 from .guard import guard
 
-_ASKED = ("world", "from", "to", "activity", "id", "q", "sort", "filter", "rows", "token")
+_PARAMETERS = ("world", "from", "to", "activity", "id", "q", "sort", "filter", "rows", "token")
 
 
-class _Asked(dict[str, str]):
+class _Query(dict[str, str]):
     """The request's query. An empty field of a form counts as left out."""
 
     def __init__(self) -> None:
         super().__init__(
-            (name, flask.request.args[name]) for name in _ASKED if flask.request.args.get(name)
+            (name, flask.request.args[name]) for name in _PARAMETERS if flask.request.args.get(name)
         )
 
     def __missing__(self, name: str) -> str:
@@ -44,7 +44,7 @@ class _Asked(dict[str, str]):
         return int(self[name])
 
 
-_PAGES: Mapping[str, Callable[[Explorer, _Asked], Page]] = {
+_PAGES: Mapping[str, Callable[[Explorer, _Query], Page]] = {
     "worlds": lambda read, _: worlds.worlds(read.worlds()),
     "world": lambda read, x: worlds.world(x["world"], read.world(x["world"], x.period)),
     "search": lambda read, x: worlds.search(x["q"], read.search(x["world"], x["q"].strip())),
@@ -72,15 +72,15 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
 
     @app.get("/")
     def first() -> Response:
-        asked = _Asked()
+        asked = _Query()
         if first_world is not None:
             asked.setdefault("world", first_world)
         return show("world" if "world" in asked else "worlds", asked=asked)
 
     @app.get(f"/{any_page}")
     @app.get(f"/{any_page}/<table>")
-    def show(name: str, table: str | None = None, asked: _Asked | None = None) -> Response:
-        asked = asked or _Asked()
+    def show(name: str, table: str | None = None, asked: _Query | None = None) -> Response:
+        asked = asked or _Query()
         page = _PAGES[name](explorer, asked)
         if table is None:
             return reply(page, Site(name, asked), period=asked.period)
@@ -89,7 +89,7 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
             raise BusyError("This table is still being worked out.")
         if found is None:
             flask.abort(404)
-        found = found.having(asked["filter"]) if "filter" in asked else found
+        found = found.filtered(asked["filter"]) if "filter" in asked else found
         found = found.sorted(asked["sort"]) if "sort" in asked else found
         if table == found.name:
             one = page.only(found, asked.number("rows") if "rows" in asked else 0)
@@ -103,17 +103,17 @@ def create_app(explorer: Explorer, token: str, first_world: str | None = None) -
         return flask.send_from_directory(TEMPLATES, name)
 
     @app.errorhandler(GuildgraphError)
-    def explain(error: GuildgraphError) -> Response:
+    def error_page(error: GuildgraphError) -> Response:
         page, status = failure(error)
-        return reply(page, Site("", _Asked()), status)
+        return reply(page, Site("", _Query()), status)
 
     @app.errorhandler(EmptyPeriodError)
-    def offer(error: EmptyPeriodError) -> Response:
-        return reply(empty_period(error, error.nearest), Site("", _Asked()), 404)
+    def empty_period_page(error: EmptyPeriodError) -> Response:
+        return reply(empty_period(error, error.nearest), Site("", _Query()), 404)
 
     @app.errorhandler(HTTPException)
-    def refuse(error: HTTPException) -> Response:
-        site = Site("", {} if error.code == 403 else _Asked())
+    def http_error_page(error: HTTPException) -> Response:
+        site = Site("", {} if error.code == 403 else _Query())
         return reply(refusal(error.name, str(error.description)), site, error.code or 500)
 
     return app

@@ -25,18 +25,18 @@ def guard(app: flask.Flask, token: str) -> None:
     """The token is in every address. A cookie would be sent to every port of the machine."""
 
     @app.before_request
-    def admit() -> None:
+    def check_host_and_token() -> None:
         request = flask.request
         if not _THIS_MACHINE.fullmatch(request.headers.get("Host", "")):
             flask.abort(403, "Open this site as 127.0.0.1 or localhost.")
-        admitted = compare_digest(request.args.get("token", "").encode(), token.encode())
+        has_token = compare_digest(request.args.get("token", "").encode(), token.encode())
         # The refusal needs the style sheet, which holds no data.
-        if not (admitted or request.endpoint == "file"):
+        if not (has_token or request.endpoint == "file"):
             flask.abort(
                 403, "Open the full address that guildgraph explore printed, with its token."
             )
 
     @app.after_request
-    def protect(response: Response) -> Response:
+    def add_security_headers(response: Response) -> Response:
         response.headers.update(_HEADERS)
         return response

@@ -29,26 +29,26 @@ def serve(port: int, world: str | None, pseudonyms: bool, ready: Callable[[str],
             f"Port {port} is taken or not allowed. Give another --port."
         ) from None
     explorer, token = Explorer(pseudonyms=pseudonyms), secrets.token_urlsafe(24)
-    address, trouble = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}", None
+    address, start_error = f"http://{HOST}:{listener.getsockname()[1]}/?token={token}", None
     # The address must be the first line of output.
     with progress.hidden():
         try:
             world = explorer.start(world)
         except DatabaseError as error:
-            trouble = error
+            start_error = error
         server = create_server(create_app(explorer, token, world), sockets=[listener], threads=8)
         ready(address)
-        if trouble:
-            log.warning("%s", trouble)
+        if start_error:
+            log.warning("%s", start_error)
         # From here on, each page says what concerns it.
         log.setLevel(logging.ERROR)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         if world is not None:
-            Thread(target=_prepare, args=(explorer, world), daemon=True).start()
+            Thread(target=_warm_up, args=(explorer, world), daemon=True).start()
         server.run()
 
 
-def _prepare(explorer: Explorer, world: str) -> None:
+def _warm_up(explorer: Explorer, world: str) -> None:
     with suppress(GuildgraphError):  # The page will say what is wrong.
         explorer.world(world, Period())
         explorer.warm_up(world)

@@ -63,7 +63,7 @@ _OF_A_COMMUNITY = {
     "members": "profiles.community_members",
     "lineage": "lineage",
 }
-_DERIVED = columns(
+_DERIVED_ROLES = columns(
     player="player contact",
     guild="guild other",
     activity="activity",
@@ -75,10 +75,10 @@ _DERIVED = columns(
 
 _OUTSIDERS = "profiles.outsiders"
 _READS_AT_ONCE = 3
-_GROUPED = 2_000
+_MAX_GROUPED = 2_000
 """Members of a guild whose teams are read for a picture."""
 
-_PICTURED = 200
+_MAX_PICTURED = 200
 """Players among whom ties are read for a picture."""
 
 
@@ -189,28 +189,28 @@ class Profiles:
 
     def _masked(self, tables: Tables, sources: Mapping[str, str]) -> Tables:
         roles = {name: roles_in(_text(source)) for name, source in sources.items()}
-        return {x: self._mask.table(tables[x], roles.get(x, _DERIVED)) for x in tables}
+        return {x: self._mask.table(tables[x], roles.get(x, _DERIVED_ROLES)) for x in tables}
 
     def _network_by_team(self, members: pd.DataFrame) -> Tables:
         """In the activity that holds most pairs of them. Without teams, by their communities."""
         latest = members.sort_values("last_active", ascending=False, kind="stable")
-        players = latest["player"].head(_GROUPED).tolist()
+        players = latest["player"].head(_MAX_GROUPED).tolist()
         # The stored teams are of all time.
         friendly, whole = self._friendly, self._period == Period()
         groups = self._read("profiles.teams", players=players if whole else [])
         if groups.empty:
             groups = self._read("profiles.communities", players=players, activities=friendly)
         if groups.empty:
-            return {"groups": groups, "ties": self._ties(players[:_PICTURED], friendly)}
+            return {"groups": groups, "ties": self._ties(players[:_MAX_PICTURED], friendly)}
         groups = groups.drop_duplicates(["activity", "player"])
         sizes = groups.groupby(["activity", groups.columns[1]]).size()
         activity = (sizes**2).groupby("activity").sum().idxmax()
         groups = groups[groups["activity"] == activity]
-        pictured = list(dict.fromkeys([*groups["player"], *players]))[:_PICTURED]
+        pictured = list(dict.fromkeys([*groups["player"], *players]))[:_MAX_PICTURED]
         return {"groups": groups, "ties": self._ties(pictured, self._sources(str(activity)))}
 
     def _network_by_guild(self, members: pd.DataFrame, activity: str) -> Tables:
-        pictured = members.head(_PICTURED)[["player", "guild"]]
+        pictured = members.head(_MAX_PICTURED)[["player", "guild"]]
         ties = self._ties(pictured["player"].tolist(), self._sources(activity))
         return {"groups": pictured.assign(activity=activity), "ties": ties}
 
@@ -255,7 +255,7 @@ def page_roles() -> Columns:
     """Of the columns in all tables of pages, among which a name has one meaning."""
     tables = (_ON_A_GUILD_PAGE, _ON_A_PLAYER_PAGE, _OF_A_COMMUNITY, {"": "communities"})
     declared = (roles_in(_text(source)) for each in tables for source in each.values())
-    return {name: role for each in (*declared, _DERIVED) for name, role in each.items()}
+    return {name: role for each in (*declared, _DERIVED_ROLES) for name, role in each.items()}
 
 
 def _text(name: str) -> str:

@@ -49,7 +49,7 @@ class Page:
 
 
 @dataclass(frozen=True)
-class Reading:
+class PageData:
     """All that a page of one world is made from."""
 
     tables: Tables
@@ -60,7 +60,7 @@ class Reading:
     activities: Sequence[str]
     inferred: bool
 
-    def about(self, kind: str, name: object) -> "Reading":
+    def about(self, kind: str, name: object) -> "PageData":
         return replace(self, answers={x: one.about(kind, name) for x, one in self.answers.items()})
 
     def table(self, name: str, caption: str = "", by: str | None = None, **how: Any) -> Table:

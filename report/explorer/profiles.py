@@ -17,13 +17,13 @@ from ..pictures.days import draw_days
 from ..pictures.flows import flows_picture
 from ..pictures.members import draw_members
 from ..tables import records
-from .page import Page, Reading
+from .page import Page, PageData
 
 _RISKS = "leave_probability quit_probability"
 """They are listed with the forecast, which says how far to trust them."""
 
 
-def guild(read: Reading) -> Page:
+def guild(read: PageData) -> Page:
     (summary,), flows = records(read.tables["summary"]), read.tables["flows"]
     name, table = summary["guild"], read.table
     facts = {
@@ -55,7 +55,7 @@ def guild(read: Reading) -> Page:
     return _page(read.about("guild", name), kicker, guild_label(name), Facts(facts), first, last)
 
 
-def player(read: Reading) -> Page:
+def player(read: PageData) -> Page:
     (summary,), table = records(read.tables["summary"]), read.table
     name, last, hours = summary["player"], summary["last_active"], summary["hours_online"]
     facts = {
@@ -77,7 +77,7 @@ def player(read: Reading) -> Page:
     return _page(read.about("player", name), "Player", name, known, first, {"History": history})
 
 
-def team(read: Reading) -> Page:
+def team(read: PageData) -> Page:
     (summary,) = records(read.tables["summary"])
     team, days = summary["team"], summary["usual_days"]
     facts = {
@@ -95,7 +95,7 @@ def team(read: Reading) -> Page:
     return _page(read.about("team", team), kicker, title, Facts(facts), {"Players": blocks}, {})
 
 
-def community(read: Reading) -> Page:
+def community(read: PageData) -> Page:
     (summary,), members = records(read.tables["summary"]), read.tables["members"]
     present, everyone = int(members["present"].sum()), members["player"].nunique()
     facts = {
@@ -118,7 +118,7 @@ def community(read: Reading) -> Page:
 _Blocks = Mapping[str, list[Block]]
 
 
-def _page(read: Reading, kicker: str, title: str, facts: Facts, *own: _Blocks) -> Page:
+def _page(read: PageData, kicker: str, title: str, facts: Facts, *own: _Blocks) -> Page:
     """The rows of every result that name it stand between its `own` first and last sections."""
     first, last = (
         [Section(x.lower().replace(" ", "-"), x, blocks) for x, blocks in each.items()]
@@ -131,7 +131,7 @@ def _page(read: Reading, kicker: str, title: str, facts: Facts, *own: _Blocks) -
     return read.page(kicker, title, lead, [*first, *found, *last])
 
 
-def _network(read: Reading, everyone: int) -> Iterator[Block]:
+def _network(read: PageData, everyone: int) -> Iterator[Block]:
     """`groups` has a `player`, their guild, team or community, and the `activity` of the ties."""
     groups, ties = read.tables["groups"].dropna(), read.tables["ties"]
     if ties.empty:

@@ -11,7 +11,7 @@ from ..blocks import Block, Facts, Section, Text, missing, note
 from ..columns import table_of
 from ..sections.guilds import guilds
 from ..tables import Column, records
-from .page import Page, Reading, Tables
+from .page import Page, PageData, Tables
 
 _FOUND = columns(guild="guild", player="player", team="team", guilds="guilds", players="line_up")
 
@@ -28,7 +28,7 @@ def worlds(rows: pd.DataFrame) -> Page:
     return Page("guildgraph", "Worlds", blocks, takes_period=False)
 
 
-def world(name: str, read: Reading) -> Page:
+def world(name: str, read: PageData) -> Page:
     """`read` lacks the lists of guilds and communities until they have been read."""
     found, (known,) = teams_first(lay_out(read.answers)), records(read.tables["sizes"])
     sizes = {f"{kind.capitalize()} ever seen": size for kind, size in known.items()}

@@ -29,7 +29,7 @@ def intervals_picture(table: Table) -> Picture | None:
     return Picture(f"{title} by {step}, with intervals", draw, colours)
 
 
-def _spell(value: float, is_share: bool) -> str:
+def _format_value(value: float, is_share: bool) -> str:
     return percent(value) if is_share else number(value, 2)
 
 
@@ -47,7 +47,7 @@ def _rows(rows: pd.DataFrame, is_share: bool, width: int) -> Canvas:
     canvas.label(complex(across(0), canvas.height - LINE / 2), "0")
     for place, row in enumerate(drawn.to_dict("records")):
         y, value, low, high = 1j * step * (place + 0.8), row["value"], row["low"], row["high"]
-        spelled = (_spell(x, is_share) for x in (value, low, high))
+        spelled = (_format_value(x, is_share) for x in (value, low, high))
         tip = "{}: {} ({} to {})".format(row["name"], *spelled)
         canvas.add(Shape(line(across(low) + y, across(high) + y), stroke=MID, width=4))
         canvas.add(Shape(disc(across(value) + y, 5), PALETTE[0], tip=tip))
@@ -70,7 +70,7 @@ def _curves(
 
     for value, y in ((peak, 8j), (peak / 2, 8j + _HEIGHT * 0.5j), (0, 8j + _HEIGHT * 1j)):
         canvas.add(Shape(line(_LEFT + y, width + y), stroke=LIGHT))
-        canvas.label(_LEFT - 6 + y, _spell(value, is_share), anchor="end")
+        canvas.label(_LEFT - 6 + y, _format_value(value, is_share), anchor="end")
     for at, point in zip(rows[step], points(rows, "value"), strict=True):
         canvas.label(complex(point.real, _HEIGHT + 8 + LINE), f"\N{EM SPACE}{step} {at}")
     for name, colour in colours.items():

@@ -13,7 +13,7 @@ from ..pictures.communities import communities_picture
 from ..tables import GUILD, PLAYERS, Column, Table
 
 NAME, TITLE = "networks", "Who plays with whom in each activity"
-_DISTINCT = 0.3
+_MIN_MODULARITY = 0.3
 """The modularity below which communities mean little."""
 
 _GUILDS = {
@@ -75,7 +75,7 @@ def _blocks(
     name, members, communities = layer["activity"], activity.members, activity.communities
     sizes = f"{counted(layer['players'], 'player')} in {counted(layer['communities'], 'community')}"
     yield Heading(name, sizes)
-    if layer["modularity"] < _DISTINCT and layer["communities"] > 1:
+    if layer["modularity"] < _MIN_MODULARITY and layer["communities"] > 1:
         yield Text("Players mix freely here, so the borders between these communities mean little.")
     title = f"Communities in {name}"
     yield communities_picture(title, members, communities, activity.between, colours)

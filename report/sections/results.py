@@ -138,7 +138,7 @@ def _bridges(result: Result) -> Iterator[Part]:
     yield _table(result, "players", caption, rows[rows["sole_links"] > 0], without="communities")
 
 
-def _trust(result: Result, question: int = 0) -> Text:
+def _backtest_note(result: Result, question: int = 0) -> Text:
     said = result["summary"]["summary"].iloc[question]
     if "AUC" in said:
         said += " AUC is how often a leaver was ranked above a stayer: 0.5 is a coin toss."
@@ -167,7 +167,7 @@ def _leavers(result: Result) -> Iterator[Part]:
     for place, (name, what, asked, others) in enumerate(questions):
         hidden = " ".join(rows.filter(regex=f"{others}|_model|established").columns)
         if len(asked):
-            yield _trust(result, place)
+            yield _backtest_note(result, place)
         yield _table(result, "forecast", f"Who may {what}", asked, name=name, without=hidden)
 
 
@@ -176,13 +176,13 @@ def _failing(result: Result) -> Iterator[Part]:
     rows = _largest(rows[rows["members"] >= _SMALLEST_GUILD], "members_at_stake")
     caption = f"Of {_SMALLEST_GUILD} or more members, by the members at stake"
     hidden = "cohesion largest_community dependence communities trend model"
-    yield _trust(result)
+    yield _backtest_note(result)
     yield _table(result, "forecast", caption, rows, name="failing", without=hidden)
 
 
 def _recommend(result: Result) -> Iterator[Part]:
     rows = _largest(result["forecast"], "probability")
-    yield _trust(result)
+    yield _backtest_note(result)
     yield _table(result, "forecast", "", rows, name="recommended", without="model rank")
 
 

@@ -13,7 +13,7 @@ function choose(shape, x, y) {
     chosen = shape;
     tip.hidden = !shape;
     if (!shape) return;
-    bringOut(shape);
+    highlight(shape);
     tip.textContent = shape.dataset.tip;
   }
   if (shape) {
@@ -23,7 +23,7 @@ function choose(shape, x, y) {
 }
 
 // A dot brings out its lines and their other ends. A line brings out its two ends.
-function bringOut(shape) {
+function highlight(shape) {
   shape.classList.add("near");
   if (!shape.dataset.keys) return;
   const keys = (each) => each.dataset.keys.split(" ");

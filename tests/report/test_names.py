@@ -20,7 +20,7 @@ def test_names_sort_by_their_numbers_and_a_card_does_not_repeat_its_heading():
     table = Table("teams", "", rows, {"team": Column("Team", "team"), "guild": GUILD})
     assert table.sorted("guild").rows["team"].tolist() == [5, 32, 4]
     assert table.sorted("-guild").rows["team"].tolist() == [32, 5, 4]
-    assert table.having("guild 9").rows["team"].tolist() == [5]
+    assert table.filtered("guild 9").rows["team"].tolist() == [5]
     assert [cell.heading for cell in list(table.cells())[1]] == ["", "Guild"]
 
 
