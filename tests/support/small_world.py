@@ -7,6 +7,7 @@ in the open world. b reaches level 60 on the last evening; all others have it th
 import pandas as pd
 
 RED, BLUE, GREEN = '<script>alert("x")</script>', "=1+1 $x^$ [red]", "龍之谷 & co\x01"
+PLAYER, MARKED = '../<b>"a" & ?#%/', "=secret"  # Such names for a and b.
 GUILDS = dict.fromkeys("abc", RED) | dict.fromkeys("ef", BLUE) | {"d": GREEN, "g": "", "h": ""}
 DAYS = pd.date_range("2024-03-01 18:00", periods=3, freq="D", tz="UTC")
 
