@@ -55,6 +55,7 @@ def test_a_row_a_player_a_week(town):
     pd.testing.assert_frame_equal(earlier, table[: len(PLAYERS)])
     assert gg.players(world=town, dictionary=True)["column"].tolist() == list(table)
     hidden = gg.players(world=town, pseudonyms=True)
+    assert len(hidden) == len(PLAYERS)
     assert not hidden.isin([*PLAYERS, "mail@x", "NZ"]).any(axis=None)
     with pytest.raises(gg.UsageError, match="whole days"):
         gg.players(world=town, every="12h")

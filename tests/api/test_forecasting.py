@@ -71,7 +71,7 @@ def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tm
 
     stored = ask(realm, "RETURN n.id AS id, n.quit_probability AS chance").dropna()
     expected = leavers.table.set_index("player")["quit_probability"].dropna()
-    assert stored.set_index("id")["chance"].to_dict() == expected.to_dict()
+    assert stored.set_index("id")["chance"].to_dict() == expected.to_dict() != {}
     advised = ask(realm, "WHERE n.recommended_guilds IS NOT NULL RETURN n.id AS id")
     assert set(advised["id"]) == set(recommended.table["player"])
 
@@ -84,7 +84,7 @@ def test_stored_forecasts_answer_the_named_queries_and_fill_the_report(realm, tm
     )
     at_risk = gg.query("guilds-at-risk", world=realm).set_index("guild")["fail_probability"]
     sizeable = guilds.table[guilds.table["members"] >= 5].set_index("guild")
-    assert at_risk.to_dict() == sizeable["fail_probability"].to_dict()
+    assert at_risk.to_dict() == sizeable["fail_probability"].to_dict() != {}
     suited = recommended.table[recommended.table["guild"] == NAME].sort_values(["rank", "player"])
     found = gg.query("recommended-players", {"guild": NAME}, world=realm)
     assert len(found) > 0

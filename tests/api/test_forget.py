@@ -139,7 +139,8 @@ def test_a_player_is_kept_out_of_a_world_whose_first_load_was_cut_short(world, i
     assert gg.query(marked, {"mark": imported}, world=world, write=True).iloc[0, 0] == "loading"
     gg.forget(ERASED, world=world)
     load()
-    assert ERASED not in everything(world)
+    stored = everything(world)
+    assert (ERASED in stored, "'bo'" in stored) == (False, True)
 
 
 def test_nobody_to_forget_is_a_mistake():

@@ -1,6 +1,8 @@
 """The questions about guilds and players, on a simulated world with planted answers."""
 
+import html
 import json
+import re
 import subprocess
 import sys
 from uuid import uuid4
@@ -67,6 +69,7 @@ def test_the_planted_moves_are_found(planted, stored):
 
 def test_the_planted_leaders_rank_first(planted, stored):
     first = stored["leaders"].query("rank == 1").set_index("guild")
+    assert len(planted.leaders) > 1
     for guild, player, followers in planted.leaders.itertuples(index=False):
         assert first.loc[guild, "player"] == player
         assert set(followers) <= set(first.loc[guild, "followers"])
@@ -108,7 +111,19 @@ def test_changes_name_the_war_and_the_merger(planted, eventful):
 def test_named_queries_give_what_was_stored(eventful, stored):
     for name in ("relations", "moves"):
         columns = ("guild", "other", "evidence")
-        assert rows(gg.query(name, world=eventful), *columns) == rows(stored[name], *columns)
+        assert (found := rows(gg.query(name, world=eventful), *columns))
+        assert found == rows(stored[name], *columns)
+
+
+def test_the_report_s_relations_and_moves_are_those_of_their_commands(eventful, stored, tmp_path):
+    page = gg.report(tmp_path / "report.html", world=eventful).read_text(encoding="utf-8")
+    moves = stored["moves"].sort_values("players", ascending=False, kind="stable")
+    for name, table in {"relations": stored["relations"], "moves": moves}.items():
+        body = re.search(f'data-name="{name}">.*?<tbody>(.*?)</tbody>', page, re.DOTALL)[1]
+        last_cells = re.findall(r".*<td[^>]*>(.*)</td></tr>", body)
+        shown = [html.unescape(re.sub("<[^>]*>", "", cell)) for cell in last_cells]
+        assert len(shown) >= 3
+        assert shown[:5] == table["evidence"].head(5).tolist()
 
 
 def test_a_guild_is_shown(planted, eventful, stored):
@@ -212,6 +227,7 @@ def test_stored_results_follow_forget_and_drops(world):
     movers = "MATCH (p:Player {world: $world})-[:MOVED]->() RETURN p.id AS id ORDER BY id"
     assert gg.query(movers, world=world)["id"].tolist() == red[1:]
 
+    assert gg.query(LEFT_OVER, world=world)["found"][0] > 0
     gg.drop_load(gg.loads(world=world)["load"].iloc[-1], world=world)
     assert gg.query(LEFT_OVER, world=world)["found"][0] == 0
     assert len(gg.moves(world=world)) == 1

@@ -73,6 +73,7 @@ def test_files_name_nobody(realm, tmp_path):
 
 def test_they_are_stable_keyed_and_reversible_but_not_by_their_order(realm, world):
     hidden = gg.communities(world=realm, activities="mail", pseudonyms=True)
+    assert hidden["player"].nunique() > 10
     assert hidden.equals(hidden.sort_values(["window_end", "player"]))
     behind = gg.reveal(hidden["player"].tolist(), world=realm)
     revealed = hidden.assign(player=behind["player"]).sort_values(["window_end", "player"])

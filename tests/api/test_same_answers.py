@@ -194,12 +194,7 @@ def test_the_report_s_forecasts_are_those_of_their_commands(realm, page):
 def test_the_report_s_guilds_are_those_of_their_commands(realm, page):
     largest = gg.query("guilds", world=realm).head(10)
     assert page["largest"][1]["guilds"][:10] == cells(largest, "guild", "members")
-    for row in gg.changes(world=realm).drop_duplicates("topic").itertuples():
+    changes = gg.changes(world=realm).drop_duplicates("topic")
+    assert len(changes) > 0
+    for row in changes.itertuples():
         assert f"{row.finding} {row.evidence}" in page["changes"][0]
-    relations = gg.relations(world=realm, store=False).head(5)
-    moves = gg.moves(world=realm, store=False).sort_values(
-        "players", ascending=False, kind="stable"
-    )
-    for name, table in {"relations": relations, "moves": moves.head(5)}.items():
-        shown = page[name][1][name][:5] if name in page else []
-        assert [row[-1] for row in shown] == table["evidence"].tolist()

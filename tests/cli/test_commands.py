@@ -36,6 +36,14 @@ def test_from_a_file_to_communities(run, mail):
     ]
 
 
+def test_options_that_are_left_out_stay_as_they_were(run, mail):
+    def method(*options):
+        return json.loads(run("detect", *options, "--format", "json").out)[0]["method"]
+
+    assert method("--method", "game") == method() == "game"
+    assert method("--method", "propagation") == "propagation"
+
+
 def test_parameters_are_text_unless_given_as_json(run):
     cypher = "RETURN $id AS id, $n + 1 AS n, datetime('2024-01-01T00Z') AS t, null AS nothing"
     answer = run("query", cypher, "--param", "id=007", "--param", "n:=1", "--format", "json")

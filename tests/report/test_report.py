@@ -61,7 +61,9 @@ def test_findings_come_first_and_names_stay_text(small, tab, capsys, tmp_path):
 
 def test_each_finding_s_numbers_are_in_its_section_and_jargon_is_in_the_last(small, tab, tmp_path):
     page = shown(tab, gg.report(tmp_path / "report.html", world=small))
-    for finding in page.locator(".findings li").all():
+    findings = page.locator(".findings li").all()
+    assert len(findings) >= 5
+    for finding in findings:
         section = page.inner_text(finding.locator(".claim").get_attribute("href"))
         period = finding.locator("small").inner_text()
         assert "Mar 2024" in period
@@ -132,6 +134,7 @@ def test_a_report_repeats_and_stores_nothing(small, tmp_path):
         return gg.query(f"{nodes} RETURN size(keys(n)), COUNT {{ (n)--() }}", world=small).sum()
 
     before = everything()
+    assert before.all()
     first, second = (gg.report(tmp_path / name, world=small) for name in ("1.html", "2.html"))
     assert first.read_bytes() == second.read_bytes()
     assert everything().equals(before)
