@@ -133,6 +133,8 @@ def _has_type(value: object, hint: Any) -> bool:
     if isinstance(value, list | dict) and parts and parts[-1] is not Any:
         items = value.values() if isinstance(value, dict) else value
         return isinstance(value, origin) and all(_has_type(item, parts[-1]) for item in items)
+    if isinstance(value, bool):  # Python takes it for a number too.
+        return origin in (bool, Any)
     return isinstance(value, {Path: str, float: int | float}.get(origin, origin))
 
 

@@ -71,6 +71,7 @@ def test_init_says_what_it_understood_and_what_to_fill_in():
         ('wrold = "x"', "`wrold`.*`world`"),
         ("[detect]\nwindow = 7", "`window` of .detect. cannot be 7"),
         ('[detect]\nwindow = "7 years"', "--window"),
+        ("[detect]\nseed = true", "`seed` of .detect. cannot be"),
         ("[analyze.leaders]\ntpo = 1", r"`tpo`.*\[analyze.leaders\]"),
         ('[[source]]\npath = "x"', "needs the key `kind`"),
         ('[[source]]\npath = "x"\nkind = "roster"\nmap = {}', "`map`.*number 1"),
