@@ -111,7 +111,7 @@ def test_an_import_whose_rows_were_never_kept_leaves_nothing_behind(imports, mon
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(loading, "keep", interrupt)
+        patch.setattr(loading, "store_raw_rows", interrupt)
         with pytest.raises(KeyboardInterrupt):
             load(messages())
     assert imports == [WORLD]
