@@ -1,5 +1,7 @@
 """How good a division into communities is. A label of -1 counts as a community of one."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -13,22 +15,25 @@ from .compiled import Floats, Int32s, Int64s
 
 def nmi(first: ArrayLike, second: ArrayLike) -> float:
     """Mutual information over the mean of the two entropies: 1 for the same division."""
-    from sklearn.metrics import normalized_mutual_info_score
-
-    return float(normalized_mutual_info_score(_numbered(first), _numbered(second)))
+    return _information(first, second, lambda rows, columns: 0.0)
 
 
 def ami(first: ArrayLike, second: ArrayLike) -> float:
     """Like `nmi`, but 0 on average for unrelated divisions, however many parts they have."""
+    return _information(first, second, _expected_information)
+
+
+def _information(
+    first: ArrayLike, second: ArrayLike, by_chance: Callable[[Int64s, Int64s], float]
+) -> float:
     one, other = _numbered(first), _numbered(second)
     rows, columns = np.bincount(one), np.bincount(other)
     rows, columns = rows[rows > 0], columns[columns > 0]
     cells = np.unique(one * (other.max(initial=0) + 1) + other, return_counts=True)[1]
     if len(cells) == len(rows) == len(columns):
         return 1.0
-    mean = (_entropy(rows) + _entropy(columns)) / 2
-    expected = _expected_information(rows, columns)
-    return float((2 * mean - _entropy(cells) - expected) / (mean - expected))
+    mean, expected = (_entropy(rows) + _entropy(columns)) / 2, by_chance(rows, columns)
+    return float((max(2 * mean - _entropy(cells), 0) - expected) / (mean - expected))
 
 
 def _expected_information(rows: Int64s, columns: Int64s) -> float:

@@ -66,7 +66,7 @@ class RiskModel:
     def __init__(self, splits: TrainingSplits, question: Question, earlier: list[Cases]) -> None:
         self.splits, self.question = splits, question
         self.cohorts = [Cohort(question, cases) for cases in earlier]
-        self._models: dict[int, Model | None] = {}
+        self._models: dict[int, Model | None] = splits.models[question.name]
 
     def fit(self, moment: int) -> Model | None:
         if moment not in self._models:

@@ -1,8 +1,10 @@
 """Which earlier moments a forecast learns from and is tested on."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -63,6 +65,8 @@ class TrainingSplits:
         self.tests = [index for index, origin in enumerate(origins) if origin in tests]
         """The snapshots to test on. Their horizons do not overlap, and were mostly watched."""
         self.present = Snapshot(timeline, moment)
+        self.models: defaultdict[str, dict[int, Any]] = defaultdict(dict)
+        """By question and moment. The forecasts of players and of guilds share them."""
 
     @cached_property
     def cases(self) -> list[Cases]:

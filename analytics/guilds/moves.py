@@ -150,12 +150,14 @@ def _row(event: _Event, hosts: "pd.Series[int]") -> dict[str, Any]:
 
 def _by_main_day(same_way: pd.DataFrame) -> Iterator[tuple[int, pd.DataFrame]]:
     """The busiest days become main days, and each takes those within reach of it."""
-    rest = same_way
-    while len(rest) >= _LEAST_PLAYERS:
-        days = rest["at"] // DAY * DAY
-        day = int(days.mode().iloc[0])
-        near = (days - day).abs() <= _REACH
-        movers, rest = rest[near].drop_duplicates("player"), rest[~near]
+    days, rest = same_way["at"].to_numpy() // DAY * DAY, np.ones(len(same_way), np.bool_)
+    while rest.sum() >= _LEAST_PLAYERS:
+        distinct, counts = np.unique(days[rest], return_counts=True)
+        near = rest & (np.abs(days - (day := int(distinct[counts.argmax()]))) <= _REACH)
+        rest &= ~near
+        if near.sum() < _LEAST_PLAYERS:
+            continue
+        movers = same_way[near].drop_duplicates("player")
         if len(movers) >= _LEAST_PLAYERS:
             yield day, movers
 

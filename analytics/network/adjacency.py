@@ -4,7 +4,7 @@ from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array, csr_array
 
 from ...model.jit import kernel
 from ...model.ties import UNIT, Ties
@@ -17,7 +17,11 @@ Adjacency: TypeAlias = "csr_array[np.float64, tuple[int, int]]"
 def adjacency(ties: Ties, players: int, *, directed: bool = False) -> Adjacency:
     """Repeated pairs are summed as integers, so the order of ties has no effect."""
     ties = ties[(ties.source != ties.target) & (ties.weight != 0)]
-    summed = csr_array((ties.weight, (ties.source, ties.target)), shape=(players, players))
+    entries = coo_array((ties.weight, (ties.source, ties.target)), shape=(players, players))
+    # The way through columns puts each row in order by counting, twice as fast as sorting it.
+    entries.has_canonical_format = True
+    summed = csr_array(entries.tocsc())
+    summed.sum_duplicates()
     if not directed:
         summed = csr_array(summed + summed.T)
     return csr_array((summed.data / UNIT, summed.indices, summed.indptr), shape=summed.shape)
