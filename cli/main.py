@@ -96,6 +96,8 @@ def main() -> None:
     # while running and once more at the exit, is a large part of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    # A thread that talks to Neo4j waits this long, after each reply, for one that computes.
+    sys.setswitchinterval(0.001)
     # Arrow's own allocator reserves a gigabyte of addresses, which counts against `ulimit -v`.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if isinstance(sys.stdout, io.TextIOWrapper):
