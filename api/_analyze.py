@@ -1,7 +1,7 @@
 """What a period looks like, and how stored communities change.
 
 A period's communities are found in memory. `community` is then a rank by size and no stored id,
-and `community_name` names it.
+and `community_name` names it. Without a `start`, all but `events` cover the last 84 days with play.
 """
 
 from dataclasses import dataclass
@@ -45,7 +45,8 @@ def overlap(*, top: int = 3, **question: Unpack[CoreQuestion]) -> pd.DataFrame:
 
 def bridges(**question: Unpack[CoreQuestion]) -> Bridges:
     """The players who join the activities, and what comes apart without them."""
-    return Bridges(**answer(BRIDGES, **question).tables)
+    found = answer(BRIDGES, **question)
+    return Bridges(found["players"], found["impact"])
 
 
 def engagement(**question: Unpack[CoreQuestion]) -> pd.DataFrame:
@@ -88,7 +89,8 @@ def events(
     returned.
     """
     period = Period.parse(start, end)
-    found = answer(EVENTS, world=world, activities=activities, end=end, store=store)["events"]
+    result = answer(EVENTS, world=world, activities=activities, end=end, store=store)
+    found = result.since(period.start)["events"]
     within = found["at"].between(to_datetime(period.start), to_datetime(period.end), "right")
     return _of_activities(activities, found[within])
 

@@ -17,10 +17,10 @@ from ..engine.runner import answer, asking
 from ..loaders.files.options import ReadOptions, Source
 from ..loaders.outcomes import read_outcomes
 from ..model.roles import with_role_types
+from ..model.tables import with_period
 from ..model.time import Duration, Moment, iso
 from ..model.words import listed, percent
 from ._arguments import PeriodQuestion, Question
-from ._guilds import table_with_period
 
 log = logging.getLogger("guildgraph")
 
@@ -61,17 +61,17 @@ def retention(*, by: str | None = None, **question: Unpack[PeriodQuestion]) -> p
 
     `by` is `guild`, `team`, `community`, or any measure or attribute that `players` gives.
     """
-    return table_with_period(answer(RETENTION, by=by, **question), "retention")
+    return answer(RETENTION, by=by, **question)["retention"]
 
 
 def compare(*, at: Moment, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Each metric in the weeks before and after `at`, and the range of ordinary weeks' changes."""
-    return table_with_period(answer(COMPARE, at=at, **question), "compare")
+    return answer(COMPARE, at=at, **question)["compare"]
 
 
 def alts(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.DataFrame:
     """Pairs of characters that may be one person, the likeliest first. Nothing is merged."""
-    return table_with_period(answer(ALTS, start=start, **question), "alts")
+    return answer(ALTS, start=start, **question)["alts"]
 
 
 def assign_experiment(
@@ -102,7 +102,7 @@ def assign_experiment(
         iso(made.period.end),
         listed(sizes or ["unknown, since it has too few clusters"]),
     )
-    arms.attrs = {"start": iso(made.period.start), "end": iso(made.period.end)}
+    arms = with_period(arms, made.period)
     arms.attrs["smallest_effects"] = dict(made.smallest_effects)
     return arms
 
@@ -125,4 +125,4 @@ def measure_experiment(
         outcomes = read_outcomes(outcome, ReadOptions(mapping=mapping or {}, encoding=encoding))
         question["store"] = False
     found = answer(experiments.measurement(name, outcomes), **question)
-    return Measurement(*(table_with_period(found, table) for table in found.tables))
+    return Measurement(*(found[table] for table in found.tables))

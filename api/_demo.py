@@ -13,6 +13,7 @@ from ..engine.analyses import ANALYSES
 from ..engine.connection import connect
 from ..engine.precompile import compiling_ahead
 from ..engine.project import Keys, Project
+from ..engine.reading.dataset import Dataset
 from ..engine.reading.detections import read_history
 from ..engine.reading.world import World
 from ..engine.runner import read_result
@@ -69,7 +70,7 @@ def demo(
         write_report(steps.data, Path(out), seed=seed)
     results = {x: result for x, each in ANALYSES.items() if (result := read_result(source, each))}
     findings = [_sides_finding(planted), *scores(planted, results, _KNOWN), *decided]
-    return Demo(name, _compare(found[0], planted, source), findings, Path(out))
+    return Demo(name, _compare(found[0], planted, steps.data), findings, Path(out))
 
 
 def _claim(names: list[str], recipe: str) -> str:
@@ -99,10 +100,10 @@ def _load(planted: StudioWorld, world: str) -> None:
     load_players(planted.players, world=world)
 
 
-def _compare(found: pd.DataFrame, planted: SimulatedWorld, world: World) -> pd.DataFrame:
+def _compare(found: pd.DataFrame, planted: SimulatedWorld, data: Dataset) -> pd.DataFrame:
     rows = []
     for activity, end in zip(found["activity"], found["window_end"], strict=True):
-        labels = read_history(world, world.activities[activity]).labels(int(end.timestamp()))
+        labels = read_history(data, data.world.activities[activity]).labels(int(end.timestamp()))
         true, labels = planted.teams(activity).align(labels, join="inner")
         rows.append((true.nunique(), ami(true, labels) if len(true) else None))
     fit = pd.DataFrame(rows, columns=["planted", "ami"])

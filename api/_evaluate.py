@@ -20,10 +20,10 @@ from ..engine.parallel import run_all
 from ..engine.reading.dataset import dataset
 from ..engine.reading.detections import read_histories
 from ..engine.reading.world import Names
-from ..engine.runner import asking
+from ..engine.runner import asking, log_period
 from ..model.errors import NoDataError, UsageError
 from ..model.limits import MAX_ROUNDS
-from ..model.tables import by_activity, with_datetimes
+from ..model.tables import by_activity, with_datetimes, with_period
 from ..model.time import Moment, Period
 
 Value = TypeVar("Value", str, int, float)
@@ -85,10 +85,11 @@ def evaluate(
     with asking(TieRequest, **ties) as (data, request):
         network = request.network(data, guilded_only=guilded_only)
         inputs = request.inputs(data, network, bool(modes), attributes)
+        log_period(period := request.covered(data))
     settings = _as_list(known, usual.known), _as_list(centrality, usual.centrality), games
     trials = plan_trials(inputs, *settings, runs or usual.runs, seed)
     results = run_all("Evaluating predictions", run_trial, trials, jobs=jobs, scheduler=scheduler)
-    table = summarise(results)
+    table = with_period(summarise(results), period)
     if picture:
         from ..report.experiments import plot_experiment
 
@@ -111,7 +112,7 @@ def evaluate_communities(
     """
     period = Period.parse(start, end)
     with dataset(world) as data:
-        histories, memberships = read_histories(data.world, activities), data.memberships
+        histories, memberships = read_histories(data, activities), data.memberships
     rows = by_activity({name: x.scores(memberships, period) for name, x in histories.items()})
     if not rows["players"].any():
         raise NoDataError(
@@ -134,11 +135,12 @@ def evaluate_network(
     picture = _plot_path(plot)
     with asking(TieRequest, **ties) as (data, request):
         table = distributions(request.network(data, guilded_only=guilded_only))
+        log_period(period := request.covered(data))
     if picture:
         from ..report.experiments import plot_network
 
         plot_network(table).savefig(picture)
-    return table
+    return with_period(table, period)
 
 
 def _as_list(given: Value | Sequence[Value] | None, usual: Sequence[Value]) -> list[Value]:

@@ -11,8 +11,9 @@ import pandas as pd
 from ..analytics.network.exchange import for_xml, to_networkx
 from ..engine.analyses.core import CoreOptions, core_network
 from ..engine.pseudonyms import id_mask
+from ..engine.reading.dataset import dataset
 from ..engine.reading.detections import read_histories
-from ..engine.reading.world import Names, reading
+from ..engine.reading.world import Names
 from ..engine.runner import asking
 from ..model.errors import NoDataError, UsageError
 from ..model.files import atomic_write
@@ -35,11 +36,9 @@ def communities(
 ) -> pd.DataFrame:
     """A row for each player and window of the latest detection, of windows within the period."""
     period = Period.parse(start, end)
-    with reading(world) as source:
-        found = {
-            x: each.by_window(period) for x, each in read_histories(source, activities).items()
-        }
-        rows = id_mask(source, pseudonyms).table(by_activity(found), _COMMUNITIES)
+    with dataset(world) as data:
+        found = {x: each.by_window(period) for x, each in read_histories(data, activities).items()}
+        rows = id_mask(data.world, pseudonyms).table(by_activity(found), _COMMUNITIES)
     if rows.empty and period != Period():
         raise NoDataError(f"No detected window with players in it lies within {period}.")
     return with_datetimes(rows, "window_start", "window_end")

@@ -13,8 +13,7 @@ from ..engine.analyses.guilds import LEADERS, MOVES, RELATIONS
 from ..engine.analyses.players import CHANGES, FEEDERS, NEWCOMERS
 from ..engine.reading.world import Names
 from ..engine.runner import answer
-from ..model.results import Result
-from ..model.time import UNDATED, Moment, Period, iso, to_datetime
+from ..model.time import Moment, Period, to_datetime
 from ._arguments import PeriodQuestion, Question
 
 log = logging.getLogger("guildgraph")
@@ -22,7 +21,7 @@ log = logging.getLogger("guildgraph")
 
 def relations(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Wars, farming and partnerships between guilds, by default in the last four weeks."""
-    return table_with_period(answer(RELATIONS, **question), "relations")
+    return answer(RELATIONS, **question)["relations"]
 
 
 def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.DataFrame:
@@ -31,13 +30,13 @@ def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.Da
     All moves up to the period's end are stored. Those within it are returned.
     """
     since = Period.parse(start, question.get("end")).start
-    found = table_with_period(answer(MOVES, **question), "moves", since)
+    found = answer(MOVES, **question).since(since)["moves"]
     return found[found["at"] >= to_datetime(since)].reset_index(drop=True)
 
 
 def leaders(*, top: int = 3, **question: Unpack[PeriodQuestion]) -> pd.DataFrame:
     """Who holds each guild together and who might follow, by default in the last four weeks."""
-    return table_with_period(answer(LEADERS, top=top, **question), "leaders")
+    return answer(LEADERS, top=top, **question)["leaders"]
 
 
 def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
@@ -45,27 +44,17 @@ def feeders(**question: Unpack[PeriodQuestion]) -> pd.DataFrame:
 
     These are leads for a person to review, not verdicts, and no player's node is marked.
     """
-    return table_with_period(answer(FEEDERS, **question), "feeders")
+    return answer(FEEDERS, **question)["feeders"]
 
 
 def newcomers(**question: Unpack[PeriodQuestion]) -> Newcomers:
-    """Who arrived in the period, what company they found, and how that goes with staying."""
+    """Who arrived, by default in the last season, and how their company goes with staying."""
     found = answer(NEWCOMERS, **question)
     since = found["warm_up"]["counted_from"][0]
     log.info("Players known before %s were already there, and are not counted.", since.date())
-    players, by_company, by_guild = (
-        table_with_period(found, x) for x in ("players", "by_company", "by_guild")
-    )
-    return Newcomers(players, by_company, by_guild, since)
+    return Newcomers(found["players"], found["by_company"], found["by_guild"], since)
 
 
 def changes(*, activities: Names = None, **question: Unpack[Question]) -> pd.DataFrame:
     """What changed in the last week of the data, or in the week before `end`."""
-    return table_with_period(answer(CHANGES, activities=activities, **question), "changes")
-
-
-def table_with_period(result: Result, name: str, since: int = UNDATED) -> pd.DataFrame:
-    table, period = result[name], result.provenance.period.clip(Period(since))
-    if period.start > UNDATED:
-        table.attrs = {"start": iso(period.start), "end": iso(period.end)}
-    return table
+    return answer(CHANGES, activities=activities, **question)["changes"]

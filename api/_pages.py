@@ -44,7 +44,7 @@ def answer(status: Status, data: Dataset, mask: IdMask, *, anew: bool) -> Answer
     """With the options of the stored result. Nothing is stored."""
     analysis, world, result = analyses_of([status.result])[status.result], data.world, None
     record = read_records(world.database, world.name).get(analysis.name)
-    if anew and analysis.name not in data.failed:
+    if anew and analysis.name not in data.failures:
         found = current(analysis, data, **analysis.stored_options(record))
         result = found and _within(found, data.asked)
         status = Status(analysis.name, "fresh" if result else "unavailable")

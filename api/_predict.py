@@ -11,6 +11,7 @@ from ..engine.analyses.prediction import CANDIDATES, PREDICTION
 from ..engine.pseudonyms import id_mask
 from ..engine.runner import answer, asking
 from ..model.errors import NoDataError
+from ..model.tables import with_period
 from ..model.ties import NONE
 
 log = logging.getLogger("guildgraph")
@@ -51,4 +52,5 @@ def explain(
         log.info("Player %r has no contact who has a guild.", player)
     elif not rows["chosen"].any():
         log.info("No guild is likely enough for player %r.", player)
-    return id_mask(data.world, pseudonyms).table(rows, CANDIDATES)
+    rows = id_mask(data.world, pseudonyms).table(rows, CANDIDATES)
+    return with_period(rows, request.covered(data))

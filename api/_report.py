@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,7 @@ from ..model.results import Result
 from ..model.roles import Role
 from ..model.tables import by_activity
 from ..model.time import Moment
+from ..model.words import span
 from ..report.answers import Answer, Answers, lay_out, teams_first
 from ..report.blocks import Section
 from ..report.commands import Options
@@ -72,7 +74,10 @@ def report(
 
 def write_report(data: Dataset, out: Path, *, seed: int = 0, pseudonyms: bool = False) -> None:
     world, sections = data.world, []
-    mask, network = id_mask(world, pseudonyms), data.network(None, DetectionOptions(seed=seed))
+    mask, network = (
+        id_mask(world, pseudonyms),
+        data.season().network(None, DetectionOptions(seed=seed)),
+    )
     with progress.task("Writing the report", _MOST_SECTIONS) as advance:
         answers = _answers(data, mask)
         largest = guilds.guilds(Profiles(world, data.asked, mask).table("guilds"))
@@ -107,24 +112,28 @@ def _of_the_network(
         found = current(analysis, data, seed=seed)
         return found and mask.result(found)
 
-    period = covered(data)
+    def of_season(*sections: Section) -> Iterator[Section]:
+        return (replace(x, period=span(period) * (period != covered(data))) for x in sections)
+
+    period = covered(data.season())
     watched = coverage.coverage(
         period, activity_coverage(everything), daily_players(everything), data.observed(period)
     )
     network = everything.with_layers(everything.together)
     if not (network.layers and (described := result(LAYERS))):
-        yield from (networks.only_hostile(), watched)
+        yield from of_season(networks.only_hostile(), watched)
         return
 
     layers = described["layers"].query("stance == 'friendly'")
-    layers = layers.head(len(network.layers_and_whole)).reset_index(drop=True)
+    shown = [*network.layers, everything.whole] if len(network.layers) > 1 else network.layers
+    layers = layers.head(len(shown)).reset_index(drop=True)
     pictured = [
         networks.Activity(
             mask.table(members(x, network).drop(columns="player"), {"guild": Role.GUILD}),
             mask.table(community_makeup(x, network), LAYERS.tables["communities"]),
             community_ties(x),
         )
-        for x in network.layers_and_whole
+        for x in shown
     ]
     pairs, overlapping = None, overlap.no_overlap()
     if bridges := result(BRIDGES):
@@ -133,14 +142,16 @@ def _of_the_network(
         communities = by_activity({layer.activity: each.communities for layer, each in named})
         overlapping = overlap.overlap(communities, pairs, bridges["players"], bridges["impact"])
     online = result(ENGAGEMENT)
-    yield networks.networks(pictured, layers)
-    yield guild_fit.guild_fit(layers.head(len(network.layers)))
+    fit = guild_fit.guild_fit(layers.head(len(network.layers)))
+    yield from of_season(networks.networks(pictured, layers), fit)
     yield _flow(data, network, mask)
-    yield overlapping
-    yield engagement.engagement(online["engagement"] if online else None)
-    yield _prediction(network, seed)
-    yield watched
-    yield measures.measures(layers, pairs)
+    yield from of_season(
+        overlapping,
+        engagement.engagement(online["engagement"] if online else None),
+        _prediction(network, seed),
+        watched,
+        measures.measures(layers, pairs),
+    )
 
 
 def _flow(data: Dataset, network: Network, mask: IdMask) -> Section:
@@ -148,9 +159,9 @@ def _flow(data: Dataset, network: Network, mask: IdMask) -> Section:
     runs = read_runs(world.database, world.name)
     for activity in world.choose([layer.activity for layer in network.layers]):
         if activity.name in runs and runs[activity.name].finished:
-            history = read_history(world, activity)
+            history = read_history(data, activity)
             if len(windows := history.within(data.asked)) > 1:
-                events = events_within(history.events(), data.asked)
+                events = events_within(history.events, data.asked)
                 flows.append(flow.Flow(activity.name, windows, history.stays, events))
     return flow.flow(flows, network.guilds.dropna().map(mask.text))
 

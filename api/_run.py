@@ -86,8 +86,8 @@ def run(
         steps.refresh_analyses()
         data = steps.data if period == steps.data.asked else Dataset(steps.world, period)
         write_report(data, Path(out), seed=tracking.get("seed", 0), pseudonyms=pseudonyms)
-    if steps.failures:
-        raise GuildgraphError(f"The report is written, but {listed(steps.failures)} failed.")
+    if failures := steps.data.failures:
+        raise GuildgraphError(f"The report is written, but {listed(failures)} failed.")
     return loaded, found
 
 

@@ -9,7 +9,7 @@ from .output import ROWS, Format, say_if_cut, show
 if TYPE_CHECKING:
     import pandas as pd
 
-app = Group("Ask about a period: its networks, teams, guilds and players.")
+app = Group("Ask about a period, by default a recent one: its networks, teams, guilds and players.")
 
 _NAMES = {
     "community": "community_name",

@@ -28,7 +28,7 @@ def retention(
 ) -> None:
     """How long players stay, and the gaps between segments: raw, and at like earlier activity.
 
-    The table shows some days, and other formats have all. Without --from it covers twelve weeks.
+    The table shows some days, and other formats have all.
 
     Example: guildgraph analyze retention --by guild
     """

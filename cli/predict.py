@@ -76,6 +76,8 @@ def _paper_options(
 def predict(output: Format, **options: Any) -> None:
     """Name every player's guild from the members that the roster knows.
 
+    Without --from it uses the ties of the last 84 days with play.
+
     Example: guildgraph predict --activity messages --activity trades=0.1 --format csv
     """
     options = _with_weights(options)

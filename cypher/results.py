@@ -122,8 +122,8 @@ class ResultWriter:
         delete_tables(self.job, self.kind, but=self._stamp)
 
     def _recording(self, **more: object) -> Step:
-        made = asdict(self.provenance) | {"options": json.dumps(self.provenance.options)}
-        made |= made.pop("period")
+        made = asdict(self.provenance)
+        made |= made.pop("period") | {"options": json.dumps(self.provenance.options)}
         state = {"stamp": self._stamp, "finished": True, "unavailable": None}
         return step("results.record", kind=self.kind, record=made | state | more)
 

@@ -14,7 +14,7 @@ from ..model import progress
 from ..model.errors import NoDataError
 from ..model.results import Result
 from ..model.roles import with_role_types
-from ..model.time import UNDATED, Moment, iso
+from ..model.time import UNDATED, Moment, Period, iso
 from ..model.words import span
 from .analyses.analysis import Analysis, O
 from .pseudonyms import id_mask
@@ -23,6 +23,8 @@ from .reading.world import World, reading
 from .staleness import provenance, result_status
 
 log = logging.getLogger("guildgraph")
+
+Write = Callable[[Job], None]
 
 
 @contextmanager
@@ -48,26 +50,29 @@ def answer(
     may_store = given.get("end") is None if store is None else store
     with asking(analysis.options, writes=may_store, **given) as (data, options):
         result = run(analysis, data, options, store=data.reaches_end if store is None else store)
-    if (period := result.provenance.period).start > UNDATED and period.seconds:
-        past = store is None and not data.reaches_end
-        log.info(
-            "This covers %s.%s", span(period), past * " The data goes on, so it is not stored."
-        )
+    is_past = store is None and not data.reaches_end
+    log_period(result.provenance.period, is_past * " The data goes on, so it is not stored.")
     if analysis.caution:
         log.info(analysis.caution)
     return id_mask(data.world, pseudonyms).result(result, ranked=analysis.ranked)
 
 
+def log_period(period: Period, remark: str = "") -> None:
+    if period.start > UNDATED and period.seconds:
+        log.info("This covers %s.%s", span(period), remark)
+
+
 def run(analysis: Analysis[O], data: Dataset, options: O, *, store: bool) -> Result:
     result, write = compute(analysis, data, options)
     if store:
-        write()
+        with storing(data.world) as job:
+            write(job)
     return result
 
 
-def compute(analysis: Analysis[O], data: Dataset, options: O) -> tuple[Result, Callable[[], None]]:
-    """The result, and the work that stores it. Only that takes a lock."""
-    data, world = data.since(options.period().start), data.world
+def compute(analysis: Analysis[O], data: Dataset, options: O) -> tuple[Result, Write]:
+    """The result, and the work that stores it."""
+    data, world = analysis.scope(data, options), data.world
     check_needs(analysis, data, options)
     period = analysis.period(data, options)
     today = provenance(analysis, world, options.changed())
@@ -87,9 +92,8 @@ def compute(analysis: Analysis[O], data: Dataset, options: O) -> tuple[Result, C
     }
     tables = {name: typed(name, table) for name, table in raw.items()}
 
-    def write() -> None:
-        with storing(world) as job:
-            analysis.store(ResultWriter(job, analysis.name, made, tables), raw, options)
+    def write(job: Job) -> None:
+        analysis.store(ResultWriter(job, analysis.name, made, tables), raw, options)
 
     return Result(analysis.name, made, tables, analysis.tables, on_demand), write
 
@@ -131,6 +135,6 @@ def current(analysis: Analysis[Any], data: Dataset, **given: Any) -> Result | No
         if state == "fresh" and (stored := read_result(world, analysis, record)):
             return stored
     try:
-        return None if analysis.name in data.failed else run(analysis, data, options, store=False)
+        return None if analysis.name in data.failures else run(analysis, data, options, store=False)
     except NoDataError:
         return None

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -27,7 +26,7 @@ from .precompile import import_mathematics
 from .project import Project
 from .reading.dataset import Dataset
 from .reading.world import World, listed
-from .runner import check_needs, compute, storing
+from .runner import Write, check_needs, compute, storing
 from .staleness import (
     COMMUNITIES,
     communities_status,
@@ -51,7 +50,6 @@ class Update:
 
     def __init__(self, project: Project, world: World) -> None:
         self.project, self.data = project, Dataset(world)
-        self.failures: dict[str, str] = {}
 
     @property
     def world(self) -> World:
@@ -62,7 +60,7 @@ class Update:
         found = [self._of_communities()]
         found += [self._of_analysis(x, records) for x in analyses_of(records).values()]
         found += [self._of_report(records.get(REPORT))] if self.project.output.report else []
-        return [replace(x, reason=self.failures.get(x.result, x.reason)) for x in found]
+        return [replace(x, reason=self.data.failures.get(x.result, x.reason)) for x in found]
 
     def detect(self, end: Moment | None = None) -> pd.DataFrame:
         from .detection import detect_all, plan
@@ -78,7 +76,7 @@ class Update:
 
     def refresh_analyses(self, detect: Callable[[], None] = lambda: None) -> None:
         """Threads compute, detect and store at once, since the last two mostly wait for Neo4j."""
-        world, writer, writes = self.world, ThreadPoolExecutor(1), []
+        world = self.world
         records = read_records(world.database, world.name)
         analyses = analyses_of(records).values()
         of_detections = [each for each in analyses if each.reads_detections]
@@ -88,9 +86,9 @@ class Update:
         is_large = forecasts and len(world.players) > _LARGE_WORLD
         beside = [of_detections, others] if is_large else [of_detections, forecasts, others]
 
-        def store(name: str, write: Callable[[], None]) -> None:
+        def store(name: str, write: Write) -> None:
             with self._step(name):
-                write()
+                write(job)
             advance(1)
 
         def in_turn(some: list[Analysis[Any]]) -> None:
@@ -101,19 +99,14 @@ class Update:
                 stop_if_interrupted()
                 with self._step(analysis.name):
                     write = self._compute(analysis, self._options(analysis, records))
-                    writes.append(writer.submit(store, analysis.name, write))
+                    job.later(partial(store, analysis.name, write))
                 if is_large:
                     release_memory()
 
         title, steps = f"Updating {world.name}", len(due + of_detections)
-        with without_notices(), progress.task(title, steps) as advance:
-            try:
-                in_threads(in_turn, beside, len(beside))
-                in_turn(forecasts if is_large else [])
-                for each in writes:
-                    each.result()
-            finally:
-                writer.shutdown(cancel_futures=True)
+        with without_notices(), progress.task(title, steps) as advance, storing(world) as job:
+            in_threads(in_turn, beside, len(beside))
+            in_turn(forecasts if is_large else [])
 
     def refresh_report(self, write: Callable[..., None]) -> None:
         world, output = self.world, self.project.output
@@ -130,7 +123,7 @@ class Update:
         self.data = self.data if world is self.world else Dataset(world)
 
     def _refresh_communities(self) -> None:
-        if COMMUNITIES not in self.failures and self._of_communities().state in _DUE:
+        if COMMUNITIES not in self.data.failures and self._of_communities().state in _DUE:
             with self._step(COMMUNITIES):
                 import_mathematics()
                 self.detect()
@@ -139,19 +132,14 @@ class Update:
         wanted = self._options(analysis, records).changed()
         return result_status(analysis, self.world, records.get(analysis.name), wanted).state in _DUE
 
-    def _compute(self, analysis: Analysis[Any], options: Any) -> Callable[[], None]:
+    def _compute(self, analysis: Analysis[Any], options: Any) -> Write:
         """Returns the work that stores the result, or the reason why there is none."""
-
-        def set_unavailable(reason: str) -> None:
-            today = provenance(analysis, self.world, options.changed())
-            with storing(self.world) as job:
-                ResultWriter(job, analysis.name, today, {}).set_unavailable(reason)
-
         import_mathematics()
         try:
             return compute(analysis, self.data, options)[1]
         except NoDataError as error:
-            return partial(set_unavailable, str(error))
+            today, reason = provenance(analysis, self.world, options.changed()), str(error)
+            return lambda job: ResultWriter(job, analysis.name, today, {}).set_unavailable(reason)
 
     def _options(self, analysis: Analysis[Any], records: Mapping[str, Record]) -> Any:
         """The stored ones, unless the project sets them."""
@@ -195,7 +183,7 @@ class Update:
         status = result_status(analysis, self.world, records.get(analysis.name), options.changed())
         if status.state == "missing":
             try:
-                check_needs(analysis, self.data.since(options.period().start), options)
+                check_needs(analysis, analysis.scope(self.data, options), options)
             except NoDataError as error:
                 return Status(analysis.name, "unavailable", reason=str(error))
         return status
@@ -219,8 +207,7 @@ class Update:
         except Exception as error:
             expected = isinstance(error, GuildgraphError | OSError)
             said = str(error) if expected else repr(error)
-            self.data.failed.add(name)
-            self.failures[name] = f"It failed: {said}"
+            self.data.failures[name] = f"It failed: {said}"
             log.error("The update of %s failed: %s", name, said, exc_info=not expected)
 
 

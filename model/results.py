@@ -1,13 +1,14 @@
 """What an analysis gives, how it was made, and whether it still holds."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Flag, auto
 from typing import Any, Literal
 
 import pandas as pd
 
 from .roles import Columns
+from .tables import with_period
 from .time import Period
 
 Tables = Mapping[str, pd.DataFrame]
@@ -39,8 +40,14 @@ class Result:
     on_demand: Mapping[str, Callable[[], pd.DataFrame]] = field(default_factory=dict)
     """Tables that take long and are seldom wanted. They are never stored."""
 
-    def __getitem__(self, table: str) -> pd.DataFrame:
-        return self.tables[table] if table in self.tables else self.on_demand[table]()
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        table = self.tables[name] if name in self.tables else self.on_demand[name]()
+        return with_period(table, self.provenance.period)
+
+    def since(self, start: int) -> "Result":
+        """For those that are worked out whole, and shown from a start."""
+        period = self.provenance.period.clip(Period(start))
+        return replace(self, provenance=replace(self.provenance, period=period))
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 import pandas as pd
 
 from .frames import TEXT
-from .time import FOREVER, Period
+from .time import FOREVER, UNDATED, Period, iso
 
 Shape = Mapping[str, Any]
 
@@ -132,6 +132,14 @@ def with_datetimes(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
     # pandas 2 would choose nanoseconds, which end in 2262.
     times = seconds.astype("datetime64[s]").astype("datetime64[us]")
     return frame.assign(**{name: times[name].dt.tz_localize("UTC") for name in columns})
+
+
+def with_period(frame: pd.DataFrame, period: Period) -> pd.DataFrame:
+    """The frame with the `start` and `end` of what it covers in its `attrs`, if that is dated."""
+    if period.start > UNDATED:
+        frame = frame.copy(deep=False)
+        frame.attrs = {"start": iso(period.start), "end": iso(period.end)}
+    return frame
 
 
 def by_activity(frames: Mapping[str, pd.DataFrame]) -> pd.DataFrame:

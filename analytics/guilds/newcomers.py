@@ -71,9 +71,11 @@ def find_newcomers(
     memberships: pd.DataFrame,
     period: Period,
     created: "pd.Series[int]",
+    first_week: Network | None = None,
 ) -> Newcomers:
     """Those who arrived in the period. The other arguments cover all time up to its end.
 
+    The network may begin later, if `first_week` has the ties of the first seven recorded days.
     `created` has the times at which players were made, by id, as far as they are known.
     """
     days, warm_up = active.recorded, _warm_up(active)
@@ -86,7 +88,8 @@ def find_newcomers(
     spells = memberships[memberships["start"] < period.end].sort_values("start")
     spells = spells.assign(player=network.players.get_indexer(pd.Index(spells["player"])))
     found = _arrivals(active, warm_up)
-    known = [layer.during(Period(UNDATED + 1, cutoff)).members for layer in network.layers]
+    earliest = (first_week or network).layers
+    known = [layer.during(Period(UNDATED + 1, cutoff)).members for layer in earliest]
     known.append(spells["player"][spells["start"].between(UNDATED + 1, cutoff - 1)].to_numpy())
     late = found["late"] & ~found.index.isin(np.concatenate(known))
     made = created.reindex(network.players[found.index.to_numpy()]).set_axis(found.index)

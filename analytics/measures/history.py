@@ -1,6 +1,7 @@
 """What an activity's detection stored, and the tables that are read from it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -43,6 +44,7 @@ class DetectionHistory:
             }
         )
 
+    @cached_property
     def events(self) -> pd.DataFrame:
         return life_events(self.stays, self.windows["end"].iloc[0])
 

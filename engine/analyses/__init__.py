@@ -1,7 +1,7 @@
 """One declaration for each analysis.
 
 `status` and named queries read the declarations, and must start quickly. So these modules import
-the mathematics, and with it Numba and scikit-learn, only inside the functions that compute.
+the mathematics, and with it Numba and SciPy, only inside the functions that compute.
 """
 
 from collections.abc import Iterable
@@ -18,7 +18,7 @@ from .players import CHANGES, FEEDERS, NEWCOMERS
 from .prediction import PREDICTION
 from .teams import CREWS, TEAMS
 
-# Those of all time come first, so that later ones cut their weeks from ties that are in hand.
+# The longest periods come first, so that later ones cut their weeks from ties that are in hand.
 _IN_ORDER: list[Analysis[Any]] = [
     LAYERS,
     OVERLAP,

@@ -13,6 +13,7 @@ from ...model.roles import Columns
 from ...model.time import Period
 from ..options import Options
 from ..reading.dataset import Dataset
+from ..reading.world import listed
 
 O = TypeVar("O", bound=Options)  # noqa: E741
 
@@ -38,6 +39,8 @@ class Analysis(Generic[O]):
     options: type[O]
     needs: Sequence[Callable[[Dataset, O], object]] = ()
     """Quick checks, each of which raises `NoDataError` with what the world lacks."""
+    seasonal: bool = False
+    """Whether it covers only the last season unless it is given a start."""
     period: Callable[[Dataset, O], Period] = lambda data, _: data.period
     compute: Callable[[Dataset, O], Computed]
     tables: Mapping[str, Columns]
@@ -56,6 +59,11 @@ class Analysis(Generic[O]):
     def full_version(self) -> str:
         """Nearly all rest on ties or communities, so a change to those counts too."""
         return f"{self.version}.{RESULTS_VERSION}"
+
+    def scope(self, data: Dataset, options: O) -> Dataset:
+        """The part of the data that it covers with these options."""
+        data = data.since(options.period().start)
+        return data.season(listed(getattr(options, "activities", None))) if self.seasonal else data
 
     def stored_options(self, record: Record | None) -> dict[str, Any]:
         """Those of its stored result that this version still takes."""

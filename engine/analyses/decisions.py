@@ -12,9 +12,9 @@ from ...model.frames import TEXT
 from ...model.headlines import ACTIVE
 from ...model.results import Shuffle
 from ...model.roles import columns
-from ...model.time import DAY, WEEK, Moment, Period, iso, parse_moment
+from ...model.time import Moment, Period, iso, parse_moment
 from ..options import OfActivities, Options
-from ..reading.dataset import Dataset
+from ..reading.dataset import SEASON, Dataset
 from . import needs
 from .analysis import Analysis, Computed, Null
 
@@ -25,9 +25,6 @@ log = logging.getLogger("guildgraph")
 
 ACCOUNT = "account"
 """The attribute that characters of one person share."""
-
-_DEFAULT_LENGTH = 12 * WEEK
-"""What these look at if no start is given."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,19 +45,13 @@ class AltOptions(Options):
     start: Moment | None = None
 
 
-def _default_period(data: Dataset, _: object = None) -> Period:
-    start = (data.period.end - _DEFAULT_LENGTH) // DAY * DAY
-    return data.period if data.asked.start else data.period.clip(Period(start))
-
-
 def _retention(data: Dataset, options: RetentionOptions) -> Computed:
     from ...analytics.decisions.retention import follow, retention
     from ..reading.play import read_play
 
-    period = _default_period(data)
-    play = read_play(data.since(period.start), options.activities)
+    play = read_play(data, options.activities)
     segment = _segment(data, play, options.by) if options.by else None
-    return {"retention": retention(*follow(play, period, segment, accounts(data)))}
+    return {"retention": retention(*follow(play, data.period, segment, accounts(data)))}
 
 
 def _segment(data: Dataset, play: "Play", by: str) -> Callable[[Period], "pd.Series[Any]"]:
@@ -89,7 +80,7 @@ def _compared_period(data: Dataset, options: CompareOptions) -> Period:
     at, period = parse_moment(options.at, "--at"), data.period
     if not period.start < at < period.end:
         raise NoDataError(f"--at must lie within the data, {period}, but it is {iso(at)}.")
-    return period.clip(Period(data.asked.start or at - _DEFAULT_LENGTH, at + _DEFAULT_LENGTH))
+    return period.clip(Period(data.asked.start or at - SEASON, at + SEASON))
 
 
 def _compare(data: Dataset, options: CompareOptions) -> Computed:
@@ -123,7 +114,7 @@ def accounts(data: Dataset) -> "pd.Series[str]":
 def likely_alts(data: Dataset) -> pd.DataFrame:
     from ...analytics.decisions.alts import find_alts
 
-    period = _default_period(data)
+    period = data.season().period
     return data.once(("alts", period), lambda: find_alts(data.spells(period)))
 
 
@@ -133,7 +124,7 @@ RETENTION = Analysis(
     version=1,
     options=RetentionOptions,
     needs=[needs.times],
-    period=_default_period,
+    seasonal=True,
     compute=_retention,
     tables={
         "retention": columns(
@@ -175,7 +166,7 @@ ALTS = Analysis(
     version=1,
     options=AltOptions,
     needs=[needs.times, needs.time_online],
-    period=_default_period,
+    seasonal=True,
     compute=lambda data, _: {"alts": likely_alts(data)},
     tables={
         "alts": columns(

@@ -23,7 +23,7 @@ class EventOptions(Options):
 def _events(data: Dataset, options: EventOptions) -> Computed:
     """Other finished detections are covered too, so that all lineages are of one revision."""
     world = data.world
-    histories = read_histories(world, options.activities)
+    histories = read_histories(data, options.activities)
     if all(len(each.windows) < 2 for each in histories.values()):
         raise NoDataError(
             "Events are changes between windows, and the latest detection has only one. "
@@ -31,8 +31,8 @@ def _events(data: Dataset, options: EventOptions) -> Computed:
         )
     finished = {name for name, run in read_runs(world.database, world.name).items() if run.finished}
     if others := sorted(finished - histories.keys()):
-        histories |= read_histories(world, others)
-    found = {name: each.events() for name, each in histories.items() if len(each.windows) > 1}
+        histories |= read_histories(data, others)
+    found = {name: each.events for name, each in histories.items() if len(each.windows) > 1}
     links = {name: lineage(events) for name, events in found.items()}
     return {"events": by_activity(found), "lineage": by_activity(links)}
 

@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, TypedDict
 from ...model import limits, progress
 from ...model.errors import NoDataError, UsageError
 from ...model.ties import NONE
-from ...model.time import FOREVER, Moment, iso
+from ...model.time import FOREVER, Moment, Period, iso
 from ..options import Options, at_least
 from ..reading.dataset import Dataset
 from ..reading.world import Names, listed
+from .core import covered
 
 if TYPE_CHECKING:
     from ...analytics.compiled import Int32s
@@ -71,10 +72,13 @@ class TieRequest(Options):
         if self.weights and all(self.weights.get(name) == 0 for name in listed(self.activities)):
             raise UsageError("At least one --activity needs a weight above 0.")
 
+    def covered(self, data: Dataset) -> Period:
+        return covered(data.season(listed(self.activities)))
+
     def network(self, data: Dataset, *, guilded_only: bool = False) -> "Network":
         need_members(data, self)
         counted = [name for name in listed(self.activities) if self.weights.get(name) != 0]
-        network = data.network(counted, with_hostile=False)
+        network = data.season(listed(self.activities)).network(counted, with_hostile=False)
         if guilded_only:
             network = network.among(network.guild_codes != NONE)
         network = network.with_layers([x.at_least(self.min_messages) for x in network.layers])

@@ -14,7 +14,7 @@ from ...model.frames import TEXT
 from ...model.headlines import ACTIVE
 from ...model.results import Shuffle
 from ...model.roles import columns
-from ...model.time import UNDATED, WEEK, Period
+from ...model.time import DAY, UNDATED, WEEK, Period
 from ...model.words import counted
 from ..options import OfActivities, Options
 from ..reading.dataset import Dataset
@@ -65,9 +65,13 @@ def _feeders(data: Dataset, options: OfActivities) -> Computed:
 def _arrivals(data: Dataset, names: Names, start: int) -> "Newcomers":
     from ...analytics.guilds.newcomers import find_newcomers
 
-    network = data.since(UNDATED).network(names)
-    period = Period(start, data.period.end)
-    return find_newcomers(network, data.active, data.memberships, period, _created(data))
+    since = min(start, data.since(UNDATED).season(names).asked.start)
+    network, first_week = data.since(since).network(names), None
+    if since > data.world.extent.start and len(days := data.active.recorded):
+        with suppress(NoDataError):
+            first_week = Dataset(data.world, Period(end=int(days[:7][-1]) + DAY)).network(names)
+    period, created = Period(start, data.period.end), _created(data)
+    return find_newcomers(network, data.active, data.memberships, period, created, first_week)
 
 
 def _created(data: Dataset) -> "pd.Series[int]":
@@ -107,7 +111,7 @@ def _changes(data: Dataset, options: ChangeOptions) -> Computed:
     if data.world.activities:
         data.world.choose(options.activities)  # A mistyped name is no quiet period.
         with suppress(NoDataError):
-            network = data.network(options.activities)
+            network = data.season(options.activities).network(options.activities)
     found = [*changes.in_players(data.active, week)]
     if network and network.together and len(data.active.recorded) > 7:
         new = _arrivals(data, options.activities, week.start - WEEK)
@@ -160,6 +164,7 @@ NEWCOMERS = Analysis(
     version=2,
     options=OfActivities,
     needs=[needs.times, needs.activities],
+    seasonal=True,
     compute=_newcomers,
     null=Null(Shuffle.GUILDS, lambda tables: tables["by_guild"].query("beyond_chance")),
     tables={

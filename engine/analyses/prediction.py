@@ -43,6 +43,7 @@ PREDICTION = Analysis(
     version=2,
     options=PredictRequest,
     needs=[need_members],
+    seasonal=True,
     period=covered,
     compute=_predict,
     tables={

@@ -15,10 +15,8 @@ from .world import World
 
 def read_active_days(world: World, period: Period) -> ActiveDays:
     """From the kept rows, which also hold players who met nobody. Undated rows do not count."""
-    interactions = (name for name, each in world.activities.items() if each.has_interactions)
-    streams = [kept.PRESENCE, kept.SESSIONS, *map(kept.interactions, interactions)]
     parts, sightings = [], []
-    for source, stream in enumerate(streams):
+    for source, stream in enumerate(world.streams()):
         kind = KINDS[stream.source]
         for rows in world.kept.within(stream, period.clip(Period(UNDATED + DAY))):
             player = world.numbers(rows[kind.players[0]])

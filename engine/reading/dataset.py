@@ -18,9 +18,9 @@ from ...cypher.worlds import Activity, span
 from ...model import progress
 from ...model.errors import NoDataError
 from ...model.tables import MEMBERSHIPS
-from ...model.time import UNDATED, WEEK, Moment, Period
+from ...model.time import DAY, UNDATED, WEEK, Moment, Period
 from .gaps import read_gaps
-from .world import Names, World, reading
+from .world import Names, World, listed, reading
 
 if TYPE_CHECKING:
     # These load Numba and SciPy, which `status` and a quick query need not wait for.
@@ -35,6 +35,9 @@ T = TypeVar("T")
 RECENT = 4 * WEEK
 """What questions about the present look at if no start is given."""
 
+SEASON = 12 * WEEK
+"""What those about habits look at, so that old history neither blurs nor slows them."""
+
 _USUAL = DetectionOptions()
 
 
@@ -43,8 +46,8 @@ class Dataset:
 
     def __init__(self, world: World, asked: Period = Period()) -> None:  # noqa: B008
         self.world, self.asked = world, asked
-        self.failed: set[str] = set()
-        """Analyses that have failed on it, and that the report need not try again."""
+        self.failures: dict[str, str] = {}
+        """Why some results have failed on it. The report need not try those again."""
         self._read: dict[Hashable, Any] = {}
         self._locks: defaultdict[Hashable, Lock] = defaultdict(Lock)
 
@@ -53,6 +56,19 @@ class Dataset:
         other = copy(self)
         other.asked = Period(max(start, UNDATED), self.asked.end)
         return other
+
+    def season(self, names: Names = None) -> "Dataset":
+        """Unless it has a start, only the last `SEASON` of the days that have rows of play."""
+        world, most = self.world, SEASON // DAY
+        if self.asked.start or world.extent.seconds < SEASON - DAY:
+            return self
+
+        def start() -> int:
+            counts = (world.kept.counts(stream, self.asked) for stream in world.streams(names))
+            days = sorted({day for by_day in counts for day in by_day} - {UNDATED})
+            return days[-most] if len(days) > most else UNDATED
+
+        return self.since(self.once(("season", *listed(names)), start))
 
     def once(self, key: Hashable, work: Callable[[], T], *, last: bool = False) -> T:
         """What several analyses share. The key must hold the start, if that matters.

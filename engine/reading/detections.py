@@ -7,23 +7,23 @@ from ...cypher import runs
 from ...cypher.worlds import Activity
 from ...model.errors import BusyError, NoDataError
 from ...model.time import FOREVER, UNDATED, iso
-from .world import Names, World
+from .dataset import Dataset
+from .world import Names
 
 log = logging.getLogger("guildgraph")
 
 
-def read_histories(world: World, names: Names) -> dict[str, DetectionHistory]:
+def read_histories(data: Dataset, names: Names) -> dict[str, DetectionHistory]:
     """Of the named activities, or else of those with a detection."""
-    chosen, detected = (
-        world.choose(names, combined=True),
-        runs.read_runs(world.database, world.name),
-    )
+    chosen = data.world.choose(names, combined=True)
+    detected = runs.read_runs(data.world.database, data.world.name)
     chosen = chosen if names else [each for each in chosen if each.name in detected] or chosen
-    return {each.name: read_history(world, each) for each in chosen}
+    return {each.name: read_history(data, each) for each in chosen}
 
 
-def read_history(world: World, activity: Activity) -> DetectionHistory:
+def read_history(data: Dataset, activity: Activity) -> DetectionHistory:
     """The latest detection, which must have finished."""
+    world = data.world
     place = (world.database, world.name, activity.name)
     run, what = runs.read_run(*place), f"activity {activity.name!r} of world {world.name!r}"
     if run is None:
@@ -40,7 +40,11 @@ def read_history(world: World, activity: Activity) -> DetectionHistory:
             what,
             iso(run.outdated_from),
         )
-    stored = runs.read_windows(*place, UNDATED, FOREVER), runs.read_stays(*place)
-    if runs.read_run(*place) != run:
-        raise BusyError(f"A detection changed {what} while it was being read. Try again.")
-    return DetectionHistory(run.options.method, *stored)
+
+    def read() -> DetectionHistory:
+        stored = runs.read_windows(*place, UNDATED, FOREVER), runs.read_stays(*place)
+        if runs.read_run(*place) != run:
+            raise BusyError(f"A detection changed {what} while it was being read. Try again.")
+        return DetectionHistory(run.options.method, *stored)
+
+    return data.once(("detection", run.revision), read)

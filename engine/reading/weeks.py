@@ -30,7 +30,7 @@ def steps(world: World, asked: Period) -> dict[str, Period]:
 
 
 def _check_has_data(world: World, asked: Period) -> None:
-    streams = [kept.PRESENCE, kept.SESSIONS, kept.ROSTER, *map(kept.interactions, world.activities)]
+    streams = [*world.streams(), kept.ROSTER]
     dated = Period(UNDATED + DAY)
     if asked.clip(world.extent).seconds and any(world.kept.packs(x, asked) for x in streams):
         return

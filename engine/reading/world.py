@@ -81,6 +81,14 @@ class World:
         dated = worlds.span(extent for extent in extents if extent and extent.start > UNDATED)
         return dated or Period(UNDATED, UNDATED + 1)
 
+    def streams(self, names: Names = None) -> list[kept.Stream]:
+        """Those that hold the play of the named activities, or else all play."""
+        chosen = self.choose(names) if names else self.activities.values()
+        sources = [source for each in chosen for source in each.sources]
+        in_groups = not names or any(each.has_sessions for each in sources)
+        of_pairs = (kept.interactions(each.name) for each in sources if each.has_interactions)
+        return [*[kept.PRESENCE, kept.SESSIONS] * in_groups, *of_pairs]
+
     def choose(self, names: Names, *, combined: bool = False) -> list[Activity]:
         """The named activities, or else the loaded ones and, if `combined`, their combinations."""
         if not self.activities:
