@@ -8,8 +8,7 @@ import pandas as pd
 
 from ..engine.ingest.earlier_loads import Replacing
 from ..engine.ingest.loading import Loader, NoGuild
-from ..loaders.files.options import ReadOptions, Source
-from ..loaders.kinds import Sources
+from ..loaders.files.options import ReadOptions, Source, Sources
 from ..model.errors import UsageError
 from ..model.stance import Stance
 

@@ -20,8 +20,7 @@ from ..engine.reading.dataset import Dataset
 from ..engine.reading.world import World
 from ..engine.survey import survey
 from ..engine.update import Update
-from ..loaders.files.options import ReadOptions, Source
-from ..loaders.kinds import Sources
+from ..loaders.files.options import ReadOptions, Source, Sources
 from ..loaders.kinds.placement import Placement, place
 from ..model.errors import GuildgraphError, InputError
 from ..model.progress import without_notices

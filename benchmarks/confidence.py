@@ -15,7 +15,7 @@ from guildgraph.analytics.game.rules import Rules
 from guildgraph.analytics.game.trial import plan_trials
 from guildgraph.engine.analyses.game_options import TieRequest
 from guildgraph.engine.runner import asking
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 
 from . import travian
 from .raids import TRACES
@@ -42,7 +42,7 @@ def run() -> pd.DataFrame:
     ]
     sessions = []
     with scratch_worlds() as new_world:
-        planted = simulate(days=7, seed=100)
+        planted = SimulatedWorld(days=7, seed=100)
         gg.load_interactions(planted.messages, activity="messages", world=(world := new_world()))
         gg.load_roster(planted.guilds().reset_index(), world=world)
         messages.append(read(world))

@@ -32,7 +32,7 @@ from guildgraph.analytics.network.network import Layer, Network
 from guildgraph.analytics.scores import nmi
 from guildgraph.engine.analyses.game_options import TieRequest
 from guildgraph.engine.runner import asking
-from guildgraph.loaders.simulate import Skills, simulate
+from guildgraph.loaders.simulate import SimulatedWorld, Skills
 from guildgraph.model.ties import UNIT, Ties
 from guildgraph.model.time import WEEK
 
@@ -137,7 +137,7 @@ def skills(worlds: int = 8) -> pd.DataFrame:
     rows = []
     patterns: tuple[Skills, ...] = ("homophily", "diversity")
     for planted, seed in product(patterns, range(100, 100 + worlds)):
-        simulated = simulate(seed=seed, skills=planted)
+        simulated = SimulatedWorld(seed=seed, skills=planted)
         messages = simulated.messages
         recent = messages["time"] > messages["time"].max() - pd.Timedelta(days=7)
         with scratch_worlds() as new_world:

@@ -7,7 +7,7 @@ import guildgraph.api as gg
 from guildgraph.analytics.scores import ami
 from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import find_zones, wow_zones
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from guildgraph.model.tables import NO_GUILD, PRESENCE, table
 from guildgraph.model.time import MINUTE
 
@@ -70,7 +70,7 @@ def recovery() -> pd.DataFrame:
     who are together in a sweep. `zone_precision` is what tying everyone in a zone would reach."""
     tables = {}
     for players in (600, 3_000):
-        world = simulate(players)
+        world = SimulatedWorld(players)
         presence = table(PRESENCE, dict(_in_seconds(world.presence, "time")))
         found = _by_sweep(derive(presence, wow_zones()).played)[["player", "sweep", "run"]]
         both = _by_sweep(_in_seconds(world.sessions, "start", "end")).merge(found)

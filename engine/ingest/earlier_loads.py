@@ -17,6 +17,7 @@ from ...cypher.jobs import Job
 from ...cypher.kept import Pack, Stream
 from ...cypher.loads import Load
 from ...cypher.worlds import span
+from ...loaders.arrays import Ints
 from ...loaders.corrections import (
     LARGEST_SHIFT,
     Contradictions,
@@ -26,7 +27,6 @@ from ...loaders.corrections import (
     rezoned,
     stray_days,
 )
-from ...loaders.files.trace import Times
 from ...loaders.kinds import KINDS
 from ...model.errors import InputError
 from ...model.time import DAY, UNDATED, Period, iso
@@ -272,7 +272,7 @@ class EarlierLoads:
         return replace(extent, days=frozenset(days))
 
     @cached_property
-    def _keys(self) -> tuple[pd.Index, Times]:
+    def _keys(self) -> tuple[pd.Index, Ints]:
         """Each new row's key and time."""
         parts = [
             (hashed_keys(self._kind, rows), self._kind.time(rows))

@@ -13,10 +13,10 @@ from ...cypher.local.server import LocalServer
 from ...cypher.online import read_coverage
 from ...cypher.settings import from_environment
 from ...cypher.worlds import read_state
-from ...loaders.files.options import ReadOptions, Source
+from ...loaders.files.options import ReadOptions, Source, Sources
 from ...loaders.files.trace import FileReading, Trace
 from ...loaders.groups.zones import wow_zones
-from ...loaders.kinds import KINDS, Sources
+from ...loaders.kinds import KINDS
 from ...loaders.kinds.sessions import case_warnings
 from ...loaders.kinds.zone_table import read_zones
 from ...model import limits

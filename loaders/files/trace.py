@@ -29,8 +29,6 @@ from .text import suffix
 from .times import TimeParser
 from .wowah import wowah_table
 
-Times = Ints
-
 _RESULT = "The result of --sql"
 _LISTED = 5
 

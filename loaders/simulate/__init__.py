@@ -3,6 +3,4 @@
 from .traits import Skills
 from .world import SimulatedWorld
 
-simulate = SimulatedWorld
-
-__all__ = ["SimulatedWorld", "Skills", "simulate"]
+__all__ = ["SimulatedWorld", "Skills"]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import guildgraph.api as gg
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from support.chromium import open_tab
 from support.commands import call
 
@@ -18,7 +18,7 @@ FORECASTS = (gg.forecast_leavers, gg.forecast_guilds, gg.recommend_guilds)
 
 @pytest.fixture(scope="module")
 def planted():
-    world = simulate(players=400, days=18, seed=1)
+    world = SimulatedWorld(players=400, days=18, seed=1)
     presence = world.presence
     guild = presence["guild"].replace(world.guilds().mode()[0], NAME)
     return presence.assign(guild=guild), world.messages.iloc[::4]

@@ -9,7 +9,7 @@ import pytest
 
 import guildgraph.api as gg
 from guildgraph.analytics.communities.options import METHODS
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from guildgraph.model.names import with_guild_labels
 from guildgraph.model.words import UNKNOWN, number, percent
 
@@ -19,7 +19,7 @@ PERIOD = {"start": "2024-01-02T07:30", "end": "2024-01-06"}
 @pytest.fixture(scope="module")
 def realm(server):
     """Simulated sessions and messages, and attacks that join everyone to anyone."""
-    world, planted = f"test-{uuid.uuid4().hex[:12]}", simulate(players=250, days=7, seed=3)
+    world, planted = f"test-{uuid.uuid4().hex[:12]}", SimulatedWorld(players=250, days=7, seed=3)
     messages = planted.messages
     attacks = messages.assign(target=messages["target"].sample(frac=1, random_state=0).array)
     gg.load_presence(planted.presence, world=world)

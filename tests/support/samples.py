@@ -4,12 +4,12 @@ from functools import cache
 
 import pandas as pd
 
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 
 
 @cache
 def small_world():
-    return simulate(players=80, days=8, seed=1)
+    return SimulatedWorld(players=80, days=8, seed=1)
 
 
 def presence(*visits):

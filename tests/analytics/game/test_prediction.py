@@ -12,7 +12,7 @@ from guildgraph.analytics.game.trial import (
     run_trial,
 )
 from guildgraph.analytics.network.adjacency import degrees
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from guildgraph.model.time import UNDATED
 from support.guilds import (
     first_members,
@@ -119,7 +119,7 @@ def test_confidence_is_low_where_the_roster_has_nothing_to_do_with_the_ties():
 def test_planted_skills_beat_the_network_alone(pattern, gain):
     gains = []
     for seed in range(6):
-        world = simulate(days=7, seed=seed, skills=pattern)
+        world = SimulatedWorld(days=7, seed=seed, skills=pattern)
         skills = world.players.set_index("player")
         ends = [skills.index.get_indexer(world.messages[end]) for end in ("source", "target")]
         layer = layer_of(np.column_stack(ends), len(skills))

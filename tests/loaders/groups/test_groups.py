@@ -11,7 +11,7 @@ from benchmarks import raids
 from guildgraph.loaders.groups.derive import check_crowds, derive
 from guildgraph.loaders.groups.familiarity import HISTORY
 from guildgraph.loaders.groups.linkage import Cohorts, link
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from guildgraph.model import limits
 from guildgraph.model.errors import LimitError
 from guildgraph.model.tables import PRESENCE, table
@@ -139,7 +139,7 @@ def test_a_latecomer_who_fits_two_groups_alike_joins_neither():
 
 
 def test_players_ids_decide_nothing():
-    rows = table(PRESENCE, dict(in_seconds(simulate(300, days=5).presence)))
+    rows = table(PRESENCE, dict(in_seconds(SimulatedWorld(300, days=5).presence)))
     ids = rows["player"].unique()
     renamed = pd.Series(np.random.default_rng(0).permutation(ids), ids)
 

@@ -5,7 +5,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from guildgraph.loaders.groups.derive import derive
 from guildgraph.loaders.groups.zones import unknown_zones
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 from guildgraph.loaders.simulate.play import ACTIVITIES
 from guildgraph.model.errors import LimitError, UsageError
 from guildgraph.model.frames import TEXT
@@ -17,7 +17,7 @@ FRAMES = ["presence", "messages", "attacks", "players", "roster", "sessions"]
 
 @pytest.fixture(scope="module")
 def simulated():
-    return simulate()
+    return SimulatedWorld()
 
 
 def share_within_guilds(world, rows):
@@ -26,7 +26,7 @@ def share_within_guilds(world, rows):
 
 
 def test_a_seed_gives_one_world_whatever_is_asked_for_first():
-    one, same, other = (simulate(60, 3, seed) for seed in (1, 1, 2))
+    one, same, other = (SimulatedWorld(60, 3, seed) for seed in (1, 1, 2))
     expected = {name: getattr(one, name) for name in FRAMES}
     for name in reversed(FRAMES):
         pd.testing.assert_frame_equal(getattr(same, name), expected[name])
@@ -35,7 +35,7 @@ def test_a_seed_gives_one_world_whatever_is_asked_for_first():
 
 @pytest.mark.parametrize("seed", range(-1, 5))
 def test_the_smallest_world_has_every_frame(seed):
-    world = simulate(10, 1, seed)
+    world = SimulatedWorld(10, 1, seed)
     assert len(world.presence) > 0
     assert len(world.players) == 10
     assert [name for name in FRAMES if getattr(world, name).isna().any(axis=None)] == []
@@ -43,11 +43,11 @@ def test_the_smallest_world_has_every_frame(seed):
 
 def test_impossible_worlds_are_refused():
     with pytest.raises(UsageError, match="--players"):
-        simulate(players=3)
+        SimulatedWorld(players=3)
     with pytest.raises(UsageError, match="homophily"):
-        simulate(skills="sameness")
+        SimulatedWorld(skills="sameness")
     with pytest.raises(LimitError, match="--days"):
-        simulate(players=10**9)
+        SimulatedWorld(players=10**9)
 
 
 def test_the_true_runs_keep_the_rules_of_the_game(simulated):
@@ -79,7 +79,7 @@ def test_some_have_no_guild_some_change_and_some_quit(simulated):
     ("skills", "low", "high"), [("diversity", 0, 0.05), ("none", 0.7, 1.4), ("homophily", 5, 50)]
 )
 def test_skills_differ_between_guilds_as_planted(skills, low, high):
-    world = simulate(1500, 2, skills=skills)
+    world = SimulatedWorld(1500, 2, skills=skills)
     guilds = world.guilds()
     members = world.players.set_index("player").loc[guilds.index].groupby(guilds)
     between = (members.mean() - 50).pow(2).mul(members.size(), axis=0).mean(axis=None)
