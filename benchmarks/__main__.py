@@ -53,7 +53,6 @@ REAL = {
     "moves": "guilds.moves",
     "leaders": "guilds.leaders",
     "feeders": "guilds.feeders",
-    "questions": "guilds.speed",
     "experiments": "decisions.experiments",
     "compare": "decisions.compare",
     "retention": "decisions.retention",
@@ -65,8 +64,6 @@ REAL = {
     "corrections": "corrections.run",
     "routine": "routine.run",
     "pipeline": "pipeline.run",
-    "afterwards": "pipeline.afterwards",
-    "memory": "commands.memory",
 }
 """These need the public traces, in the folder that GUILDGRAPH_DATA names."""
 

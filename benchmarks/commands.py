@@ -1,23 +1,27 @@
-"""Whole commands in processes of their own: start-up, the first run, memory and growth."""
+"""Whole commands in processes of their own: start-up, the first run and growth."""
 
 import subprocess
 import sys
 import tempfile
 import time
+from itertools import product
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import guildgraph.api as gg
 from guildgraph.cypher.local.server import LocalServer
-from guildgraph.loaders.simulate import simulate
+from guildgraph.loaders.simulate import SimulatedWorld
 
 from .timing import Contender, compare, ready
-from .worlds import scratch_worlds, wowah
+from .worlds import scratch_worlds
 
 GUILDGRAPH = Path(sys.executable).with_name("guildgraph")
 _REALM = 3_700
 """Simulated players who make ten million rows a year."""
+_NIGHTS = 3
+_PRESENCE = '[[source]]\npath = "exports"\nkind = "presence"'
 
 
 def startup() -> pd.DataFrame:
@@ -51,37 +55,27 @@ def first_run() -> pd.DataFrame:
             LocalServer.default().stop()
 
 
-def memory() -> pd.DataFrame:
-    """Commands on the million-row trace."""
-    with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
-        world = ["--world", new_world()]
-        commands = [["run", wowah("2008-06-07"), "--out", f"{folder}/report.html"]]
-        commands += [["forecast", kind] for kind in ("leavers", "guilds", "recommend")]
-        return pd.DataFrame(measure(*command, *world) for command in commands)
-
-
 def growth() -> pd.DataFrame:
-    """A simulated realm over a tenth of a year and over a year, and then one more night of each."""
-    rows = []
-    for days in (36, 365):
-        with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
-            last = write_realm(days + 1, exports := Path(folder, "exports"))
-            last = last.rename(Path(folder, last.name))
-            write_project(
-                Path(folder), new_world(), '[[source]]\npath = "exports"\nkind = "presence"'
-            )
-            rows.append({"days": days} | measure("update", folder))
-            last.rename(exports / last.name)
-            rows.append({"days": days} | measure("update", folder) | {"command": "one more night"})
-    return pd.DataFrame(rows)
+    """A simulated realm over a tenth of a year and over a year. Then their nights take turns.
 
-
-def write_realm(days: int, folder: Path) -> Path:
-    """A file a day. Returns the last."""
-    folder.mkdir()
-    for day, rows in enumerate(simulate(_REALM, days).presence_days()):
-        rows.to_parquet(folder / f"{day:03}.parquet")
-    return max(folder.iterdir())
+    `accuracy` is that of `evaluate --known 4`, by default and from all of the history.
+    """
+    rows, histories = [], (36, 365)
+    with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
+        realm = list(SimulatedWorld(_REALM, max(histories) + _NIGHTS).presence_days())
+        worlds = {days: new_world() for days in histories}
+        for night, days in product(range(_NIGHTS + 1), histories):
+            (exports := Path(folder, str(days), "exports")).mkdir(parents=True, exist_ok=True)
+            write_project(exports.parent, worlds[days], _PRESENCE)
+            for day in [days + night - 1] if night else range(days):
+                realm[day].to_parquet(exports / f"{day:03}.parquet")
+            work = {"days": days, "command": "a night" if night else "the first update"}
+            rows.append(measure("update", exports.parent) | work)
+        table = pd.DataFrame(rows).groupby(["days", "command"]).median().reset_index()
+        for name, start in {"accuracy": None, "accuracy_from_all": "1971-01-01"}.items():
+            scores = {x: gg.evaluate(world=worlds[x], known=4, start=start) for x in histories}
+            table[name] = [scores[days]["accuracy"].item() for days in table["days"]]
+    return table
 
 
 def write_project(folder: Path, world: str, sources: str = "") -> None:

@@ -1,8 +1,5 @@
 """The questions about guilds and players, checked against what the traces show later."""
 
-import subprocess
-import sys
-import time
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -19,9 +16,7 @@ from guildgraph.engine.reading.dataset import RECENT, dataset
 from guildgraph.model.time import DAY, WEEK, Period
 
 from . import travian
-from .worlds import scratch_worlds, wowah
-
-_ANALYSES = ("relations", "moves", "leaders", "feeders", "newcomers", "changes")
+from .worlds import scratch_worlds
 
 
 def relations() -> pd.DataFrame:
@@ -158,40 +153,6 @@ def with_feeders(trades: tuple[int, int], seed: int) -> tuple[pd.DataFrame, list
     return pd.concat([real, *parts], ignore_index=True), planted
 
 
-def speed() -> pd.DataFrame:
-    """Seconds for each whole command, beside those of the load in this process."""
-    rows = []
-    for name, world, loading in _worlds():
-        row = {"trace": name, "load": loading}
-        for analysis in _ANALYSES:
-            if analysis != "feeders" or name == "Travian":
-                row[analysis] = _seconds("analyze", analysis, "--world", world)
-        guild = gg.query("guilds", world=world).guild[0]
-        player = gg.guild(guild, world=world)["members"].player[0]
-        for kind, name in (("guild", guild), ("player", player)):
-            row[f"show {kind}"] = _seconds("show", kind, name, "--world", world)
-        rows.append(row)
-    return pd.DataFrame(rows)
-
-
-def _seconds(*arguments: str) -> float:
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "guildgraph.cli", *arguments]
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def _guilds_before(memberships: pd.DataFrame, moment: int) -> "pd.Series[str]":
     held = memberships[(memberships.start < moment) & (memberships.end >= moment)]
     return held.set_index("player").guild
-
-
-def _worlds() -> Iterator[tuple[str, str, float]]:
-    """Each trace's name, its world and the seconds that it took to load."""
-    with scratch_worlds() as new_world:
-        start = time.perf_counter()
-        travian.load(world := new_world(), *travian.ACTIVITIES)
-        yield "Travian", world, time.perf_counter() - start
-        start = time.perf_counter()
-        gg.load_presence(wowah("2008-06-07"), world=(world := new_world()))
-        yield "2008-06-07", world, time.perf_counter() - start

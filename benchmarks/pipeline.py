@@ -1,9 +1,7 @@
 """From a trace file to labels in weekly windows, beside the script that an analyst would write."""
 
-import tempfile
 from functools import partial
 from itertools import combinations
-from pathlib import Path
 
 import networkx as nx
 import pandas as pd
@@ -12,7 +10,7 @@ import guildgraph.api as gg
 from guildgraph.analytics.scores import ami
 from guildgraph.loaders.groups.zones import wow_zones
 
-from .timing import compare, ready
+from .timing import compare
 from .worlds import cypher, scratch_worlds, wowah
 
 TRACE = "2008-06-07"
@@ -66,21 +64,6 @@ def run() -> pd.DataFrame:
             "script": lambda: partial(_script, new_world()),
         }
         return compare(contenders, repeats=3, quality=quality)
-
-
-def afterwards() -> pd.DataFrame:
-    """The report and the forecasts, beside the load that they follow."""
-    with scratch_worlds() as new_world, tempfile.TemporaryDirectory() as folder:
-        gg.load_presence(wowah(TRACE), world=(world := new_world()))
-        gg.detect(world=world)
-        contenders = {
-            "load": lambda: partial(gg.load_presence, wowah(TRACE), world=new_world()),
-            "report": ready(gg.report, Path(folder, "report.html"), world=world),
-            "forecast leavers": ready(gg.forecast_leavers, world=world),
-            "forecast guilds": ready(gg.forecast_guilds, world=world),
-            "forecast recommend": ready(gg.recommend_guilds, world=world),
-        }
-        return compare(contenders, repeats=3)
 
 
 def _ours(world: str) -> str:
