@@ -74,13 +74,13 @@ class ResultWriter:
 
     def finish(self) -> None:
         """For a result that is tables alone."""
-        with self._with_tables():
-            self.job.write(self._recording())
+        with self._with_tables() as last:
+            self.job.write(self._recording(), *last)
 
     def set_properties(self, wanted: pd.DataFrame, *then: Step) -> None:
         """`wanted` has a column a property, and an index named `player` or `guild`."""
         of, properties = str(wanted.index.name), list(wanted.columns)
-        with self._with_tables():
+        with self._with_tables() as last:
             stored = read_properties(self.job.database, self.job.world, properties, of)
             changes = Changes.between(of, stored, wanted)
             if len(changes.batches()) > 1:
@@ -88,24 +88,21 @@ class ResultWriter:
                 self.job.write(unfinished, step("forecasts.delete", kind=self.kind))
                 Changes.between(of, stored, wanted.head(0)).write(self.job)
                 changes = Changes.between(of, dict.fromkeys(stored), wanted)
-            changes.write(self.job, self._recording(of=of, properties=properties), *then)
+            changes.write(self.job, self._recording(of=of, properties=properties), *then, *last)
 
     @contextmanager
     def replacing_graph(self, *, lasting: bool = False, extending: bool = False) -> Iterator[None]:
         """Write nodes and relationships within. A `lasting` result outlives a dropped load.
 
-        With `extending`, the last result stays if it is whole and of this version.
+        With `extending`, the old result stays if it is whole and of this version.
         """
-        last = read_records(self.job.database, self.job.world).get(self.kind) if extending else None
-        stays = last and last.finished and last.provenance.version == self.provenance.version
-        with self._with_tables():
-            self.job.write(
-                self._recording(finished=False, of=GRAPH, properties=[], lasting=lasting)
-            )
-            if not stays:
-                _erase(self.job, self.kind, GRAPH, ())
-            yield
-            self.job.write(self._recording())
+        old = read_records(self.job.database, self.job.world).get(self.kind) if extending else None
+        stays = old and old.finished and old.provenance.version == self.provenance.version
+        self.job.write(self._recording(finished=False, of=GRAPH, properties=[], lasting=lasting))
+        if not stays:
+            _erase(self.job, self.kind, GRAPH, ())
+        yield
+        self.finish()
 
     def set_unavailable(self, reason: str) -> None:
         """Erase the last result, which the data no longer supports."""
@@ -114,12 +111,20 @@ class ResultWriter:
         self.job.write(self._recording(stamp=None, unavailable=reason))
 
     @contextmanager
-    def _with_tables(self) -> Iterator[None]:
+    def _with_tables(self) -> Iterator[list[Step]]:
+        """Adds the new tables and deletes the old, but for a batch of each, which are left to the
+        transaction that puts the result in force."""
+        deleting = _deleting_tables(self.job, self.kind)
         parts = (part for name, table in self._tables.items() for part in _parts(name, table))
-        for batch in kept.by_size(parts, _SIZE):
-            self.job.run("results.add_parts", kind=self.kind, stamp=self._stamp, parts=batch)
-        yield
-        delete_tables(self.job, self.kind, but=self._stamp)
+        adding = [
+            step("results.add_parts", kind=self.kind, stamp=self._stamp, parts=batch)
+            for batch in kept.by_size(parts, _SIZE)
+        ]
+        for each in adding[:-1]:
+            self.job.write(each)
+        yield adding[-1:] + deleting[:1]
+        for each in deleting[1:]:
+            self.job.write(each)
 
     def _recording(self, **more: object) -> Step:
         made = asdict(self.provenance)
@@ -135,10 +140,15 @@ def _parts(name: str, table: pd.DataFrame) -> Iterator[dict[str, Any]]:
         yield {"name": name, "first": first, "rows": rows, "size": len(rows)}
 
 
-def delete_tables(job: Job, kind: str | None = None, but: str = "") -> None:
-    """Those of one kind of result or of all, except those with this stamp."""
-    for batch in kept.by_size(job.read("results.other_parts", kind=kind, stamp=but), _SIZE):
-        job.run("kept.delete", nodes=[part["node"] for part in batch])
+def delete_tables(job: Job, kind: str | None = None) -> None:
+    """Those of one kind of result, or of all."""
+    for each in _deleting_tables(job, kind):
+        job.write(each)
+
+
+def _deleting_tables(job: Job, kind: str | None) -> list[Step]:
+    batches = kept.by_size(job.read("results.parts_of_kind", kind=kind), _SIZE)
+    return [step("kept.delete", nodes=[part["node"] for part in batch]) for batch in batches]
 
 
 def discard_results(job: Job) -> None:

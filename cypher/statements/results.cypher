@@ -33,7 +33,7 @@ MATCH (p:ResultPart {world: $world, stamp: $stamp})
 RETURN p.name AS name, elementId(p) AS node, coalesce(p.size, 0) AS size
 ORDER BY p.first
 
-//: other_parts
+//: parts_of_kind
 MATCH (p:ResultPart {world: $world})
-WHERE p.stamp IS NOT NULL AND p.stamp <> $stamp AND p.kind = coalesce($kind, p.kind)
+WHERE p.stamp IS NOT NULL AND p.kind = coalesce($kind, p.kind)
 RETURN elementId(p) AS node, coalesce(p.size, 0) AS size
