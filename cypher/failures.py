@@ -34,10 +34,14 @@ def is_passing(error: _Failure) -> bool:
     return error.is_retryable() and not isinstance(error, exceptions.ServiceUnavailable)
 
 
+def is_store_failure(error: _Failure) -> bool:
+    return isinstance(error, exceptions.Neo4jError) and bool(_STORE_FAILURE.match(error.message))
+
+
 def explain(error: _Failure, settings: Settings) -> GuildgraphError:
     uri = settings.uri
     match error:
-        case exceptions.Neo4jError(message=str(message)) if _STORE_FAILURE.match(message):
+        case _ if is_store_failure(error):
             if settings.home and is_full(settings.home):
                 return StoreFailedError(
                     f"The disk that holds {settings.home} is full. Nothing that was stored is "

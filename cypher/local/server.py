@@ -71,6 +71,16 @@ class LocalServer:
     def _usable(self) -> Running | None:
         return self.running() if self.home.password.exists() else None
 
+    def _store_has_failed(self) -> bool:
+        from ..failures import DRIVER_ERRORS, is_store_failure
+
+        try:
+            if running := self._usable():
+                self.home.query(running.bolt, "RETURN 1")
+        except DRIVER_ERRORS as error:
+            return is_store_failure(error)
+        return False
+
     def _launch(self) -> Running:
         from .launch import launch
 
@@ -78,6 +88,8 @@ class LocalServer:
         return launch(self.home)
 
     def _stop(self, seconds: float = java.STOP_SECONDS) -> bool:
+        if seconds and self._store_has_failed():
+            seconds = 0  # Stopped gently, it would append half a transaction to its log.
         self.home.record.unlink(missing_ok=True)
         processes = java.find(self.home.neo4j)
         for process in processes:

@@ -76,6 +76,7 @@ def test_a_store_that_met_a_full_disk_works_again_once_there_is_room(small, writ
                 cypher(small, LARGE_WRITE)
     if "stop" in writer:
         gg.db_stop()
+        assert not small.home.stopped_cleanly()
     gg.load_interactions(clique("abc", 1), activity="mail", world=writer)
     assert rows("kept", MESSAGES) == rows(writer, MESSAGES) == [[3]]
     assert rows("kept", "MATCH (n:Note) RETURN count(n)") == [[0]]
