@@ -25,7 +25,7 @@ def test_the_demo_finds_what_was_planted(capsys, world, tmp_path):
     assert right > 0.8 * hidden
     assert "db browser" in demo.out
     assert "`experiment measure` finds" in demo.out
-    assert demo.err.count("This covers") == 1
+    assert "This covers" not in demo.err
     assert "simulated" in (tmp_path / "demo.html").read_text(encoding="utf-8").lower()
 
 

@@ -12,7 +12,7 @@ from guildgraph.engine.analyses import ANALYSES
 from guildgraph.loaders.simulate.events import EventfulWorld
 from support.commands import call
 from support.graph import assert_same, rows, snapshot
-from support.interruptions import cut_short
+from support.interruptions import cut_short, cut_short_until_done
 from support.results import assert_same_tables, stored_tables
 from support.samples import clique
 
@@ -168,8 +168,7 @@ def test_the_same_command_finishes_after_a_kill(project, world):
     gg.update()
     expected = snapshot(world), stored_tables(world)
     gg.drop_world(world)
-    for writes in (3, 7, 12, 12, 9, 14, 20, 21, 22):
-        assert cut_short(gg.update, writes)
+    assert cut_short_until_done(gg.update, step=2) > 5
     assert set(states(gg.update())) == {"fresh", "unavailable"}
     assert_same(snapshot(world), expected[0])
     assert_same_tables(stored_tables(world), expected[1])
