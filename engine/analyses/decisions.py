@@ -121,7 +121,7 @@ def likely_alts(data: Dataset) -> pd.DataFrame:
 RETENTION = Analysis(
     name="retention",
     command="analyze retention",
-    version=1,
+    version=2,
     options=RetentionOptions,
     needs=[needs.times],
     seasonal=True,
@@ -163,7 +163,7 @@ COMPARE = Analysis(
 ALTS = Analysis(
     name="alts",
     command="analyze alts",
-    version=1,
+    version=2,
     options=AltOptions,
     needs=[needs.times, needs.time_online],
     seasonal=True,

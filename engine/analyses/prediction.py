@@ -40,7 +40,7 @@ def _store(writer: ResultWriter, tables: Tables, _: PredictRequest) -> None:
 PREDICTION = Analysis(
     name="prediction",
     command="predict",
-    version=2,
+    version=3,
     options=PredictRequest,
     needs=[need_members],
     seasonal=True,

@@ -95,7 +95,7 @@ def _crews(data: Dataset, options: CrewOptions) -> Computed:
 TEAMS = Analysis(
     name="teams",
     command="analyze teams",
-    version=3,
+    version=4,
     options=TeamOptions,
     needs=[_with_sessions],
     seasonal=True,
@@ -127,7 +127,7 @@ TEAMS = Analysis(
 CREWS = Analysis(
     name="crews",
     command="analyze crews",
-    version=3,
+    version=4,
     options=CrewOptions,
     needs=[needs.activities, needs.guilds],
     seasonal=True,

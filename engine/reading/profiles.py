@@ -195,7 +195,7 @@ class Profiles:
         """In the activity that holds most pairs of them. Without teams, by their communities."""
         latest = members.sort_values("last_active", ascending=False, kind="stable")
         players = latest["player"].head(_MAX_GROUPED).tolist()
-        # The stored teams are of all time.
+        # The stored teams are today's.
         friendly, whole = self._friendly, self._period == Period()
         groups = self._read("profiles.teams", players=players if whole else [])
         if groups.empty:
