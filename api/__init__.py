@@ -7,7 +7,7 @@
     gg.communities(activities="raid")
 
 The names in `__init__.pyi` are the public surface. Each is imported when first used, so that a
-quick query does not wait for Numba or scikit-learn. Warnings go to the `guildgraph` logger.
+quick query does not wait for Numba or SciPy. Warnings go to the `guildgraph` logger.
 """
 
 import lazy_loader
