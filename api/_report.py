@@ -74,10 +74,8 @@ def report(
 
 def write_report(data: Dataset, out: Path, *, seed: int = 0, pseudonyms: bool = False) -> None:
     world, sections = data.world, []
-    mask, network = (
-        id_mask(world, pseudonyms),
-        data.season().network(None, DetectionOptions(seed=seed)),
-    )
+    mask = id_mask(world, pseudonyms)
+    network = data.season().network(None, DetectionOptions(seed=seed))
     with progress.task("Writing the report", _MOST_SECTIONS) as advance:
         answers = _answers(data, mask)
         largest = guilds.guilds(Profiles(world, data.asked, mask).table("guilds"))
