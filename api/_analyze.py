@@ -90,7 +90,7 @@ def events(
     """
     period = Period.parse(start, end)
     result = answer(EVENTS, world=world, activities=activities, end=end, store=store)
-    found = result.since(period.start)["events"]
+    found = result.clip(Period(period.start))["events"]
     within = found["at"].between(to_datetime(period.start), to_datetime(period.end), "right")
     return _of_activities(activities, found[within])
 

@@ -30,7 +30,7 @@ def moves(*, start: Moment | None = None, **question: Unpack[Question]) -> pd.Da
     All moves up to the period's end are stored. Those within it are returned.
     """
     since = Period.parse(start, question.get("end")).start
-    found = answer(MOVES, **question).since(since)["moves"]
+    found = answer(MOVES, **question).clip(Period(since))["moves"]
     return found[found["at"] >= to_datetime(since)].reset_index(drop=True)
 
 

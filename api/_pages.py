@@ -66,12 +66,10 @@ def has_inferred_groups(world: World) -> bool:
 
 def _within(result: Result, asked: Period) -> Result | None:
     """Some analyses take no start. A last week cannot be cut, and events can."""
-    made = result.provenance
-    if result.name == "changes" and made.period.start <= asked.start - DAY:
+    if result.name == "changes" and result.provenance.period.start <= asked.start - DAY:
         return None
     if result.name not in ("moves", "events"):
         return result
     start, end = to_datetime(asked.start), to_datetime(asked.end)
     tables = {x: rows[rows["at"].between(start, end)] for x, rows in result.tables.items()}
-    made = replace(made, period=made.period.clip(asked))
-    return replace(result, tables=tables, provenance=made)
+    return replace(result.clip(asked), tables=tables)

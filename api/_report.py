@@ -123,6 +123,7 @@ def _of_the_network(
         return
 
     layers = described["layers"].query("stance == 'friendly'")
+    # `network.whole` is the same layer, but would find its communities again.
     shown = [*network.layers, everything.whole] if len(network.layers) > 1 else network.layers
     layers = layers.head(len(shown)).reset_index(drop=True)
     pictured = [

@@ -44,9 +44,9 @@ class Result:
         table = self.tables[name] if name in self.tables else self.on_demand[name]()
         return with_period(table, self.provenance.period)
 
-    def since(self, start: int) -> "Result":
-        """For those that are worked out whole, and shown from a start."""
-        period = self.provenance.period.clip(Period(start))
+    def clip(self, shown: Period) -> "Result":
+        """For those that are worked out whole, and shown in part. The caller cuts the rows."""
+        period = self.provenance.period.clip(shown)
         return replace(self, provenance=replace(self.provenance, period=period))
 
 
